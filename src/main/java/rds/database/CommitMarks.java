@@ -23,7 +23,7 @@ public class CommitMarks {
     this.session = session;
   }
 
-  /** Called before the transaction's first write, since some engines commit here. */
+  /** Belongs to the DDL phase. */
   public void prepare() {
     if (session.dialect().ddlCommits()) {
       createTable();
@@ -61,8 +61,7 @@ public class CommitMarks {
   private void createTable() {
     try {
       if (!hasTable()) {
-        session.execute(
-            Query.of("CREATE TABLE " + TABLE + " (mark CHAR(36) NOT NULL PRIMARY KEY)"));
+        session.define("CREATE TABLE " + TABLE + " (mark CHAR(36) NOT NULL PRIMARY KEY)");
       }
     } catch (DataAccessException e) {
       // Another run may have been quicker.

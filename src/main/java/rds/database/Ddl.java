@@ -26,14 +26,13 @@ public final class Ddl {
             .limit(keys)
             .map(key -> session.quote(natural(key.name())))
             .collect(joining(", ", "PRIMARY KEY (", ")")));
-    session.execute(Query.of("CREATE TABLE %s (%s)".formatted(sql(written), parts)));
+    session.define("CREATE TABLE %s (%s)".formatted(sql(written), parts));
   }
 
   /** A table with a query's columns, and no rows. */
   public void createEmpty(String written, String query) {
-    session.execute(
-        Query.of(
-            "CREATE TABLE %s AS %s".formatted(sql(written), session.dialect().noRowsOf(query))));
+    session.define(
+        "CREATE TABLE %s AS %s".formatted(sql(written), session.dialect().noRowsOf(query)));
   }
 
   /** The name as this engine would store it, if it were written without quotes. */
@@ -58,7 +57,7 @@ public final class Ddl {
   public void addColumn(Table table, Column column) {
     session.dialect().checkWritable(session);
     String definition = declare(column, new TypeMap.Use(0, table.columns().size() + 1));
-    session.execute(Query.of("ALTER TABLE %s ADD %s".formatted(table.sql(), definition)));
+    session.define("ALTER TABLE %s ADD %s".formatted(table.sql(), definition));
   }
 
   private String declare(Column column, TypeMap.Use use) {

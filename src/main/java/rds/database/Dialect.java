@@ -152,6 +152,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   // Work tables
 
   public void create(Session session, WorkTable work) {
+    session.requireDdlPhase();
     String note = "CAST(NULL AS VARCHAR(" + (work.copied().size() + 1) + "))";
     session.update(
         "CREATE TABLE %s AS (%s) WITH NO DATA"

@@ -37,6 +37,7 @@ public final class Session implements AutoCloseable {
   private final Catalog catalog;
   private final String quote;
   private final Deque<String> cleanUp = new ArrayDeque<>();
+  private boolean writing;
   private boolean closed;
 
   private Session(Connection connection, Map<String, Table> known, Relay relay)
@@ -142,8 +143,29 @@ public final class Session implements AutoCloseable {
     return found[0] == least;
   }
 
-  /** Runs a user's statement, or DDL. */
+  /** Runs DDL of ours. Where that commits, it is refused in a transaction's writing phase. */
+  public void define(String sql) {
+    requireDdlPhase();
+    perform(Query.of(sql));
+  }
+
+  /** Says that rows may have been changed from here on, which DDL must not commit. */
+  public void endDdlPhase() {
+    writing = true;
+  }
+
+  void requireDdlPhase() {
+    if (writing && dialect.ddlCommits()) {
+      throw new IllegalStateException("DDL would commit the rows that have been written.");
+    }
+  }
+
+  /** Runs a user's statement. */
   public void execute(Query query) {
+    perform(query);
+  }
+
+  private void perform(Query query) {
     relay.execute(
         this,
         query,

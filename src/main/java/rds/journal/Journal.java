@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import rds.database.CommitMarks;
 import rds.database.Database;
 import rds.database.Session;
+import rds.merge.WriteTransaction;
 import rds.value.Row;
 
 /** The changes of past runs. */
@@ -77,9 +78,9 @@ public final class Journal {
   }
 
   private void settle(Entry draft, Database database) {
-    try (Session session = database.session()) {
-      session.dialect().beginRun(session, draft.mark().hashCode());
-      session.dialect().beginWrites(session, true);
+    try (WriteTransaction transaction = WriteTransaction.open(database, draft.mark().hashCode())) {
+      transaction.beginWriting();
+      Session session = transaction.session();
       CommitMarks marks = session.dialect().marks(session);
       switch (marks.fate(draft.mark())) {
         case COMMITTED -> {

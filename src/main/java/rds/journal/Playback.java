@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Database;
 import rds.database.Session;
 import rds.database.Table;
 import rds.database.TableColumn;
@@ -26,16 +27,16 @@ import rds.merge.Patch.Action;
 import rds.merge.Patch.Step;
 import rds.merge.Recorder;
 import rds.merge.Target;
+import rds.merge.WriteTransaction;
 import rds.track.Positions;
 import rds.value.Converter;
 import rds.value.ValueType;
 
 /** Plays entries backwards or forwards into one database, in one transaction. */
-public final class Playback {
+public final class Playback implements AutoCloseable {
   private final Journal journal;
+  private final WriteTransaction transaction;
   private final Session session;
-  private final Recorder recorder;
-  private final Progress progress;
   private final Map<Reading, Target> targets = new HashMap<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final Set<String> checked = new HashSet<>();
@@ -43,13 +44,16 @@ public final class Playback {
   /** Some columns of an image, and what each is to the step that reads them. */
   private record Reading(String table, List<Field> fields, @Nullable String criteria) {}
 
-  public Playback(Journal journal, Session session, Recorder recorder, Progress progress) {
+  public Playback(Journal journal, Database database, Recorder recorder, Progress progress) {
     this.journal = journal;
-    this.session = session;
-    this.recorder = recorder;
-    this.progress = progress;
-    progress.onStop(session::cancel);
-    session.dialect().beginRun(session, Playback.class.getName().hashCode());
+    this.transaction =
+        WriteTransaction.open(database, Playback.class.getName().hashCode(), recorder, progress);
+    this.session = transaction.session();
+  }
+
+  @Override
+  public void close() {
+    transaction.close();
   }
 
   /** What the journal does not cover, where that applies. */
@@ -99,16 +103,15 @@ public final class Playback {
   }
 
   private List<Outcome> play(List<List<Step>> merges) {
-    session.dialect().beginWrites(session, true);
-    recorder.begin(session);
-    Patch patch = new Patch(session, recorder, progress);
+    Patch patch = new Patch(session, transaction.recorder(), transaction.progress());
+    transaction.beginDdl();
     merges.forEach(patch::prepare);
+    transaction.beginWriting();
     merges.forEach(patch::apply);
     List<Outcome> outcomes = patch.finish();
     // A source's change log knows nothing of this, so the next run must compare in full.
     targets.values().stream().map(Target::table).distinct().forEach(new Positions(session)::forget);
-    progress.begin("Committing");
-    recorder.commit(session);
+    transaction.commit();
     return outcomes;
   }
 

@@ -39,7 +39,7 @@ public final class Additions {
   /** A row's new key, or else why it was refused. */
   public record Result(@Nullable String key, @Nullable String refusal) {}
 
-  /** Some engines commit here. The target has no key of its own, and skips bad rows. */
+  /** Made in the DDL phase. The target has no key of its own, and skips bad rows. */
   public Additions(
       Session session, Target target, TableColumn key, Recorder recorder, Progress progress) {
     this.session = session;

@@ -14,7 +14,6 @@ final class Amendment {
   private final Tally tally;
   private final Stage stage;
 
-  /** Some engines commit here. */
   Amendment(
       Session session,
       Table table,

@@ -28,7 +28,6 @@ final class Forward {
   /** For each reference: its row's key, the reference, and the row's number. */
   private Spool waiting;
 
-  /** Some engines commit here. */
   Forward(Stage stage, Tally tally, Scratch scratch, int field, Translation lookup) {
     Target target = stage.target;
     this.stage = stage;

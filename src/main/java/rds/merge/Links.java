@@ -40,7 +40,6 @@ final class Links {
 
   private final Amendment amendment;
 
-  /** Some engines commit here. */
   Links(Stage stage, Tally tally, Scratch scratch) {
     this.scratch = scratch;
     this.stage = stage;

@@ -62,7 +62,7 @@ public final class Patch {
     this.progress = progress;
   }
 
-  /** Some engines commit here, so every merge is prepared before the first is applied. */
+  /** Makes a merge's work tables, in the DDL phase. */
   public void prepare(List<Step> steps) {
     IntStream.range(0, steps.size()).forEach(i -> bench(i, steps.get(i)));
   }

@@ -11,7 +11,7 @@ public interface Recorder {
   /** Records nothing, and costs nothing. */
   Recorder NONE = new Recorder() {};
 
-  /** Starts, or starts again, before the transaction's first write. Some engines commit here. */
+  /** Starts, or starts again, in the transaction's DDL phase. */
   default void begin(Session session) {}
 
   /** Says that the rows which follow are changed after all earlier ones. */

@@ -24,7 +24,6 @@ final class References {
   private final Map<Integer, Forward> forwards = new TreeMap<>();
   private @Nullable Dictionary[] ids = {};
 
-  /** Some engines commit here. */
   References(Stage stage, Tally tally, Scratch scratch) {
     this.stage = stage;
     this.scratch = scratch;

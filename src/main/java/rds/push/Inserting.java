@@ -22,10 +22,12 @@ import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Progress;
 import rds.Threads;
+import rds.database.Database;
 import rds.database.Databases;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.merge.Recorder;
+import rds.merge.WriteTransaction;
 import rds.remote.Download;
 import rds.request.Ledger;
 import rds.request.Report;
@@ -51,7 +53,7 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
 
   Answered answer(String action, XmlOutput out) {
     if (action.equals("offer")) {
-      try (Session session = session()) {
+      try (Session session = database().session()) {
         new Description(steps().map(step -> insertion(session, step).offer()).toList(), false)
             .write(call.name(), out);
       }
@@ -122,9 +124,10 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
   }
 
   private List<Verdict> settle(Serve step, List<UUID> receipts) {
-    try (Session session = session()) {
-      List<Verdict> verdicts = locked(session, step).settle(receipts);
-      session.commit();
+    try (WriteTransaction transaction = WriteTransaction.open(database(), lock(step))) {
+      transaction.beginDdl();
+      List<Verdict> verdicts = insertion(transaction.session(), step).settle(transaction, receipts);
+      transaction.commit();
       return verdicts;
     }
   }
@@ -139,7 +142,7 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
             account(),
             call.task().database(),
             RunOptions.APPLY);
-    try (Session session = session()) {
+    try (Session session = database().session()) {
       Optional<String> forbidden = insertion(session, step).forbidden(columns);
       if (forbidden.isPresent()) {
         throw new BadCall(
@@ -152,11 +155,13 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
     }
     Function<Recorder, Report> work =
         recorder -> {
-          try (Session session = session()) {
-            progress.onStop(session::cancel);
+          try (WriteTransaction transaction =
+              WriteTransaction.open(database(), lock(step), recorder, progress)) {
+            transaction.beginDdl();
             Insertion.Done done =
-                locked(session, step).insert(columns, receipts, rows, match, recorder, progress);
-            recorder.commit(session);
+                insertion(transaction.session(), step)
+                    .insert(transaction, columns, receipts, rows, match);
+            transaction.commit();
             verdicts.addAll(done.verdicts());
             return new Report(null, 0, 0, List.of(done.outcome()), List.of());
           } catch (DataAccessException e) {
@@ -199,12 +204,8 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
   }
 
   /** Write-backs to one table take turns, so that a receipt is settled after its row has landed. */
-  private Insertion locked(Session session, Serve step) {
-    session
-        .dialect()
-        .beginRun(session, requireNonNull(step.allowInsert()).toLowerCase(Locale.ROOT).hashCode());
-    session.dialect().beginWrites(session, true);
-    return insertion(session, step);
+  private static long lock(Serve step) {
+    return requireNonNull(step.allowInsert()).toLowerCase(Locale.ROOT).hashCode();
   }
 
   private Insertion insertion(Session session, Serve step) {
@@ -218,8 +219,8 @@ record Inserting(Call call, Databases databases, Contents contents, Ledger ledge
         .filter(step -> step.allowInsert() != null);
   }
 
-  private Session session() {
-    return databases.named(call.task().database()).session();
+  private Database database() {
+    return databases.named(call.task().database());
   }
 
   private String account() {

@@ -74,7 +74,7 @@ final class Choices implements AutoCloseable {
     return only.computeIfAbsent(step, any -> new Only(session, target, step, setting.scratch()));
   }
 
-  /** Says which local rows a step's rows will speak for. Some engines commit here. */
+  /** Says which local rows a step's rows will speak for. */
   Optional<Scope> prepare(Pull step, Target target, Feed feed) {
     feeds.put(step, feed);
     if (step.only() != null) {

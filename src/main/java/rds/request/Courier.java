@@ -27,6 +27,7 @@ import rds.merge.Outcome;
 import rds.merge.Recorder;
 import rds.merge.RowNote;
 import rds.merge.Tally;
+import rds.merge.WriteTransaction;
 import rds.stream.Dataset;
 import rds.task.Pull;
 import rds.value.Column;
@@ -212,10 +213,13 @@ final class Courier {
   }
 
   private void pack(Parcel parcel, List<Mapped> fields) {
-    try (Session session = locked();
+    try (WriteTransaction transaction = WriteTransaction.open(database, setting.lock());
         Scratch scratch = new Scratch(setting.scratch())) {
+      Session session = transaction.session();
       Outbox outbox = outbox(session);
+      transaction.beginDdl();
       outbox.create();
+      transaction.beginWriting();
       Set<String> underWay =
           outbox.entries().stream().map(Outbox.Entry::localId).collect(Collectors.toSet());
       SourceIds ids = new SourceIds(session, fields, scratch);
@@ -240,7 +244,7 @@ final class Courier {
             }
           });
       outbox.add(parcel.entries());
-      session.commit();
+      transaction.commit();
     }
   }
 
@@ -257,11 +261,11 @@ final class Courier {
     ValueType type = inbox.offer().columns().get(0).type();
     Function<Recorder, Report> work =
         recorder -> {
-          try (Session session = locked()) {
-            recorder.begin(session);
-            List<Outcome> linked = rows.link(session, keys, type, recorder, new Progress());
-            outbox(session).remove(entries);
-            recorder.commit(session);
+          try (WriteTransaction transaction =
+              WriteTransaction.open(database, setting.lock(), recorder, new Progress())) {
+            List<Outcome> linked = rows.link(transaction, keys, type);
+            outbox(transaction.session()).remove(entries);
+            transaction.commit();
             return new Report(null, 0, 0, linked, List.of());
           }
         };
@@ -281,18 +285,5 @@ final class Courier {
 
   private Outbox outbox(Session session) {
     return new Outbox(session, rows, step.feed().url());
-  }
-
-  /** A transaction that takes turns with the task's runs. */
-  private Session locked() {
-    Session session = database.session();
-    try {
-      session.dialect().beginRun(session, setting.lock());
-      session.dialect().beginWrites(session, true);
-      return session;
-    } catch (RuntimeException e) {
-      session.close();
-      throw e;
-    }
   }
 }

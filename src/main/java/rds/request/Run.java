@@ -28,6 +28,7 @@ import rds.merge.Recorder;
 import rds.merge.Scope;
 import rds.merge.TableMerge;
 import rds.merge.Target;
+import rds.merge.WriteTransaction;
 import rds.remote.Download;
 import rds.request.RunOptions.Mode;
 import rds.source.Command;
@@ -117,8 +118,9 @@ final class Run {
   }
 
   private void attempt(Database database, Thrift thrift) {
-    try (Session session = database.session()) {
-      setting.progress().onStop(session::cancel);
+    try (WriteTransaction transaction =
+        WriteTransaction.open(database, setting.lock(), setting.recorder(), setting.progress())) {
+      Session session = transaction.session();
       Dialect dialect = session.dialect();
       Map<RunSql, Command> commands = new HashMap<>();
       for (RequestTask.Step step : steps) {
@@ -127,7 +129,6 @@ final class Run {
               sql, Command.of(sql, session, Map.of(), mode == Mode.APPLY && steps.size() == 1));
         }
       }
-      dialect.beginRun(session, setting.lock());
       Schema schema = new Schema(session, mode, warnings::add);
       try (Scratch scratch = new Scratch(setting.scratch());
           Choices choices = new Choices(setting, session, thrift, warnings::add);
@@ -141,8 +142,11 @@ final class Run {
                 && pulls(steps).stream().flatMap(Pull::lookups).findAny().isPresent())) {
           fetcher.feeds().forEach(Feed::await);
         }
-        dialect.beginWrites(session, mode != Mode.VERIFY);
-        setting.recorder().begin(session);
+        if (mode == Mode.VERIFY) {
+          transaction.beginDdlOfWorkTables();
+        } else {
+          transaction.beginDdl();
+        }
         Consumer<List<Pull>> prepare =
             pulls ->
                 pulls.stream()
@@ -153,6 +157,7 @@ final class Run {
         if (dialect.ddlCommits()) {
           prepare.accept(pulls(steps));
         }
+        transaction.beginWriting();
         for (List<RequestTask.Step> group : groups) {
           if (group.get(0) instanceof RunSql sql) {
             setting.progress().begin("Running SQL");
@@ -163,11 +168,11 @@ final class Run {
             merge(pulls(group), session, fetcher, choices);
           }
         }
+        transaction.check();
         writeBack.review(session);
         if (mode == Mode.APPLY) {
-          setting.progress().begin("Committing");
           Optional<Cues> next = choices.save();
-          setting.recorder().commit(session);
+          transaction.commit();
           cues = next.orElse(null);
           fetcher.feeds().forEach(Feed::committed);
         }

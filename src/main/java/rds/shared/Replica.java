@@ -15,6 +15,7 @@ import rds.database.Address;
 import rds.database.Database;
 import rds.database.Relay;
 import rds.database.Session;
+import rds.merge.WriteTransaction;
 
 /** A node's SQLite file, and the only code that commits to it. */
 final class Replica implements AutoCloseable {
@@ -52,11 +53,13 @@ final class Replica implements AutoCloseable {
 
   /** A file that is there, such as another node's copy, is kept. */
   void create() {
-    try (Session session = Database.direct(address("rwc"), getClass().getClassLoader()).session()) {
+    try (WriteTransaction transaction =
+        WriteTransaction.open(Database.direct(address("rwc"), getClass().getClassLoader()), 0)) {
+      Session session = transaction.session();
       if (!session.tables().isEmpty() && session.count("PRAGMA application_id") != Relay.MARK) {
         throw Failure.wrong(file + " is not a shared schema's file. Move it away.");
       }
-      lock(session, "journal_mode = WAL");
+      beginWriting(transaction, "journal_mode = WAL");
       if (session.count("PRAGMA application_id") != Relay.MARK) {
         session.update("PRAGMA application_id = " + Relay.MARK);
         session.update("PRAGMA user_version = " + VERSION);
@@ -67,7 +70,7 @@ final class Replica implements AutoCloseable {
         session.update("INSERT INTO rds_shared DEFAULT VALUES");
         save(session, Position.START);
       }
-      session.commit();
+      transaction.commit();
     }
   }
 
@@ -88,12 +91,13 @@ final class Replica implements AutoCloseable {
 
   /** Applies consecutive records in one transaction, less those that another process just has. */
   Position apply(List<ConsumerRecord<byte[], byte[]>> records, LogReader log, Progress progress) {
-    try (Session session = database().session()) {
+    try (WriteTransaction transaction = WriteTransaction.open(database(), 0)) {
+      Session session = transaction.session();
       // The log holds what cascades did, and rows that the writer has checked: a CHECK may ask the
       // time.
       // It also outlives a power cut, so no commit here must.
-      lock(
-          session,
+      beginWriting(
+          transaction,
           "foreign_keys = OFF",
           "ignore_check_constraints = ON",
           "synchronous = NORMAL",
@@ -110,7 +114,7 @@ final class Replica implements AutoCloseable {
         }
       }
       save(session, position);
-      session.commit();
+      transaction.commit();
       return position;
     }
   }
@@ -153,11 +157,11 @@ final class Replica implements AutoCloseable {
   }
 
   /** Takes the write lock, after pragmas that hold only outside a transaction. */
-  private static void lock(Session session, String... pragmas) {
-    session.dialect().beginRun(session, 0);
+  private static void beginWriting(WriteTransaction transaction, String... pragmas) {
+    Session session = transaction.session();
     session.update("PRAGMA query_only = OFF");
     Stream.of(pragmas).forEach(pragma -> session.jdbc().execute("PRAGMA " + pragma));
-    session.dialect().beginWrites(session, true);
+    transaction.beginWriting();
   }
 
   private Session keeper() {

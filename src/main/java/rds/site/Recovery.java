@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Progress;
-import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.journal.Entry;
 import rds.journal.Origin;
@@ -110,8 +109,8 @@ public final class Recovery {
         id,
         () -> site.origins().origin(name, database, replay),
         recorder -> {
-          try (Session session = site.origins().open(database).session()) {
-            Playback playback = new Playback(journal.journal, session, recorder, progress);
+          try (Playback playback =
+              new Playback(journal.journal, site.origins().open(database), recorder, progress)) {
             return new Report(null, 0, 0, work.apply(playback), playback.warnings());
           } catch (DataAccessException e) {
             throw progress

@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.Optional;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.Table;
@@ -42,7 +41,7 @@ public final class Positions {
         .findFirst();
   }
 
-  /** Makes their table, unless it is there. Some engines commit here. */
+  /** Makes their table, unless it is there. */
   public void prepare() {
     if (!exist()) {
       String table =
@@ -52,9 +51,9 @@ public final class Positions {
         if (!session.dialect().ddlCommits()) {
           // Another task's first run may be making it too, which shows as a refusal once that
           // commits.
-          session.attempt(() -> session.execute(Query.of("CREATE TABLE IF NOT EXISTS " + table)));
+          session.attempt(() -> session.define("CREATE TABLE IF NOT EXISTS " + table));
         } else {
-          session.execute(Query.of("CREATE TABLE " + table));
+          session.define("CREATE TABLE " + table);
         }
       } catch (DataAccessException e) {
         throw SqlErrors.failure(

@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 import rds.database.Batch;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.Table;
@@ -19,11 +18,10 @@ import rds.value.Row;
 record Book(Session session, String name, String columns) {
   private static final int LISTED = 1000;
 
-  /** Some engines commit here. */
   void create() {
     try {
       if (!exists()) {
-        session.execute(Query.of("CREATE TABLE " + definition()));
+        session.define("CREATE TABLE " + definition());
       }
     } catch (DataAccessException e) {
       throw SqlErrors.failure(

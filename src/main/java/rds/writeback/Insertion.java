@@ -18,7 +18,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rds.Names;
-import rds.Progress;
 import rds.database.Query;
 import rds.database.Session;
 import rds.database.Table;
@@ -26,10 +25,10 @@ import rds.database.TableColumn;
 import rds.merge.Additions;
 import rds.merge.Mapping;
 import rds.merge.Outcome;
-import rds.merge.Recorder;
 import rds.merge.RowNote;
 import rds.merge.Tally;
 import rds.merge.Target;
+import rds.merge.WriteTransaction;
 import rds.source.Source;
 import rds.source.Tables;
 import rds.stream.Dataset;
@@ -106,8 +105,9 @@ public final class Insertion {
   }
 
   /** Says what became of earlier rows, and voids the receipts of those that never came. */
-  public List<Verdict> settle(List<UUID> receipts) {
+  public List<Verdict> settle(WriteTransaction transaction, List<UUID> receipts) {
     Receipts book = new Receipts(session, table, account);
+    transaction.beginWriting();
     Map<UUID, Verdict> known = book.find(receipts);
     List<Verdict> voided =
         receipts.stream()
@@ -124,22 +124,23 @@ public final class Insertion {
   /**
    * Inserts the rows that are new, and commits nothing.
    *
+   * @param transaction the session's, in its DDL phase
    * @param rows in the order of the receipts, each with its receipt and then the {@code sent}
    *     columns
    * @param match columns in which a new row must differ from those that the caller is shown
    */
   public Done insert(
+      WriteTransaction transaction,
       List<Column> sent,
       List<UUID> receipts,
       Spool rows,
-      List<String> match,
-      Recorder recorder,
-      Progress progress) {
+      List<String> match) {
     session.dialect().checkTransactional(session, table);
     Receipts book = new Receipts(session, table, account);
-    recorder.begin(session);
     Target target = target(sent);
-    Additions additions = new Additions(session, target, key, recorder, progress);
+    Additions additions =
+        new Additions(session, target, key, transaction.recorder(), transaction.progress());
+    transaction.beginWriting();
     Map<UUID, Verdict> verdicts = book.find(receipts);
     long repeated = verdicts.size();
     String twin = "the source already has a row with this " + String.join(" and ", match);

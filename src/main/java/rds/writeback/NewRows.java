@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Names;
-import rds.Progress;
 import rds.database.Pick;
 import rds.database.Query;
 import rds.database.Session;
@@ -21,8 +20,8 @@ import rds.merge.Mapped;
 import rds.merge.Mapping;
 import rds.merge.Outcome;
 import rds.merge.Patch;
-import rds.merge.Recorder;
 import rds.merge.Target;
+import rds.merge.WriteTransaction;
 import rds.source.Tables;
 import rds.stream.Dataset;
 import rds.task.Contents;
@@ -105,15 +104,9 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
     scan(session, true, fields.stream().map(Mapped::column).toList(), consumer);
   }
 
-  /**
-   * Gives rows, by their ids, the keys that the source has given them. Some engines commit first.
-   */
+  /** Gives rows, by their ids, the keys that the source has given them. This begins the writing. */
   public List<Outcome> link(
-      Session session,
-      Map<String, String> keys,
-      ValueType sent,
-      Recorder recorder,
-      Progress progress) {
+      WriteTransaction transaction, Map<String, String> keys, ValueType sent) {
     List<Mapped> fields =
         List.of(
             new Mapped(
@@ -126,8 +119,10 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
                 Patch.Action.AMEND,
                 new Target(table, fields, 1, null, null, false),
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
-    Patch patch = new Patch(session, recorder, progress);
+    Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
+    transaction.beginDdl();
     patch.prepare(steps);
+    transaction.beginWriting();
     patch.apply(steps);
     return patch.finish();
   }

@@ -31,7 +31,6 @@ public final class Outbox {
     source = Book.digest(url);
   }
 
-  /** Some engines commit here. */
   public void create() {
     book.create();
   }

@@ -18,7 +18,7 @@ final class Receipts {
   private final Book book;
   private final String owner;
 
-  /** Some engines commit here. */
+  /** Creates their table if need be, in the DDL phase. */
   Receipts(Session session, Table table, String account) {
     book = new Book(session, "rds_receipts", "row_key VARCHAR(1000)");
     owner = account + "\n" + table.sql();

@@ -1,0 +1,127 @@
+package rds.merge;
+
+import java.util.ArrayList;
+import java.util.List;
+import rds.Progress;
+import rds.database.Database;
+import rds.database.Session;
+
+/**
+ * The one way to change rows: a session of its own, a lock, and one commit. Closing it rolls back.
+ *
+ * <p>It goes through three phases. Once open, it may read, and keeps out only those who ask for the
+ * same lock. In the DDL phase it creates the tables that it will need, work tables included. In the
+ * writing phase it changes rows. MySQL and others commit at each DDL statement, so there {@link
+ * Session#define} is refused once writing has begun.
+ */
+public final class WriteTransaction implements AutoCloseable {
+  private enum Phase {
+    READING,
+    DDL,
+    WRITING
+  }
+
+  private final Session session;
+  private final Recorder recorder;
+  private final Progress progress;
+  private final Runnable cancel;
+  private final List<Runnable> checks = new ArrayList<>();
+  private Phase phase = Phase.READING;
+
+  private WriteTransaction(Session session, Recorder recorder, Progress progress) {
+    this.session = session;
+    this.recorder = recorder;
+    this.progress = progress;
+    this.cancel = session::cancel;
+  }
+
+  /** Returns once no other transaction has this lock, where the engine can tell. */
+  public static WriteTransaction open(
+      Database database, long lock, Recorder recorder, Progress progress) {
+    WriteTransaction transaction = new WriteTransaction(database.session(), recorder, progress);
+    try {
+      progress.onStop(transaction.cancel);
+      transaction.session.dialect().beginRun(transaction.session, lock);
+      return transaction;
+    } catch (RuntimeException e) {
+      transaction.close();
+      throw e;
+    }
+  }
+
+  /** A transaction that is not journalled, and that nobody watches. */
+  public static WriteTransaction open(Database database, long lock) {
+    return open(database, lock, Recorder.NONE, new Progress());
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Recorder recorder() {
+    return recorder;
+  }
+
+  public Progress progress() {
+    return progress;
+  }
+
+  /** On SQLite this locks out every other writer, so nothing may wait for the network after it. */
+  public void beginDdl() {
+    enter(Phase.READING, Phase.DDL);
+    session.dialect().beginWrites(session, true);
+    recorder.begin(session);
+  }
+
+  /** In place of {@link #beginDdl}, for a transaction that fills only work tables. */
+  public void beginDdlOfWorkTables() {
+    enter(Phase.READING, Phase.DDL);
+    session.dialect().beginWrites(session, false);
+  }
+
+  /** Ends the DDL phase, which a transaction with no DDL need not have begun. */
+  public void beginWriting() {
+    if (phase == Phase.READING) {
+      beginDdl();
+    }
+    enter(Phase.DDL, Phase.WRITING);
+    session.endDdlPhase();
+  }
+
+  /** Adds a check of what was written, which throws to prevent the commit. It may still write. */
+  public void beforeCommit(Runnable check) {
+    checks.add(check);
+  }
+
+  /** Runs the checks that have not yet run, in order. A dry run ends with this. */
+  public void check() {
+    while (!checks.isEmpty()) {
+      checks.remove(0).run();
+    }
+  }
+
+  /** Checks, and commits the rows together with their journal entry. */
+  public void commit() {
+    require(Phase.WRITING);
+    check();
+    progress.begin("Committing");
+    recorder.commit(session);
+  }
+
+  @Override
+  public void close() {
+    progress.forget(cancel);
+    session.close();
+  }
+
+  private void enter(Phase from, Phase to) {
+    require(from);
+    phase = to;
+  }
+
+  private void require(Phase wanted) {
+    if (phase != wanted) {
+      throw new IllegalStateException("The transaction is in phase " + phase + ", not " + wanted);
+    }
+  }
+}
