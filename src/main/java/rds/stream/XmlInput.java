@@ -1,5 +1,6 @@
 package rds.stream;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ctc.wstx.api.WstxInputProperties;
@@ -51,7 +52,11 @@ public final class XmlInput {
       if (!charset.equals(UTF_8) || !xml.getEncoding().equals("UTF-8")) {
         // The parser's own decoders, but for UTF-8, turn a wrong byte into U+FFFD in silence.
         in.reset();
-        xml = factory.createXMLStreamReader(new InputStreamReader(in, charset.newDecoder()));
+        xml =
+            factory.createXMLStreamReader(
+                charset.equals(ISO_8859_1)
+                    ? new Latin1Reader(in)
+                    : new InputStreamReader(in, charset.newDecoder()));
       }
     } catch (IOException | IllegalArgumentException e) {
       throw new XMLStreamException(e);

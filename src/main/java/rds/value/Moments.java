@@ -10,7 +10,6 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,21 +32,6 @@ final class Moments {
       Pattern.compile("(0000-\\d\\d-\\d\\d|\\d{4}-00-\\d\\d|\\d{4}-\\d\\d-00)([T ][\\d:.]+Z?)?");
   private static final Pattern SPAN =
       Pattern.compile("(-\\d+|\\d{3}|2[4-9]|[3-9]\\d):\\d\\d:\\d\\d(\\.\\d+)?");
-
-  /** The zone names of mail and RSS dates that java.time's RFC 1123 reader leaves out. */
-  private static final Map<String, String> MAIL_ZONES =
-      Map.ofEntries(
-          Map.entry("UT", "GMT"),
-          Map.entry("UTC", "GMT"),
-          Map.entry("Z", "GMT"),
-          Map.entry("EST", "-0500"),
-          Map.entry("EDT", "-0400"),
-          Map.entry("CST", "-0600"),
-          Map.entry("CDT", "-0500"),
-          Map.entry("MST", "-0700"),
-          Map.entry("MDT", "-0600"),
-          Map.entry("PST", "-0800"),
-          Map.entry("PDT", "-0700"));
 
   /** The parts that a text gave. At least one of date and time is there. */
   private record Parts(
@@ -123,20 +107,16 @@ final class Moments {
       if (bare.matches()) {
         return new Parts(null, time(bare), offset(bare));
       }
-    } catch (DateTimeException e) {
-      throw new BadValue("is not a date or time that exists");
-    }
-    try {
-      int last = text.lastIndexOf(' ') + 1;
-      String zone = text.substring(last);
       OffsetDateTime mail =
-          OffsetDateTime.parse(
-              text.substring(0, last) + MAIL_ZONES.getOrDefault(zone, zone),
-              DateTimeFormatter.RFC_1123_DATE_TIME);
+          MailDates.parse(text)
+              .orElseThrow(
+                  () ->
+                      new BadValue(
+                          "is not a date in ISO 8601, SQL or RFC 822 form; a <Format> in its Field can say how to read it"));
+      ChronoField.YEAR_OF_ERA.checkValidValue(mail.getYear());
       return new Parts(mail.toLocalDate(), mail.toLocalTime(), mail.getOffset());
     } catch (DateTimeException e) {
-      throw new BadValue(
-          "is not a date in ISO 8601, SQL or RFC 1123 form; a <Format> in its Field can say how to read it");
+      throw new BadValue("is not a date or time that exists");
     }
   }
 

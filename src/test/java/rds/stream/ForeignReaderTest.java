@@ -247,6 +247,16 @@ class ForeignReaderTest {
     }
   }
 
+  @Test
+  void latin1IsReadAsBrowsersReadIt() {
+    String xml = "<a>\u0080\u0093é\u0081</a>";
+    assertThat(
+            List.of(
+                text(xml.getBytes(ISO_8859_1), ISO_8859_1),
+                text(("<?xml version='1.0' encoding='latin1'?>" + xml).getBytes(ISO_8859_1), null)))
+        .containsOnly("€“é\u0081");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
