@@ -10,9 +10,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Names;
 import rds.database.TableColumn.Fill;
@@ -30,6 +31,8 @@ class Catalog {
   final Session session;
   private final Map<Optional<String>, List<Name>> listed = new HashMap<>();
   private final Map<Name, Table> described = new HashMap<>();
+  private final Map<String, TableSchema> schemas = new HashMap<>();
+  private final Map<String, List<ForeignKey>> referrers = new HashMap<>();
 
   Catalog(Session session) {
     this.session = session;
@@ -39,6 +42,8 @@ class Catalog {
   final void forget() {
     listed.clear();
     described.clear();
+    schemas.clear();
+    referrers.clear();
   }
 
   final List<Name> tables(@Nullable String schema) {
@@ -118,8 +123,7 @@ class Catalog {
           if (!primaryKey.isEmpty()) {
             indexes.add(new Table.Index(primaryKey, true));
           }
-          return new Table(
-              name.table(), sql(name), columns, primaryKey, indexes, references(meta, name));
+          return new Table(name.table(), sql(name), columns, primaryKey, indexes, heirs(name));
         });
   }
 
@@ -181,37 +185,112 @@ class Catalog {
     return List.copyOf(indexes.values());
   }
 
-  Map<String, String> references(DatabaseMetaData meta, Name name) throws SQLException {
-    return byColumn(
-        all(
-            meta.getImportedKeys(catalog(meta, name), schema(meta, name), name.table()),
-            r -> Map.entry(r.getString("FKCOLUMN_NAME"), r.getString("PKTABLE_NAME"))));
+  List<String> heirs(Name name) {
+    return List.of();
   }
 
-  final List<String> cascades(String written) {
-    Name name = split(written);
-    Set<Integer> passive =
-        Set.of(DatabaseMetaData.importedKeyNoAction, DatabaseMetaData.importedKeyRestrict);
+  final TableSchema schema(Table table) {
+    return schemas.computeIfAbsent(table.sql(), any -> schema(table, nameOf(table)));
+  }
+
+  final List<ForeignKey> referrers(Table table) {
+    return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(nameOf(table), false));
+  }
+
+  private Name nameOf(Table table) {
+    String written = table.written();
+    int dot = written.length() - table.name().length() - 1;
+    return new Name(dot < 0 ? null : written.substring(0, dot), table.name());
+  }
+
+  /** JDBC cannot list triggers, so any table may have some. */
+  TableSchema schema(Table table, Name name) {
+    Trigger unknown = new Trigger("the database", Set.of(Trigger.Event.values()), true, "");
+    return new TableSchema(
+        table, foreignKeys(name, true), List.of(unknown), false, Set.of(), List.of());
+  }
+
+  /** Those of which the table is the child, or else the parent. */
+  List<ForeignKey> foreignKeys(Name name, boolean child) {
     return session.call(
         c -> {
           DatabaseMetaData meta = c.getMetaData();
-          return all(
-                  meta.getExportedKeys(catalog(meta, name), schema(meta, name), name.table()),
+          String catalog = catalog(meta, name);
+          String schema = schema(meta, name);
+          String home = schema(meta, new Name(null, ""));
+          return joined(
+              all(
+                  child
+                      ? meta.getImportedKeys(catalog, schema, name.table())
+                      : meta.getExportedKeys(catalog, schema, name.table()),
                   r ->
-                      passive.containsAll(List.of(r.getInt("DELETE_RULE"), r.getInt("UPDATE_RULE")))
-                          ? ""
-                          : r.getString("FKTABLE_NAME"))
-              .stream()
-              .filter(table -> !table.isEmpty())
-              .distinct()
-              .toList();
+                      new ForeignKey(
+                          String.valueOf(r.getString("FK_NAME")),
+                          side(r, "FK", home, name),
+                          side(r, "PK", home, name),
+                          action(r.getInt("DELETE_RULE")),
+                          action(r.getInt("UPDATE_RULE")),
+                          ForeignKey.Timing.IMMEDIATE)));
         });
   }
 
-  static Map<String, String> byColumn(List<Map.Entry<String, String>> references) {
-    return references.stream()
-        .collect(
-            Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, (first, second) -> first));
+  private ForeignKey.Side side(ResultSet row, String prefix, @Nullable String home, Name asked)
+      throws SQLException {
+    String schema = row.getString(prefix + "TABLE_SCHEM");
+    return side(
+        new Name(
+            asked.schema() == null && Objects.equals(schema, home) ? null : schema,
+            row.getString(prefix + "TABLE_NAME")),
+        List.of(row.getString(prefix + "COLUMN_NAME")));
+  }
+
+  final ForeignKey.Side side(Name name, List<String> columns) {
+    String written = (name.schema() == null ? "" : name.schema() + ".") + name.table();
+    return new ForeignKey.Side(written, sql(name), columns);
+  }
+
+  private static ForeignKey.Action action(int rule) {
+    return switch (rule) {
+      case DatabaseMetaData.importedKeyCascade -> ForeignKey.Action.CASCADE;
+      case DatabaseMetaData.importedKeySetNull -> ForeignKey.Action.SET_NULL;
+      case DatabaseMetaData.importedKeySetDefault -> ForeignKey.Action.SET_DEFAULT;
+      default -> ForeignKey.Action.REFUSE;
+    };
+  }
+
+  /** Makes whole foreign keys of parts that have one column each, in their order. */
+  static List<ForeignKey> joined(List<ForeignKey> parts) {
+    Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
+    for (ForeignKey part : parts) {
+      keys.merge(
+          List.of(part.child().sql(), part.name()),
+          part,
+          (first, next) ->
+              new ForeignKey(
+                  first.name(),
+                  joined(first.child(), next.child()),
+                  joined(first.parent(), next.parent()),
+                  first.onDelete(),
+                  first.onUpdate(),
+                  first.timing()));
+    }
+    return List.copyOf(keys.values());
+  }
+
+  private static ForeignKey.Side joined(ForeignKey.Side first, ForeignKey.Side next) {
+    return new ForeignKey.Side(
+        first.table(),
+        first.sql(),
+        Stream.concat(first.columns().stream(), next.columns().stream()).toList());
+  }
+
+  final List<String> cascades(String written) {
+    return find(written).stream()
+        .flatMap(table -> referrers(table).stream())
+        .filter(ForeignKey::cascades)
+        .map(key -> find(key.child().table()).map(Table::name).orElse(key.child().table()))
+        .distinct()
+        .toList();
   }
 
   private static Fill fill(ResultSet column) throws SQLException {

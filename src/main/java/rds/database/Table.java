@@ -2,7 +2,6 @@ package rds.database;
 
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import rds.Names;
 
@@ -11,7 +10,7 @@ import rds.Names;
  *
  * @param sql its name, quoted and qualified for use in a statement
  * @param indexes the columns of each index that covers all rows, the primary key included
- * @param references each foreign key column, with the table that it points to
+ * @param heirs the {@code sql} of each table that inherits from it, whose rows it shows too
  */
 public record Table(
     String name,
@@ -19,7 +18,7 @@ public record Table(
     List<TableColumn> columns,
     List<String> primaryKey,
     List<Index> indexes,
-    Map<String, String> references) {
+    List<String> heirs) {
 
   /** An index's columns, in order. */
   public record Index(List<String> columns, boolean unique) {}

@@ -14,6 +14,7 @@ import rds.database.Join;
 import rds.database.Refusal;
 import rds.database.Table;
 import rds.database.TableColumn;
+import rds.database.TableSchema;
 
 /** One kind of write to one table, and the work rows for which it is still to be made. */
 final class Change {
@@ -42,7 +43,12 @@ final class Change {
             .filter(
                 column ->
                     column.nullable()
-                        && table.name().equalsIgnoreCase(table.references().get(column.name())))
+                        && !pending.isEmpty()
+                        && TableSchema.of(stage.session, table).foreignKeys().stream()
+                            .anyMatch(
+                                key ->
+                                    key.parent().isIn(table)
+                                        && key.child().columns().contains(column.name())))
             .toList();
     stage.expect(pending.cardinality());
   }
@@ -70,10 +76,8 @@ final class Change {
         witness.attempt(
             () -> {
               switch (kind) {
-                case INSERT -> {
-                  insert(rows, detached);
-                  witness.read(Image.Kind.INSERTED, stage.target, () -> join(rows));
-                }
+                case INSERT ->
+                    witness.insert(stage.target, () -> join(rows), () -> insert(rows, detached));
                 case UPDATE -> written[0] = update(rows, witness);
                 default -> delete(rows, detached, witness);
               }
@@ -98,11 +102,11 @@ final class Change {
       }
     }
     Join pairs = join(rows);
-    witness.read(Image.Kind.BEFORE_UPDATE, stage.target, () -> pairs);
-    long updated =
-        run(stage.session.dialect().update(match.differs().map(pairs::and).orElse(pairs), values));
-    witness.read(Image.Kind.AFTER_UPDATE, stage.target, () -> pairs);
-    return updated;
+    String sql =
+        stage.session.dialect().update(match.differs().map(pairs::and).orElse(pairs), values);
+    long[] updated = {0};
+    witness.update(stage.target, pairs, values, () -> updated[0] = run(sql));
+    return updated[0];
   }
 
   private void insert(BitSet rows, List<TableColumn> detached) {
@@ -159,7 +163,10 @@ final class Change {
 
   private void delete(BitSet rows, List<TableColumn> detached, Witness witness) {
     Join pairs = join(rows);
-    witness.read(Image.Kind.DELETED, stage.target, () -> pairs);
+    witness.delete(stage.target, pairs, () -> delete(pairs, detached));
+  }
+
+  private void delete(Join pairs, List<TableColumn> detached) {
     if (!detached.isEmpty()) {
       Map<String, String> values = new LinkedHashMap<>();
       detached.forEach(

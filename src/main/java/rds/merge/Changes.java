@@ -19,6 +19,7 @@ import rds.Failure;
 import rds.Limit;
 import rds.Progress;
 import rds.database.TableColumn;
+import rds.database.TableSchema;
 import rds.merge.RowNote.Kind;
 import rds.value.Row;
 
@@ -190,7 +191,10 @@ final class Changes {
                 .matcher(reason)
                 .find();
     IntPredicate refers =
-        i -> row.hasValue(i) && target.table().references().containsKey(columns.get(i).name());
+        i ->
+            row.hasValue(i)
+                && TableSchema.of(change.stage.session, target.table())
+                    .refersBy(columns.get(i).name());
     IntPredicate unique =
         i ->
             i >= target.keys()

@@ -45,15 +45,22 @@ public final class Merge {
    *
    * @param trial whether this is a dry run, which notes examples and leaves sequences alone
    * @param unguarded lifts {@code MaxDelete}
+   * @return the tables that need more of their source's rows. If there are any, the transaction
+   *     must be rolled back.
    */
-  public void apply(boolean trial, boolean unguarded) {
+  public List<TableMerge> apply(boolean trial, boolean unguarded) {
     for (List<List<TableMerge>> left = waves(); !left.isEmpty(); ) {
       left = apply(left, trial, unguarded);
       left.forEach(wave -> wave.forEach(TableMerge::restart));
     }
-    if (!trial) {
+    if (!trial && insufficient().isEmpty()) {
       tables.forEach(table -> TableMerge.advanceIdentities(table.stage, table.tally));
     }
+    return insufficient();
+  }
+
+  private List<TableMerge> insufficient() {
+    return tables.stream().filter(TableMerge::isInsufficient).toList();
   }
 
   /**
@@ -78,10 +85,16 @@ public final class Merge {
         break;
       }
       stage(wave);
+      if (!insufficient().isEmpty()) {
+        return List.of();
+      }
       wave.forEach(table -> table.link(witness, progress, trial));
       wave.forEach(TableMerge::checkReferences);
       List<Change> writes = upserts(wave);
       List<Change> removals = deletes(wave, false, unguarded);
+      if (!insufficient().isEmpty()) {
+        return List.of();
+      }
       if (trial) {
         noteExamples(writes, removals);
       }
@@ -100,6 +113,9 @@ public final class Merge {
     if (new Changes(upserts, deletes, witness, progress).apply()) {
       restoreCascaded();
     }
+    if (!insufficient().isEmpty()) {
+      return List.of();
+    }
     unfinished.forEach(table -> table.complete(witness, progress, true));
     return again;
   }
@@ -107,22 +123,27 @@ public final class Merge {
   /** Deletions that had to go first may have taken rows with them that the source still has. */
   private void restoreCascaded() {
     List<Change> lost = upserts(tables);
-    if (lost.stream().anyMatch(change -> !change.pending.isEmpty())
-        && tables.stream().anyMatch(TableMerge::isPartial)) {
+    if (lost.stream().anyMatch(change -> !change.pending.isEmpty())) {
       // Those rows' own children may be gone too, and were not fetched if they had not changed.
-      throw new Scope.Unsure();
+      tables.forEach(TableMerge::doubtUnfetched);
     }
-    new Changes(lost, List.of(), witness, progress).apply();
+    if (insufficient().isEmpty()) {
+      new Changes(lost, List.of(), witness, progress).apply();
+    }
   }
 
-  /** Counts and notes the differences, and writes to no real table. */
-  public void list() {
+  /** Counts and notes the differences, and writes to no real table. Returns as {@link #apply}. */
+  public List<TableMerge> list() {
     stage(tables);
+    if (!insufficient().isEmpty()) {
+      return insufficient();
+    }
     List<Change> upserts = upserts(tables);
     List<Change> deletes = deletes(tables, true, true);
     noteExamples(upserts, deletes);
     Stream.concat(upserts.stream(), deletes.stream())
         .forEach(change -> change.tally.count(change.kind, change.pending.cardinality()));
+    return insufficient();
   }
 
   /** A table that looks ids up in an earlier one is staged only once that has been written. */

@@ -17,8 +17,10 @@ public interface Scope {
     return false;
   }
 
-  /** Called when earlier steps have been merged; throws {@link Unsure} if they spoil the scope. */
-  default void confirm() {}
+  /** Called when earlier steps have been merged; false if they have spoilt the scope. */
+  default boolean confirm() {
+    return true;
+  }
 
   /** Told the key of each of those rows that the source lacks, if they are to stay. */
   void localOnly(Row key);

@@ -34,8 +34,9 @@ public final class TableMerge {
   private int received;
   private boolean wasEmpty;
   private boolean repeats;
+  private boolean insufficient;
 
-  /** Some engines commit here. With no scope, the incoming rows are all that the source has. */
+  /** With no scope, the incoming rows are all that the source has. */
   public TableMerge(
       Session session, String rowAlias, Target target, @Nullable Scope scope, Scratch scratch) {
     this.rowAlias = rowAlias;
@@ -68,9 +69,7 @@ public final class TableMerge {
    * Lets rows be bad without ending the run, since all will be read again after {@link #restart}.
    */
   void rehearse() {
-    if (scope != null) {
-      throw new Scope.Unsure();
-    }
+    insufficient |= scope != null;
     tally.forgiving(true);
   }
 
@@ -81,8 +80,9 @@ public final class TableMerge {
 
   void staged(int rows) {
     received = rows;
-    if (scope != null) {
-      scope.confirm();
+    insufficient |= scope != null && !scope.confirm();
+    if (insufficient) {
+      return;
     }
     tally.requireNoBadRows();
     if (rows > 0) {
@@ -131,9 +131,7 @@ public final class TableMerge {
   List<Change> upserts() {
     wasEmpty = scope == null && !stage.session.hasRows(target.table().sql(), 1);
     match = received == 0 || wasEmpty ? Match.none(stage) : Match.of(stage, stage.rows);
-    if (match.respelled && isPartial()) {
-      throw new Scope.Unsure();
-    }
+    insufficient |= match.respelled && isPartial();
     BitSet inserts = new BitSet();
     inserts.set(0, received);
     inserts.andNot(match.matched);
@@ -158,6 +156,9 @@ public final class TableMerge {
             ? wanted && scope.localRows() > 0
             : repeats || scope.localRows() + tally.count(Kind.LINK) != match.pairs) {
       gone = missing();
+    }
+    if (insufficient) {
+      gone.clear();
     }
     if (!wanted && scope != null && !gone.isEmpty()) {
       stage.keys.scan(stage.among(gone), scope::localOnly);
@@ -238,20 +239,30 @@ public final class TableMerge {
                   out.accept(numbered);
                 }));
     Match found = Match.of(stage, stage.keys);
-    if (found.respelled
-        || (found.matched.cardinality() < count[0] && !requireNonNull(scope).isListed())) {
-      throw new Scope.Unsure();
-    }
+    insufficient |=
+        found.respelled
+            || (found.matched.cardinality() < count[0] && !requireNonNull(scope).isListed());
     return found.matched;
   }
 
   /** SQLite lets any value into any column. */
-  private String storable(int field, Row key) {
+  private @Nullable String storable(int field, Row key) {
     try {
       return target.fields().get(field).column().type().convert(requireNonNull(key.text(field)));
     } catch (BadValue e) {
-      throw new Scope.Unsure();
+      insufficient = true;
+      return null;
     }
+  }
+
+  /** Whether the rows that were fetched have proved too few to be sure of the result. */
+  boolean isInsufficient() {
+    return insufficient;
+  }
+
+  /** Says that rows which were not fetched may have changed. */
+  void doubtUnfetched() {
+    insufficient |= isPartial();
   }
 
   boolean isPartial() {

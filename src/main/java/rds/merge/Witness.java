@@ -27,6 +27,29 @@ record Witness(Session session, Recorder recorder) {
     return refusal;
   }
 
+  /** Runs a statement that inserts the rows of these pairs, and records them. */
+  void insert(Target target, Supplier<Join> pairs, Runnable write) {
+    write.run();
+    read(Image.Kind.INSERTED, target, pairs);
+  }
+
+  /** Likewise for an update, which sets each quoted column to its expression. */
+  void update(Target target, Join pairs, Map<String, String> values, Runnable write) {
+    read(Image.Kind.BEFORE_UPDATE, target, () -> pairs);
+    write.run();
+    read(Image.Kind.AFTER_UPDATE, target, () -> pairs);
+  }
+
+  void delete(Target target, Join pairs, Runnable write) {
+    read(Image.Kind.DELETED, target, () -> pairs);
+    write.run();
+  }
+
+  /** For writes inside one of those, which the outer one records. */
+  Witness silent() {
+    return new Witness(session, Recorder.NONE);
+  }
+
   /** Records the table's rows in these pairs: whole, unless they are only updated. */
   void read(Image.Kind kind, Target target, Supplier<Join> pairs) {
     if (recorder.equals(Recorder.NONE)) {

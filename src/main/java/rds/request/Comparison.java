@@ -94,10 +94,8 @@ final class Comparison implements Scope, AutoCloseable {
   }
 
   @Override
-  public void confirm() {
-    if (ids != null && afterWrites && differing != null && !ids.stillHold()) {
-      throw new Unsure();
-    }
+  public boolean confirm() {
+    return ids == null || !afterWrites || differing == null || ids.stillHold();
   }
 
   private Row asSent(Row stored, int fields) {

@@ -224,10 +224,12 @@ final class Run {
             rows,
             setting.recorder(),
             setting.progress());
-    if (mode == Mode.VERIFY) {
-      merge.list();
-    } else {
-      merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+    List<TableMerge> insufficient =
+        mode == Mode.VERIFY
+            ? merge.list()
+            : merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+    if (!insufficient.isEmpty()) {
+      throw new Scope.Unsure();
     }
   }
 

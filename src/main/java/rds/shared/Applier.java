@@ -17,6 +17,7 @@ import rds.database.Query;
 import rds.database.Refusal;
 import rds.database.Session;
 import rds.database.SqlErrors;
+import rds.database.TableSchema;
 import rds.merge.Patch;
 import rds.merge.Recorder;
 import rds.merge.Target;
@@ -126,8 +127,8 @@ final class Applier {
 
     private void checkReferences() {
       for (String name : SharedTable.names(session)) {
-        if (session.table(name).orElseThrow().references().values().stream()
-            .anyMatch(parent -> added.contains(name) || removed.contains(parent))) {
+        if (TableSchema.of(session, session.table(name).orElseThrow()).foreignKeys().stream()
+            .anyMatch(key -> added.contains(name) || removed.contains(key.parent().table()))) {
           SharedTable.brokenReference(session, name)
               .ifPresent(
                   why -> {
