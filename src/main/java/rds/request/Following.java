@@ -1,8 +1,6 @@
 package rds.request;
 
-import com.dynatrace.hash4j.hashing.Hashing;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,12 +27,9 @@ final class Following {
     this.step = step;
     this.target = target;
     this.positions = new Positions(session);
-    this.id = hash(step.feed(), target.table().sql(), String.valueOf(step.criteria()));
+    this.id = StepIds.position(step, target);
     this.task =
-        hash(
-            setting.task().steps(),
-            setting.wire().resolve(step.feed().url()),
-            target.columns().stream().map(column -> column.name() + column.declared()).toList());
+        StepIds.definition(setting.task(), setting.wire().resolve(step.feed().url()), target);
   }
 
   /** The position to ask from, unless all rows must be compared. */
@@ -67,9 +62,5 @@ final class Following {
       positions.save(target.table(), next);
     }
     return next.compared().plus(step.compareEvery());
-  }
-
-  private static long hash(Object... parts) {
-    return Hashing.xxh3_64().hashCharsToLong(Arrays.toString(parts));
   }
 }
