@@ -22,16 +22,25 @@ public enum Engine {
               "postgres",
               name,
               "CREATE DATABASE " + name + " TEMPLATE template0");
-      case MARIADB ->
-          onServer(
-              Servers.mariaDb(),
-              "mysql",
-              name,
-              "CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
+      case MARIADB -> freshOn(Servers.mariaDb());
       case SQLITE -> new TestDb(this, "jdbc:sqlite:" + Servers.folder().resolve(name + ".db"));
       case H2 -> new TestDb(this, "jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1");
       case HSQLDB -> new TestDb(this, "jdbc:hsqldb:mem:" + name + ";hsqldb.tx=mvcc");
     };
+  }
+
+  /**
+   * A new, empty database on MySQL itself, for what MariaDB does differently. Its engine counts as
+   * {@link #MARIADB}. Skips the test if MySQL is not installed.
+   */
+  public static TestDb freshMySql() {
+    return freshOn(Servers.mySql());
+  }
+
+  private static TestDb freshOn(Servers.Server server) {
+    String name = "test" + COUNT.incrementAndGet();
+    return MARIADB.onServer(
+        server, "mysql", name, "CREATE DATABASE " + name + " CHARACTER SET utf8mb4");
   }
 
   /** Whether the engine can run here; in CI, all must. */

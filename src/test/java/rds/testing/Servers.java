@@ -33,6 +33,7 @@ public final class Servers {
   private static Path folder;
   private static Server postgres;
   private static Server mariaDb;
+  private static Server mySql;
 
   /** A running server, with a user that needs no password. */
   public record Server(String scheme, int port, String user) {
@@ -73,7 +74,7 @@ public final class Servers {
   /** With {@code -Dmysqld=PROGRAM}, MySQL itself stands in for MariaDB. */
   public static synchronized Server mariaDb() {
     if (mariaDb == null && System.getProperty("mysqld") != null) {
-      mariaDb = startMySql(Path.of(System.getProperty("mysqld")));
+      mariaDb = mySql();
     } else if (mariaDb == null) {
       mariaDb =
           startMariaDb(
@@ -83,6 +84,14 @@ public final class Servers {
               "--debug-no-sync");
     }
     return mariaDb;
+  }
+
+  /** MySQL itself: the program that {@code -Dmysqld} names, or the one that .ci/run installs. */
+  public static synchronized Server mySql() {
+    if (mySql == null) {
+      mySql = startMySql();
+    }
+    return mySql;
   }
 
   /** A server of its own, with default settings but for these. */
@@ -146,7 +155,13 @@ public final class Servers {
     return launch(server, command, "mysql");
   }
 
-  private static Server startMySql(Path daemon) {
+  public static synchronized Server startMySql(String... options) {
+    String installed = System.getProperty("user.home") + "/.cache/rds/mysql/bin/mysqld";
+    Path daemon =
+        require(
+            Optional.of(Path.of(System.getProperty("mysqld", installed)))
+                .filter(Files::isExecutable),
+            "MySQL");
     Server server = new Server("mariadb", freePort(), "root");
     Path data = folder().resolve("mysql" + server.port());
     List<String> command =
@@ -154,7 +169,7 @@ public final class Servers {
             daemon,
             List.of(
                 "--no-defaults", "--datadir=" + data, "--user=" + System.getProperty("user.name")));
-    finish(start(command, "--initialize-insecure"));
+    finish(start(command, "--initialize-insecure", "--innodb-flush-method=nosync"));
     command.addAll(
         List.of(
             "--port=" + server.port(),
@@ -162,7 +177,9 @@ public final class Servers {
             "--socket=" + data.resolve("socket"),
             "--mysqlx=OFF",
             "--sync-binlog=0",
+            "--innodb-flush-method=nosync",
             "--innodb-flush-log-at-trx-commit=0"));
+    command.addAll(List.of(options));
     return launch(server, command, "mysql");
   }
 
@@ -207,7 +224,10 @@ public final class Servers {
   }
 
   private static Path require(String program, String engine) {
-    Optional<Path> found = program(program);
+    return require(program(program), engine);
+  }
+
+  private static Path require(Optional<Path> found, String engine) {
     String skip = engine + " is not installed, so its tests are skipped";
     if (found.isEmpty() && !inCi() && ANNOUNCED.add(engine)) {
       System.err.println(skip);
