@@ -110,8 +110,7 @@ public final class Source {
   }
 
   public Dataset dataset() {
-    return new Dataset(
-        head.alias(), sent.stream().map(Sent::column).toList(), head.key(), head.position());
+    return head.with(sent.stream().map(Sent::column).toList());
   }
 
   public Query query() {
@@ -136,21 +135,31 @@ public final class Source {
   }
 
   public Source named(String alias) {
-    return headed(alias, null, null);
+    return headed(new Dataset(alias, List.of()));
   }
 
   /** Says that it follows changes, by this key. */
   public Source keyed(List<String> key) {
-    return headed(head.alias(), key, null);
+    return headed(new Dataset(head.alias(), List.of(), key, null, null, null));
+  }
+
+  /** Says why its changes are not followed. */
+  public Source unfollowed(String why) {
+    return headed(new Dataset(head.alias(), List.of(), head.key(), null, why, null));
   }
 
   public Source at(String position) {
-    return headed(head.alias(), head.key(), position);
+    return at(position, null);
   }
 
-  private Source headed(String alias, @Nullable List<String> key, @Nullable String position) {
-    return new Source(
-        session, new Dataset(alias, List.of(), key, position), query, queried, sent, given);
+  /** Says where its rows bring a caller, and how many more there are than where it came from. */
+  public Source at(String position, @Nullable Long growth) {
+    return headed(
+        new Dataset(head.alias(), List.of(), head.key(), position, head.unfollowed(), growth));
+  }
+
+  private Source headed(Dataset other) {
+    return new Source(session, other, query, queried, sent, given);
   }
 
   /** The same query in another session. */

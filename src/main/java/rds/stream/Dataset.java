@@ -25,11 +25,23 @@ import rds.value.ValueType.Kind;
  * @param key present if the source follows changes: the columns by which it names rows that are
  *     gone
  * @param position from where a later request can ask for changes
+ * @param unfollowed why a source that is meant to follow changes cannot, so that rows are compared
+ * @param growth by how many rows the dataset has grown since the position that was asked from, if
+ *     the source cannot name the rows that are gone
  */
 public record Dataset(
-    String alias, List<Column> columns, @Nullable List<String> key, @Nullable String position) {
+    String alias,
+    List<Column> columns,
+    @Nullable List<String> key,
+    @Nullable String position,
+    @Nullable String unfollowed,
+    @Nullable Long growth) {
   public Dataset(String alias, List<Column> columns) {
-    this(alias, columns, null, null);
+    this(alias, columns, null, null, null, null);
+  }
+
+  public Dataset with(List<Column> others) {
+    return new Dataset(alias, others, key, position, unfollowed, growth);
   }
 
   /** The alias under which the keys that have gone from a dataset follow its changed rows. */
@@ -42,7 +54,8 @@ public record Dataset(
     out.start("Rows").attribute("alias", XmlNames.escape(alias));
     out.attribute(
         "key", key == null ? null : key.stream().map(XmlNames::escape).collect(joining(" ")));
-    out.attribute("position", position).start("Columns");
+    out.attribute("position", position).attribute("unfollowed", unfollowed);
+    out.attribute("growth", growth).start("Columns");
     for (Column column : columns) {
       out.start("Column").attribute("name", XmlNames.escape(column.name()));
       writeType(column.type().with(), out);
@@ -63,6 +76,8 @@ public record Dataset(
                 .map(XmlNames::unescape)
                 .toList();
     String position = in.attribute("position");
+    String unfollowed = in.attribute("unfollowed");
+    Long growth = in.attribute("growth") == null ? null : in.number("growth", 0);
     if (!in.child() || !in.name().equals("Columns")) {
       throw in.mistake("<Rows> must start with <Columns>");
     }
@@ -71,7 +86,7 @@ public record Dataset(
       columns.add(new Column(XmlNames.unescape(in.required("name")), readType(in)));
       in.xml().skipElement();
     }
-    return new Dataset(alias, columns, key, position);
+    return new Dataset(alias, columns, key, position, unfollowed, growth);
   }
 
   /** The dataset that a task's {@code RowAlias} means. */
