@@ -46,27 +46,32 @@ async function check() {
   paint();
 }
 
-// A draft is put back only over the text that it was made from.
+// A draft of a text that has changed since keeps its revision, so that saving it shows both.
 const key = 'draft ' + area.form.action;
-const stored = area.dataset.stored;
-const draft = JSON.parse(sessionStorage.getItem(key));
+const revision = area.form.elements._revision;
+const opened = {stored: area.dataset.stored, revision: revision.value};
 const restored = document.getElementById('restored');
-if (draft?.stored === stored && 'pristine' in area.dataset && draft.xml !== area.value) {
+if ('saved' in area.dataset) sessionStorage.removeItem(sessionStorage.getItem('submitted'));
+const draft = JSON.parse(sessionStorage.getItem(key));
+let stored = opened.stored;
+if (draft && 'pristine' in area.dataset && draft.xml !== area.value) {
   area.value = draft.xml;
+  if (draft.stored !== stored) [stored, revision.value] = [draft.stored, draft.revision];
   restored.hidden = false;
   check();
 }
-if ('saved' in area.dataset) sessionStorage.removeItem(sessionStorage.getItem('submitted'));
 area.form.addEventListener('submit', () => sessionStorage.setItem('submitted', key));
 restored.querySelector('button').addEventListener('click', () => {
   area.value = area.defaultValue;
+  [stored, revision.value] = [opened.stored, opened.revision];
   restored.hidden = true;
   edited();
 });
 
 let pause;
 function edited() {
-  sessionStorage.setItem(key, JSON.stringify({stored, xml: area.value}));
+  if ('pristine' in area.dataset && area.value === area.defaultValue) sessionStorage.removeItem(key);
+  else sessionStorage.setItem(key, JSON.stringify({stored, revision: revision.value, xml: area.value}));
   paint();
   clearTimeout(pause);
   pause = setTimeout(check, 500);

@@ -38,15 +38,15 @@
     @template.part.csrf(page)
     <h2>Add an account</h2>
     <label>Name <input name="name" value="${page.typed("name")}" required autocomplete="off"></label>
-    <label class="check"><input type="checkbox" name="admin"> An admin, who may change everything here</label>
+    <label class="check"><input type="checkbox" name="admin" checked="${page.ticked("admin")}"> An admin, who may change everything here</label>
     <p><button class="primary">Add and show its token</button></p>
   </form>
-  <form class="card" method="post" action="accounts/rotate">
+  <form class="card" id="rotate" method="post" action="accounts/rotate">
     @template.part.csrf(page)
     <h2>Rotate a token</h2>
     <div class="row">
-      <label>Account <select name="account">@for(Account account : accounts)<option value="${account.name()}">${account.name()}</option>@endfor</select></label>
-      <label>Hours of grace <input name="grace" type="number" min="0" step="any" value="24" required></label>
+      <label>Account <select name="account">@for(Account account : accounts)<option value="${account.name()}" selected="${account.name().equalsIgnoreCase(page.typed("account"))}">${account.name()}</option>@endfor</select></label>
+      <label>Hours of grace <input name="grace" type="number" min="0" step="any" value="${page.typed("grace", "24")}" required></label>
     </div>
     <p class="soft">The old token works until the grace is over.</p>
     <p><button>Show a new token</button></p>

@@ -31,7 +31,7 @@
   <h2>Add or replace a database</h2>
   <div class="pair even">
     <label>Name <input name="name" value="${page.typed("name")}" required><small>"default" replaces the built-in one.</small></label>
-    <label>JDBC URL <input name="url" value="${page.typedUrl("url")}" required placeholder="jdbc:postgresql://host/name"><small>It is stored encrypted, like the password.</small></label>
+    <label>JDBC URL <input name="url" value="${page.typedUrl("url", "")}" required placeholder="jdbc:postgresql://host/name"><small>It is stored encrypted, like the password.</small></label>
     <label>User <input name="user" value="${page.typed("user")}"></label>
     <label>Password <input name="password" type="password" autocomplete="new-password"></label>
   </div>

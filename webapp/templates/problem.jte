@@ -1,8 +1,9 @@
+@import rds.Failure
 @import rds.web.admin.Page
 @param Page page
 @param String title
-@param String advice
+@param Failure advice
 @template.part.alone(page = page, title = title, body = @`
-<p class="words">${advice}</p>
-<p><a href="./">Go to the admin</a></p>
+<p class="words">@template.part.failure(advice)</p>
+<p><a href="./${page.origin()}">${page.origin().isEmpty() ? "Go to the admin" : "Back to the form"}</a></p>
 `)

@@ -27,7 +27,7 @@
   @template.part.csrf(page)
   <h2>Add or replace a remote</h2>
   <div class="pair even">
-    <label>URL prefix <input name="prefix" value="${page.typedUrl("prefix")}" required placeholder="https://hq.example.org/RDSResponder"></label>
+    <label>URL prefix <input name="prefix" value="${page.typedUrl("prefix", "")}" required placeholder="https://hq.example.org/RDSResponder"></label>
     <label>Token or other secret <input name="secret" type="password" autocomplete="new-password"></label>
     <label>Sent as <select name="scheme">
       @for(var option : List.of("Bearer:A bearer token, as RDS sites expect", "Basic:A user's password", "Header:A header", "Query:A query parameter"))

@@ -1,15 +1,17 @@
 @import java.util.List
 @import rds.site.Run
+@import rds.site.RunDetail
+@import rds.site.Schedule
 @import rds.site.Standing
 @import rds.site.Words
 @import rds.task.TaskMistake
 @import rds.web.admin.Chart
 @import rds.web.admin.Editing
 @import rds.web.admin.Page
-@import rds.site.RunDetail
 @param Page page
 @param Editing editing
 @param Standing task = null
+@param Schedule schedule = new Schedule.Every(5)
 @param List<Run> runs = List.of()
 @param RunDetail preview = null
 @param TaskMistake mistake = null
@@ -18,14 +20,13 @@
 @if(task != null)
   <form class="row" method="post" action="${editing.path()}/run">
     @template.part.csrf(page)
+    <a class="button" href="${editing.path()}/copy">Copy the task</a>
     <button formaction="${editing.path()}/verify" title="Compare the copy with its source, and write nothing">Verify</button>
     <button title="Run the task as it is saved">Run now</button>
   </form>
 @endif
 `, body = @`
-@if(preview != null)
-  @template.part.outcome(page, preview)
-@elseif(task != null && page.error() == null)
+@if(task != null && preview == null && page.failure() == null)
   <div class="stack" id="standing" data-live="${editing.path()}">
     <div class="message ${Words.lower(task.state())}">
       @if(task.running() != null)
@@ -42,11 +43,14 @@
   </div>
 @endif
 <div class="split">
+  <div class="stack">
   @template.part.editor(page = page, editing = editing, mistake = mistake, saved = saved,
       example = "<Task>\n  <SyncTable>\n    <URL>https://hq.example.org/RDSResponder?task=People</URL>\n    <Name>people</Name>\n    <Key>email</Key>\n    <CreateTable>true</CreateTable>\n  </SyncTable>\n</Task>",
-      buttons = @`<button formaction="${editing.path()}/preview" formnovalidate>Preview changes</button>`)
+      buttons = @`<button formaction="${editing.path()}/preview#preview" formnovalidate>Preview changes</button>`)
+  @if(preview != null)<div id="preview">@template.part.outcome(page, preview)</div>@endif
+  </div>
   <div class="stack">
-    @template.part.schedule(page, task)
+    @template.part.schedule(page = page, task = task, schedule = task == null ? schedule : task.schedule())
     @template.part.versions(page, editing)
   </div>
 </div>

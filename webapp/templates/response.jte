@@ -20,21 +20,18 @@
 @template.part.layout(page = page, section = "responses", title = editing.title(), actions = @`
 @if(url != null)
   <form method="post" action="${editing.path()}/export">@template.part.csrf(page)<button>Export</button></form>
+  <a class="button" href="${editing.path()}/copy">Copy the task</a>
   <a class="button" href="${editing.path()}/connect">Connect another site</a>
 @endif
 `, body = @`
 @if(url != null)@template.part.copy("URL", url)@endif
-@for(Preview rows : preview)
-  <section class="card">
-    <h2>First rows <small>as &lt;${rows.rowAlias()}&gt;</small></h2>
-    @template.part.data(rows.columns(), rows.rows())
-  </section>
-@endfor
 <div class="split">
+  <div class="stack">
   @template.part.editor(page = page, editing = editing, mistake = mistake, saved = saved,
+      previewsOnEnter = !parameters.isEmpty() || editing.xml().contains(":account"),
       example = "<Task>\n  <SyncTable>\n    <SQL>SELECT name, email FROM people</SQL>\n    <Key>email</Key>\n  </SyncTable>\n</Task>",
       buttons = @`
-        <button formaction="${editing.path()}/preview" formnovalidate>Preview rows</button>
+        <button formaction="${editing.path()}/preview#preview" formnovalidate>Preview rows</button>
         @if(editing.xml().contains(":account"))
           <input name="account" value="${page.typed("account")}" aria-label="Preview as this account" placeholder="as account">
         @endif
@@ -42,6 +39,17 @@
           <input name="parameter.${each.name()}" value="${page.typed("parameter." + each.name())}" aria-label="Preview with this ${each.name()}" placeholder="with ${each.name()}">
         @endfor
       `)
+  @if(!preview.isEmpty())
+    <div class="stack" id="preview">
+      @for(Preview rows : preview)
+        <section class="card">
+          <h2>First rows <small>as &lt;${rows.rowAlias()}&gt;</small></h2>
+          @template.part.data(rows.columns(), rows.rows())
+        </section>
+      @endfor
+    </div>
+  @endif
+  </div>
   <div class="stack">
     <section class="card">
       <h2>Who may read it</h2>
@@ -61,7 +69,7 @@
         <form class="row bottom" method="post" action="${editing.path()}/grant">
           @template.part.csrf(page)
           <label>Account <input name="grantee" list="grantees" value="${page.typed("grantee")}" required autocomplete="off"></label>
-          <label class="check"><input type="checkbox" name="write" value="true"> May write</label>
+          <label class="check"><input type="checkbox" name="write" value="true" checked="${page.ticked("write")}"> May write</label>
             <button>Grant</button>
           <datalist id="grantees">
             @for(Account account : accounts)<option value="${account.name()}"></option>@endfor

@@ -9,12 +9,6 @@
 !{var run = detail.run();}
 @template.part.layout(page = page, section = "runs", title = Words.heading(Words.title(run)),
     lead = "Run " + run.id() + ", started by " + run.starter() + (run.node() == null ? "" : " on " + run.node()) + " at " + Words.exact(run.started()).replace("T", " ").replace("Z", " UTC"), actions = @`
-@if(run.refusedToDelete())
-  <form method="post" action="requests/${run.task()}/run">
-    @template.part.csrf(page)
-    <button class="danger" name="allowDeletes" value="true" data-confirm="Run ${run.name()} and delete every row that its source no longer has?">Run, allowing deletes</button>
-  </form>
-@endif
 @if(run.task() != null)
   <a class="button" href="runs?task=${run.task()}">All its runs</a>
   <a class="button" href="requests/${run.task()}">Open the task</a>

@@ -13,7 +13,7 @@
       <input type="hidden" name="name" value="${name}">
       <label for="${name}">${name} <small>${each.getKey().help()}</small></label>
       <div class="row">
-        <input id="${name}" name="value" value="${secret ? "" : page.typed("name").equals(name) ? page.typedUrl("value") : each.getValue()}" placeholder="${secret ? each.getValue() : null}">
+        <input id="${name}" name="value" value="${secret ? "" : page.typed("name").equals(name) ? page.typedUrl("value", "") : each.getValue()}" placeholder="${secret ? each.getValue() : null}">
         <button aria-label="Save ${name}">Save</button>
       </div>
     </form></li>

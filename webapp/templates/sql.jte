@@ -16,10 +16,10 @@
 @for(String outcome : said)<div class="message ok" role="status"><p class="words">${outcome}</p></div>@endfor
 <form class="card" method="post" action="sql">
   @template.part.csrf(page)
-  <label>Statements <textarea class="statements" name="sql" rows="6" required spellcheck="false" placeholder="GRANT SELECT ON products TO PUBLIC;&#10;CREATE INDEX changes TYPE DeltaBTree products;&#10;SELECT * FROM http://host:8080/Table/default/products;&#10;CREATE MATERIALIZED PERIODIC REFRESH VIEW name AS SELECT ...">${page.typed("sql")}</textarea></label>
+  <label>Statements <textarea class="statements" name="sql" data-draft="${said.isEmpty() && tables.isEmpty() ? "open" : "used"}" rows="6" required spellcheck="false" placeholder="GRANT SELECT ON products TO PUBLIC;&#10;CREATE INDEX changes TYPE DeltaBTree products;&#10;SELECT * FROM http://host:8080/Table/default/products;&#10;CREATE MATERIALIZED PERIODIC REFRESH VIEW name AS SELECT ...">${"\n" + page.typed("sql")}</textarea></label>
   <div class="row bottom">
     <label>Database <select name="database">
-      @for(String name : databases)<option selected="${page.typed("database").equals(name)}">${name}</option>@endfor
+      @for(String name : databases)<option value="${name}" selected="${page.typed("database").equals(name)}">${name}</option>@endfor
     </select></label>
     <label>Minutes between a periodic view's refreshes <input name="minutes" value="${page.typed("minutes", "1")}" inputmode="numeric" required></label>
     <button class="primary">Run</button>
@@ -44,9 +44,9 @@
           <td data-label="Database">${view.database()}</td>
           <td data-label="Refreshed">${task == null ? "never: its task was removed" : task.schedule().words()}</td>
           <td>@if(task != null)@template.part.badge(task.state())@endif</td>
-          <td class="actions"><form method="post" action="sql">
+          <td class="actions"><form method="post" action="sql/drop">
             @template.part.csrf(page)
-            <button class="danger" name="sql" value="DROP VIEW &quot;${view.name()}&quot;" data-confirm="Drop the view ${view.name()}, with its table and task?">Drop</button>
+            <button class="danger" name="view" value="${view.name()}" data-confirm="Drop the view ${view.name()}, with its table and task?">Drop</button>
           </form></td>
         </tr>
       @endfor

@@ -39,7 +39,7 @@
     @endfor
     </tbody>
   </table></div></div>
-@elseif(page.error() == null)
+@elseif(page.failure() == null)
   <div class="card empty"><h2>No tables</h2><p>A request task with <code>CreateTable</code> makes its own.</p></div>
 @endif
 `)

@@ -10,7 +10,13 @@
 @param List<Differences.Group> changes = List.of()
 !{var run = detail.run();}
 <section class="stack" id="run" data-live="${detail.running() ? "runs/" + run.id() : null}" aria-label="Result">
-  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">${Words.verdict(run)}</p></div>
+  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${Words.verdict(run)}@else@template.part.failure(run.failure())@endif</p></div>
+  @if(run.refusedToDelete())
+    <form method="post" action="requests/${run.task()}/run">
+      @template.part.csrf(page)
+      <button class="danger" name="allowDeletes" value="true" data-confirm="Run ${run.name()} and delete every row that its source no longer has?">Run, allowing deletes</button>
+    </form>
+  @endif
   @if(detail.running())
     <form class="card" method="post" action="runs/${run.id()}/cancel">
       @template.part.csrf(page)

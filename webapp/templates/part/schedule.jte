@@ -3,7 +3,7 @@
 @import rds.web.admin.Page
 @param Page page
 @param Standing task
-!{var schedule = task == null ? new Schedule.Every(5) : task.schedule();}
+@param Schedule schedule
 !{var when = page.typed("when", schedule instanceof Schedule.Every ? "every" : schedule instanceof Schedule.Cron ? "cron" : schedule instanceof Schedule.Live ? "live" : "demand");}
 <div class="card">
   <h2 id="schedule">Schedule</h2>

@@ -2,6 +2,7 @@ package rds;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is written for the user: what was being done, where, and the cure. */
@@ -21,10 +22,18 @@ public class Failure extends RuntimeException {
   }
 
   private final Kind kind;
+  private final @Nullable Cure cure;
 
+  /** A message that ends with that of its cause has the same cure. */
   public Failure(Kind kind, String message, @Nullable Throwable cause) {
+    this(kind, message, cause, cause instanceof Failure inner ? inner.cure : null);
+  }
+
+  /** The cure counts only if the message ends with its command. */
+  public Failure(Kind kind, String message, @Nullable Throwable cause, @Nullable Cure cure) {
     super(message, cause);
     this.kind = kind;
+    this.cure = cure != null && message.endsWith(cure.command()) ? cure : null;
   }
 
   public static Failure wrong(String message) {
@@ -41,6 +50,21 @@ public class Failure extends RuntimeException {
 
   public static Failure passing(String message, @Nullable Throwable cause) {
     return new Failure(Kind.PASSING, message, cause);
+  }
+
+  /** The same failure, whose message goes on with the cure's command. */
+  public Failure curedBy(Cure next) {
+    return new Failure(kind, getMessage() + " " + next.command(), getCause(), next);
+  }
+
+  public Optional<Cure> cure() {
+    return Optional.ofNullable(cure);
+  }
+
+  /** The message without its cure. */
+  public String problem() {
+    int end = getMessage().length() - cure().map(known -> known.command().length()).orElse(0);
+    return getMessage().substring(0, end).stripTrailing();
   }
 
   public Kind kind() {

@@ -64,7 +64,8 @@ public final class Browser implements AutoCloseable {
             driver
                 .switchTo()
                 .activeElement()
-                .sendKeys("ada", Keys.TAB, Visitor.PASSWORD, Keys.ENTER));
+                .sendKeys(
+                    "ada", Keys.TAB, Visitor.PASSWORD, Keys.TAB, Visitor.PASSWORD, Keys.ENTER));
   }
 
   public WebElement find(String css) {

@@ -12,6 +12,7 @@ import rds.site.Words;
  * @param stored the document as it is stored; null for a new one
  * @param xml the text in the editor
  * @param pristine whether that is just the stored text, over which the browser may restore a draft
+ * @param revision what saving would overwrite
  */
 public record Editing(
     Kind kind,
@@ -20,10 +21,15 @@ public record Editing(
     String xml,
     boolean enabled,
     boolean pristine,
+    Revision revision,
     List<Document.Version> versions) {
 
   public static String section(Kind kind) {
     return Words.lower(kind) + "s";
+  }
+
+  public static String path(Document document) {
+    return section(document.kind()) + "/" + document.id();
   }
 
   public String section() {
@@ -31,7 +37,7 @@ public record Editing(
   }
 
   public String path() {
-    return section() + "/" + (stored == null ? "new" : stored.id());
+    return stored == null ? section() + "/new" : path(stored);
   }
 
   public String title() {

@@ -13,11 +13,13 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
+import rds.site.Dependents;
 import rds.site.Document;
 import rds.site.Document.Kind;
 import rds.site.Documents;
 import rds.site.Schedule;
 import rds.site.Site;
+import rds.site.Standing;
 import rds.site.Words;
 import rds.task.TaskMistake;
 
@@ -37,20 +39,23 @@ abstract class Editor {
     return null;
   }
 
+  private @Nullable Schedule schedule(Document stored) {
+    return site.timetable().of(stored.id()).map(Standing::schedule).orElse(null);
+  }
+
   @GetMapping("/{id}")
   ModelAndView open(@PathVariable String id, @RequestParam @Nullable Long version) {
-    Document stored = stored(id);
-    if (stored == null) {
-      return page(new Editing(kind, null, "", "", true, true, List.of()));
+    if (id.equals("new")) {
+      return page(editing(null, "", "", true, true));
     }
-    List<Document.Version> versions = site.documents().versions(stored);
+    Document stored = Pages.found(find(id));
     Optional<Document.Version> earlier =
-        versions.stream().filter(each -> version != null && each.id() == version).findFirst();
+        site.documents().versions(stored).stream()
+            .filter(each -> version != null && each.id() == version)
+            .findFirst();
     String xml = earlier.map(Document.Version::xml).orElse(stored.xml());
     ModelAndView page =
-        page(
-            new Editing(
-                kind, stored, stored.name(), xml, stored.enabled(), earlier.isEmpty(), versions));
+        page(editing(stored, stored.name(), xml, stored.enabled(), earlier.isEmpty()));
     earlier.ifPresent(
         each ->
             page.addObject(
@@ -63,29 +68,60 @@ abstract class Editor {
 
   /** A new document's editor, with a suggestion in it. */
   ModelAndView propose(String name, String xml) {
-    return page(new Editing(kind, null, name, xml, true, false, List.of()))
+    return page(editing(null, name, xml, true, false))
         .addObject(Page.NOTICE, "Here is a task to begin with. Nothing is stored until you save.");
   }
 
+  @GetMapping("/{id}/copy")
+  ModelAndView copy(@PathVariable long id) {
+    Document original = document(id);
+    return page(editing(null, "Copy of " + original.name(), original.xml(), true, false))
+        .addObject("schedule", schedule(original))
+        .addObject(
+            Page.NOTICE,
+            "This is a copy of \"%s\". Nothing is stored until you save."
+                .formatted(original.name()));
+  }
+
+  /** One at a time, so that of two edits of one revision, the second is seen to be stale. */
   @PostMapping("/{id}")
-  ModelAndView save(
+  synchronized ModelAndView save(
       @PathVariable String id, @RequestParam Map<String, String> form, Principal admin) {
     Editing typed = typed(id, form);
+    Document old = typed.stored();
+    if (old == null && !id.equals("new")) {
+      form.putIfAbsent(Revision.FIELD, "of what was removed");
+    }
     return Pages.attempt(
         () -> {
           Documents.Edit edit =
               new Documents.Edit(typed.name(), typed.xml(), schedule(form), typed.enabled());
-          Document saved = site.documents().save(kind, typed.stored(), edit, admin.getName());
-          return Pages.go(typed.section() + "/" + saved.id(), "Saved.").addObject("saved", true);
+          typed
+              .revision()
+              .requireSeen(
+                  form,
+                  kind.noun(),
+                  revision(typed.name().strip(), typed.xml(), typed.enabled(), edit.schedule()));
+          if (old != null && !old.name().equalsIgnoreCase(typed.name().strip())) {
+            InUse.requireConfirmed(form, "Rename", old.name(), new Dependents(site).of(old));
+          }
+          Document saved = site.documents().save(kind, old, edit, admin.getName());
+          return Pages.go(Editing.path(saved), "Saved.").addObject("saved", true);
         },
         () -> page(typed));
   }
 
   @PostMapping("/{id}/remove")
-  ModelAndView remove(@PathVariable long id) {
+  ModelAndView remove(@PathVariable long id, @RequestParam Map<String, String> form) {
     Document document = document(id);
-    site.documents().remove(document);
-    return Pages.go(Editing.section(kind), "Removed \"" + document.name() + "\".");
+    return Pages.attempt(
+        () -> {
+          InUse.requireConfirmed(
+              form, "Remove", document.name(), new Dependents(site).of(document));
+          site.documents().remove(document);
+          return Pages.go(Editing.section(kind), "Removed \"" + document.name() + "\".");
+        },
+        () -> open(Long.toString(id), null));
   }
 
   /** For the editor's check while typing. Line 0 means that there is no mistake. */
@@ -97,32 +133,55 @@ abstract class Editor {
       return Map.of("line", 0, "message", "This is a valid " + kind.noun() + ".");
     } catch (Failure failure) {
       int line = failure instanceof TaskMistake mistake ? mistake.place().line() : 1;
-      return Map.of("line", line, "message", failure.getMessage());
+      return Map.of("line", line, "message", failure.problem());
     }
   }
 
-  /** If the document was removed meanwhile, the typed text becomes a new one. */
   Editing typed(String id, Map<String, String> form) {
-    Document stored =
-        id.matches("[0-9]{1,18}")
-            ? site.documents().find(kind, Long.parseLong(id)).orElse(null)
-            : null;
-    return new Editing(
-        kind,
-        stored,
+    return editing(
+        find(id).orElse(null),
         form.getOrDefault("name", ""),
         form.getOrDefault("xml", "").replace("\r\n", "\n"),
         form.containsKey("enabled"),
-        false,
-        stored == null ? List.of() : site.documents().versions(stored));
+        false);
   }
 
   Document document(long id) {
     return Pages.found(site.documents().find(kind, id));
   }
 
-  private @Nullable Document stored(String id) {
-    return id.equals("new") ? null : Pages.found(Optional.ofNullable(typed(id, Map.of()).stored()));
+  private Optional<Document> find(String id) {
+    return id.matches("[0-9]{1,18}")
+        ? site.documents().find(kind, Long.parseLong(id))
+        : Optional.empty();
+  }
+
+  private Editing editing(
+      @Nullable Document stored, String name, String xml, boolean enabled, boolean pristine) {
+    return new Editing(
+        kind,
+        stored,
+        name,
+        xml,
+        enabled,
+        pristine,
+        stored == null
+            ? Revision.NONE
+            : revision(stored.name(), stored.xml(), stored.enabled(), schedule(stored)),
+        stored == null ? List.of() : site.documents().versions(stored));
+  }
+
+  private static Revision revision(
+      String name, String xml, boolean enabled, @Nullable Schedule schedule) {
+    return Revision.of(
+        "Name",
+        name,
+        "State",
+        enabled ? "enabled" : "disabled",
+        "Schedule",
+        schedule == null ? "" : schedule.words(),
+        "XML",
+        xml);
   }
 
   static boolean matches(String name, String search) {

@@ -2,13 +2,17 @@ package rds.web.admin;
 
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpSession;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.Failure;
 import rds.site.Account;
 import rds.site.Site;
 
@@ -27,8 +31,10 @@ final class Entrance {
   }
 
   @GetMapping("/admin/sign-in")
-  ModelAndView signIn(@RequestParam Map<String, String> query) {
-    ModelAndView page = Pages.show("signIn");
+  ModelAndView signIn(@RequestParam Map<String, String> query, HttpSession session) {
+    ModelAndView page =
+        Pages.show("signIn")
+            .addObject("name", Objects.toString(session.getAttribute(Security.TYPED_NAME), ""));
     if (query.containsKey("wait")) {
       page.addObject(Page.ERROR, "Too many attempts. Wait a minute.")
           .setStatus(HttpStatus.TOO_MANY_REQUESTS);
@@ -52,9 +58,15 @@ final class Entrance {
       @RequestParam String code,
       @RequestParam String username,
       @RequestParam String password,
+      @RequestParam @Nullable String repeated,
       HttpServletRequest request) {
     return Pages.attempt(
-        () -> enter(site.invitations().accept(code, username, password), password, request),
+        () -> {
+          if (repeated != null && !repeated.equals(password)) {
+            throw Failure.wrong("The two passwords differ. Type them again.");
+          }
+          return enter(site.invitations().accept(code, username, password), password, request);
+        },
         () -> welcome(code));
   }
 

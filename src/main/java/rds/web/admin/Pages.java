@@ -67,11 +67,14 @@ final class Pages {
     try {
       return action.get();
     } catch (Failure | DataAccessException refusal) {
-      ModelAndView again = form.get().addObject(Page.ERROR, Faults.explain(refusal).getMessage());
+      ModelAndView again = form.get().addObject(Page.ERROR, Faults.explain(refusal));
       if (refusal instanceof TaskMistake mistake) {
         again.addObject("mistake", mistake);
       }
-      again.setStatus(HttpStatus.UNPROCESSABLE_CONTENT);
+      again.setStatus(
+          refusal instanceof Revision.Stale || refusal instanceof InUse
+              ? HttpStatus.CONFLICT
+              : HttpStatus.UNPROCESSABLE_CONTENT);
       return again;
     }
   }

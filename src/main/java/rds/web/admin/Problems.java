@@ -33,7 +33,7 @@ final class Problems implements ErrorController {
           page(
               403,
               "That form has expired",
-              "Sign in again, and go back to it. An editor keeps your text in this tab.");
+              "Go back to it, and sign in if asked. XML and SQL that you typed are kept in this tab.");
       case 404 -> page(404, "There is no such page", "What it showed may have been removed.");
       case 503 ->
           page(503, "The site cannot use its store", "Try again soon. The site's log says more.");
@@ -49,10 +49,14 @@ final class Problems implements ErrorController {
     return page(
         failure.kind() == Failure.Kind.WRONG ? 400 : 503,
         "That could not be done",
-        admin == null ? "Try again later." : failure.getMessage());
+        admin == null ? Failure.wrong("Try again later.") : failure);
   }
 
   private static ModelAndView page(int status, String title, String advice) {
+    return page(status, title, Failure.wrong(advice));
+  }
+
+  private static ModelAndView page(int status, String title, Failure advice) {
     ModelAndView page = Pages.show("problem").addObject("title", title).addObject("advice", advice);
     page.setStatus(HttpStatusCode.valueOf(status));
     return page;

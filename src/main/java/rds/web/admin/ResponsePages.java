@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -18,7 +17,7 @@ import rds.site.Document;
 import rds.site.Drafts;
 import rds.site.Grants;
 import rds.site.Site;
-import rds.task.ResponseTask;
+import rds.task.TaskMistake;
 import rds.task.TaskXml;
 import rds.web.ResponderServlet;
 
@@ -52,6 +51,11 @@ final class ResponsePages extends Editor {
   @Override
   ModelAndView page(Editing editing) {
     ModelAndView page = Pages.show("response").addObject("editing", editing);
+    try {
+      page.addObject("parameters", TaskXml.response(editing.xml()).parameters());
+    } catch (TaskMistake e) {
+      // The editor shows the mistake, and the fields come once it is mended.
+    }
     Document task = editing.stored();
     if (task != null) {
       page.addObject("url", url(task))
@@ -75,19 +79,13 @@ final class ResponsePages extends Editor {
             query.put(field.substring("parameter.".length()), value);
           }
         });
+    String account = Pages.filled(form.getOrDefault("account", ""));
     return Pages.attempt(
-        () -> {
-          ResponseTask task = TaskXml.response(typed.xml());
-          Supplier<ModelAndView> asking =
-              () -> page(typed).addObject("parameters", task.parameters());
-          String account = Pages.filled(form.getOrDefault("account", ""));
-          return Pages.attempt(
-              () ->
-                  asking
-                      .get()
-                      .addObject("preview", responder.preview(task, account, query, PREVIEWED)),
-              asking);
-        },
+        () ->
+            page(typed)
+                .addObject(
+                    "preview",
+                    responder.preview(TaskXml.response(typed.xml()), account, query, PREVIEWED)),
         () -> page(typed));
   }
 

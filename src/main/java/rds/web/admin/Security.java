@@ -2,7 +2,9 @@ package rds.web.admin;
 
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpSession;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
@@ -21,6 +23,10 @@ import rds.site.Site;
 /** Keeps {@code /admin} for admins who have signed in with a password. No token opens it. */
 @Configuration(proxyBeanMethods = false)
 class Security {
+  /** In the session, the name of the last sign-in that was refused. */
+  static final String TYPED_NAME = "typed name";
+
+  private static final String WANTED = "wanted page";
   private static final String SIGN_IN = "/admin/sign-in";
   private static final String POLICY =
       "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -40,20 +46,24 @@ class Security {
         .formLogin(
             form ->
                 form.loginPage(SIGN_IN)
-                    .defaultSuccessUrl("/admin/", true)
+                    .successHandler((request, response, who) -> toWanted(request, response))
                     .failureHandler(
-                        (request, response, why) ->
-                            toSignIn(
-                                request,
-                                response,
-                                why instanceof LockedException ? "?wait" : "?wrong")))
+                        (request, response, why) -> {
+                          request
+                              .getSession()
+                              .setAttribute(TYPED_NAME, request.getParameter("username"));
+                          toSignIn(
+                              request,
+                              response,
+                              why instanceof LockedException ? "?wait" : "?wrong");
+                        }))
         .logout(out -> out.logoutUrl("/admin/sign-out").logoutSuccessUrl(SIGN_IN))
         .requestCache(cache -> cache.disable())
         .exceptionHandling(
             refusal ->
                 refusal
                     .authenticationEntryPoint(
-                        (request, response, why) -> toSignIn(request, response, ""))
+                        (request, response, why) -> signInFirst(request, response))
                     .accessDeniedHandler(Security::denied))
         .headers(
             headers ->
@@ -82,8 +92,26 @@ class Security {
       response.sendError(403);
     } else {
       request.getSession().invalidate();
-      toSignIn(request, response, "");
+      signInFirst(request, response);
     }
+  }
+
+  /** Remembers the page that was asked for, unless a page only refreshed itself. */
+  private static void signInFirst(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    if (request.getMethod().equals("GET") && request.getHeader("X-Requested-With") == null) {
+      request.getSession().setAttribute(WANTED, new Page(request, Map.of()).origin());
+    }
+    toSignIn(request, response, "");
+  }
+
+  private static void toWanted(HttpServletRequest request, HttpServletResponse response)
+      throws IOException {
+    HttpSession session = request.getSession();
+    String wanted = Objects.toString(session.getAttribute(WANTED), "");
+    session.removeAttribute(WANTED);
+    session.removeAttribute(TYPED_NAME);
+    response.sendRedirect(request.getContextPath() + "/admin/" + wanted);
   }
 
   private static void toSignIn(

@@ -3,6 +3,7 @@ package rds.web.admin;
 import java.security.Principal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Progress;
 import rds.respond.Preview;
+import rds.site.Dependents;
 import rds.site.Schedule;
 import rds.site.Site;
 import rds.site.SiteDatabases;
@@ -85,5 +87,17 @@ final class SqlPages {
             this::show)
         .addObject("said", results.said())
         .addObject("tables", results.tables());
+  }
+
+  @PostMapping("/drop")
+  ModelAndView drop(
+      @RequestParam String view, @RequestParam Map<String, String> form, Principal admin) {
+    return Pages.attempt(
+        () -> {
+          InUse.requireConfirmed(form, "Drop", view, new Dependents(site).ofView(view));
+          String sql = "DROP VIEW \"" + view.replace("\"", "\"\"") + "\"";
+          return run(sql, SiteDatabases.DEFAULT, "1", admin);
+        },
+        this::show);
   }
 }

@@ -402,7 +402,16 @@ class AdminTest {
           List.of(
               "<SyncContent><Name>Organizations</Name></SyncContent>",
               "<SyncTable><SQL>SELECT Name, id FROM organizations</SQL></SyncTable>")) {
-        admin.post(task, "name", "Firms", "enabled", "on", "xml", "<Task>" + step + "</Task>");
+        admin.post(
+            task,
+            "name",
+            "Firms",
+            "confirmed",
+            "on",
+            "enabled",
+            "on",
+            "xml",
+            "<Task>" + step + "</Task>");
         assertThat(
                 copy.okPiped(
                     between("<pre id=\"task\"", admin.page(task + "/connect")), "run", "-"))

@@ -1,0 +1,3 @@
+@import rds.web.admin.MarkedText
+@param MarkedText text
+${text.head()}@if(!text.changed().isEmpty())<mark>${text.changed()}</mark>@endif${text.tail()}

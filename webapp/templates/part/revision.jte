@@ -1,0 +1,6 @@
+@import rds.web.admin.Page
+@import rds.web.admin.Revision
+@param Page page
+@param Revision stored
+@template.part.csrf(page)
+<input type="hidden" name="${Revision.FIELD}" value="${page.revision(stored)}">
