@@ -1,14 +1,17 @@
 package rds.database;
 
 import java.util.UUID;
-import org.springframework.dao.DataAccessException;
 
 /**
  * Tells afterwards whether a transaction committed, for a process that died before it heard. A mark
  * is a row in {@code rds_commits}, which commits with the transaction and is soon deleted.
  */
 public class CommitMarks {
-  private static final String TABLE = "rds_commits";
+  private static final OwnTable TABLE =
+      OwnTable.of(
+          "rds_commits",
+          "The journal (unless you run \"rds setting set keep-journal off\")",
+          "mark CHAR(36) NOT NULL PRIMARY KEY");
 
   /** What became of a marked transaction. */
   public enum Fate {
@@ -26,13 +29,15 @@ public class CommitMarks {
   /** Belongs to the DDL phase. */
   public void prepare() {
     if (session.dialect().ddlCommits()) {
-      createTable();
+      TABLE.prepare(session);
     }
   }
 
   /** Marks the transaction that is about to commit. */
   public String mark() {
-    createTable();
+    if (!session.dialect().ddlCommits()) {
+      TABLE.prepare(session);
+    }
     String mark = UUID.randomUUID().toString();
     session.update(insert(mark));
     return mark;
@@ -40,38 +45,19 @@ public class CommitMarks {
 
   /** Inserting the mark again waits for its transaction, which reading it would not. */
   public Fate fate(String mark) {
-    return hasTable() && session.attempt(() -> session.update(insert(mark))).isPresent()
+    return TABLE.exists(session) && session.attempt(() -> session.update(insert(mark))).isPresent()
         ? Fate.COMMITTED
         : Fate.ROLLED_BACK;
   }
 
   /** Deletes a mark, once the session has ended. One that is left behind does no harm. */
   public void forget(String mark) {
-    session.onClose("DELETE FROM %s WHERE mark = '%s'".formatted(TABLE, UUID.fromString(mark)));
+    session.onClose(
+        "DELETE FROM %s WHERE mark = '%s'".formatted(TABLE.name(), UUID.fromString(mark)));
   }
 
   private static String insert(String mark) {
-    return "INSERT INTO %s VALUES ('%s')".formatted(TABLE, UUID.fromString(mark));
-  }
-
-  private boolean hasTable() {
-    return session.tables().stream().anyMatch(TABLE::equalsIgnoreCase);
-  }
-
-  private void createTable() {
-    try {
-      if (!hasTable()) {
-        session.define("CREATE TABLE " + TABLE + " (mark CHAR(36) NOT NULL PRIMARY KEY)");
-      }
-    } catch (DataAccessException e) {
-      // Another run may have been quicker.
-      if (!hasTable()) {
-        throw SqlErrors.failure(
-            "The journal needs the table rds_commits (mark CHAR(36) NOT NULL PRIMARY KEY). Create it, or run"
-                + " \"rds setting set keep-journal off\". RDS could not",
-            e);
-      }
-    }
+    return "INSERT INTO %s (mark) VALUES ('%s')".formatted(TABLE.name(), UUID.fromString(mark));
   }
 
   /** PostgreSQL remembers each transaction's fate itself, so it needs no table. */

@@ -140,6 +140,12 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     // Several drivers cannot, and none needs to.
   }
 
+  /** Runs the DDL for a table of RDS's own, or says why the database must not have it. */
+  Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+    ddl.run();
+    return Optional.empty();
+  }
+
   public CommitMarks marks(Session session) {
     return new CommitMarks(session);
   }

@@ -101,13 +101,10 @@ public record OwnTable(
   }
 
   private Optional<String> execute(Session session, List<String> statements) {
-    Runnable all = () -> statements.forEach(sql -> session.execute(Query.of(sql)));
     try {
-      if (session.dialect() instanceof PostgresDialect) {
-        return Publications.define(session, this, all);
-      }
-      all.run();
-      return Optional.empty();
+      return session
+          .dialect()
+          .defineOwnTable(session, this, () -> statements.forEach(session::define));
     } catch (DataAccessException e) {
       Failure failure = SqlErrors.failure(purpose + " cannot set up the table " + name, e);
       if (failure.kind() == Failure.Kind.PASSING) {

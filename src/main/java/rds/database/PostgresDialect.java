@@ -152,6 +152,11 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
+  Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+    return Publications.define(session, table, ddl);
+  }
+
+  @Override
   public CommitMarks marks(Session session) {
     return new CommitMarks.Postgres(session);
   }

@@ -2,14 +2,21 @@ package rds.track;
 
 import java.time.Instant;
 import java.util.Optional;
-import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import rds.database.OwnTable;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.database.Table;
 
 /** How far a requester's steps have come. They lie beside the rows, and commit with them. */
 public final class Positions {
+  private static final OwnTable TABLE =
+      OwnTable.of(
+              "rds_positions",
+              "Following the source's changes",
+              "step BIGINT PRIMARY KEY, target VARCHAR(500) NOT NULL, task BIGINT NOT NULL,"
+                  + " reached VARCHAR(4000) NOT NULL, compared BIGINT NOT NULL")
+          .asExpendable();
+
   private final Session session;
 
   /**
@@ -26,7 +33,7 @@ public final class Positions {
   }
 
   public Optional<Position> find(long step) {
-    if (!exist()) {
+    if (!TABLE.exists(session)) {
       return Optional.empty();
     }
     return session
@@ -43,23 +50,7 @@ public final class Positions {
 
   /** Makes their table, unless it is there. */
   public void prepare() {
-    if (!exist()) {
-      String table =
-          "rds_positions (step BIGINT PRIMARY KEY, target VARCHAR(500) NOT NULL,"
-              + " task BIGINT NOT NULL, reached VARCHAR(4000) NOT NULL, compared BIGINT NOT NULL)";
-      try {
-        if (!session.dialect().ddlCommits()) {
-          // Another task's first run may be making it too, which shows as a refusal once that
-          // commits.
-          session.attempt(() -> session.define("CREATE TABLE IF NOT EXISTS " + table));
-        } else {
-          session.define("CREATE TABLE " + table);
-        }
-      } catch (DataAccessException e) {
-        throw SqlErrors.failure(
-            "The source follows changes, but the table rds_positions cannot be created here", e);
-      }
-    }
+    TABLE.prepare(session);
   }
 
   public void save(Table table, Position position) {
@@ -82,12 +73,8 @@ public final class Positions {
 
   /** Makes the next run of each step that fills this table compare it in full. */
   public void forget(Table table) {
-    if (exist()) {
+    if (TABLE.exists(session)) {
       session.jdbc().update("DELETE FROM rds_positions WHERE target = ?", table.sql());
     }
-  }
-
-  private boolean exist() {
-    return session.locate("rds_positions").isPresent();
   }
 }

@@ -7,37 +7,31 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.springframework.dao.DataAccessException;
 import rds.database.Batch;
+import rds.database.OwnTable;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.database.Table;
+import rds.database.TableColumn;
 import rds.value.Row;
 
 /** A table in which RDS keeps one row for each receipt. */
-record Book(Session session, String name, String columns) {
+record Book(Session session, OwnTable own) {
   private static final int LISTED = 1000;
 
   void create() {
-    try {
-      if (!exists()) {
-        session.define("CREATE TABLE " + definition());
-      }
-    } catch (DataAccessException e) {
-      throw SqlErrors.failure(
-          "Writing back needs the table %s. Create it; RDS could not".formatted(definition()), e);
-    }
+    own.prepare(session);
   }
 
   boolean exists() {
-    return session.tables().stream().anyMatch(name::equalsIgnoreCase);
+    return own.exists(session);
   }
 
-  /** Adds rows that lie end to end. */
-  void add(Row rows) {
-    Table table = session.table(name).orElseThrow();
-    int width = table.columns().size();
-    Batch all = new Batch(table.sql(), table.columns(), rows, width, 0, rows.size() / width);
+  /** Adds rows that lie end to end, each with a value for these columns. */
+  void add(Row rows, String... names) {
+    Table table = session.table(own.name()).orElseThrow();
+    List<TableColumn> columns =
+        Stream.of(names).map(name -> table.column(name).orElseThrow()).toList();
+    Batch all = new Batch(table.sql(), columns, rows, names.length, 0, rows.size() / names.length);
     for (int from = 0; from < all.to(); from += 10 * LISTED) {
       session.load(all.slice(from, Math.min(from + 10 * LISTED, all.to())));
     }
@@ -49,7 +43,7 @@ record Book(Session session, String name, String columns) {
       rows.accept(
           receipts.subList(from, Math.min(from + LISTED, receipts.size())).stream()
               .map(UUID::toString)
-              .collect(joining("', '", name + " WHERE receipt IN ('", "')")));
+              .collect(joining("', '", own.name() + " WHERE receipt IN ('", "')")));
     }
   }
 
@@ -57,9 +51,5 @@ record Book(Session session, String name, String columns) {
   static UUID digest(Object... parts) {
     return UUID.nameUUIDFromBytes(
         Stream.of(parts).map(String::valueOf).collect(joining("\n")).getBytes(UTF_8));
-  }
-
-  private String definition() {
-    return "%s (receipt CHAR(36) NOT NULL PRIMARY KEY, %s)".formatted(name, columns);
   }
 }

@@ -3,6 +3,7 @@ package rds.writeback;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
+import rds.database.OwnTable;
 import rds.database.Session;
 import rds.value.Row;
 
@@ -10,6 +11,13 @@ import rds.value.Row;
  * The rows of one table that may have reached their source. An entry commits before its row leaves.
  */
 public final class Outbox {
+  private static final OwnTable TABLE =
+      OwnTable.of(
+          "rds_outbox",
+          "Writing back",
+          "receipt CHAR(36) NOT NULL PRIMARY KEY, key_column CHAR(36) NOT NULL,"
+              + " sent_to CHAR(36) NOT NULL, local_id VARCHAR(1000) NOT NULL");
+
   private final Book book;
   private final UUID column;
   private final UUID source;
@@ -22,11 +30,7 @@ public final class Outbox {
   public record Entry(UUID receipt, String localId, boolean sameSource) {}
 
   public Outbox(Session session, NewRows rows, String url) {
-    book =
-        new Book(
-            session,
-            "rds_outbox",
-            "key_column CHAR(36) NOT NULL, sent_to CHAR(36) NOT NULL, local_id VARCHAR(1000) NOT NULL");
+    book = new Book(session, TABLE);
     column = Book.digest(rows.table().sql(), rows.key().name());
     source = Book.digest(url);
   }
@@ -56,7 +60,7 @@ public final class Outbox {
         entry ->
             Stream.of(entry.receipt(), column, source, entry.localId())
                 .forEach(value -> rows.add(value.toString())));
-    book.add(rows);
+    book.add(rows, "receipt", "key_column", "sent_to", "local_id");
   }
 
   public void remove(List<Entry> entries) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import rds.database.OwnTable;
 import rds.database.Session;
 import rds.database.Table;
 import rds.value.Row;
@@ -15,12 +16,18 @@ import rds.value.Row;
  * with no key is void: its row never came, and is refused if it comes late.
  */
 final class Receipts {
+  private static final OwnTable TABLE =
+      OwnTable.of(
+          "rds_receipts",
+          "Writing back",
+          "receipt CHAR(36) NOT NULL PRIMARY KEY, row_key VARCHAR(1000)");
+
   private final Book book;
   private final String owner;
 
   /** Creates their table if need be, in the DDL phase. */
   Receipts(Session session, Table table, String account) {
-    book = new Book(session, "rds_receipts", "row_key VARCHAR(1000)");
+    book = new Book(session, TABLE);
     owner = account + "\n" + table.sql();
     book.create();
   }
@@ -53,7 +60,7 @@ final class Receipts {
       rows.add(kept(verdict.receipt()).toString());
       rows.add(verdict.key());
     }
-    book.add(rows);
+    book.add(rows, "receipt", "row_key");
   }
 
   /** No caller can ask for, or void, another's receipt. */
