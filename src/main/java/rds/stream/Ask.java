@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 import rds.value.FieldType;
@@ -16,8 +18,22 @@ import rds.value.ValueType;
  *
  * @param digests asks for {@link Digest}s, not rows
  * @param commit whether the task's {@code RunSQL} is to stand
+ * @param destination given by a requester that will return the response's {@link Receipt}
  */
-public record Ask(boolean digests, boolean commit, List<Want> wants) {
+public record Ask(
+    boolean digests, boolean commit, List<Want> wants, @Nullable Destination destination) {
+  public Ask(boolean digests, boolean commit, List<Want> wants) {
+    this(digests, commit, wants, null);
+  }
+
+  /**
+   * Where the rows will be stored.
+   *
+   * @param id the same in each request for one copy
+   * @param keys for each alias, the columns by which a later row replaces an earlier one there
+   */
+  public record Destination(String id, Map<String, List<String>> keys) {}
+
   /** The most sketch cells, and the most keys, that one request may ask for over all datasets. */
   public static final int MOST = 1_000_000;
 
@@ -70,10 +86,13 @@ public record Ask(boolean digests, boolean commit, List<Want> wants) {
   public void write(XmlOutput out) {
     out.start("Request").attribute("version", XmlOutput.VERSION);
     out.attribute("for", digests ? "digests" : "rows").attribute("commit", commit);
+    out.attribute("copy", destination == null ? null : destination.id());
     for (Want want : wants) {
       Selection selection = want.selection();
       out.start("Rows").attribute("alias", XmlNames.escape(selection.alias()));
       out.attribute("since", want.since());
+      List<String> key = destination == null ? null : destination.keys().get(selection.alias());
+      out.attribute("key", key == null ? null : XmlNames.join(key));
       out.attribute("sum", want.sum()).attribute("cells", want.cells() > 0 ? want.cells() : null);
       selection
           .columns()
@@ -110,10 +129,21 @@ public record Ask(boolean digests, boolean commit, List<Want> wants) {
     boolean commit = !"false".equals(in.attribute("commit"));
     List<Want> wants = new ArrayList<>();
     Budget budget = new Budget(in);
-    while (in.child()) {
-      wants.add(want(in, budget));
+    String copy = in.attribute("copy");
+    if (copy != null && !copy.matches("[\\w-]{1,64}")) {
+      throw in.mistake("copy must be 1 to 64 letters, digits and hyphens");
     }
-    return new Ask(digests, commit, wants);
+    Map<String, List<String>> keys = new HashMap<>();
+    while (in.child()) {
+      List<String> key = XmlNames.split(requireNonNullElse(in.attribute("key"), ""));
+      for (String column : key) {
+        budget.text(column);
+      }
+      Want want = want(in, budget);
+      wants.add(want);
+      keys.put(want.selection().alias(), key);
+    }
+    return new Ask(digests, commit, wants, copy == null ? null : new Destination(copy, keys));
   }
 
   private static Want want(XmlCursor in, Budget budget) throws XMLStreamException {

@@ -52,8 +52,7 @@ public record Dataset(
   /** Leaves {@code Rows} open for the rows. */
   public void write(XmlOutput out) {
     out.start("Rows").attribute("alias", XmlNames.escape(alias));
-    out.attribute(
-        "key", key == null ? null : key.stream().map(XmlNames::escape).collect(joining(" ")));
+    out.attribute("key", key == null ? null : XmlNames.join(key));
     out.attribute("position", position).attribute("unfollowed", unfollowed);
     out.attribute("growth", growth).start("Columns");
     for (Column column : columns) {
@@ -68,13 +67,7 @@ public record Dataset(
   static Dataset read(XmlCursor in) throws XMLStreamException {
     String alias = XmlNames.unescape(in.required("alias"));
     String named = in.attribute("key");
-    List<String> key =
-        named == null
-            ? null
-            : Stream.of(named.split(" "))
-                .filter(name -> !name.isEmpty())
-                .map(XmlNames::unescape)
-                .toList();
+    List<String> key = named == null ? null : XmlNames.split(named);
     String position = in.attribute("position");
     String unfollowed = in.attribute("unfollowed");
     Long growth = in.attribute("growth") == null ? null : in.number("growth", 0);

@@ -1,8 +1,12 @@
 package rds.stream;
 
+import static java.util.stream.Collectors.joining;
+
 import com.ctc.wstx.io.WstxInputData;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Column names as XML names, escaped as SQL/XML and .NET do it: {@code unit_x0020_price}. */
 public final class XmlNames {
@@ -23,6 +27,18 @@ public final class XmlNames {
       }
     }
     return xml.toString();
+  }
+
+  /** Several names in one attribute. */
+  static String join(List<String> names) {
+    return names.stream().map(XmlNames::escape).collect(joining(" "));
+  }
+
+  static List<String> split(String names) {
+    return Stream.of(names.split(" "))
+        .filter(name -> !name.isEmpty())
+        .map(XmlNames::unescape)
+        .toList();
   }
 
   private static boolean isNameChar(char c, boolean first) {
