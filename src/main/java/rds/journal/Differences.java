@@ -1,133 +1,175 @@
 package rds.journal;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.journal.Entry.Part;
 import rds.merge.Image;
 import rds.merge.RowNote;
-import rds.value.Row;
 import rds.value.ValueType;
 
-/** The first rows that a run changed, with their old and new values, for people to read. */
+/** The rows that a run changed, with their old and new values, for people to read. */
 public final class Differences {
   private static final int SHOWN_CHARACTERS = 200;
 
-  /** One table's changes of one kind: how many there are, and the first of them. */
+  /**
+   * One table's changes of one kind: how many there are, and the first of them. Their values are as
+   * SQL would write them, and cut short; a row that was not there has none.
+   */
   public record Group(String table, RowNote.Kind kind, long count, List<Changed> rows) {}
 
   /** A row by its key, as {@code id=7}. Of an update, only the columns that differ are given. */
-  public record Changed(String key, List<Cell> cells) {}
+  public record Changed(String table, RowNote.Kind kind, String key, List<Cell> cells) {}
 
-  /** A column's values as SQL would write them. A row that was not there has none. */
-  public record Cell(String column, @Nullable String before, @Nullable String after) {}
+  /** A column's values. */
+  public record Cell(
+      String column, ValueType type, @Nullable String before, @Nullable String after) {}
+
+  private record Heading(String table, RowNote.Kind kind) {}
 
   private final Journal journal;
   private final Entry entry;
-  private final int most;
+  private final Map<Heading, List<Part>> groups = new LinkedHashMap<>();
 
-  private Differences(Journal journal, Entry entry, int most) {
+  public Differences(Journal journal, Entry entry) {
     this.journal = journal;
     this.entry = entry;
-    this.most = most;
-  }
-
-  /** At most this many rows of each group. */
-  public static List<Group> of(Journal journal, Entry entry, int most) {
-    Differences differences = new Differences(journal, entry, most);
-    return entry.parts().stream()
-        .filter(part -> part.image().kind() != Image.Kind.BEFORE_UPDATE)
-        .map(differences::group)
-        .toList();
-  }
-
-  private Group group(Part part) {
-    Image image = part.image();
-    List<List<String>> rows = new ArrayList<>();
-    journal.read(
-        entry.run(), part, all(image), row -> rows.add(shown(image, row)) && rows.size() < most);
-    RowNote.Kind kind =
-        switch (image.kind()) {
-          case INSERTED -> RowNote.Kind.INSERT;
-          case DELETED -> RowNote.Kind.DELETE;
-          default -> RowNote.Kind.UPDATE;
-        };
-    Map<List<String>, List<String>> old = kind == RowNote.Kind.UPDATE ? old(part, rows) : Map.of();
-    List<Changed> changed = new ArrayList<>();
-    for (List<String> row : rows) {
-      changed.add(
-          kind == RowNote.Kind.DELETE
-              ? changed(image, row, row, null)
-              : changed(image, row, old.get(identity(image, row)), row));
-    }
-    return new Group(image.table(), kind, part.rows(), changed);
-  }
-
-  /** The updated rows as they were before, by their identities. */
-  private Map<List<String>, List<String>> old(Part after, List<List<String>> rows) {
-    Image image = after.image();
-    Image before =
-        new Image(Image.Kind.BEFORE_UPDATE, image.table(), image.columns(), image.criteria());
-    Set<List<String>> wanted = new HashSet<>();
-    rows.forEach(row -> wanted.add(identity(image, row)));
-    Map<List<String>, List<String>> found = new HashMap<>();
     for (Part part : entry.parts()) {
-      if (part.merge() == after.merge() && part.image().equals(before)) {
-        journal.read(
-            entry.run(),
-            part,
-            all(image),
-            values -> {
-              List<String> row = shown(image, values);
-              if (wanted.remove(identity(image, row))) {
-                found.put(identity(image, row), row);
-              }
-              return !wanted.isEmpty();
-            });
+      RowNote.Kind kind =
+          switch (part.image().kind()) {
+            case INSERTED -> RowNote.Kind.INSERT;
+            case DELETED -> RowNote.Kind.DELETE;
+            case AFTER_UPDATE -> RowNote.Kind.UPDATE;
+            case BEFORE_UPDATE -> null;
+          };
+      if (kind != null) {
+        groups
+            .computeIfAbsent(new Heading(part.image().table(), kind), any -> new ArrayList<>())
+            .add(part);
       }
     }
-    return found;
+  }
+
+  /** Each group, with at most this many of its rows. */
+  public List<Group> first(int most) {
+    List<Group> first = new ArrayList<>();
+    groups.forEach(
+        (heading, parts) -> {
+          List<Changed> rows = new ArrayList<>();
+          if (most > 0) {
+            read(heading, row -> rows.add(shown(row)) && rows.size() < most);
+          }
+          long count = parts.stream().mapToLong(Part::rows).sum();
+          first.add(new Group(heading.table(), heading.kind(), count, rows));
+        });
+    return first;
+  }
+
+  /**
+   * Hands over every row, group by group, for as long as the reader answers true. Values are whole,
+   * and null is NULL.
+   */
+  public boolean read(Predicate<Changed> reader) {
+    return groups.keySet().stream().allMatch(heading -> read(heading, reader));
+  }
+
+  private boolean read(Heading heading, Predicate<Changed> reader) {
+    for (Part part : requireNonNull(groups.get(heading))) {
+      OldRows old = new OldRows(part);
+      for (var rows = rows(List.of(part)); rows.hasNext(); ) {
+        if (!reader.test(changed(heading, part.image(), rows.next(), old))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** Holds one block at a time. */
+  private Iterator<List<@Nullable String>> rows(List<Part> parts) {
+    return parts.stream().flatMap(part -> part.blocks().stream().map(part::only)).toList().stream()
+        .flatMap(
+            block -> {
+              List<List<@Nullable String>> rows = new ArrayList<>();
+              int[] all = IntStream.range(0, block.image().columns().size()).toArray();
+              journal.read(entry.run(), block, all, row -> rows.add(row.texts()));
+              return rows.stream();
+            })
+        .iterator();
+  }
+
+  /** An update's rows as they were. They mostly come in the order of the new ones, so few wait. */
+  private final class OldRows {
+    private final int keys;
+    private final Iterator<List<@Nullable String>> unread;
+    private final Map<String, Deque<List<@Nullable String>>> waiting = new HashMap<>();
+
+    OldRows(Part after) {
+      keys = after.image().keys();
+      unread = rows(entry.before(after));
+    }
+
+    @Nullable List<@Nullable String> take(List<@Nullable String> after) {
+      String key = looseKey(after);
+      while (!waiting.containsKey(key) && unread.hasNext()) {
+        List<@Nullable String> row = unread.next();
+        waiting.computeIfAbsent(looseKey(row), any -> new ArrayDeque<>(1)).add(row);
+      }
+      Deque<List<@Nullable String>> alike = waiting.get(key);
+      if (alike != null && alike.size() == 1) {
+        waiting.remove(key);
+      }
+      return alike == null ? null : alike.poll();
+    }
+
+    /** An update may respell a key that the database takes for the same. */
+    private String looseKey(List<@Nullable String> row) {
+      return row.subList(0, keys).toString().toLowerCase(Locale.ROOT);
+    }
   }
 
   private static Changed changed(
-      Image image, List<String> row, @Nullable List<String> before, @Nullable List<String> after) {
+      Heading heading, Image image, List<@Nullable String> row, OldRows old) {
+    boolean deleted = heading.kind() == RowNote.Kind.DELETE;
+    List<@Nullable String> before = deleted ? row : old.take(row);
     StringJoiner key = new StringJoiner(", ");
     List<Cell> cells = new ArrayList<>();
     for (int i = 0; i < row.size(); i++) {
       Image.Field field = image.columns().get(i);
-      Cell cell =
-          new Cell(
-              field.name(),
-              before == null ? null : before.get(i),
-              after == null ? null : after.get(i));
+      String was = before == null ? null : before.get(i);
       if (field.role() == Image.Role.KEY) {
-        key.add(field.name() + "=" + row.get(i));
-      } else if (!Objects.equals(cell.before(), cell.after())) {
-        cells.add(cell);
+        key.add(field.name() + "=" + shown(field.type(), row.get(i)));
+      } else if (heading.kind() != RowNote.Kind.UPDATE || !Objects.equals(was, row.get(i))) {
+        cells.add(new Cell(field.name(), field.type(), was, deleted ? null : row.get(i)));
       }
     }
-    return new Changed(key.toString(), cells);
+    return new Changed(heading.table(), heading.kind(), key.toString(), cells);
   }
 
-  /** The values that an update leaves as they are. */
-  private static List<String> identity(Image image, List<String> row) {
-    return IntStream.range(0, row.size())
-        .filter(i -> image.columns().get(i).role() != Image.Role.WRITTEN)
-        .mapToObj(row::get)
-        .toList();
-  }
-
-  private static List<String> shown(Image image, Row row) {
-    return IntStream.range(0, row.size())
-        .mapToObj(i -> shown(image.columns().get(i).type(), row.text(i)))
-        .toList();
+  private static Changed shown(Changed row) {
+    List<Cell> cells = new ArrayList<>();
+    for (Cell cell : row.cells()) {
+      cells.add(
+          new Cell(
+              cell.column(),
+              cell.type(),
+              row.kind() == RowNote.Kind.INSERT ? null : shown(cell.type(), cell.before()),
+              row.kind() == RowNote.Kind.DELETE ? null : shown(cell.type(), cell.after())));
+    }
+    return new Changed(row.table(), row.kind(), row.key(), cells);
   }
 
   /** A long text ends in its hash, so that two which differ never look the same. */
@@ -143,9 +185,5 @@ public final class Differences {
             ? type.kind() == ValueType.Kind.ANY && text.matches("-?[\\d.]+")
             : text.matches("[\\w.:+-]+");
     return bare ? text : "\"" + text + "\"";
-  }
-
-  private static int[] all(Image image) {
-    return IntStream.range(0, image.columns().size()).toArray();
   }
 }

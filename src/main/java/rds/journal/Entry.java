@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import javax.xml.stream.XMLStreamException;
@@ -33,6 +34,10 @@ public record Entry(
     public long rows() {
       return blocks.stream().mapToLong(Block::rows).sum();
     }
+
+    Part only(Block block) {
+      return new Part(merge, image, List.of(block));
+    }
   }
 
   /** A zstd frame of rows. Each has {@code width} values, the image's columns first. */
@@ -44,6 +49,27 @@ public record Entry(
         parts.stream()
             .collect(Collectors.groupingBy(Part::merge, TreeMap::new, Collectors.toList()))
             .values());
+  }
+
+  /** The parts that hold these rows as they were before their update; none, if it was none. */
+  List<Part> before(Part after) {
+    Image image = after.image();
+    Image before =
+        new Image(Image.Kind.BEFORE_UPDATE, image.table(), image.columns(), image.criteria());
+    return parts.stream()
+        .filter(part -> image.kind() == Image.Kind.AFTER_UPDATE)
+        .filter(part -> part.merge() == after.merge() && part.image().equals(before))
+        .toList();
+  }
+
+  /** The time in an index. */
+  public static Instant time(long run, byte[] index) {
+    return read(run, index).time();
+  }
+
+  /** An index whose blocks have each moved to the position that this gives for their old one. */
+  public static byte[] moved(long run, byte[] index, LongUnaryOperator position) {
+    return read(run, index).moved(block -> position.applyAsLong(block.position())).write();
   }
 
   /** The same entry, with each block at the position that this gives it. */
@@ -161,7 +187,7 @@ public record Entry(
 
   static Failure damaged(long run, String how) {
     return Failure.failed(
-        "The journal of run %d is damaged: %s. Take its file from a backup of the site."
+        "The journal of run %d is damaged: %s. Take it from a backup of the site."
             .formatted(run, how));
   }
 }

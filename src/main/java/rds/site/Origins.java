@@ -44,7 +44,7 @@ record Origins(
     String url =
         database.name() != null
             ? null
-            : store.transaction(() -> secrets.seal(database.address().url()));
+            : store.transaction(() -> secrets.sealRepeatably(database.address().url()));
     return new Origin(task, database.name(), place(database), url, replay);
   }
 

@@ -30,6 +30,9 @@ import rds.site.Run.Status;
 public final class Runner implements Ledger {
   private static final Logger log = LoggerFactory.getLogger(Runner.class);
 
+  /** One run in so many trims the history, since a site that only runs commands has no chores. */
+  private static final int TRIM_EVERY = 100;
+
   private final Site site;
   private final RunLog runs;
   private final Locks locks;
@@ -215,7 +218,11 @@ public final class Runner implements Ledger {
 
     try (Locks.Held byName = awaitTurn(locks, order.name(), progress);
         Locks.Held byText = locks.await("text " + order.xml(), waiting(progress))) {
-      return started.errand().work().perform(started.begun().run().id(), progress);
+      long run = started.begun().run().id();
+      if (run % TRIM_EVERY == 0) {
+        site.runs().forget(Instant.now().minus(site.settings().duration(Setting.KEEP_RUNS)));
+      }
+      return started.errand().work().perform(run, progress);
     } catch (Failure failure) {
       return new Report(failure, 0, 0, List.of(), List.of());
     } catch (RuntimeException | LinkageError | VirtualMachineError e) {

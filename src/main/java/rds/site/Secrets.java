@@ -11,8 +11,10 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.ProviderException;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.HexFormat;
 import javax.crypto.Cipher;
+import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import rds.Failure;
@@ -47,11 +49,20 @@ public final class Secrets {
   }
 
   public byte[] seal(byte[] secret) {
+    return seal(secret, false);
+  }
+
+  /** As {@link #seal}, but one secret always looks the same, so that its repeats compress. */
+  String sealRepeatably(String secret) {
+    return HexFormat.of().formatHex(seal(secret.getBytes(UTF_8), true));
+  }
+
+  private byte[] seal(byte[] secret, boolean repeatably) {
     try {
       if (Files.size(Home.privateFile(keyFile)) == 0) {
         Files.write(keyFile, random(32), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
       }
-      byte[] nonce = random(NONCE);
+      byte[] nonce = repeatably ? nonceOf(secret) : random(NONCE);
       byte[] text = cipher(Cipher.ENCRYPT_MODE, nonce).doFinal(secret);
       return ByteBuffer.allocate(NONCE + text.length).put(nonce).put(text).array();
     } catch (IOException | GeneralSecurityException e) {
@@ -76,6 +87,13 @@ public final class Secrets {
         | ProviderException e) {
       throw unreadable(e);
     }
+  }
+
+  /** A keyed hash, so that two secrets never share a nonce and nobody can test a guess. */
+  private byte[] nonceOf(byte[] secret) throws IOException, GeneralSecurityException {
+    Mac mac = Mac.getInstance("HmacSHA256");
+    mac.init(new SecretKeySpec(Files.readAllBytes(keyFile), "HmacSHA256"));
+    return Arrays.copyOf(mac.doFinal(secret), NONCE);
   }
 
   private Failure unreadable(Exception e) {

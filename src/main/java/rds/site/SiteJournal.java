@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -28,16 +29,21 @@ public final class SiteJournal {
   final Archive archive;
   final Journal journal;
 
-  SiteJournal(Site site, Locks locks, Archive archive) {
+  SiteJournal(Site site, Locks locks, Archive large) {
     this.site = site;
     this.locks = locks;
-    this.archive = archive;
+    archive = new SmallEntries(site.store(), large);
     journal = new Journal(archive);
   }
 
   /** What a run changed, with at most this many rows of each kind for each table. */
   public List<Differences.Group> changes(long run, int most) {
-    return entry(run).map(entry -> Differences.of(journal, entry, most)).orElse(List.of());
+    return entry(run).map(entry -> new Differences(journal, entry).first(most)).orElse(List.of());
+  }
+
+  /** See {@link Differences#read}. */
+  public void changes(long run, Predicate<Differences.Changed> reader) {
+    entry(run).ifPresent(entry -> new Differences(journal, entry).read(reader));
   }
 
   /** Settles what killed runs have left, and deletes what is older than the site keeps. */
@@ -53,12 +59,12 @@ public final class SiteJournal {
 
   /** Does a run's work with a recorder for it. */
   Report recorded(long run, Supplier<Origin> origin, Function<Recorder, Report> work) {
+    prune();
     if (kept().isEmpty()) {
       return work.apply(Recorder.NONE);
     }
     // Another database may be down, and must not hold this run up.
     settle(draft -> true, other -> other.sameDatabase(origin.get()));
-    prune();
     try (Recording recording = journal.record(run, origin)) {
       return work.apply(recording);
     }
@@ -66,12 +72,21 @@ public final class SiteJournal {
 
   /** Asks the databases of ended runs whether those committed. */
   void settle(LongPredicate runs, Predicate<Origin> origins) {
+    eachEnded(
+        runs,
+        run ->
+            journal.settle(
+                run,
+                origin -> Optional.of(origin).filter(origins).flatMap(site.origins()::original)));
+  }
+
+  /** Works on each draft whose run has ended. */
+  private void eachEnded(LongPredicate runs, LongConsumer work) {
     for (long run : archive.drafts()) {
       Optional<Locks.Held> ended = runs.test(run) ? locks.attempt(run) : Optional.empty();
       try {
         if (ended.isPresent()) {
-          journal.settle(
-              run, origin -> Optional.of(origin).filter(origins).flatMap(site.origins()::original));
+          work.accept(run);
         }
       } catch (Failure | DataAccessException e) {
         // The draft waits for its database. Undo and replay say so, if they need it.
@@ -82,7 +97,33 @@ public final class SiteJournal {
   }
 
   private void prune() {
-    kept().ifPresent(span -> archive.prune(Instant.now().minus(span)));
+    retention().map(Instant.now()::minus).ifPresent(this::prune);
+  }
+
+  /** A draft goes like an entry, since its database may never answer again. */
+  private void prune(Instant before) {
+    archive.prune(before);
+    eachEnded(
+        run -> true,
+        run -> {
+          if (archive
+              .draftIndex(run)
+              .filter(i -> Entry.time(run, i).isBefore(before))
+              .isPresent()) {
+            archive.markPruned(run);
+            archive.discard(run);
+          }
+        });
+  }
+
+  /** While the journal is off, its entries stay for as long as they would have. */
+  private Optional<Duration> retention() {
+    Duration last = Duration.ofMillis(site.store().number("SELECT span FROM journal_retention"));
+    Duration span = kept().orElse(last);
+    if (!span.equals(last)) {
+      site.store().update("UPDATE journal_retention SET span = ?", span.toMillis());
+    }
+    return Optional.of(span).filter(any -> !span.isZero());
   }
 
   private Optional<Duration> kept() {

@@ -28,7 +28,7 @@ final class Store implements AutoCloseable {
   static final String MIGRATIONS = "rds/site/migrations";
 
   /** The last migration. A store carries it too, so that most starts never load Flyway. */
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   private final DataSource source;
   private final Semaphore turns;

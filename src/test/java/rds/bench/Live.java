@@ -40,7 +40,7 @@ public final class Live {
   private final Random random = new Random(1);
   private int value = 1000;
 
-  private Live(Connection writer, Connection reader) {
+  Live(Connection writer, Connection reader) {
     this.writer = writer;
     this.reader = reader;
   }
@@ -116,8 +116,7 @@ public final class Live {
         "<DeleteMissing>true</DeleteMissing>");
   }
 
-  private static void follow(Served office, TestDb source, Served branch, TestDb copy)
-      throws IOException {
+  static void follow(Served office, TestDb source, Served branch, TestDb copy) throws IOException {
     serve(office, source);
     branch.site.request("People", "<Task>" + copying(office) + "</Task>", "--live");
     branch.start("--db", copy.url());
@@ -159,7 +158,7 @@ public final class Live {
   }
 
   /** Each peer applies a transaction whole, so one of its rows stands for all. */
-  private double change(String rows, int witness) throws SQLException {
+  double change(String rows, int witness) throws SQLException {
     try (Statement write = writer.createStatement();
         PreparedStatement read =
             reader.prepareStatement("SELECT 1 FROM people WHERE id = ? AND visits = ?")) {

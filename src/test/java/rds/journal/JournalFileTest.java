@@ -6,12 +6,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import rds.testing.Engine;
+import rds.testing.TestDb;
 import rds.testing.TestSite;
 import rds.testing.Web;
 
@@ -34,19 +37,42 @@ class JournalFileTest {
 
   @Test
   void aDamagedEntryIsRefused() throws IOException {
+    writeVersion1();
+    byte[] whole = Files.readAllBytes(entry("700.journal"));
+    Files.write(entry("700.journal"), Arrays.copyOf(whole, whole.length - 1));
+    assertThat(site.rds("undo", "700").err()).contains("journal of run 700 is damaged");
+    whole[12] ^= 1;
+    Files.write(entry("700.journal"), whole);
+    assertThat(site.rds("undo", "700").err()).contains("journal of run 700 is damaged");
+    assertThat(names()).isEmpty();
+  }
+
+  @Test
+  void aDamagedSmallEntryIsRefused() {
     site.okPiped(TestSite.members(web.on("/m", TestSite.stream("a=Ada")), ""), "run", "-");
-    byte[] whole = Files.readAllBytes(entry("1.journal"));
-    Files.write(entry("1.journal"), Arrays.copyOf(whole, whole.length - 1));
-    assertThat(site.rds("undo", "1").err()).contains("journal of run 1 is damaged");
-    whole[30] ^= 1;
-    Files.write(entry("1.journal"), whole);
+    new TestDb(Engine.SQLITE, "jdbc:sqlite:" + site.home.folder().resolve("store.sqlite"))
+        .sql("UPDATE journal_entries SET contents = substr(contents, 1, length(contents) - 1)");
     assertThat(site.rds("undo", "1").err()).contains("journal of run 1 is damaged");
     assertThat(names()).containsExactly("Ada");
   }
 
-  /** Every later release must read this, so it is written here by the manual's description. */
   @Test
-  void version1IsRead() throws IOException {
+  void version1IsUndone() throws IOException {
+    writeVersion1();
+    site.ok("undo", "700");
+    assertThat(names()).containsExactly("Ada", null);
+  }
+
+  @Test
+  void anOldFileIsPruned() throws IOException {
+    writeVersion1();
+    Files.setLastModifiedTime(entry("700.journal"), FileTime.fromMillis(0));
+    site.site().journal().tidy();
+    assertThat(entry("700.journal")).doesNotExist();
+  }
+
+  /** Every later release must read this, so it is written here by the manual's description. */
+  private void writeVersion1() throws IOException {
     byte[] rows = {1, 0, 0, 0, 'a', 3, 0, 0, 0, 'A', 'd', 'a', 1, 0, 0, 0, 'b', -1, -1, -1, -1};
     byte[] block = com.github.luben.zstd.Zstd.compress(rows);
     String index =
@@ -61,8 +87,6 @@ class JournalFileTest {
     Files.writeString(entry("700.journal"), "RDS journal\n");
     Files.write(entry("700.journal"), block, StandardOpenOption.APPEND);
     Files.writeString(entry("700.journal"), index, StandardOpenOption.APPEND);
-    site.ok("undo", "700");
-    assertThat(names()).containsExactly("Ada", null);
   }
 
   private List<String> names() {

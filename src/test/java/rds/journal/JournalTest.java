@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -18,8 +20,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 import rds.site.Document;
+import rds.testing.Engine;
 import rds.testing.StoreKind;
+import rds.testing.TestDb;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;
@@ -76,7 +81,7 @@ class JournalTest {
   }
 
   @Test
-  void oldEntriesGoAndReplayNeverPassesOverAGap() throws IOException {
+  void oldEntriesGoAndReplayNeverPassesOverAGap() {
     sync("a=one");
     sync("a=two");
     site.ok("setting", "set", "keep-journal", "off");
@@ -92,6 +97,51 @@ class JournalTest {
     assertThat(site.rds("replay", "--since", "2", "--skip", "33").err()).contains("no run 33");
     site.ok("replay", "--since", "2", "--skip", "3,4");
     assertThat(names(site)).containsExactly("two");
+  }
+
+  @Test
+  void aSmallRunCostsFewBytesAndNoFile() {
+    for (int i = 0; i < 5; i++) {
+      sync("ada@example.org=Ada " + i);
+    }
+    assertThat(number("max(length(contents))", "journal_entries")).isLessThan(400);
+    assertThat(number("count(*)", "journal_layouts"))
+        .as("an insert's and an update's")
+        .isEqualTo(2);
+    assertThat(site.home.folder().resolve("journal/5.journal")).doesNotExist();
+  }
+
+  @Test
+  void entriesAndTheirLayoutsGoEvenWhileTheJournalIsOff() {
+    sync("a=one");
+    sync("a=two");
+    site.ok("setting", "set", "keep-journal", "off");
+    age(1, 61);
+    age(2, 59);
+    sync("a=three");
+    assertThat(number("sum(id)", "journal_entries")).isEqualTo(2);
+    assertThat(number("count(*)", "journal_layouts")).isEqualTo(1);
+  }
+
+  @Test
+  void aLargeRunIsReadWholeAndUndoneFromABackup() {
+    for (int run = 1; run <= 2; run++) {
+      sync(
+          IntStream.range(0, 9000)
+              .mapToObj(i -> i + "=" + UUID.randomUUID())
+              .toArray(String[]::new));
+    }
+    assertThat(number("count(*)", "journal_entries")).isZero();
+    List<String> old = new ArrayList<>();
+    site.site().journal().changes(2, row -> old.add(row.cells().get(0).before()));
+    String zip = folder.resolve("site.zip").toString();
+    site.ok("backup", zip);
+    try (TestSite restored = new TestSite(folder.resolve("restored"))) {
+      restored.ok("restore", zip);
+      restored.ok("undo", "2");
+      assertThat(names(store == StoreKind.SQLITE ? restored : site).stream().sorted())
+          .isEqualTo(old.stream().sorted().toList());
+    }
   }
 
   @Test
@@ -165,19 +215,26 @@ class JournalTest {
     return site.column("SELECT Name FROM ccMembers ORDER BY Email");
   }
 
-  private Path entry(String name) {
-    return site.home.folder().resolve("journal").resolve(name);
+  private void age(long run, int days) {
+    store()
+        .update(
+            "UPDATE " + table("journal_entries") + " SET written = ? WHERE id = ?",
+            Instant.now().minus(Duration.ofDays(days)).toEpochMilli(),
+            run);
   }
 
-  private void age(long run, int days) throws IOException {
-    Instant then = Instant.now().minus(Duration.ofDays(days));
-    if (store == StoreKind.POSTGRES) {
-      site.db()
-          .update(
-              "UPDATE rds_store.journal SET written = ? WHERE run = ?", then.toEpochMilli(), run);
-      return;
-    }
-    Files.setLastModifiedTime(entry(run + ".journal"), FileTime.from(then));
-    Files.setLastModifiedTime(entry("pruned"), FileTime.from(then));
+  private long number(String what, String table) {
+    return store().queryForObject("SELECT " + what + " FROM " + table(table), Long.class);
+  }
+
+  private String table(String name) {
+    return store == StoreKind.POSTGRES ? "rds_store." + name : name;
+  }
+
+  private JdbcTemplate store() {
+    return store == StoreKind.POSTGRES
+        ? site.db()
+        : new TestDb(Engine.SQLITE, "jdbc:sqlite:" + site.home.folder().resolve("store.sqlite"))
+            .jdbc();
   }
 }

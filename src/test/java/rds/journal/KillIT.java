@@ -1,11 +1,8 @@
 package rds.journal;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,11 +35,16 @@ class KillIT {
           .insert("t", IntStream.range(0, 500).mapToObj(i -> new Object[] {i, 0}).toList());
       site.request("T", "<Task>" + link.step("t", "id", "") + "</Task>");
       site.ok("run", "T", "--db", link.target.url());
+      TestDb store =
+          new TestDb(
+              Engine.SQLITE,
+              "jdbc:sqlite:" + site.home.folder().resolve("store.sqlite") + "?busy_timeout=10000");
       Random random = new Random(1);
       Map<String, Integer> seen = new TreeMap<>();
       for (int run = 2; run < 2 + Integer.getInteger("kills", 3); run++) {
         link.source.sql("UPDATE t SET n = " + run);
-        Path draft = site.home.folder().resolve("journal/drafts/" + run + ".journal");
+        String entry = "SELECT 1 FROM journal_entries WHERE id = " + run;
+        String draft = entry + " AND NOT kept";
         try (Program program =
             new Program(
                 folder,
@@ -53,18 +55,18 @@ class KillIT {
                 link.target.url(),
                 "--home",
                 site.home.folder().toString())) {
-          while (program.process.isAlive() && !isSealed(draft)) {
+          while (program.process.isAlive() && store.rows(entry).isEmpty()) {
             LockSupport.parkNanos(100_000);
           }
           LockSupport.parkNanos(random.nextInt(100_000 << random.nextInt(8)));
           program.process.destroyForcibly();
         }
-        boolean inDoubt = Files.exists(draft);
+        boolean inDoubt = !store.rows(draft).isEmpty();
         String number = Integer.toString(run);
         // Showing a run settles it, once its database has ended the transaction.
         await()
             .pollDelay(Duration.ZERO)
-            .until(() -> site.rds("runs", number).status() == 0 && !Files.exists(draft));
+            .until(() -> site.rds("runs", number).status() == 0 && store.rows(draft).isEmpty());
         boolean journalled = site.rds("runs", number).out().contains("t updated id=");
         boolean committed = link.target.rows("SELECT DISTINCT n FROM t").equals(List.of(number));
         assertThat(journalled).as("run " + run + " in the journal").isEqualTo(committed);
@@ -78,14 +80,6 @@ class KillIT {
       site.ok("replay", "--since", "1", "--db", rebuilt.url());
       assertThat(rebuilt.rows("SELECT * FROM t ORDER BY id"))
           .isEqualTo(link.target.rows("SELECT * FROM t ORDER BY id"));
-    }
-  }
-
-  private static boolean isSealed(Path draft) {
-    try {
-      return Files.readString(draft, ISO_8859_1).contains("\nindex at ");
-    } catch (IOException notThere) {
-      return false;
     }
   }
 }

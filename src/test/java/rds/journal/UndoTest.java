@@ -151,9 +151,10 @@ class UndoTest extends EngineSuite {
     link.source.sql("UPDATE t SET n = n + 1 WHERE id - id / 2 * 2 = 0 OR id < 2000");
     String second = run(steps);
     String quiet = run(steps);
-    assertThat(home.resolve("journal").toFile().list())
-        .filteredOn(name -> name.endsWith(".journal"))
-        .hasSize(2);
+    assertThat(
+            new TestDb(Engine.SQLITE, "jdbc:sqlite:" + home.resolve("store.sqlite"))
+                .rows("SELECT id FROM journal_entries"))
+        .containsExactly(first, second);
     assertThat(site.rds("undo", quiet).err()).contains("changed no synced row");
     site.ok("undo", second);
     assertThat(dump("t")).isEqualTo(before).hasSize(2499);
