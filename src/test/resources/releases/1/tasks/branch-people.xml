@@ -1,0 +1,10 @@
+<Task>
+  <SyncTable>
+    <URL>office:?task=People</URL>
+    <Name>people</Name>
+    <Key>office_id</Key>
+    <WriteBack>Insert</WriteBack>
+    <Field><Name>office_id</Name><Alias>id</Alias></Field>
+    <Field><Name>name</Name></Field>
+  </SyncTable>
+</Task>

@@ -1,0 +1,9 @@
+<Task>
+  <SyncTable>
+    <Name>people</Name>
+    <Key>id</Key>
+    <AllowInsert>people</AllowInsert>
+    <Field><Name>id</Name></Field>
+    <Field><Name>name</Name></Field>
+  </SyncTable>
+</Task>

@@ -1,0 +1,5 @@
+<Task>
+  <SyncTable>
+    <Name>prices</Name>
+  </SyncTable>
+</Task>
