@@ -26,6 +26,7 @@ class ArchitectureTest {
           "journal",
           "writeback",
           "remote",
+          "feed",
           "respond",
           "request",
           "push",

@@ -1,30 +1,33 @@
 package rds.request;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.feed.FeedLayout;
+import rds.feed.ForeignReader;
+import rds.feed.PageWalk;
 import rds.remote.Download;
 import rds.stream.Dataset;
-import rds.stream.ForeignReader;
 import rds.stream.RowSink;
 import rds.task.Field;
 import rds.task.Pull;
 
 /** Someone else's XML, which declares no columns and has no {@code End} to prove it whole. */
 final class ForeignFeed implements Feed {
-  private static final Pattern ERROR_ROOT = Pattern.compile("(?i)html|errors?|fault|exception");
-
   private final Download first;
   private final List<Pull> steps;
   private final Run.Setting setting;
   private final Copies copies;
   private final Consumer<String> warnings;
+  private final FeedLayout layout;
   private List<Download> documents;
-  private @Nullable Pages pages;
+  private @Nullable PageWalk pages;
 
   ForeignFeed(
       Download first,
@@ -37,15 +40,25 @@ final class ForeignFeed implements Feed {
     this.setting = setting;
     this.copies = copies;
     this.warnings = warnings;
+    this.layout = FeedLayout.of(steps);
     this.documents = List.of(first);
   }
 
   /** Fetches the other pages, if the task says that there are any. */
   void fetch() {
-    boolean counted = Pages.counts(steps.get(0).feed().url()) && setting.options().from() == null;
-    if (counted || Pages.nextPage(steps) != null) {
-      pages = new Pages(steps, setting);
-      documents = pages.walk(first);
+    String url = steps.get(0).feed().url();
+    boolean counted = PageWalk.counts(url) && setting.options().from() == null;
+    if (counted || layout.nextPage() != null) {
+      Map<String, List<String>> rows = new LinkedHashMap<>();
+      for (Pull step : steps) {
+        rows.computeIfAbsent(step.feed().rowAlias(), any -> new ArrayList<>())
+            .addAll(
+                step.fields().isEmpty()
+                    ? step.key()
+                    : step.fields().stream().map(Field::alias).toList());
+      }
+      pages = new PageWalk(new Pages(setting.wire()), setting.scratch(), setting.progress());
+      documents = pages.from(first, counted ? url : null, layout, rows);
     }
   }
 
@@ -61,18 +74,9 @@ final class ForeignFeed implements Feed {
 
   @Override
   public void read(List<RowSink> sinks, boolean hurried) {
-    ForeignReader reader = new ForeignReader(sinks, null);
-    String root = "";
+    ForeignReader reader = new ForeignReader(sinks, layout.withoutLink());
     for (Download document : documents) {
-      root =
-          Wire.read(
-              document,
-              hurried,
-              in -> {
-                String name = in.name();
-                reader.read(in.xml());
-                return name;
-              });
+      reader.read(reading -> Wire.read(document, hurried, reading));
     }
     for (int i = 0; i < sinks.size(); i++) {
       String rowAlias = sinks.get(i).rowAlias();
@@ -81,7 +85,7 @@ final class ForeignFeed implements Feed {
           continue;
         }
         if (reader.rows(i) == 0) {
-          checkEmpty(step, root, reader);
+          checkEmpty(step, reader);
         } else {
           warnOfDrift(step, reader.unmet(i), reader);
         }
@@ -89,11 +93,11 @@ final class ForeignFeed implements Feed {
     }
   }
 
-  private void checkEmpty(Pull step, String root, ForeignReader reader) {
-    if (ERROR_ROOT.matcher(root).matches()) {
+  private void checkEmpty(Pull step, ForeignReader reader) {
+    if (ForeignReader.isErrorPage(reader.root())) {
       throw Failure.failed(
           "%s answered with an <%s> page in place of its rows. Open the URL to see why."
-              .formatted(first.uri(), root));
+              .formatted(first.uri(), reader.root()));
     }
     String rowAlias = step.feed().rowAlias();
     if (!step.feed().allowEmpty()) {

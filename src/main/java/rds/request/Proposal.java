@@ -76,7 +76,7 @@ public final class Proposal {
     List<String> lines = new ArrayList<>();
     shape
         .nextPage()
-        .filter(path -> !Pages.counts(url))
+        .filter(path -> !rds.feed.PageWalk.counts(url))
         .ifPresent(path -> lines.add(element("NextPage", path)));
     for (Guess column : columns) {
       String alias = column.alias().equals(column.name()) ? "" : element("Alias", column.alias());

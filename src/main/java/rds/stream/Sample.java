@@ -47,11 +47,8 @@ public final class Sample {
           Sample child = new Sample(xml, open);
           open.children.add(child);
           open = child;
-          spent += 3 * Element.OVERHEAD;
-          spent +=
-              child.attributes.values().stream()
-                  .mapToInt(value -> Element.OVERHEAD + value.length())
-                  .sum();
+          spent += 3 * 100;
+          spent += child.attributes.values().stream().mapToInt(value -> 100 + value.length()).sum();
         }
         case XMLStreamConstants.END_ELEMENT -> {
           open.whole = true;

@@ -8,6 +8,7 @@ import jakarta.xml.bind.annotation.XmlTransient;
 import jakarta.xml.bind.annotation.XmlValue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import javax.xml.XMLConstants;
 import org.jspecify.annotations.Nullable;
 
@@ -124,6 +125,12 @@ final class Bound {
 
     @XmlElement(name = "AllowEmpty")
     boolean allowEmpty;
+
+    @XmlElement(name = "HeaderRows")
+    int headerRows;
+
+    /** Those of the whole document. */
+    Map<String, String> namespaces = Map.of();
 
     @XmlElement(name = "MatchOn")
     @Nullable Text matchOn;

@@ -16,7 +16,8 @@ import rds.Limit;
  * @param steps the elements on the way down
  * @param attribute the attribute that it ends in
  */
-public record NodePath(boolean rooted, int ups, List<Step> steps, @Nullable String attribute) {
+public record NodePath(
+    boolean rooted, int ups, List<Step> steps, @Nullable String attribute, End end) {
   private static final String NAME = "([^/\\[\\]@='\"*()]++)";
   private static final Pattern START = Pattern.compile("(\\.?//|/|\\./)?((?:\\.\\./){0,50})");
   private static final Pattern ELEMENT = Pattern.compile(NAME);
@@ -25,6 +26,17 @@ public record NodePath(boolean rooted, int ups, List<Step> steps, @Nullable Stri
   private static final Pattern TEST =
       Pattern.compile("\\[\\s*+(?!\\d)(@?)" + NAME + "(?:=\\s*(?:'([^']*)'|\"([^\"]*)\")\\s*)?]");
   private static final Pattern SLASH = Pattern.compile("/(?!\\z)");
+  private static final Pattern MARKUP = Pattern.compile("node\\(\\)\\z");
+  private static final Pattern PLACE = Pattern.compile("position\\(\\)\\z");
+
+  /** What the path takes from the node that it leads to. */
+  public enum End {
+    TEXT,
+    /** {@code node()}: all that is inside it, as XML. */
+    MARKUP,
+    /** {@code position()}: the place of a row, or of its ancestor, among its namesakes. */
+    POSITION
+  }
 
   /**
    * An element's name, and what else must be true of it.
@@ -39,12 +51,13 @@ public record NodePath(boolean rooted, int ups, List<Step> steps, @Nullable Stri
   /** The path that this text spells, or else a plain name, as a column's may be any text. */
   public static NodePath of(String text) {
     return parse(text)
-        .orElseGet(() -> new NodePath(false, 0, List.of(new Step(text, List.of(), 0)), null));
+        .orElseGet(
+            () -> new NodePath(false, 0, List.of(new Step(text, List.of(), 0)), null, End.TEXT));
   }
 
   static Optional<NodePath> parse(String text) {
     if (text.equals(".")) {
-      return Optional.of(new NodePath(false, 0, List.of(), null));
+      return Optional.of(new NodePath(false, 0, List.of(), null, End.TEXT));
     }
     Matcher at = START.matcher(text);
     at.lookingAt();
@@ -54,7 +67,13 @@ public record NodePath(boolean rooted, int ups, List<Step> steps, @Nullable Stri
     List<Step> steps = new ArrayList<>();
     do {
       if (cursor.takes(ATTRIBUTE)) {
-        return Optional.of(new NodePath(rooted, ups, steps, cursor.group(1).strip()));
+        return Optional.of(new NodePath(rooted, ups, steps, cursor.group(1).strip(), End.TEXT));
+      }
+      if ((ups == 0 || !steps.isEmpty()) && cursor.takes(MARKUP)) {
+        return Optional.of(new NodePath(rooted, ups, steps, null, End.MARKUP));
+      }
+      if (steps.isEmpty() && cursor.takes(PLACE)) {
+        return Optional.of(new NodePath(rooted, ups, steps, null, End.POSITION));
       }
       if (!cursor.takes(ELEMENT) || cursor.group(1).matches("[.\\s]*")) {
         return Optional.empty();
@@ -62,7 +81,7 @@ public record NodePath(boolean rooted, int ups, List<Step> steps, @Nullable Stri
       steps.add(step(cursor));
     } while (steps.size() < Limit.DEPTH.value() && cursor.takes(SLASH));
     return cursor.position == text.length()
-        ? Optional.of(new NodePath(rooted, ups, steps, null))
+        ? Optional.of(new NodePath(rooted, ups, steps, null, End.TEXT))
         : Optional.empty();
   }
 

@@ -2,6 +2,7 @@ package rds.task;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +31,23 @@ public record Pull(
     Place place)
     implements RequestTask.Step {
 
-  /** Where the rows come from. {@code nextPage} and {@code allowEmpty} concern foreign feeds. */
-  public record Feed(String url, String rowAlias, @Nullable String nextPage, boolean allowEmpty) {}
+  /**
+   * Where the rows come from. All but the URL and the alias concern foreign feeds.
+   *
+   * @param headerRows how many rows at the top of a table are headings
+   * @param namespaces the URI of each prefix that the task's document declares
+   */
+  public record Feed(
+      String url,
+      String rowAlias,
+      @Nullable String nextPage,
+      boolean allowEmpty,
+      int headerRows,
+      Map<String, String> namespaces) {
+    public Feed(String url, String rowAlias, @Nullable String nextPage, boolean allowEmpty) {
+      this(url, rowAlias, nextPage, allowEmpty, 0, Map.of());
+    }
+  }
 
   /** A step for rows that have no key, which skips the bad ones. */
   public static Pull of(String name, boolean content, List<Field> fields, Place place) {

@@ -139,7 +139,13 @@ final class RequestRules {
         step.nextPage,
         path -> leadsDown(path) && (path.attribute() != null || !path.steps().isEmpty()),
         "next, feed/@next or link[@rel='next']/@href");
-    return new Pull.Feed(url.text, Parts.rowAlias(step), Text.of(step.nextPage), step.allowEmpty);
+    return new Pull.Feed(
+        url.text,
+        Parts.rowAlias(step),
+        Text.of(step.nextPage),
+        step.allowEmpty,
+        step.headerRows,
+        step.namespaces);
   }
 
   private static void checkPath(
@@ -154,6 +160,7 @@ final class RequestRules {
   /** Such a path is matched at each start tag, when only the position among namesakes is known. */
   private static boolean leadsDown(NodePath path) {
     return path.ups() == 0
+        && path.end() == NodePath.End.TEXT
         && path.steps().stream().allMatch(step -> step.position() == 0 || step.tests().isEmpty());
   }
 

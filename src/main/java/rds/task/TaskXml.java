@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Reads tasks and contents. Every method throws {@link TaskMistake} for a mistake. */
 public final class TaskXml {
@@ -76,7 +77,30 @@ public final class TaskXml {
             ? tops.get(0)
             : new Node("TaskList", Map.of(), "", tops, tops.get(0).place());
     Node root = grammar.tidy(list, "TaskList", otherSide::knows);
-    return Binder.bind(root, grammar, Bound.TaskList.class);
+    Bound.TaskList bound = Binder.bind(root, grammar, Bound.TaskList.class);
+    Map<String, String> namespaces = namespaces(list);
+    bound.tasks.forEach(task -> task.steps.forEach(step -> step.namespaces = namespaces));
+    return bound;
+  }
+
+  /** The prefixes that a document declares, anywhere, for its paths. */
+  private static Map<String, String> namespaces(Node document) {
+    Map<String, String> namespaces = new TreeMap<>();
+    for (Node node : document.all().toList()) {
+      node.attributes()
+          .forEach(
+              (name, uri) -> {
+                String prefix = name.replaceFirst("^xmlns:", "");
+                if (!prefix.equals(name)
+                    && !prefix.equals("xsi")
+                    && !namespaces.computeIfAbsent(prefix, any -> uri).equals(uri)) {
+                  throw node.place()
+                      .wrong(
+                          "The prefix %s stands for two namespaces. Rename one.".formatted(prefix));
+                }
+              });
+    }
+    return namespaces;
   }
 
   private static List<Node> tops(String xml, List<String> allowed) {

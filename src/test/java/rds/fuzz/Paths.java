@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.List;
-import javax.xml.stream.XMLStreamException;
 import rds.Failure;
-import rds.stream.ForeignReader;
+import rds.feed.FeedLayout;
+import rds.feed.ForeignReader;
 import rds.stream.RowSink;
-import rds.stream.XmlInput;
+import rds.stream.XmlCursor;
 import rds.task.Field;
 import rds.task.Pull;
 import rds.task.TaskMistake;
@@ -54,13 +54,12 @@ public final class Paths {
 
   private static void read(byte[] document, List<RowSink> sinks, String nextPage) {
     try {
-      ForeignReader reader = new ForeignReader(sinks, nextPage);
-      reader.read(XmlInput.open(new ByteArrayInputStream(document), null));
+      ForeignReader reader = new ForeignReader(sinks, FeedLayout.linkedBy(nextPage));
+      reader.read(
+          reading -> XmlCursor.read(new ByteArrayInputStream(document), null, "it", reading));
       assertThat(reader.nextLink().orElse("none")).isNotBlank();
-    } catch (XMLStreamException e) {
-      assertThat(XmlInput.explain("it", e)).hasMessageStartingWith("Cannot read it");
     } catch (Failure expected) {
-      assertThat(expected.getMessage()).endsWith(".");
+      assertThat(expected.getMessage()).matches("(?s)Cannot read it.*|.*\\.");
     }
   }
 }

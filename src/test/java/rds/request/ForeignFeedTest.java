@@ -98,6 +98,21 @@ class ForeignFeedTest {
   }
 
   @Test
+  void aDeclaredPrefixOutlivesTheFeedsOwn() {
+    String url =
+        web.on(
+            "/f",
+            "<l xmlns:b='urn:x'><b:row id='ID'/><b:row id='1'><b:name>n</b:name></b:row></l>");
+    link.sync(
+        step(
+            url,
+            DELETE
+                + "<RowAlias xmlns:a='urn:x'>a:row</RowAlias><HeaderRows>1</HeaderRows>"
+                + "<Field><Name>id</Name></Field><Field><Name>name</Name><Alias>a:name</Alias></Field>"));
+    assertThat(stored()).containsExactly("1|n");
+  }
+
+  @Test
   void silenceTimesOutAndTheNextRunWorks() {
     try (Setting unused = Setting.of(Limit.STALL_SECONDS, 1)) {
       failsUnchanged(

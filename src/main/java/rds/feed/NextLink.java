@@ -1,4 +1,4 @@
-package rds.stream;
+package rds.feed;
 
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.stream.RowSink;
 import rds.task.NodePath;
 import rds.value.Row;
 
@@ -23,10 +24,10 @@ final class NextLink implements RowSink {
   }
 
   /** Selects the link's element as if it were a row, and so at any depth. */
-  Optional<Selection> selection(Vocabulary words) {
+  Optional<RowSelector> selector(Vocabulary words) {
     return path.steps().isEmpty()
         ? Optional.empty()
-        : Optional.of(new Selection(words, path, this));
+        : Optional.of(new RowSelector(words, path, this, FeedLayout.linkedBy(null)));
   }
 
   Optional<String> link(Element root) {

@@ -1,22 +1,22 @@
-package rds.stream;
+package rds.feed;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import rds.stream.Vocabulary.Word;
+import rds.feed.Vocabulary.Word;
 import rds.task.NodePath;
 
 /** One step of a path, ready to be matched against a feed's nodes. */
-final class Step {
+final class PathStep {
   final Word word;
+  final boolean attribute;
   private final String name;
-  private final boolean attribute;
   private final boolean exact;
   private final @Nullable String value;
   private final int position;
-  private final List<Step> tests;
+  private final List<PathStep> tests;
 
-  private Step(
-      Vocabulary words, NodePath.Test node, int position, List<Step> tests, boolean exact) {
+  private PathStep(
+      Vocabulary words, NodePath.Test node, int position, List<PathStep> tests, boolean exact) {
     this.word = words.mention(node.name());
     this.name = node.name().intern();
     this.attribute = node.attribute();
@@ -27,22 +27,28 @@ final class Step {
   }
 
   /** With {@code exact}, another letter case does not match even where nothing else does. */
-  static Step element(Vocabulary words, NodePath.Step step, boolean exact) {
-    List<Step> tests =
-        step.tests().stream().map(test -> new Step(words, test, 0, List.of(), false)).toList();
-    Step compiled =
-        new Step(words, new NodePath.Test(false, step.name(), null), step.position(), tests, exact);
+  static PathStep element(Vocabulary words, NodePath.Step step, boolean exact) {
+    List<PathStep> tests =
+        step.tests().stream().map(test -> new PathStep(words, test, 0, List.of(), false)).toList();
+    PathStep compiled =
+        new PathStep(
+            words, new NodePath.Test(false, step.name(), null), step.position(), tests, exact);
     compiled.childTests().forEach(word -> word.inRows = true);
     return compiled;
   }
 
-  static Step attribute(Vocabulary words, String name, boolean exact) {
-    return new Step(words, new NodePath.Test(true, name, null), 0, List.of(), exact);
+  static PathStep attribute(Vocabulary words, String name, boolean exact) {
+    return new PathStep(words, new NodePath.Test(true, name, null), 0, List.of(), exact);
   }
 
   /** The children that the step's tests look at. */
   List<Word> childTests() {
     return tests.stream().filter(test -> !test.attribute).map(test -> test.word).toList();
+  }
+
+  /** Whether it picks one of several namesakes by position. */
+  boolean isPositional() {
+    return position > 0;
   }
 
   /** Whether an element fits as a step of a row path. Until it is whole, its children may yet. */
@@ -63,12 +69,13 @@ final class Step {
             || (previous != null
                 ? previous.name.equals(name)
                 : first.next != null && hasExact(first));
+    boolean numbered = position > 0 && tests.isEmpty();
     int passed = 0;
     for (Element node = previous == null ? first : previous.next; node != null; node = node.next) {
       if (node.word == word
           && (!byCase || node.name.equals(name))
           && passes(node, true)
-          && ++passed >= position) {
+          && ((numbered && node.indexed) ? node.position == position : ++passed >= position)) {
         return node;
       }
     }
@@ -86,7 +93,7 @@ final class Step {
 
   private boolean passes(Element node, boolean whole) {
     for (int i = 0; i < tests.size(); i++) {
-      Step test = tests.get(i);
+      PathStep test = tests.get(i);
       if ((whole || test.attribute) && test.select(node, null) == null) {
         return false;
       }

@@ -1,7 +1,7 @@
-package rds.stream;
+package rds.feed;
 
 import org.jspecify.annotations.Nullable;
-import rds.stream.Vocabulary.Word;
+import rds.feed.Vocabulary.Word;
 
 /** An element or attribute of a foreign feed, holding only the nodes that some path may ask for. */
 final class Element {
@@ -18,6 +18,15 @@ final class Element {
 
   boolean hasElements;
 
+  /** Whether it is marked as holding XHTML, which is then its value. */
+  boolean xhtml;
+
+  /** What stands inside it as XML, if a path may ask for that. */
+  @Nullable String markup;
+
+  /** Where its markup starts in what is being written out, or -1. */
+  int markupFrom = -1;
+
   /** Whether its parent holds it. */
   boolean kept;
 
@@ -29,6 +38,15 @@ final class Element {
 
   /** Its place among its siblings of the same name, from 1, if that name is counted. */
   int position;
+
+  /** Whether it is a spreadsheet's cell or row, whose position counts the empty ones left out. */
+  boolean indexed;
+
+  /** Whether no text has come inside it. Only known in a spreadsheet. */
+  boolean blank = true;
+
+  /** The last position that its cells or rows have covered so far. */
+  int covered;
 
   /** About how many bytes it holds, with all inside it. */
   long weight = OVERHEAD;

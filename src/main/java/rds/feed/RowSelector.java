@@ -1,37 +1,52 @@
-package rds.stream;
+package rds.feed;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.stream.RowSink;
 import rds.task.NodePath;
 import rds.value.Row;
 
 /** The rows that one sink wants from a foreign feed. */
-final class Selection {
+final class RowSelector {
   /** How many bytes of rows may wait for a value that their parent gives after them. */
   private static final long WAITING_WEIGHT = 16_000_000;
 
   private final RowSink sink;
   private final boolean rooted;
-  private final Step[] rowPath;
+  private final PathStep[] rowPath;
   private final FieldPath[] fields;
   private final boolean[] present;
   private final int reach;
+  private final int headerRows;
+  private final Set<String> defaulted;
   private final Row row = new Row();
   private final List<Element> waiting = new ArrayList<>();
   private long waitingWeight;
   private int awaitedDepth = Integer.MAX_VALUE;
   private long rows;
 
-  Selection(Vocabulary words, NodePath path, RowSink sink) {
+  /** The parent of the last row, and how many headings it has had. */
+  private @Nullable Element table;
+
+  private int headings;
+
+  RowSelector(Vocabulary words, NodePath path, RowSink sink, FeedLayout layout) {
     this.sink = sink;
+    headerRows = layout.headerRows().getOrDefault(sink.rowAlias(), 0);
+    defaulted = layout.defaulted();
     rooted = path.rooted();
     rowPath =
-        path.steps().stream().map(step -> Step.element(words, step, false)).toArray(Step[]::new);
+        path.steps().stream()
+            .map(step -> PathStep.element(words, step, false))
+            .toArray(PathStep[]::new);
     int furthest = 0;
     for (int i = 0; i < rowPath.length; i++) {
       rowPath[i].word.counted |= path.steps().get(i).position() > 0;
@@ -57,6 +72,7 @@ final class Selection {
                         NodePath.of(alias),
                         spellings.getOrDefault(alias.toLowerCase(Locale.ROOT), 0L) > 1))
             .toArray(FieldPath[]::new);
+    Stream.of(fields).forEach(field -> field.prepare(rowPath));
     present = new boolean[fields.length];
     reach = Stream.of(fields).mapToInt(FieldPath::reach).reduce(furthest, Math::max);
   }
@@ -117,8 +133,20 @@ final class Selection {
     awaitedDepth = Integer.MAX_VALUE;
   }
 
+  private boolean isHeading(Element element) {
+    if (headerRows == 0) {
+      return false;
+    }
+    if (!Objects.equals(element.parent, table)) {
+      table = element.parent;
+      headings = 0;
+    }
+    headings = Math.min(headings, headerRows) + 1;
+    return headings <= headerRows;
+  }
+
   private void deliver(Element element) {
-    if (!matches(element, true)) {
+    if (!matches(element, true) || (element.indexed && element.blank) || isHeading(element)) {
       return;
     }
     rows++;
@@ -128,18 +156,22 @@ final class Selection {
     for (int i = 0; i < fields.length; i++) {
       Element node = fields[i].find(element);
       if (node == null) {
-        row.addAbsent();
+        if (fields[i].isCell(element) && !defaulted.contains(sink.aliases().get(i))) {
+          row.addNull();
+        } else {
+          row.addAbsent();
+        }
         continue;
       }
       present[i] = true;
-      row.add(node.text);
-      if (refused < 0 && (fields[i].wasAmbiguous() || node.hasElements)) {
+      row.add(fields[i].value(node));
+      if (refused < 0 && (fields[i].wasAmbiguous() || fields[i].isCompound(node))) {
         refused = i;
         reason =
             fields[i].wasAmbiguous()
                 ? "is one of several that \"%s\" matches; pick one in the <Alias>, as in %s[1]"
                     .formatted(sink.aliases().get(i), node.name)
-                : "holds elements, not just text; name one in the <Alias>, as in %s/NAME"
+                : "holds elements, not just text; name one in the <Alias>, as in %s/NAME, or take them as XML with %<s/node()"
                     .formatted(sink.aliases().get(i));
       }
     }

@@ -1,4 +1,4 @@
-package rds.stream;
+package rds.feed;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
@@ -12,14 +12,17 @@ import java.io.ByteArrayInputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
-import javax.xml.stream.XMLStreamException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import rds.Failure;
 import rds.Limit;
+import rds.stream.RowSink;
+import rds.stream.XmlCursor;
 import rds.testing.Setting;
 import rds.value.Row;
 
@@ -65,18 +68,22 @@ class ForeignReaderTest {
   }
 
   static ForeignReader read(byte[] xml, Charset sent, String nextPage, Rows... sinks) {
-    ForeignReader reader = new ForeignReader(List.of(sinks), nextPage);
-    try {
-      reader.read(XmlInput.open(new ByteArrayInputStream(xml), sent));
-    } catch (XMLStreamException e) {
-      throw XmlInput.explain("the feed", e);
-    }
-    return reader;
+    return readAs(xml, sent, FeedLayout.linkedBy(nextPage), sinks);
+  }
+
+  static ForeignReader readAs(byte[] xml, Charset sent, FeedLayout layout, Rows... sinks) {
+    return new ForeignReader(List.of(sinks), layout)
+        .read(reading -> XmlCursor.read(new ByteArrayInputStream(xml), sent, "the feed", reading));
   }
 
   private static List<String> rows(String xml, String rowAlias, String... aliases) {
+    return rows(FeedLayout.linkedBy(null), xml, rowAlias, aliases);
+  }
+
+  private static List<String> rows(
+      FeedLayout layout, String xml, String rowAlias, String... aliases) {
     Rows sink = new Rows(rowAlias, aliases);
-    read(xml.getBytes(UTF_8), null, null, sink);
+    readAs(xml.getBytes(UTF_8), null, layout, sink);
     return sink.got;
   }
 
@@ -133,6 +140,98 @@ class ForeignReaderTest {
         "<l xmlns='urn:a' xmlns:g='urn:g'><r xml:lang='de'><g:price>1</g:price><unit_x0020_price>2</unit_x0020_price></r></l>";
     assertThat(rows(xml, "r", "g:price", "price", "unit price", "@xml:lang"))
         .containsExactly("1|-|2|de");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      a:r | a:n  | <a:r xmlns:a='x'><a:n>1</a:n></a:r><b:r xmlns:b='x'><b:n>2</b:n></b:r>
+      a:r | a:n  | <b:r xmlns:b='x'><b:n>1</b:n></b:r><a:r xmlns:a='x'><a:n>2</a:n></a:r>
+      a:r | a:n  | <a:r xmlns:a='x'><a:n>1</a:n></a:r><r xmlns='x'><n>2</n></r><b:r xmlns:b='y'/><r/>
+      r   | n    | <r xmlns='x'><n>1</n></r><b:r xmlns:b='x'><b:n>2</b:n></b:r>
+      r   | n    | <b:r xmlns:b='x'><b:n>1</b:n></b:r><r xmlns='x'><n>2</n></r>
+      r   | n    | <r xmlns='x'><n>1</n></r><r xmlns='y'><n>2</n><b:n xmlns:b='z'>3</b:n></r>
+      r   | @a:n | <r xmlns:b='x' b:n='1'/><r xmlns:a='x' a:n='2' n='3'/>
+      a:r | a:n  | <a:head xmlns:a='y'/><a:r xmlns:a='x'><a:n>1</a:n></a:r><b:r xmlns:b='x'><b:n>2</b:n></b:r>
+      """)
+  void aPrefixStandsForItsNamespace(String rowAlias, String alias, String inside) {
+    assertThat(rows("<l>" + inside + "</l>", rowAlias, alias)).containsExactly("1", "2");
+  }
+
+  @Test
+  void aPrefixThatTheTaskDeclaresIsItsOwn() {
+    String xml =
+        "<l><a:h xmlns:a='y'/><b:r xmlns:b='x' n='1'/><a:r xmlns:a='x' n='2'/><a:r xmlns:a='y' n='3'/></l>";
+    assertThatThrownBy(() -> rows(xml, "a:r", "n")).hasMessageContaining("xmlns:my=\"x\"");
+    FeedLayout declared = new FeedLayout(null, Map.of("a", "x"), Map.of(), Set.of());
+    assertThat(rows(declared, xml, "a:r", "n")).containsExactly("1", "2");
+  }
+
+  @Test
+  void spaceAroundCdataIsIndentation() {
+    assertThat(
+            rows(
+                "<r><a>\n  <![CDATA[ A ]]>\n</a><b> <![CDATA[x]]> <![CDATA[y]]> </b><c> x <![CDATA[y]]> </c><d>\n<![CDATA[]]>\n</d></r>",
+                "r",
+                "a",
+                "b",
+                "c",
+                "d"))
+        .containsExactly(" A |x y| x y |");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http://schemas.microsoft.com/ado/2007/08/dataservices/metadata",
+    "http://docs.oasis-open.org/odata/ns/metadata"
+  })
+  void odataNullsAreNullWithAllTheirParts(String namespace) {
+    String xml = "<r xmlns:m='%s'><a m:null='true'/><b m:null='false'/><c null='true'/></r>";
+    assertThat(rows(xml.formatted(namespace), "r", "a", "a/part", "b", "c"))
+        .containsExactly("null|null||");
+  }
+
+  @Test
+  void aSpreadsheetsCellsAreCountedByColumn() {
+    String xml =
+        """
+        <Workbook xmlns:x="urn:schemas-microsoft-com:office:spreadsheet"><Table>
+        <Row><Cell><Data>A</Data></Cell></Row>
+        <Row><Cell><Data>1</Data></Cell><Cell x:Index="3"><Data>c</Data></Cell><Cell><Data>d</Data></Cell></Row>
+        <Row> <Cell x:StyleID="s"/> </Row>
+        <Row x:Index="7"><Cell x:MergeAcross="1"><Data>2</Data></Cell><Cell><Data>c</Data></Cell></Row>
+        </Table></Workbook>""";
+    FeedLayout layout = new FeedLayout(null, Map.of(), Map.of("Row", 1), Set.of("Cell[4]/Data"));
+    assertThat(
+            rows(
+                layout,
+                xml,
+                "Row",
+                "position()",
+                "Cell[1]/Data",
+                "Cell[2]/Data",
+                "Cell[3]/Data",
+                "Cell[4]/Data"))
+        .containsExactly("2|1|null|c|d", "7|2|null|c|-");
+  }
+
+  @Test
+  void markupCanBeAValue() {
+    String xml =
+        """
+        <r><a type="xhtml"> <h:div xmlns:h="http://www.w3.org/1999/xhtml"><h:p class='"'>x &amp; <h:b>y</h:b><h:br/></h:p></h:div> </a>\
+        <b>one <i>two</i></b><c>R&amp;D</c></r>""";
+    assertThat(rows(xml, "r", "a", "a/h:div/h:p/h:b", "b/node()", "c/node()"))
+        .containsExactly("<p class=\"&quot;\">x &amp; <b>y</b><br/></p>|y|one <i>two</i>|R&D");
+  }
+
+  @Test
+  void rowsAndTheirAncestorsHavePositions() {
+    assertThat(rows("<l><g><r/><x/><r/></g><g><r/></g></l>", "g/r", "../position()", "position()"))
+        .containsExactly("1|1", "1|2", "2|1");
   }
 
   @Test
