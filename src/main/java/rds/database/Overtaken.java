@@ -20,6 +20,11 @@ public final class Overtaken extends Relay.Trouble {
 
   /** Does the work again on the rows as the other write left them, so that the later one wins. */
   public static <T> T retry(Supplier<T> work) {
+    return retry(work, () -> {});
+  }
+
+  /** The same, with something to do before each further try. */
+  public static <T> T retry(Supplier<T> work, Runnable reset) {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     for (int tries = 1; ; tries++) {
       try {
@@ -30,6 +35,7 @@ public final class Overtaken extends Relay.Trouble {
         }
         // By chance, so that two writers do not meet again.
         LockSupport.parkNanos(new Random().nextLong(Math.min(tries, 10) * 10_000_000L));
+        reset.run();
       }
     }
   }

@@ -208,6 +208,8 @@ public final class Session implements AutoCloseable {
 
   public void rollback() {
     run(Connection::rollback);
+    catalog.forget();
+    writing = false;
   }
 
   /** Asks for a statement to be run on closing, after the transaction has ended. */

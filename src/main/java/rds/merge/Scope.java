@@ -17,6 +17,13 @@ public interface Scope {
     return false;
   }
 
+  /**
+   * Whether the step could take more of the source's rows, which a step with {@code Only} cannot.
+   */
+  default boolean canWiden() {
+    return true;
+  }
+
   /** Called when earlier steps have been merged; false if they have spoilt the scope. */
   default boolean confirm() {
     return true;
@@ -24,13 +31,4 @@ public interface Scope {
 
   /** Told the key of each of those rows that the source lacks, if they are to stay. */
   void localOnly(Row key);
-
-  /** A part of the source was not enough to be sure of the result. Nothing may be committed. */
-  final class Unsure extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    public Unsure() {
-      super(null, null, false, false);
-    }
-  }
 }

@@ -22,14 +22,16 @@ public final class WriteTransaction implements AutoCloseable {
   }
 
   private final Session session;
+  private final long lock;
   private final Recorder recorder;
   private final Progress progress;
   private final Runnable cancel;
   private final List<Runnable> checks = new ArrayList<>();
   private Phase phase = Phase.READING;
 
-  private WriteTransaction(Session session, Recorder recorder, Progress progress) {
+  private WriteTransaction(Session session, long lock, Recorder recorder, Progress progress) {
     this.session = session;
+    this.lock = lock;
     this.recorder = recorder;
     this.progress = progress;
     this.cancel = session::cancel;
@@ -38,7 +40,8 @@ public final class WriteTransaction implements AutoCloseable {
   /** Returns once no other transaction has this lock, where the engine can tell. */
   public static WriteTransaction open(
       Database database, long lock, Recorder recorder, Progress progress) {
-    WriteTransaction transaction = new WriteTransaction(database.session(), recorder, progress);
+    WriteTransaction transaction =
+        new WriteTransaction(database.session(), lock, recorder, progress);
     try {
       progress.onStop(transaction.cancel);
       transaction.session.dialect().beginRun(transaction.session, lock);
@@ -106,6 +109,14 @@ public final class WriteTransaction implements AutoCloseable {
     check();
     progress.begin("Committing");
     recorder.commit(session);
+  }
+
+  /** Rolls back, and returns to the first phase. */
+  public void restart() {
+    session.rollback();
+    session.dialect().beginRun(session, lock);
+    checks.clear();
+    phase = Phase.READING;
   }
 
   @Override

@@ -30,7 +30,7 @@ import rds.value.Scratch;
 import rds.value.Spool;
 
 /** The requester's side of comparing one table: it finds the keys at which the source differs. */
-final class Comparison implements Scope, AutoCloseable {
+final class Comparison implements RowSelection, Scope {
   /** Fetching a smaller table costs no more than comparing it. */
   static final int FEWEST_ROWS = 32;
 
@@ -179,12 +179,24 @@ final class Comparison implements Scope, AutoCloseable {
     }
   }
 
-  Want want(boolean digests) {
+  Want wantDigest() {
+    return new Want(selection, sum, cells, null);
+  }
+
+  @Override
+  public Want want(Selection columns) {
     return new Want(
-        selection,
-        sum,
-        digests ? cells : 0,
-        digests || differing == null ? null : differing.stream().boxed().toList());
+        selection, sum, 0, differing == null ? null : differing.stream().boxed().toList());
+  }
+
+  @Override
+  public Optional<Scope> beginReading() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public Optional<Strategy> fallback() {
+    return Optional.of(Strategy.ALL_ROWS);
   }
 
   @Override
@@ -204,7 +216,8 @@ final class Comparison implements Scope, AutoCloseable {
     }
   }
 
-  void remember() {
+  @Override
+  public void committed() {
     KeySet examined = differing;
     if (examined != null) {
       stillKnown.stream().filter(key -> !examined.contains(key)).forEach(localOnly::add);

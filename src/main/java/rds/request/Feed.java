@@ -3,7 +3,6 @@ package rds.request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import rds.merge.Scope;
 import rds.stream.Dataset;
 import rds.stream.RowSink;
 import rds.task.Pull;
@@ -16,14 +15,9 @@ interface Feed extends AutoCloseable {
   /** The columns of a step's rows; empty for a foreign feed, which declares none. */
   Optional<Dataset> dataset(Pull step);
 
-  /** Which local rows a step's rows speak for, if they were compared. */
-  default Optional<Scope> scope(Pull step) {
-    return Optional.empty();
-  }
-
-  /** The position that a step's rows came with, once they have been read. */
-  default Optional<String> position(Pull step) {
-    return dataset(step).map(Dataset::position);
+  /** The head that a step's rows came with, which has their position, once they have been read. */
+  default Optional<Dataset> head(Pull step) {
+    return dataset(step);
   }
 
   /** Returns when nothing more is needed from the network. */

@@ -1,77 +1,100 @@
 package rds.request;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 
-import com.dynatrace.hash4j.hashing.Hashing;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import rds.Failure;
 import rds.database.Session;
-import rds.database.Table;
-import rds.merge.Mapping;
-import rds.merge.Scope;
 import rds.merge.Target;
 import rds.remote.Download;
-import rds.stream.Dataset;
+import rds.remote.Refused;
+import rds.request.RunOptions.Mode;
 import rds.stream.Description;
 import rds.stream.Response;
 import rds.task.Pull;
 import rds.task.RequestTask;
 
-/** Opens a run's feeds, before anything is written. */
+/**
+ * A run's feeds, which are opened before anything is written, and outlive a rollback. Only a site
+ * that takes part in comparisons is ever asked twice: any other source may be a queue.
+ */
 final class Fetcher implements AutoCloseable {
+  private static final int CONFLICT = 409;
+  private static final int TOO_LARGE = 413;
+
   private final Run.Setting setting;
   private final Session session;
-  private final Schema schema;
-  private final Run.Thrift thrift;
-  private final Choices choices;
+  private final RowSelector selector;
   private final Consumer<String> warnings;
+
+  /** Consecutive steps with one URL share a feed, and so see one state of its source. */
+  private final List<List<Pull>> groups = new ArrayList<>();
+
   private final Map<Pull, Feed> feeds = new LinkedHashMap<>();
-
-  /** Tables that earlier steps write; after a {@code RunSQL}, any may have been. */
-  private final Set<String> written = new HashSet<>();
-
-  private boolean afterSql;
+  private final Map<Pull, RowSelection> selections = new HashMap<>();
 
   Fetcher(
       Run.Setting setting,
       Session session,
       Schema schema,
-      Run.Thrift thrift,
-      Choices choices,
+      List<RequestTask.Step> steps,
       Consumer<String> warnings) {
-    this.warnings = warnings;
     this.setting = setting;
     this.session = session;
-    this.schema = schema;
-    this.thrift = thrift;
-    this.choices = choices;
+    this.selector = new RowSelector(setting, session, schema, steps);
+    this.warnings = warnings;
+    RequestTask.Step previous = null;
+    for (RequestTask.Step step : steps) {
+      if (step instanceof Pull pull) {
+        if (!(previous instanceof Pull other && shareFeed(pull, other))) {
+          groups.add(new ArrayList<>());
+        }
+        groups.get(groups.size() - 1).add(pull);
+      }
+      previous = step;
+    }
   }
 
-  /** Consecutive steps with one URL share a feed. */
-  void openAll(List<RequestTask.Step> steps) {
-    List<Pull> sharing = new ArrayList<>();
-    for (RequestTask.Step step : steps) {
-      if (!sharing.isEmpty() && !(step instanceof Pull pull && shares(pull, sharing.get(0)))) {
-        open(List.copyOf(sharing));
-        sharing.clear();
-      }
-      if (step instanceof Pull pull) {
-        sharing.add(pull);
-      } else {
-        afterSql = true;
+  /** Opens each feed that is not open, in the order of the steps, and one at a time. */
+  void fetch() {
+    for (List<Pull> group : groups) {
+      if (!feeds.containsKey(group.get(0))) {
+        feeds().forEach(Feed::await);
+        setting.progress().begin("Connecting");
+        if (!followRecalled(group)) {
+          open(group);
+        }
       }
     }
-    if (!sharing.isEmpty()) {
-      open(sharing);
+  }
+
+  /** Widens the selections of these steps. Their feeds are fetched again, and no other. */
+  void fallBack(List<Pull> steps) {
+    if (!widen(steps, any -> true)) {
+      throw Failure.failed(
+          "<Only> gives a key that the table spells otherwise, as in another letter case. Select it from the table itself.");
     }
+    groups.stream().filter(group -> group.stream().anyMatch(steps::contains)).forEach(this::close);
+  }
+
+  /** Others have written the local rows, on which the selections rest. */
+  void forgetSelections() {
+    groups.stream()
+        .filter(
+            group ->
+                feeds.get(group.get(0)) instanceof SiteFeed site && site.description().compares())
+        .forEach(this::close);
   }
 
   Feed feed(Pull step) {
@@ -82,129 +105,144 @@ final class Fetcher implements AutoCloseable {
     return feeds.values().stream().distinct().toList();
   }
 
-  @Override
-  public void close() {
-    feeds().forEach(Feed::close);
+  /** Where the source was not asked for an {@code Only}'s keys, they are picked from all rows. */
+  RowSelection selection(Pull step, Target target) {
+    if (step.only() != null && selection(step).fallback().isEmpty()) {
+      select(step, Only.filtering(session, target, step, setting.scratch()));
+    }
+    return selection(step);
   }
 
-  private boolean shares(Pull a, Pull b) {
+  void committed() {
+    selections.values().forEach(RowSelection::committed);
+    feeds().forEach(Feed::committed);
+  }
+
+  @Override
+  public void close() {
+    groups.forEach(this::close);
+  }
+
+  private boolean shareFeed(Pull a, Pull b) {
     return setting.options().from() != null || a.feed().url().equals(b.feed().url());
   }
 
-  private void open(List<Pull> steps) {
-    // Sources are asked in the order of their steps, and one at a time.
-    feeds().forEach(Feed::await);
-    if (!afterSql) {
-      steps.stream()
-          .filter(step -> !step.createTable())
-          .forEach(step -> schema.require(step, mapping(step, null)));
+  /** Saves asking for a description. Only positions prove that the last run's still holds. */
+  private boolean followRecalled(List<Pull> group) {
+    Cues last = setting.cues();
+    if (last == null
+        || setting.options().from() != null
+        || !group.stream().allMatch(selector::mayFollow)) {
+      return false;
     }
+    URI url = setting.wire().resolve(group.get(0).feed().url());
+    Optional<Cues.Cue> cue =
+        last.sources().stream()
+            .filter(its -> its.asked().equals(url) && its.followed())
+            .findFirst();
+    if (cue.isEmpty()) {
+      return false;
+    }
+    SiteFeed site = select(group, cue.get().description(), cue.get().url());
+    return group.stream().allMatch(step -> selection(step) instanceof ChangedRows)
+        && ask(site, group);
+  }
+
+  private void open(List<Pull> group) {
+    close(group);
     Wire wire = setting.wire();
     Path saved = setting.options().from();
-    setting.progress().begin("Connecting");
-    Optional<Feed> recalled =
-        choices.recalled(steps.get(0)).map(cue -> new SiteFeed(cue.description(), cue.url(), wire));
-    Feed feed = recalled.orElseGet(() -> describe(steps, wire, saved));
-    choose(steps, feed);
-    if (recalled.isPresent() && !steps.stream().allMatch(step -> choices.isFollowed(step))) {
-      // Only a position proves that a description from the last run still holds.
-      throw new Scope.Unsure();
-    }
-    if (feed instanceof SiteFeed site) {
-      site.fetch(setting.options().mode() == RunOptions.Mode.APPLY);
-    } else if (feed instanceof ForeignFeed foreign) {
+    Copies copies = new Copies(setting.scratch().resolve("feeds"), wire);
+    Download first =
+        saved != null ? wire.open(saved) : copies.fetch(Pages.url(group.get(0).feed().url(), 1));
+    Optional<Description> description =
+        saved != null
+            ? Optional.empty()
+            : Wire.read(
+                first,
+                false,
+                in ->
+                    Response.isAt(in, Description.ROOT)
+                        ? Optional.of(Description.read(in))
+                        : Optional.empty());
+    if (description.isPresent()) {
+      boolean answered = false;
+      while (!answered) {
+        answered = ask(select(group, description.get(), first.uri()), group);
+      }
+    } else if (Wire.read(first, false, in -> Response.isAt(in, Response.ROOT))) {
+      use(new PlainFeed(first, group, wire), group);
+    } else {
+      ForeignFeed foreign = new ForeignFeed(first, group, setting, copies, warnings);
+      use(foreign, group);
       foreign.fetch();
     }
   }
 
-  private Feed describe(List<Pull> steps, Wire wire, @Nullable Path saved) {
-    Copies copies = new Copies(setting.scratch().resolve("feeds"), wire);
-    Download first =
-        saved != null ? wire.open(saved) : copies.fetch(Pages.url(steps.get(0).feed().url(), 1));
-    return Wire.read(
-        first,
-        false,
-        in -> {
-          if (saved == null && Response.isAt(in, Description.ROOT)) {
-            return new SiteFeed(Description.read(in), first.uri(), wire);
-          }
-          if (Response.isAt(in, Response.ROOT)) {
-            return new PlainFeed(first, steps, wire);
-          }
-          return new ForeignFeed(first, steps, setting, copies, warnings);
-        });
+  private SiteFeed select(List<Pull> group, Description description, URI url) {
+    SiteFeed site =
+        new SiteFeed(
+            description, url, setting.wire(), new Acknowledgement(session, description, group));
+    use(site, group);
+    Map<String, Long> readers =
+        group.stream().collect(groupingBy(step -> site.datasetOf(step).alias(), counting()));
+    for (Pull step : group) {
+      boolean alone = requireNonNull(readers.get(site.datasetOf(step).alias())) == 1;
+      select(step, selector.select(step, site, alone));
+    }
+    return site;
   }
 
-  private void choose(List<Pull> steps, Feed feed) {
-    steps.forEach(step -> feeds.put(step, feed));
-    for (Pull step : steps) {
-      if (feed instanceof SiteFeed site) {
-        plan(step, site, steps);
+  /** False if the request was refused, and some steps have fallen back on another. */
+  private boolean ask(SiteFeed site, List<Pull> group) {
+    try {
+      site.fetch(setting.options().mode() == Mode.APPLY);
+      return true;
+    } catch (Refused e) {
+      // The source does not know the changes after a position, or else its rows changed while they
+      // were being compared. A proxy may also find a list of keys too long.
+      if ((e.status() == CONFLICT && widen(group, rows -> rows instanceof ChangedRows))
+          || ((e.status() == CONFLICT || e.status() == TOO_LARGE)
+              && widen(group, rows -> !(rows instanceof ChangedRows)))) {
+        return false;
       }
-      session.table(mapping(step, null).tableName()).ifPresent(table -> written.add(table.sql()));
-    }
-  }
-
-  private void plan(Pull step, SiteFeed site, List<Pull> sharing) {
-    Dataset dataset = site.datasetOf(step);
-    Mapping mapping = mapping(step, dataset);
-    Optional<Table> table = afterSql ? Optional.empty() : schema.ready(step, mapping);
-    if (table.isEmpty()) {
-      site.need(step, mapping.possibleAliases());
-      return;
-    }
-    Target target = mapping.target(session, table.get(), Set.of());
-    site.need(step, Mapping.aliases(target));
-    boolean selective =
-        site.description().compares()
-            && !written.contains(target.table().sql())
-            && sharing.stream().filter(other -> site.datasetOf(other).equals(dataset)).count() == 1;
-    boolean hashable =
-        selective
-            && thrift != Run.Thrift.FETCH
-            && !target.movesOwnIds()
-            && step.fields().stream()
-                .allMatch(field -> field.format() == null && field.nullIf().isEmpty());
-    if (step.only() != null) {
-      // Its query must see what earlier steps write.
-      if (hashable && written.isEmpty()) {
-        site.pick(step, choices.only(step, target));
+      if (e.status() != TOO_LARGE || !site.description().compares()) {
+        throw e;
       }
-      return;
-    }
-    Optional<Delta> delta =
-        selective && !step.looksUpKey() ? choices.delta(step, target, dataset) : Optional.empty();
-    if (delta.isPresent()) {
-      site.follow(step, delta.get());
-    } else if (hashable && session.hasRows(target.covered(), Comparison.FEWEST_ROWS)) {
-      site.compare(
-          step,
-          new Comparison(
-                  session, target, dataset, localOnly(step), setting.scratch(), setting.progress())
-              .after(!written.isEmpty()));
+      close(group);
+      use(new PlainFeed(setting.wire().get(site.url(), Map.of()), group, setting.wire()), group);
+      return true;
     }
   }
 
-  private LocalOnly localOnly(Pull step) {
-    if (step.deleteMissing() != null || setting.options().mode() == RunOptions.Mode.VERIFY) {
-      return LocalOnly.none();
-    }
-    String identity =
-        String.join(
-            "\n",
-            setting.task().database(),
-            step.feed().toString(),
-            step.name(),
-            step.key().toString(),
-            String.valueOf(step.criteria()));
-    return LocalOnly.in(
-        setting
-            .scratch()
-            .resolve("local-only")
-            .resolve(Long.toHexString(Hashing.xxh3_64().hashCharsToLong(identity))));
+  /** Whether any of these selections had a fallback. */
+  private boolean widen(List<Pull> steps, Predicate<RowSelection> which) {
+    List<Pull> widened =
+        steps.stream()
+            .filter(step -> which.test(selection(step)) && selection(step).fallback().isPresent())
+            .toList();
+    widened.forEach(step -> selector.fallBack(step, selection(step).fallback().orElseThrow()));
+    return !widened.isEmpty();
   }
 
-  private Mapping mapping(Pull step, @Nullable Dataset dataset) {
-    return new Mapping(step, setting.contents(), dataset);
+  private void use(Feed feed, List<Pull> group) {
+    group.forEach(step -> feeds.put(step, feed));
+  }
+
+  private RowSelection selection(Pull step) {
+    return selections.getOrDefault(step, new RowSelection.All());
+  }
+
+  private void select(Pull step, RowSelection rows) {
+    selection(step).close();
+    selections.put(step, rows);
+  }
+
+  private void close(List<Pull> group) {
+    Optional.ofNullable(feeds.get(group.get(0))).ifPresent(Feed::close);
+    for (Pull step : group) {
+      feeds.remove(step);
+      select(step, new RowSelection.All());
+    }
   }
 }

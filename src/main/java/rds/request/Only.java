@@ -31,37 +31,71 @@ import rds.value.Converter;
 import rds.value.Row;
 
 /** The keys to which a step's {@code Only} confines it. */
-final class Only implements AutoCloseable {
+final class Only implements RowSelection {
   private final Session session;
   private final Target target;
   private final Pull step;
-  private final Listed listed;
+  private final KeyList listed;
   private final long seed = new Random().nextLong();
   private final RowHasher hasher;
+  private final boolean asked;
   private @Nullable KeySet hashes;
 
-  Only(Session session, Target target, Pull step, Path scratch) {
+  private Only(Session session, Target target, Pull step, Path scratch, boolean asked) {
+    this.asked = asked;
     this.session = session;
     this.target = target;
     this.step = step;
-    this.listed = new Listed(target, scratch);
+    this.listed = new KeyList(target, scratch, false);
     this.hasher = RowHasher.ofStored(recipe());
   }
 
-  Scope scope() {
-    return listed;
+  /** Asks a site for just these keys, if there is room in the request to name them all. */
+  static Optional<RowSelection> askedFor(
+      Session session, Target target, Pull step, Path scratch, int room) {
+    Only only = new Only(session, target, step, scratch, true);
+    boolean fits = false;
+    try {
+      fits = only.hashes().size() <= room;
+      return fits ? Optional.of(only) : Optional.empty();
+    } finally {
+      if (!fits) {
+        only.close();
+      }
+    }
   }
 
-  /** Asks a site for just these keys, if one request can name them all. */
-  Optional<Want> want(String alias, int room) {
-    Selection selection = new Selection(alias, Mapping.aliases(target), recipe());
-    return hashes().size() > room
-        ? Optional.empty()
-        : Optional.of(new Want(selection, null, 0, hashes().stream().boxed().toList()));
+  /** Picks the keys from all of the source's rows. */
+  static RowSelection filtering(Session session, Target target, Pull step, Path scratch) {
+    return new Only(session, target, step, scratch, false);
+  }
+
+  int size() {
+    return hashes().size();
+  }
+
+  @Override
+  public Want want(Selection columns) {
+    return new Want(
+        new Selection(columns.alias(), Mapping.aliases(target), recipe()),
+        null,
+        0,
+        hashes().stream().boxed().toList());
+  }
+
+  @Override
+  public Optional<Scope> beginReading() {
+    return Optional.of(listed);
+  }
+
+  @Override
+  public Optional<Strategy> fallback() {
+    return asked ? Optional.of(Strategy.ALL_ROWS) : Optional.empty();
   }
 
   /** Passes on just the rows with these keys. */
-  RowSink before(RowSink sink) {
+  @Override
+  public List<RowSink> sinks(RowSink sink) {
     KeySet wanted = hashes();
     Predicate<Row> passes =
         row ->
@@ -69,36 +103,37 @@ final class Only implements AutoCloseable {
                 .keyOf(row, sink.aliases())
                 .filter(key -> wanted.contains(hasher.keyOf(key)))
                 .isPresent();
-    return new RowSink() {
-      @Override
-      public String rowAlias() {
-        return sink.rowAlias();
-      }
+    return List.of(
+        new RowSink() {
+          @Override
+          public String rowAlias() {
+            return sink.rowAlias();
+          }
 
-      @Override
-      public List<String> aliases() {
-        return sink.aliases();
-      }
+          @Override
+          public List<String> aliases() {
+            return sink.aliases();
+          }
 
-      @Override
-      public void accept(Row row) {
-        if (passes.test(row)) {
-          sink.accept(row);
-        }
-      }
+          @Override
+          public void accept(Row row) {
+            if (passes.test(row)) {
+              sink.accept(row);
+            }
+          }
 
-      @Override
-      public void refuse(Row row, int field, String reason) {
-        if (passes.test(row)) {
-          sink.refuse(row, field, reason);
-        }
-      }
+          @Override
+          public void refuse(Row row, int field, String reason) {
+            if (passes.test(row)) {
+              sink.refuse(row, field, reason);
+            }
+          }
 
-      @Override
-      public void pause() {
-        sink.pause();
-      }
-    };
+          @Override
+          public void pause() {
+            sink.pause();
+          }
+        });
   }
 
   @Override

@@ -31,14 +31,17 @@ final class Schema {
    * in.
    */
   Optional<Table> ready(Pull step, Mapping mapping) {
-    Optional<Table> table =
-        step.createTable()
-            ? session.table(mapping.tableName())
-            : Optional.of(require(step, mapping));
-    return table
+    return existing(step, mapping)
         .filter(found -> missing(step, mapping, found).isEmpty())
         .filter(
             found -> step.lookups().allMatch(lookup -> session.table(lookup.table()).isPresent()));
+  }
+
+  /** The step's table, which may be missing only if the step can create it. */
+  Optional<Table> existing(Pull step, Mapping mapping) {
+    return step.createTable()
+        ? session.table(mapping.tableName())
+        : Optional.of(require(step, mapping));
   }
 
   boolean widens(Pull step, Mapping mapping) {
@@ -80,7 +83,7 @@ final class Schema {
     return mapping.target(session, table, pending);
   }
 
-  Table require(Pull step, Mapping mapping) {
+  private Table require(Pull step, Mapping mapping) {
     String cure =
         step.createTable()
             ? " Run the task first."

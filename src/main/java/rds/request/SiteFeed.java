@@ -12,13 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Threads;
-import rds.merge.Scope;
 import rds.remote.Download;
-import rds.remote.Refused;
 import rds.stream.Ask;
 import rds.stream.Ask.Selection;
 import rds.stream.Ask.Want;
@@ -37,14 +34,19 @@ final class SiteFeed implements Feed {
   private final Description description;
   private final URI url;
   private final Wire wire;
-  private final Map<Pull, Comparison> comparisons = new LinkedHashMap<>();
+  private final Acknowledgement acknowledgement;
+
+  // Each by the alias of its dataset.
   private final Map<String, Set<String>> columns = new LinkedHashMap<>();
-  private final Map<Pull, Delta> deltas = new LinkedHashMap<>();
-  private final Map<String, Want> picked = new LinkedHashMap<>();
-  private final Map<String, String> positions = new LinkedHashMap<>();
+  private final Map<String, RowSelection> selections = new LinkedHashMap<>();
+  private final Map<String, Comparison> comparisons = new LinkedHashMap<>();
+  private final Map<String, Dataset> heads = new LinkedHashMap<>();
+
+  private int room = Ask.MOST;
   private @Nullable Download rows;
 
-  SiteFeed(Description description, URI url, Wire wire) {
+  SiteFeed(Description description, URI url, Wire wire, Acknowledgement acknowledgement) {
+    this.acknowledgement = acknowledgement;
     this.description = description;
     this.url = url;
     this.wire = wire;
@@ -54,55 +56,49 @@ final class SiteFeed implements Feed {
     return description;
   }
 
+  URI url() {
+    return url;
+  }
+
   Dataset datasetOf(Pull step) {
     return Dataset.find(step.feed().rowAlias(), description.datasets());
   }
 
-  /** Says that a step needs these columns of its dataset. */
-  void need(Pull step, Collection<String> names) {
-    columns.computeIfAbsent(datasetOf(step).alias(), any -> new LinkedHashSet<>()).addAll(names);
-  }
-
-  /** Says that a step needs only the rows that differ. This now owns the comparison. */
-  void compare(Pull step, Comparison comparison) {
-    comparisons.put(step, comparison);
-  }
-
-  /** Says that a step needs only the changes after a position. This now owns its list. */
-  void follow(Pull step, Delta delta) {
-    deltas.put(step, delta);
-  }
-
-  /** Says that a step needs only the rows with certain keys. */
-  void pick(Pull step, Only only) {
+  /** Says what a step needs of its dataset. Steps that share one must each need all rows. */
+  void need(Pull step, Collection<String> names, RowSelection selection) {
     String alias = datasetOf(step).alias();
-    only.want(alias, room()).ifPresent(want -> picked.put(alias, want));
+    columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
+    selections.put(alias, selection);
+    if (selection instanceof Comparison comparison) {
+      comparisons.put(alias, comparison);
+    } else if (selection instanceof Only only) {
+      room -= only.size();
+    }
   }
 
   /** What to wait on after this run, for a task that names this URL. */
   Optional<Cues.Cue> cue(URI asked, boolean followed) {
+    Map<String, String> positions = new LinkedHashMap<>();
+    heads.forEach(
+        (alias, head) ->
+            Optional.ofNullable(head.position())
+                .ifPresent(position -> positions.put(alias, position)));
     return positions.isEmpty()
         ? Optional.empty()
         : Optional.of(new Cues.Cue(asked, url, description, positions, followed));
   }
 
-  private int room() {
-    return Ask.MOST
-        - picked.values().stream().mapToInt(want -> requireNonNull(want.keys()).size()).sum();
+  /** How many more keys the request can name. */
+  int room() {
+    return room;
   }
 
   /** Compares, then asks for the rows, and returns when they begin to come. */
   void fetch(boolean commit) {
-    try {
-      if (!comparisons.isEmpty()) {
-        findDifferences();
-      }
-      rows = wire.post(url, ask(false, commit));
-    } catch (Refused e) {
-      // Another node has answered, or the snapshot has expired, and the rows have changed since.
-      // Or else the source does not know the changes after a position.
-      throw e.status() == 409 ? new Scope.Unsure() : e;
+    if (!comparisons.isEmpty()) {
+      findDifferences();
     }
+    rows = wire.post(url, acknowledgement.addTo(ask(false, commit)));
   }
 
   private void findDifferences() {
@@ -124,32 +120,27 @@ final class SiteFeed implements Feed {
   }
 
   private void learn(Map<String, Digest> digests) {
-    int room = room();
-    for (Map.Entry<Pull, Comparison> entry : comparisons.entrySet()) {
-      Digest digest = digests.get(datasetOf(entry.getKey()).alias());
+    int left = room;
+    for (Map.Entry<String, Comparison> entry : comparisons.entrySet()) {
+      Digest digest = digests.get(entry.getKey());
       if (digest == null) {
         throw Failure.failed(url + " left a dataset out of its digests.");
       }
-      room -= entry.getValue().learn(digest, room);
+      left -= entry.getValue().learn(digest, left);
     }
   }
 
   private Ask ask(boolean digests, boolean commit) {
-    Map<String, Want> wants = new LinkedHashMap<>();
-    columns.forEach(
-        (alias, names) ->
-            wants.put(alias, Want.all(new Selection(alias, List.copyOf(names), null))));
-    comparisons.forEach(
-        (step, comparison) -> wants.put(datasetOf(step).alias(), comparison.want(digests)));
-    deltas
-        .values()
-        .forEach(
-            delta -> {
-              Selection selection = requireNonNull(wants.get(delta.dataset().alias())).selection();
-              wants.put(selection.alias(), new Want(selection, null, 0, null, delta.since()));
-            });
-    wants.putAll(picked);
-    return new Ask(digests, commit, List.copyOf(wants.values()));
+    List<Want> wants = new ArrayList<>();
+    selections.forEach(
+        (alias, selection) ->
+            wants.add(
+                digests && selection instanceof Comparison comparison
+                    ? comparison.wantDigest()
+                    : selection.want(
+                        new Selection(
+                            alias, List.copyOf(requireNonNull(columns.get(alias))), null))));
+    return new Ask(digests, commit, wants);
   }
 
   @Override
@@ -158,15 +149,8 @@ final class SiteFeed implements Feed {
   }
 
   @Override
-  public Optional<Scope> scope(Pull step) {
-    return deltas.containsKey(step)
-        ? Optional.of(deltas.get(step).gone())
-        : Optional.ofNullable(comparisons.get(step));
-  }
-
-  @Override
-  public Optional<String> position(Pull step) {
-    return Optional.ofNullable(positions.get(datasetOf(step).alias()));
+  public Optional<Dataset> head(Pull step) {
+    return Optional.ofNullable(heads.get(datasetOf(step).alias()));
   }
 
   @Override
@@ -176,32 +160,26 @@ final class SiteFeed implements Feed {
 
   @Override
   public void read(List<RowSink> sinks, boolean hurried) {
-    List<RowSink> all = new ArrayList<>(sinks);
-    deltas.values().stream()
-        .filter(
-            delta ->
-                delta.namesGone()
-                    && sinks.stream()
-                        .anyMatch(
-                            sink -> sink.rowAlias().equalsIgnoreCase(delta.dataset().alias())))
-        .forEach(all::add);
-    Consumer<Dataset> heads =
-        head ->
-            Optional.ofNullable(head.position())
-                .ifPresent(position -> positions.put(head.alias(), position));
-    if (Wire.read(requireNonNull(rows), hurried, in -> Response.read(in, all, heads)).isPresent()) {
+    Optional<String> nextPage =
+        Wire.read(
+            requireNonNull(rows),
+            hurried,
+            in -> {
+              acknowledgement.note(in);
+              return Response.read(in, sinks, head -> heads.put(head.alias(), head));
+            });
+    if (nextPage.isPresent()) {
       throw Failure.failed(url + " sent one page, though it was asked for all rows.");
     }
   }
 
   @Override
   public void committed() {
-    comparisons.values().forEach(Comparison::remember);
+    acknowledgement.send(wire, url);
   }
 
   @Override
   public void close() {
-    comparisons.values().forEach(Comparison::close);
-    deltas.values().forEach(delta -> delta.gone().close());
+    Optional.ofNullable(rows).ifPresent(wire::drop);
   }
 }

@@ -12,14 +12,18 @@ import rds.value.Row;
 import rds.value.Spool;
 
 /** Keys that the incoming rows speak for, whether or not the copy has them. */
-final class Listed implements Scope, AutoCloseable {
+final class KeyList implements Scope, AutoCloseable {
   private final Target target;
-  private final Spool keys;
+  private final Path scratch;
+  private final boolean canWiden;
   private final Row key = new Row();
+  private Spool keys;
   private long count;
 
-  Listed(Target target, Path scratch) {
+  KeyList(Target target, Path scratch, boolean canWiden) {
     this.target = target;
+    this.scratch = scratch;
+    this.canWiden = canWiden;
     this.keys = new Spool(scratch);
   }
 
@@ -27,6 +31,12 @@ final class Listed implements Scope, AutoCloseable {
   void add(Row stored) {
     keys.add(stored);
     count++;
+  }
+
+  void clear() {
+    keys.close();
+    keys = new Spool(scratch);
+    count = 0;
   }
 
   /** An incoming row's key as the table would store it, until the next call; empty if it cannot. */
@@ -52,6 +62,11 @@ final class Listed implements Scope, AutoCloseable {
   @Override
   public boolean isListed() {
     return true;
+  }
+
+  @Override
+  public boolean canWiden() {
+    return canWiden;
   }
 
   @Override

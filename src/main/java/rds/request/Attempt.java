@@ -1,0 +1,215 @@
+package rds.request;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import rds.database.Dialect;
+import rds.database.Refusal;
+import rds.database.Session;
+import rds.merge.Mapping;
+import rds.merge.Merge;
+import rds.merge.Outcome;
+import rds.merge.TableMerge;
+import rds.merge.Target;
+import rds.merge.WriteTransaction;
+import rds.remote.Download;
+import rds.request.RunOptions.Mode;
+import rds.source.Command;
+import rds.stream.Dataset;
+import rds.stream.RowSink;
+import rds.task.Pull;
+import rds.task.RequestTask;
+import rds.task.RunSql;
+import rds.value.Scratch;
+
+/** One try at applying a run's steps to the fetched rows. It commits nothing. */
+final class Attempt implements AutoCloseable {
+  private record Prepared(RowSelection rows, TableMerge merge) {}
+
+  private final Run.Setting setting;
+  private final Mode mode;
+  private final WriteTransaction transaction;
+  private final Session session;
+  private final Schema schema;
+  private final Fetcher fetcher;
+  private final Checkpoints checkpoints;
+  private final Scratch scratch;
+  private final Map<Pull, Prepared> prepared = new LinkedHashMap<>();
+
+  Attempt(
+      Run.Setting setting,
+      WriteTransaction transaction,
+      Schema schema,
+      Fetcher fetcher,
+      Consumer<String> warnings) {
+    this.setting = setting;
+    this.mode = setting.options().mode();
+    this.transaction = transaction;
+    this.session = transaction.session();
+    this.schema = schema;
+    this.fetcher = fetcher;
+    this.checkpoints = new Checkpoints(setting, session, warnings);
+    this.scratch = new Scratch(setting.scratch());
+  }
+
+  /** Runs the steps in order. It stops early at those that need more rows, and gives them. */
+  List<Pull> apply(List<RequestTask.Step> steps, Map<RunSql, Command> commands) {
+    List<List<RequestTask.Step>> groups = groups(steps);
+    Dialect dialect = session.dialect();
+    // Only a lone merge can keep from holding locks while it waits for the network.
+    if (dialect.writerLocksAll()
+        || groups.size() > 1
+        || (fetcher.feeds().size() > 1
+            && pulls(steps).stream().flatMap(Pull::lookups).findAny().isPresent())) {
+      fetcher.feeds().forEach(Feed::await);
+    }
+    if (mode == Mode.VERIFY) {
+      transaction.beginDdlOfWorkTables();
+    } else {
+      transaction.beginDdl();
+    }
+    // Elsewhere a step's DDL waits for its turn, since a RunSQL before it may make its table.
+    if (dialect.ddlCommits()) {
+      pulls(steps).forEach(this::prepare);
+    }
+    transaction.beginWriting();
+    for (List<RequestTask.Step> group : groups) {
+      if (group.get(0) instanceof RunSql sql) {
+        setting.progress().begin("Running SQL");
+        requireNonNull(commands.get(sql)).run(session);
+        transaction.recorder().ranSql();
+      } else {
+        List<Pull> insufficient = merge(pulls(group));
+        if (!insufficient.isEmpty()) {
+          return insufficient;
+        }
+      }
+    }
+    return List.of();
+  }
+
+  /** Writes the positions that the rows came with, and gives what a live task can wait on. */
+  Optional<Cues> savePositions() {
+    return checkpoints.save();
+  }
+
+  Map<Pull, Outcome> outcomes() {
+    Map<Pull, Outcome> outcomes = new LinkedHashMap<>();
+    prepared.forEach((step, its) -> outcomes.put(step, its.merge().outcome()));
+    return outcomes;
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+
+  private Prepared prepare(Pull step) {
+    if (prepared.containsKey(step)) {
+      return prepared.get(step);
+    }
+    Feed feed = fetcher.feed(step);
+    Mapping mapping = setting.mapping(step, feed.dataset(step).orElse(null));
+    if (!session.dialect().ddlCommits() && schema.widens(step, mapping)) {
+      // Altering a table locks all of it until the commit.
+      fetcher.feeds().forEach(Feed::await);
+    }
+    Target target = schema.prepare(step, mapping);
+    if (mode == Mode.VERIFY && step.lookups().findAny().isPresent()) {
+      // A row whose parent is missing too is one more difference.
+      target = target.skipping();
+    }
+    RowSelection rows = fetcher.selection(step, target);
+    checkpoints.prepare(step, target, feed, rows);
+    Prepared ready =
+        new Prepared(
+            rows,
+            new TableMerge(
+                session,
+                step.feed().rowAlias(),
+                target,
+                rows.beginReading().orElse(null),
+                scratch));
+    prepared.put(step, ready);
+    return ready;
+  }
+
+  private List<Pull> merge(List<Pull> group) {
+    List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
+    Merge merge =
+        new Merge(
+            session,
+            tables,
+            (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking),
+            transaction.recorder(),
+            setting.progress());
+    List<TableMerge> insufficient =
+        mode == Mode.VERIFY
+            ? merge.list()
+            : merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+    return insufficient.isEmpty()
+        ? group.stream().filter(this::missedDeletions).toList()
+        : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();
+  }
+
+  /** A source that cannot name the rows that are gone says by how many its rows have grown. */
+  private boolean missedDeletions(Pull step) {
+    Outcome outcome = prepare(step).merge().outcome();
+    return step.deleteMissing() != null
+        && prepare(step).rows() instanceof ChangedRows
+        && fetcher
+            .feed(step)
+            .head(step)
+            .map(Dataset::growth)
+            .filter(growth -> growth != outcome.inserted() + outcome.skipped())
+            .isPresent();
+  }
+
+  /** Reads each feed once, into the sinks of all its steps. */
+  private void read(List<Pull> steps, List<RowSink> sinks, boolean locking) {
+    Map<Feed, List<RowSink>> byFeed = new LinkedHashMap<>();
+    for (int i = 0; i < sinks.size(); i++) {
+      byFeed
+          .computeIfAbsent(fetcher.feed(steps.get(i)), any -> new ArrayList<>())
+          .addAll(prepare(steps.get(i)).rows().sinks(sinks.get(i)));
+    }
+    try {
+      byFeed.forEach((feed, its) -> feed.read(its, locking));
+    } catch (Download.Stalled e) {
+      throw new Refusal("the download has stalled");
+    }
+  }
+
+  /** Each {@code RunSQL} alone; consecutive sync steps together, until a table comes up again. */
+  private List<List<RequestTask.Step>> groups(List<RequestTask.Step> steps) {
+    List<List<RequestTask.Step>> groups = new ArrayList<>();
+    Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (RequestTask.Step step : steps) {
+      String table =
+          step instanceof Pull pull
+              ? setting.mapping(pull, null).tableName().replaceFirst(".*\\.", "")
+              : null;
+      boolean looksBack = step instanceof Pull pull && pull.only() != null;
+      if (table == null || looksBack || tables.isEmpty() || tables.contains(table)) {
+        groups.add(new ArrayList<>());
+        tables.clear();
+      }
+      groups.get(groups.size() - 1).add(step);
+      if (table != null) {
+        tables.add(table);
+      }
+    }
+    return groups;
+  }
+
+  private static List<Pull> pulls(List<RequestTask.Step> steps) {
+    return steps.stream().filter(Pull.class::isInstance).map(Pull.class::cast).toList();
+  }
+}

@@ -1,0 +1,96 @@
+package rds.request;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import rds.database.Session;
+import rds.merge.Target;
+import rds.stream.Dataset;
+import rds.task.Pull;
+import rds.track.Positions;
+
+/** Saves the positions that a run's sources give, in the transaction that stores their rows. */
+final class Checkpoints {
+  /** How often a live task runs for the sake of a step that cannot be waited for. */
+  private static final Duration UNWATCHED = Duration.ofMinutes(1);
+
+  private final Run.Setting setting;
+  private final Session session;
+  private final Consumer<String> warnings;
+  private final Map<Feed, List<Pull>> steps = new LinkedHashMap<>();
+  private final Map<Pull, Following> following = new HashMap<>();
+  private final Set<Pull> followed = new HashSet<>();
+
+  Checkpoints(Run.Setting setting, Session session, Consumer<String> warnings) {
+    this.setting = setting;
+    this.session = session;
+    this.warnings = warnings;
+  }
+
+  /** Belongs with the step's DDL. */
+  void prepare(Pull step, Target target, Feed feed, RowSelection rows) {
+    steps.computeIfAbsent(feed, any -> new ArrayList<>()).add(step);
+    if (setting.options().mode() != RunOptions.Mode.APPLY || step.only() != null) {
+      return;
+    }
+    if (rows instanceof ChangedRows changes) {
+      following.put(step, changes.following());
+      followed.add(step);
+    } else if (feed.dataset(step).map(Dataset::key).isPresent()) {
+      new Positions(session).prepare();
+      following.put(step, new Following(setting, session, step, target));
+    } else if (setting.options().from() != null) {
+      // The file's rows are of no known time.
+      new Positions(session).forget(target.table());
+    }
+  }
+
+  /** Writes the new positions, for the run to commit. Empty if there is nothing to wait on. */
+  Optional<Cues> save() {
+    List<Cues.Cue> sources = new ArrayList<>();
+    List<Instant> due = new ArrayList<>();
+    steps.forEach(
+        (feed, its) -> {
+          for (Pull step : its) {
+            // No source can say when there are new rows here.
+            due.add(
+                save(step, feed)
+                    .filter(any -> !step.compareEvery().isZero() && !step.ownIds().writeBack())
+                    .orElse(Instant.now().plus(UNWATCHED)));
+          }
+          if (feed instanceof SiteFeed site) {
+            site.cue(setting.wire().resolve(its.get(0).feed().url()), followed.containsAll(its))
+                .ifPresent(sources::add);
+          }
+        });
+    return sources.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Cues(sources, Collections.min(due)));
+  }
+
+  private Optional<Instant> save(Pull step, Feed feed) {
+    Following its = following.get(step);
+    if (its == null) {
+      return Optional.empty();
+    }
+    Optional<String> position = feed.head(step).map(Dataset::position);
+    Optional<String> reason = feed.head(step).map(Dataset::unfollowed);
+    if (reason.isPresent()) {
+      warnings.accept(step.name() + " is compared in full, because at the source " + reason.get());
+    } else if (position.isEmpty()) {
+      // An older source gives no reason.
+      warnings.accept(
+          "The source's <Track> names a table with no working change log, so all rows are compared. Its admin can run: rds track TABLE");
+    }
+    return position.map(its::reached);
+  }
+}

@@ -1,0 +1,142 @@
+package rds.request;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import rds.database.Session;
+import rds.database.Table;
+import rds.merge.Mapping;
+import rds.merge.Target;
+import rds.request.RowSelection.Strategy;
+import rds.request.RunOptions.Mode;
+import rds.stream.Dataset;
+import rds.task.Pull;
+import rds.task.RequestTask;
+
+/** Chooses for each step the fewest rows that a site can be asked for with no risk. */
+final class RowSelector {
+  private final Run.Setting setting;
+  private final Session session;
+  private final Schema schema;
+  private final Map<Pull, Strategy> fallbacks = new HashMap<>();
+
+  // Rows are selected before anything is written, so what earlier steps will write limits the
+  // choice.
+  private final Set<Pull> afterSql = new HashSet<>();
+  private final Set<Pull> afterWrites = new HashSet<>();
+  private final Set<Pull> afterWritesToItsTable = new HashSet<>();
+
+  RowSelector(Run.Setting setting, Session session, Schema schema, List<RequestTask.Step> steps) {
+    this.setting = setting;
+    this.session = session;
+    this.schema = schema;
+    Set<String> written = new HashSet<>();
+    boolean ranSql = false;
+    for (RequestTask.Step step : steps) {
+      if (!(step instanceof Pull pull)) {
+        ranSql = true;
+      } else if (ranSql) {
+        afterSql.add(pull);
+      } else {
+        if (!written.isEmpty()) {
+          afterWrites.add(pull);
+        }
+        Optional<Table> table = schema.existing(pull, setting.mapping(pull, null));
+        if (table.isPresent() && !written.add(table.get().sql())) {
+          afterWritesToItsTable.add(pull);
+        }
+      }
+    }
+  }
+
+  /** For the rest of the run, the step asks for no less than this. */
+  void fallBack(Pull step, Strategy strategy) {
+    fallbacks.put(step, strategy);
+  }
+
+  boolean mayFollow(Pull step) {
+    return !fallbacks.containsKey(step) && setting.options().mode() != Mode.VERIFY;
+  }
+
+  /**
+   * Tells the site's feed which columns and rows the step needs.
+   *
+   * @param alone whether no other step reads its dataset from this feed
+   */
+  RowSelection select(Pull step, SiteFeed site, boolean alone) {
+    Dataset dataset = site.datasetOf(step);
+    Mapping mapping = setting.mapping(step, dataset);
+    Optional<Target> target =
+        (afterSql.contains(step) ? Optional.<Table>empty() : schema.ready(step, mapping))
+            .map(table -> mapping.target(session, table, Set.of()));
+    RowSelection rows =
+        target
+            .filter(any -> alone && site.description().compares())
+            .filter(any -> !afterWritesToItsTable.contains(step))
+            .flatMap(
+                ready ->
+                    step.only() != null
+                        ? keys(step, ready, site.room())
+                        : changes(step, ready, dataset).or(() -> differences(step, ready, dataset)))
+            .orElse(new RowSelection.All());
+    site.need(step, target.map(Mapping::aliases).orElseGet(mapping::possibleAliases), rows);
+    return rows;
+  }
+
+  /** The query of an {@code Only} must see what earlier steps write, so it may have to wait. */
+  private Optional<RowSelection> keys(Pull step, Target target, int room) {
+    return isHashable(step, target) && !afterWrites.contains(step)
+        ? Only.askedFor(session, target, step, setting.scratch(), room)
+        : Optional.empty();
+  }
+
+  private Optional<RowSelection> changes(Pull step, Target target, Dataset dataset) {
+    if (!mayFollow(step) || dataset.key() == null || step.looksUpKey()) {
+      return Optional.empty();
+    }
+    Following following = new Following(setting, session, step, target);
+    return following
+        .resume(session, dataset.key())
+        .map(since -> new ChangedRows(dataset, following, since, target, setting.scratch()));
+  }
+
+  private Optional<RowSelection> differences(Pull step, Target target, Dataset dataset) {
+    if (!isHashable(step, target) || !session.hasRows(target.covered(), Comparison.FEWEST_ROWS)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Comparison(
+                session, target, dataset, localOnly(step), setting.scratch(), setting.progress())
+            .after(afterWrites.contains(step)));
+  }
+
+  private boolean isHashable(Pull step, Target target) {
+    return fallbacks.get(step) != Strategy.ALL_ROWS
+        && !target.movesOwnIds()
+        && step.fields().stream()
+            .allMatch(field -> field.format() == null && field.nullIf().isEmpty());
+  }
+
+  private LocalOnly localOnly(Pull step) {
+    if (step.deleteMissing() != null || setting.options().mode() == Mode.VERIFY) {
+      return LocalOnly.none();
+    }
+    String identity =
+        String.join(
+            "\n",
+            setting.task().database(),
+            step.feed().toString(),
+            step.name(),
+            step.key().toString(),
+            String.valueOf(step.criteria()));
+    return LocalOnly.in(
+        setting
+            .scratch()
+            .resolve("local-only")
+            .resolve(Long.toHexString(Hashing.xxh3_64().hashCharsToLong(identity))));
+  }
+}
