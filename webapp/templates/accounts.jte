@@ -3,19 +3,22 @@
 @import rds.site.Account
 @import rds.site.Grants
 @import rds.site.Words
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
 @param List<Account> accounts
+@param Listing<Account> listed
 @param Map<String, Long> granted
 @param Map<String, Grants.Fetch> fetches
 @template.part.layout(page = page, section = "accounts", title = "Accounts", lead = "Who may call this site: a person, or a whole other site.", body = @`
 @if(page.secret() != null)@template.part.copy("secret", page.secret())@endif
+@template.part.listing(page = page, listing = listed, noun = "account", body = @`
 <form class="stack" method="post" action="accounts/remove">
   @template.part.csrf(page)
   <div class="card"><div class="table"><table class="folds">
     <thead><tr><th>Account</th><th>Granted</th><th>Last fetch</th><th><span class="unseen">Actions</span></th></tr></thead>
     <tbody>
-    @for(Account account : accounts)
+    @for(Account account : listed.items())
       <tr>
         <td>
           <b>${account.name()}</b>
@@ -33,6 +36,7 @@
     </tbody>
   </table></div></div>
 </form>
+`)
 <div class="pair">
   <form class="card" method="post" action="accounts">
     @template.part.csrf(page)

@@ -1,20 +1,21 @@
-@import java.util.List
 @import rds.site.Document
 @import rds.site.Words
 @import rds.task.TaskXml
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
-@param List<Document> contents
+@param Listing<Document> contents
 @template.part.layout(page = page, section = "contents", title = "Contents", lead = "Each is a named, typed view of one table, which SyncContent reads or writes.", actions = @`
 <a class="button primary" href="contents/new">New content</a>
 `, body = @`
-@if(contents.isEmpty())
+@if(contents.total() == 0)
   <div class="card empty"><h2>No content is defined</h2><p>A name with no definition means the table of that name.</p></div>
-@else
+@endif
+@template.part.listing(page = page, listing = contents, noun = "content", body = @`
   <div class="card"><div class="table"><table class="folds">
     <thead><tr><th>Content</th><th>State</th><th>Table</th><th>Fields</th></tr></thead>
     <tbody>
-    @for(Document each : contents)
+    @for(Document each : contents.items())
       !{var content = TaskXml.content(each.xml());}
       !{var state = each.enabled() ? "enabled" : "disabled";}
       <tr>
@@ -26,5 +27,5 @@
     @endfor
     </tbody>
   </table></div></div>
-@endif
+`)
 `)

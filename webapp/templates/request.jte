@@ -11,6 +11,8 @@
 @param Page page
 @param Editing editing
 @param Standing task = null
+@param Boolean edited = false
+@param String pace = ""
 @param Schedule schedule = new Schedule.Every(5)
 @param List<Run> runs = List.of()
 @param RunDetail preview = null
@@ -31,12 +33,12 @@
     <div class="message ${Words.lower(task.state())}">
       @if(task.running() != null)
         <p><a href="runs/${task.running().id()}">Running</a>. ${Words.verdict(task.running())} ${Words.count(task.running().received(), "row")} so far.</p>
-      @elseif(task.trouble().isPresent())
-        <p class="words"><b>${Words.heading(Words.lower(task.state()))}.</b> ${task.trouble().get()}</p>
+      @elseif(task.trouble().isPresent() || task.failures() > 0)
+        <p class="words"><b>${task.enabled() ? Words.heading(Words.lower(task.state())) : "Disabled, and its last run failed"}.</b> @template.part.trouble(task, edited)</p>
       @elseif(task.last() == null)
         <p>${task.enabled() ? "" : "Disabled. "}It has not run yet.</p>
       @else
-        <p>${task.enabled() ? "" : "Disabled. "}<a href="runs/${task.last().id()}">The last run</a>, @template.part.when(task.last().started()), changed ${Words.count(task.last().changed(), "row")}.${task.last().status() == Run.Status.PARTIAL ? " Bad rows were skipped." : ""}</p>
+        <p>${task.enabled() ? "" : "Disabled. "}<a href="runs/${task.last().id()}">The last run</a>, @template.part.when(task.last().started()), changed ${Words.count(task.last().changed(), "row")}${task.last().undoneBy() == null ? "" : ", and was undone"}.${task.last().status() == Run.Status.PARTIAL ? " Bad rows were skipped." : ""}</p>
       @endif
     </div>
     @template.part.charts(Chart.of(runs))
@@ -50,7 +52,7 @@
   @if(preview != null)<div id="preview">@template.part.outcome(page, preview)</div>@endif
   </div>
   <div class="stack">
-    @template.part.schedule(page = page, task = task, schedule = task == null ? schedule : task.schedule())
+    @template.part.schedule(page = page, task = task, schedule = task == null ? schedule : task.schedule(), pace = pace)
     @template.part.versions(page, editing)
   </div>
 </div>

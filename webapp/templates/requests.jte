@@ -1,28 +1,27 @@
-@import java.util.List
 @import rds.site.Standing
 @import rds.site.Words
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
-@param List<Standing> tasks
-@param int total
+@param Listing<Standing> tasks
 @template.part.layout(page = page, section = "requests", title = "Request Tasks", lead = "Each fetches rows from elsewhere, and stores them here.", actions = @`
 <a class="button" href="databases/tables">Start from a table</a>
 <a class="button" href="start/url">Start from a URL</a>
 <a class="button primary" href="requests/new">New request task</a>
 `, body = @`
-@template.part.search(page, "requests", total)
-@if(tasks.isEmpty())
+@if(tasks.total() == 0)
   <div class="card empty">
-    <h2>${total == 0 ? "No request task yet" : "No task has such a name"}</h2>
+    <h2>No request task yet</h2>
     <p>Another RDS site shows a ready one for each of its response tasks. For any other XML feed, start from its URL.</p>
   </div>
-@else
+@endif
+@template.part.listing(page = page, listing = tasks, noun = "task", body = @`
   <form class="stack" id="tasks" method="post" data-live="${page.here()}">
     @template.part.csrf(page)
     <div class="card"><div class="table"><table class="folds">
       <thead><tr><th>Task</th><th>State</th><th>Last run</th><th>Next run</th><th><span class="unseen">Actions</span></th></tr></thead>
       <tbody>
-      @for(Standing task : tasks)
+      @for(Standing task : tasks.items())
         <tr>
           <td><a href="requests/${task.id()}">${task.name()}</a><small>${task.schedule().words()}</small></td>
           <td>@template.part.badge(task.state())</td>
@@ -31,7 +30,7 @@
               <span class="soft">never</span>
             @else
               <a href="runs/${task.last().id()}">@template.part.when(task.last().started())</a>
-              <small>${task.last().error() == null ? Words.count(task.last().changed(), "row") + " changed" : Words.gist(task.last().error())}</small>
+              <small>${task.last().undoneBy() != null ? "undone" : task.last().error() == null ? Words.count(task.last().changed(), "row") + " changed" : Words.gist(task.last().error())}</small>
             @endif
           </td>
           <td data-label="Next">@template.part.when(task.due())</td>
@@ -41,5 +40,5 @@
       </tbody>
     </table></div></div>
   </form>
-@endif
+`)
 `)

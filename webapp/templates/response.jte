@@ -84,7 +84,7 @@
         <h2>Last fetches</h2>
         <ul class="list">
           @for(var fetch : fetches)
-            <li><span>${fetch.caller()}</span>@template.part.fetch(fetch)@if(fetch.error() != null)<small class="why">${fetch.error()}</small>@endif</li>
+            <li><span>${fetch.caller()}</span>@template.part.fetch(fetch)@if(fetch.error() != null)<small class="why">@template.part.failure(fetch.failure())</small>@endif</li>
           @endfor
         </ul>
       </section>

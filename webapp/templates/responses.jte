@@ -3,27 +3,27 @@
 @import rds.site.Document
 @import rds.site.Grants
 @import rds.site.Words
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
-@param List<Document> tasks
-@param int total
+@param Listing<Document> tasks
 @param Map<Long, List<Grants.Grant>> grants
 @param Map<Long, Grants.Fetch> fetches
 @template.part.layout(page = page, section = "responses", title = "Response Tasks", lead = "Each serves rows from here, to those who are granted it.", actions = @`
 <a class="button" href="databases/tables">Start from a table</a>
 <a class="button primary" href="responses/new">New response task</a>
 `, body = @`
-@template.part.search(page, "responses", total)
-@if(tasks.isEmpty())
+@if(tasks.total() == 0)
   <div class="card empty">
-    <h2>${total == 0 ? "No response task yet" : "No task has such a name"}</h2>
+    <h2>No response task yet</h2>
     <p>Start from a table, and RDS writes the task for you. Or paste one that you have.</p>
   </div>
-@else
+@endif
+@template.part.listing(page = page, listing = tasks, noun = "task", body = @`
   <div class="card"><div class="table"><table class="folds">
     <thead><tr><th>Task</th><th>State</th><th>Who may read it</th><th>Last fetch</th></tr></thead>
     <tbody>
-    @for(Document task : tasks)
+    @for(Document task : tasks.items())
       !{var state = task.enabled() ? "enabled" : "disabled";}
       <tr>
         <td><a href="responses/${task.id()}">${task.name()}</a></td>
@@ -34,5 +34,5 @@
     @endfor
     </tbody>
   </table></div></div>
-@endif
+`)
 `)

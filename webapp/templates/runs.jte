@@ -3,12 +3,12 @@
 @import rds.site.Standing
 @import rds.site.Words
 @import rds.web.admin.Chart
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
 @param List<Standing> tasks
-@param List<Run> runs
+@param Listing<Run> runs
 @param List<Chart> charts
-@param boolean more
 @template.part.layout(page = page, section = "runs", title = "Runs", lead = "Every sync, dry run and verify, the newest first.",
     actions = @`<a class="button" href="replay">Replay</a>`, body = @`
 <form class="row bottom filter" action="runs">
@@ -23,12 +23,9 @@
   <button>Filter</button>
 </form>
 @template.part.charts(charts)
-@if(runs.isEmpty())
+@if(runs.total() == 0)
   <div class="card empty"><h2>No runs to show</h2><p>A run appears here when a <a href="requests">request task</a> falls due, or someone starts it.</p></div>
-@else
-  <div class="card">@template.part.runs(runs)</div>
 @endif
-@if(more)
-  <p><a class="button" href="runs?task=${Page.escaped(page.typed("task"))}&amp;status=${Page.escaped(page.typed("status"))}&amp;before=${runs.get(runs.size() - 1).id()}">Older runs</a></p>
-@endif
+@template.part.listing(page = page, listing = runs, noun = "run", searchBy = null,
+    body = @`<div class="card">@template.part.runs(runs.items())</div>`)
 `)

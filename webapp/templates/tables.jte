@@ -1,11 +1,13 @@
 @import java.util.List
 @import rds.site.SiteDatabases
 @import rds.track.Tracking
+@import rds.web.admin.Listing
 @import rds.web.admin.Page
 @param Page page
 @param List<SiteDatabases.Entry> databases
 @param String database
-@param List<String> tables = List.of()
+@param Listing<String> tables = new Listing<>(List.of(), 0, 0, 0)
+@param String untrackable = null
 @param List<Tracking.Tracked> tracked = List.of()
 @template.part.layout(page = page, section = "databases", title = "Tables of " + database, lead = "Start from a table: serve it to other sites, or fill it from one.", body = @`
 @if(databases.size() > 1)
@@ -16,16 +18,19 @@
     <button>Show</button>
   </form>
 @endif
-@if(!tables.isEmpty())
-  <div class="card"><div class="table"><table>
+@if(untrackable != null)
+  <div class="message partial"><p class="words">This login cannot see or change which tables are tracked. ${untrackable}</p></div>
+@endif
+@template.part.listing(page = page, listing = tables, noun = "table", body = @`
+  <div class="card"><div class="table"><table class="folds">
     <thead><tr><th>Table</th><th>Changes</th><th><span class="unseen">Actions</span></th></tr></thead>
     <tbody>
-    @for(String table : tables)
+    @for(String table : tables.items())
       <tr>
         <td><a href="databases/rows?database=${Page.escaped(database)}&amp;table=${Page.escaped(table)}">${table}</a></td>
         <td>
           !{var log = tracked.stream().filter(each -> each.table().equals(table)).findFirst().orElse(null);}
-          @if(!table.matches("(?i)rds_.*"))
+          @if(untrackable == null)
             <form class="row" method="post" action="databases/track">
               @template.part.csrf(page)
               <input type="hidden" name="database" value="${database}">
@@ -39,7 +44,8 @@
     @endfor
     </tbody>
   </table></div></div>
-@elseif(page.failure() == null)
+`)
+@if(tables.total() == 0 && page.failure() == null)
   <div class="card empty"><h2>No tables</h2><p>A request task with <code>CreateTable</code> makes its own.</p></div>
 @endif
 `)

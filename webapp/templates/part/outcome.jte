@@ -1,5 +1,5 @@
+@import gg.jte.Content
 @import java.util.List
-@import rds.journal.Differences
 @import rds.merge.Outcome
 @import rds.merge.RowNote
 @import rds.site.Words
@@ -7,10 +7,14 @@
 @import rds.site.RunDetail
 @param Page page
 @param RunDetail detail
-@param List<Differences.Group> changes = List.of()
+@param Content more = null
 !{var run = detail.run();}
-<section class="stack" id="run" data-live="${detail.running() ? "runs/" + run.id() : null}" aria-label="Result">
+<section class="stack" id="run" data-live="${detail.running() || more == null ? "runs/" + run.id() : null}" aria-label="Result">
+  @if(run.undoneBy() != null)
+    <div class="message large cancelled" role="status"><p>This run was undone by <a href="runs/${run.undoneBy()}">run ${run.undoneBy()}</a>. Its changes no longer hold.</p></div>
+  @else
   <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${Words.verdict(run)}@else@template.part.failure(run.failure())@endif</p></div>
+  @endif
   @if(run.refusedToDelete())
     <form method="post" action="requests/${run.task()}/run">
       @template.part.csrf(page)
@@ -61,33 +65,5 @@
       </tbody>
     </table></div></div>
   @endif
-  @for(Outcome step : detail.steps())
-    @if(!step.rows().isEmpty())
-      <div class="card">
-        <h2>Sample rows of ${step.table()}</h2>
-        <div class="table"><table class="folds">
-          <thead><tr><th>Key</th><th>Row</th><th>Detail</th></tr></thead>
-          <tbody>
-          @for(RowNote row : step.rows())
-            <tr>
-              <td><code>${row.key()}</code></td>
-              <td><span class="badge ${Words.lower(row.kind())}">${Words.fate(row.kind(), run.mode())}</span></td>
-              <td class="words">${row.detail()}</td>
-            </tr>
-          @endfor
-          </tbody>
-        </table></div>
-      </div>
-    @endif
-  @endfor
-  @if(!changes.isEmpty())
-    <form class="card" method="post" action="runs/${run.id()}/undo">
-      @template.part.csrf(page)
-      <div class="head">
-        <p class="soft">Undo puts the rows below back as they were, and pauses the task. It refuses if they have changed since.</p>
-        <button class="danger" data-confirm="Undo run ${run.id()}?">Undo</button>
-      </div>
-    </form>
-  @endif
-  @template.part.changes(changes)
+  @if(more == null)<p><a href="runs/${run.id()}">Open this run, with its rows</a></p>@else${more}@endif
 </section>

@@ -4,11 +4,12 @@
 @param Page page
 @param Standing task
 @param Schedule schedule
+@param String pace
 !{var when = page.typed("when", schedule instanceof Schedule.Every ? "every" : schedule instanceof Schedule.Cron ? "cron" : schedule instanceof Schedule.Live ? "live" : "demand");}
 <div class="card">
   <h2 id="schedule">Schedule</h2>
   @if(task != null)
-    <p class="soft">It runs ${schedule.words()}.@if(task.due() != null) Next: @template.part.when(task.due())@endif</p>
+    <p class="soft" id="pace"  data-live="${schedule instanceof Schedule.Live ? "requests/" + task.id() : null}">${pace}@if(task.due() != null) Next: @template.part.when(task.due())@endif</p>
   @endif
   <fieldset aria-labelledby="schedule">
     <label class="check"><input form="edit" type="radio" name="when" value="every" checked="${when.equals("every")}"> At an interval</label>

@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.database.Address;
+import rds.site.Dependents;
+import rds.site.Edits;
 import rds.site.Site;
+import rds.site.SiteDatabases;
 import rds.site.Words;
 
 @Command(
@@ -41,7 +44,13 @@ final class DatabaseCommand extends Subcommand {
           @Nullable Path password)
       throws IOException {
     Address address = new Address(url, user, password == null ? null : terminal().secret(password));
-    withSite(site -> site.databases().put(name, address));
+    withSite(site -> new Edits(site).put(name, address));
+    SiteDatabases.missingFile(url)
+        .ifPresent(
+            file ->
+                terminal()
+                    .note(
+                        "There is no file " + file + " yet. The first task to use it creates it."));
     terminal()
         .say(
             "Stored the database \""
@@ -75,7 +84,11 @@ final class DatabaseCommand extends Subcommand {
 
   @Command(header = "Forget a database. Its tables stay as they are.")
   void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
-    withSite(site -> site.databases().remove(name));
+    withSite(
+        site -> {
+          Dependents.warning(new Dependents(site).ofDatabase(name)).ifPresent(terminal()::note);
+          site.databases().remove(name);
+        });
     terminal().say("Removed the database \"" + name + "\".");
   }
 }

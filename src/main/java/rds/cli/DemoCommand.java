@@ -3,6 +3,7 @@ package rds.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -14,10 +15,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import rds.Progress;
 import rds.remote.Credential;
+import rds.remote.Remote;
 import rds.request.RunOptions;
 import rds.site.Document;
 import rds.site.Document.Kind;
 import rds.site.Documents.Edit;
+import rds.site.Edits;
 import rds.site.Home;
 import rds.site.Order;
 import rds.site.RunDetail;
@@ -48,13 +51,14 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
           Server officeServer = new Server(office, "127.0.0.1", 0);
           Server branchServer = new Server(branch, "127.0.0.1", 0)) {
         String token = publish(office);
-        branch
-            .remotes()
-            .put(
-                officeServer.url() + ResponderServlet.PATH,
-                "hq",
-                new Credential.Bearer(token),
-                null);
+        new Edits(branch)
+            .save(
+                null,
+                new Remote(
+                    URI.create(officeServer.url() + ResponderServlet.PATH),
+                    "hq",
+                    new Credential.Bearer(token),
+                    null));
         terminal()
             .say(
                 "The branch at "

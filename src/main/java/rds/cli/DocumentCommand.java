@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import rds.Failure;
+import rds.site.Dependents;
 import rds.site.Document;
 import rds.site.Documents;
+import rds.site.Edits;
 import rds.site.Site;
 import rds.site.Words;
 import rds.task.TaskMistake;
@@ -14,7 +16,7 @@ import rds.task.TaskMistake;
 abstract class DocumentCommand extends Subcommand {
   void store(Document.Kind kind, Documents.Edit edit, Path file) throws IOException {
     try (Site site = open()) {
-      Document stored = site.documents().put(kind, edit, "command");
+      Document stored = new Edits(site).put(kind, edit, "command");
       String state =
           site.timetable()
               .of(stored.id())
@@ -39,6 +41,7 @@ abstract class DocumentCommand extends Subcommand {
     withSite(
         site -> {
           Document document = which.apply(site);
+          Dependents.warning(new Dependents(site).of(document)).ifPresent(terminal()::note);
           site.documents().remove(document);
           terminal().say("Removed the " + describe(document) + ".");
         });

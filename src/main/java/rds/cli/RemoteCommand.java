@@ -15,7 +15,10 @@ import picocli.CommandLine.Parameters;
 import rds.Failure;
 import rds.remote.Credential;
 import rds.remote.Remote;
+import rds.site.Dependents;
+import rds.site.Edits;
 import rds.site.Site;
+import rds.site.SiteRemotes;
 
 @Command(
     name = "remote",
@@ -55,7 +58,7 @@ final class RemoteCommand extends Subcommand {
   }
 
   @Command(
-      header = "Add a remote, or replace the one with this prefix.",
+      header = "Add a remote, or change the one with this prefix. What is left out stays.",
       footer = {
         "",
         "Examples:",
@@ -86,12 +89,13 @@ final class RemoteCommand extends Subcommand {
       throws IOException {
     try (Site site = open()) {
       Remote remote =
-          site.remotes()
-              .put(
-                  prefix,
-                  name,
-                  credential(secretFile, as),
-                  ca == null ? null : terminal().secret(ca));
+          new Remote(
+              SiteRemotes.prefix(prefix),
+              name,
+              credential(secretFile, as),
+              ca == null ? null : terminal().secret(ca));
+      Remote old = site.remotes().find(remote.prefix().toString()).orElse(null);
+      new Edits(site).save(old, SiteRemotes.merged(old, remote));
       terminal().say("Stored the remote " + remote.prefix() + ".");
     }
   }
@@ -130,7 +134,12 @@ final class RemoteCommand extends Subcommand {
       @Parameters(paramLabel = "URL_PREFIX|NAME", description = "As the list shows it.")
           String remote)
       throws IOException {
-    withSite(site -> site.remotes().remove(remote));
+    withSite(
+        site -> {
+          Remote stored = site.remotes().named(remote);
+          Dependents.warning(new Dependents(site).ofRemote(stored)).ifPresent(terminal()::note);
+          site.remotes().remove(stored);
+        });
     terminal().say("Removed the remote " + remote + ".");
   }
 }

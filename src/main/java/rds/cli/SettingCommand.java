@@ -3,10 +3,13 @@ package rds.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
+import rds.Failure;
 import rds.site.Setting;
+import rds.site.Settings;
 import rds.site.Site;
 
 @Command(
@@ -38,17 +41,29 @@ final class SettingCommand extends Subcommand {
           String value)
       throws IOException {
     Setting setting = Setting.named(name);
-    withSite(
-        site ->
-            site.settings()
-                .set(setting, value.equals("-") ? terminal().secret(Path.of("-")) : value));
-    terminal().say(setting.changed());
+    String typed = value.equals("-") ? terminal().secret(Path.of("-")) : value;
+    change(setting, settings -> settings.set(setting, typed));
   }
 
   @Command(header = "Put a setting back as it was on a new site.")
   void unset(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
     Setting setting = Setting.named(name);
-    withSite(site -> site.settings().unset(setting));
-    terminal().say(setting.changed());
+    change(setting, settings -> settings.unset(setting));
+  }
+
+  /** TLS takes two commands, so a pair that does not work yet is told, and not refused. */
+  private void change(Setting setting, Consumer<Settings> change) throws IOException {
+    withSite(
+        site -> {
+          change.accept(site.settings());
+          terminal().say(setting.changed());
+          try {
+            if (setting.isTls()) {
+              site.settings().tls();
+            }
+          } catch (Failure e) {
+            terminal().note("The site cannot start like this. " + e.getMessage());
+          }
+        });
   }
 }

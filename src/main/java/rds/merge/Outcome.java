@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * @param sent rows that left this site
  * @param pushed whether the table is another site's
  * @param rows examples of the rows counted, a bounded number of each kind
+ * @param moreBadRows those beyond the examples, on their way to the history
  */
 public record Outcome(
     String table,
@@ -23,7 +24,35 @@ public record Outcome(
     long linked,
     long sent,
     boolean pushed,
-    List<RowNote> rows) {
+    List<RowNote> rows,
+    PackedBadRows moreBadRows) {
+
+  public Outcome(
+      String table,
+      long received,
+      long inserted,
+      long updated,
+      long deleted,
+      long duplicates,
+      long skipped,
+      long linked,
+      long sent,
+      boolean pushed,
+      List<RowNote> rows) {
+    this(
+        table,
+        received,
+        inserted,
+        updated,
+        deleted,
+        duplicates,
+        skipped,
+        linked,
+        sent,
+        pushed,
+        rows,
+        PackedBadRows.NONE);
+  }
 
   public Outcome(
       String table,
@@ -50,13 +79,14 @@ public record Outcome(
         linked,
         sent + moreSent,
         pushed,
-        Stream.concat(rows.stream(), notes.stream()).toList());
+        Stream.concat(rows.stream(), notes.stream()).toList(),
+        moreBadRows);
   }
 
   /** What is left of it after a rollback: the rows received, and the bad ones. */
   public Outcome undone() {
     List<RowNote> bad = rows.stream().filter(row -> row.kind() == RowNote.Kind.BAD).toList();
-    return new Outcome(table, received, 0, 0, 0, 0, 0, bad);
+    return new Outcome(table, received, 0, 0, 0, 0, 0, 0, 0, false, bad, moreBadRows);
   }
 
   /** The rows that this and another wrote to the same table. */

@@ -22,6 +22,7 @@ public final class Tally {
   private final Target target;
   private final Map<Kind, Long> counts = new EnumMap<>(Kind.class);
   private final Map<Kind, List<RowNote>> notes = new EnumMap<>(Kind.class);
+  private PackedBadRows.Packer moreBadRows = new PackedBadRows.Packer();
   private long received;
   private volatile boolean forgiving;
 
@@ -38,6 +39,7 @@ public final class Tally {
    */
   synchronized void forgiving(boolean on) {
     forgiving = on;
+    moreBadRows = new PackedBadRows.Packer();
     for (Kind kind : List.of(Kind.BAD, Kind.DUPLICATE)) {
       counts.remove(kind);
       notes.remove(kind);
@@ -57,8 +59,11 @@ public final class Tally {
    */
   synchronized void note(Kind kind, Row row, int first, Supplier<String> detail) {
     List<RowNote> kept = notes.computeIfAbsent(kind, any -> new ArrayList<>());
+    Supplier<RowNote> note = () -> new RowNote(kind, key(row, first), detail.get());
     if (kept.size() < EXAMPLES) {
-      kept.add(new RowNote(kind, key(row, first), detail.get()));
+      kept.add(note.get());
+    } else if (kind == Kind.BAD) {
+      moreBadRows.add(note);
     }
   }
 
@@ -141,6 +146,7 @@ public final class Tally {
         count(Kind.LINK),
         0,
         false,
-        notes.values().stream().flatMap(List::stream).toList());
+        notes.values().stream().flatMap(List::stream).toList(),
+        moreBadRows.packed());
   }
 }

@@ -18,6 +18,7 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 import org.springframework.core.NestedExceptionUtils;
+import rds.Cure;
 import rds.Failure;
 import rds.Limit;
 import rds.stream.XmlInput;
@@ -40,9 +41,13 @@ final class Faults {
           e);
     } else if (e.getCause() instanceof CertificateException) {
       return Failure.failed(
-          "The certificate of %s is not trusted (%s). For a private CA, store the remote again, adding --ca-file FILE to its other options."
-              .formatted(url, NestedExceptionUtils.getMostSpecificCause(e).getMessage()),
-          e);
+              "The certificate of %s is not trusted (%s)."
+                  .formatted(url, NestedExceptionUtils.getMostSpecificCause(e).getMessage()),
+              e)
+          .curedBy(
+              Cure.Action.TRUST_CA.of(
+                  Urls.withoutQuery(url),
+                  "For a private CA, run: rds remote add URL_PREFIX --ca-file FILE"));
     }
     String fault;
     if (e instanceof UnknownHostException) {
@@ -66,6 +71,7 @@ final class Faults {
   static Failure of(Download refusal, Keyring keyring) {
     int status = refusal.status();
     String retryAfter = refusal.header("Retry-After");
+    Cure cure = status == 401 || status == 403 ? howToGrant(refusal.uri(), keyring) : null;
     String message =
         "%s answered with status %d.%s%s%s"
             .formatted(
@@ -77,9 +83,12 @@ final class Faults {
                 retryAfter == null
                     ? ""
                     : " It asks to be left alone (Retry-After: " + retryAfter + ").",
-                status == 401 || status == 403 ? howToGrant(refusal.uri(), keyring) : "");
+                cure == null ? "" : cure.command());
     return new Refused(
-        PASSING.contains(status) ? Failure.Kind.PASSING : Failure.Kind.FAILED, status, message);
+        PASSING.contains(status) ? Failure.Kind.PASSING : Failure.Kind.FAILED,
+        status,
+        message,
+        cure);
   }
 
   /** For a status that came with no words, and so not from RDS. */
@@ -94,7 +103,7 @@ final class Faults {
     };
   }
 
-  private static String howToGrant(URI url, Keyring keyring) {
+  private static Cure howToGrant(URI url, Keyring keyring) {
     // The user will paste these lines into a shell, and a redirect may have chosen the URL.
     String task =
         Urls.pairs(url)
@@ -109,24 +118,18 @@ final class Faults {
       grant = "sql 'GRANT SELECT ON %s.%s TO ACCOUNT'".formatted(table.group(2), table.group(3));
       prefix = table.group(1);
     }
-    // Adding a remote replaces it, so the command must repeat what the remote has.
-    Remote known = keyring.closest(url, remote -> remote).orElse(null);
-    String kept = "";
-    if (known != null) {
-      prefix = known.prefix().toString();
-      kept =
-          (known.name() == null ? "" : " --name " + known.name())
-              + (known.trustedCa() == null ? "" : " --ca-file FILE");
-    }
-    return """
+    prefix = keyring.closest(url, Remote::prefix).map(URI::toString).orElse(prefix);
+    String command =
+        """
 
         To get access, run on the responding site:
           rds account add ACCOUNT > token.txt
           rds %s
         and on this one:
-          rds remote add %s --token-file token.txt%s
+          rds remote add %s --token-file token.txt
         If it is no RDS site, see the other kinds of login in: rds remote add --help"""
-        .formatted(grant, prefix.matches("[\\w:/.%~-]+") ? prefix : "URL_PREFIX", kept);
+            .formatted(grant, prefix.matches("[\\w:/.%~-]+") ? prefix : "URL_PREFIX");
+    return Cure.Action.GET_ACCESS.of(prefix, command);
   }
 
   private static Optional<String> errorText(Download refusal) {

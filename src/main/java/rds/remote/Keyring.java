@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.Names;
 
@@ -31,11 +32,7 @@ record Keyring(List<Remote> remotes) {
     List<Remote> named = remotes.stream().filter(remote -> remote.name() != null).toList();
     URI prefix =
         Names.find(name, named, remote -> requireNonNull(remote.name()))
-            .orElseThrow(
-                () ->
-                    Failure.wrong(
-                        "No remote is named \"%1$s\". Add it with: rds remote add URL_PREFIX --name %1$s"
-                            .formatted(name)))
+            .orElseThrow(() -> unknown(name, url))
             .prefix();
     String base = Urls.withoutQuery(prefix);
     if (rest.startsWith("?task=") && prefix.getRawPath().length() <= 1) {
@@ -45,6 +42,18 @@ record Keyring(List<Remote> remotes) {
         rest.isEmpty() || rest.startsWith("?")
             ? base + rest
             : base.replaceFirst("/$", "") + "/" + rest.replaceFirst("^/", ""));
+  }
+
+  /** Before the colon may stand a host, or a scheme that RDS does not speak. */
+  private static Failure unknown(String name, String url) {
+    if (url.matches("(?s)[^:]*:(\\d+([/?].*)?|//.*)|[^:]*[/?].*")) {
+      return Failure.wrong(
+          "\"%s\" is no URL: it must start with http:// or https://.".formatted(url));
+    }
+    return Failure.wrong("No remote is named \"%s\".".formatted(name))
+        .curedBy(
+            Cure.Action.NAME_REMOTE.of(
+                name, "Add it with: rds remote add URL_PREFIX --name " + name));
   }
 
   /** The URL without any secret parameter that a redirect or a next link has echoed. */

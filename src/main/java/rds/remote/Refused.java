@@ -1,5 +1,7 @@
 package rds.remote;
 
+import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 
 /** A server answered with an error status. */
@@ -8,8 +10,8 @@ public final class Refused extends Failure {
 
   private final int status;
 
-  Refused(Kind kind, int status, String message) {
-    super(kind, message, null);
+  Refused(Kind kind, int status, String message, @Nullable Cure cure) {
+    super(kind, message, null, cure);
     this.status = status;
   }
 

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,16 +72,18 @@ final class Followers {
   }
 
   private void follow(Document task, Progress waits) {
+    AtomicBoolean polled = new AtomicBoolean(site.timetable().isPolled(task.id()));
     for (boolean due = true; waits.stopped().isEmpty(); ) {
       try {
         // An undo, or anyone else, may have paused or edited it since the last look.
         if (due && site.documents().find(task.kind(), task.id()).filter(task::equals).isPresent()) {
           site.runner().run(Order.of(task, RunOptions.APPLY, "live"), new Progress());
+          notePolled(task, polled, false);
         } else if (due) {
           LockSupport.parkNanos(PAUSE.toNanos());
           continue;
         }
-        due = await(task, waits);
+        due = await(task, waits, polled);
       } catch (RuntimeException | OutOfMemoryError e) {
         if (waits.stopped().isEmpty()) {
           log.warn("Cannot follow \"{}\": {}", task.name(), Faults.explain(e).getMessage());
@@ -93,9 +96,10 @@ final class Followers {
   }
 
   /** After a failed run, or with a source that cannot be waited for, the timetable decides. */
-  private boolean await(Document task, Progress waits) {
+  private boolean await(Document task, Progress waits, AtomicBoolean polled) {
     Optional<Boolean> changed = site.runner().awaitChange(task, waits);
     if (changed.isEmpty()) {
+      notePolled(task, polled, true);
       LockSupport.parkNanos(PAUSE.toNanos());
       return site.timetable().of(task.id()).filter(now -> now.isDueBy(Instant.now())).isPresent();
     }
@@ -103,5 +107,14 @@ final class Followers {
       site.timetable().postpone(task.id());
     }
     return changed.get();
+  }
+
+  /**
+   * For the task's page. Only a change is stored, since a live task may run many times a second.
+   */
+  private void notePolled(Document task, AtomicBoolean noted, boolean polled) {
+    if (noted.getAndSet(polled) != polled) {
+      site.timetable().polled(task.id(), polled);
+    }
   }
 }

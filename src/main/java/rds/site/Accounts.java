@@ -3,6 +3,7 @@ package rds.site;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import rds.Cure;
 import rds.Failure;
 
 /** Accounts and their tokens, of which only hashes are kept. */
@@ -23,9 +24,10 @@ public final class Accounts {
     return store.transaction(
         () -> {
           if (find(name).isPresent()) {
-            throw Failure.wrong(
-                "There is already an account \"%s\". For a new token: rds account rotate %s"
-                    .formatted(name, Words.shell(name)));
+            throw Failure.wrong("There is already an account \"%s\".".formatted(name))
+                .curedBy(
+                    Cure.Action.ROTATE_TOKEN.of(
+                        name, "For a new token: rds account rotate " + Words.shell(name)));
           }
           return issue(
               store.number(
@@ -79,6 +81,7 @@ public final class Accounts {
                     "account",
                     name,
                     list().stream().map(Account::name).toList(),
+                    Cure.Action.ADD_ACCOUNT,
                     "rds account add NAME"));
   }
 

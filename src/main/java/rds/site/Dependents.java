@@ -1,6 +1,7 @@
 package rds.site;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,6 +50,14 @@ public final class Dependents {
 
   public Dependents(Site site) {
     this.site = site;
+  }
+
+  /** A sentence for a terminal; empty if there is nobody. */
+  public static Optional<String> warning(List<Dependent> affected) {
+    return affected.stream()
+        .map(Dependent::toString)
+        .reduce((list, next) -> list + ", " + next)
+        .map(list -> "This affects " + list + ".");
   }
 
   public List<Dependent> ofDatabase(String name) {

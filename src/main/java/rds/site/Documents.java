@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.site.Document.Kind;
 import rds.site.Document.Version;
@@ -83,6 +84,7 @@ public final class Documents implements Contents {
                         edit.xml()));
     if (old == null || !old.xml().equals(edit.xml())) {
       keepVersion(id, edit.xml(), author);
+      timetable.retry(id);
     }
     if (kind == Kind.REQUEST) {
       timetable.enter(id, edit.schedule());
@@ -120,7 +122,9 @@ public final class Documents implements Contents {
         });
   }
 
+  /** A task's runs are rolled back first, so that none writes once the task has gone. */
   public void remove(Document document) {
+    new Runs(store).cancelAll(document.id(), "the removal of its task");
     store.atomically(() -> store.update("DELETE FROM documents WHERE id = ?", document.id()));
   }
 
@@ -149,6 +153,7 @@ public final class Documents implements Contents {
                     kind.noun(),
                     name,
                     list(kind).stream().map(Document::name).toList(),
+                    kind.adding,
                     kind.command));
   }
 
@@ -168,9 +173,11 @@ public final class Documents implements Contents {
   /** A disabled content fails, since the table of its name might show more than it did. */
   private static Content content(Document document) {
     if (!document.enabled()) {
-      throw Failure.wrong(
-          "The content \"%s\" is disabled. Enable it with: rds content enable %s"
-              .formatted(document.name(), Words.shell(document.name())));
+      throw Failure.wrong("The content \"%s\" is disabled.".formatted(document.name()))
+          .curedBy(
+              Cure.Action.ENABLE_CONTENT.of(
+                  Long.toString(document.id()),
+                  "Enable it with: rds content enable " + Words.shell(document.name())));
     }
     return TaskXml.content(document.xml());
   }

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 
 /** Who may call each response task, and when each last did. */
@@ -20,7 +21,12 @@ public final class Grants {
   public record Grant(long task, String grantee, boolean write) {}
 
   /** A caller's last fetch of a task. The error is in full, and for admins only. */
-  public record Fetch(long task, String caller, Instant ended, long rows, @Nullable String error) {}
+  public record Fetch(
+      long task, String caller, Instant ended, long rows, @Nullable Failure failure) {
+    public @Nullable String error() {
+      return failure == null ? null : failure.getMessage();
+    }
+  }
 
   Grants(Store store, Accounts accounts) {
     this.store = store;
@@ -36,7 +42,8 @@ public final class Grants {
   public void grant(Document task, String grantee, boolean write) {
     Account account = GROUPS.contains(Naming.folded(grantee)) ? null : accounts.named(grantee);
     if (write && account == null) {
-      throw Failure.wrong("Only a named account may write. Add one with: rds account add NAME");
+      throw Failure.wrong("Only a named account may write.")
+          .curedBy(Cure.Action.ADD_ACCOUNT.of("", "Add one with: rds account add NAME"));
     }
     store.update(
         """
@@ -85,14 +92,16 @@ public final class Grants {
       Document task, @Nullable Account caller, long rows, @Nullable Failure failure) {
     store.jot(
         """
-        INSERT INTO fetches SELECT id, ?, ?, ?, ? FROM documents WHERE id = ?
+        INSERT INTO fetches SELECT id, ?, ?, ?, ?, ? FROM documents WHERE id = ?
         ON CONFLICT (task, caller) DO UPDATE
-          SET ended = excluded.ended, row_count = excluded.row_count, error = excluded.error
+          SET ended = excluded.ended, row_count = excluded.row_count, error = excluded.error,
+            cure = excluded.cure
         """,
         caller == null ? ANONYMOUS : caller.name(),
         Instant.now(),
         rows,
         failure == null ? null : failure.getMessage(),
+        failure == null ? null : failure.cure().orElse(null),
         task.id());
   }
 
@@ -106,7 +115,7 @@ public final class Grants {
                 row.getString("caller"),
                 Store.instant(row, "ended"),
                 row.getLong("row_count"),
-                row.getString("error")));
+                Store.failure(row, Failure.Kind.FAILED)));
   }
 
   private String spelled(String grantee) {

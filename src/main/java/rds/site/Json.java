@@ -103,6 +103,14 @@ public final class Json {
         });
   }
 
+  static String webhookTest() {
+    return object(
+        json -> {
+          json.writeStringProperty("event", "test");
+          json.writeStringProperty("text", "RDS can reach this webhook.");
+        });
+  }
+
   private static void standing(JsonGenerator json, Standing task) {
     json.writeStringProperty("task", task.name());
     json.writeStringProperty("state", Words.lower(task.state()));

@@ -2,6 +2,7 @@ package rds.site;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
+import rds.Cure;
 import rds.Failure;
 import rds.database.Address;
 
@@ -15,7 +16,10 @@ sealed interface Locality {
 
   static Failure noDefault() {
     return Failure.wrong(
-        "A cluster has no built-in database, since each node would have a file of its own. Name a server with: rds database add default JDBC_URL");
+            "A cluster has no built-in database, since each node would have a file of its own.")
+        .curedBy(
+            Cure.Action.ADD_DATABASE.of(
+                SiteDatabases.DEFAULT, "Name a server with: rds database add default JDBC_URL"));
   }
 
   /** A site of one machine may use any. */

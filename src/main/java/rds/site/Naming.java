@@ -2,6 +2,7 @@ package rds.site;
 
 import java.util.Collection;
 import java.util.Locale;
+import rds.Cure;
 import rds.Failure;
 import rds.Names;
 
@@ -26,9 +27,9 @@ final class Naming {
     return name.strip().toLowerCase(Locale.ROOT);
   }
 
-  static Failure unknown(String noun, String name, Collection<String> known, String command) {
-    return Failure.wrong(
-        "There is no %s \"%s\".%s Add one with: %s"
-            .formatted(noun, name, Names.hint(name, known), command));
+  static Failure unknown(
+      String noun, String name, Collection<String> known, Cure.Action action, String command) {
+    return Failure.wrong("There is no %s \"%s\".%s".formatted(noun, name, Names.hint(name, known)))
+        .curedBy(action.of(name, "Add one with: " + command));
   }
 }

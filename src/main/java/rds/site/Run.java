@@ -17,6 +17,7 @@ import rds.request.RunOptions.Mode;
  * @param node the node of a cluster that made it, or the machine of a command there
  * @param changed rows inserted, updated and deleted
  * @param doing what it was last seen busy with
+ * @param undoneBy the undo that has reversed it
  */
 public record Run(
     long id,
@@ -32,7 +33,8 @@ public record Run(
     long received,
     long changed,
     String doing,
-    @Nullable Failure failure) {
+    @Nullable Failure failure,
+    @Nullable Long undoneBy) {
 
   /** What a run does. */
   public enum Kind {
@@ -86,7 +88,8 @@ public record Run(
         report.steps().stream().mapToLong(Outcome::received).sum(),
         report.steps().stream().mapToLong(Outcome::changed).sum(),
         doing,
-        report.failure());
+        report.failure(),
+        undoneBy);
   }
 
   public @Nullable String error() {
@@ -105,7 +108,7 @@ public record Run(
   }
 
   static Run read(ResultSet row, int number) throws SQLException {
-    String error = row.getString("error");
+    String errorKind = row.getString("error_kind");
     return new Run(
         row.getLong("id"),
         Store.nullableLong(row, "task"),
@@ -120,8 +123,7 @@ public record Run(
         row.getLong("received"),
         row.getLong("changed"),
         row.getString("doing"),
-        error == null
-            ? null
-            : new Failure(Failure.Kind.valueOf(row.getString("error_kind")), error, null));
+        errorKind == null ? null : Store.failure(row, Failure.Kind.valueOf(errorKind)),
+        Store.nullableLong(row, "undone_by"));
   }
 }

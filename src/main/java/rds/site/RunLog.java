@@ -174,7 +174,7 @@ final class RunLog {
     return store.update(
             """
             UPDATE runs SET status = ?, millis = ?, bytes = ?, received = ?, changed = ?,
-              error_kind = ?, error = ?
+              error_kind = ?, error = ?, cure = ?
             WHERE id = ? AND status = ?
             """,
             run.status(),
@@ -184,6 +184,7 @@ final class RunLog {
             run.changed(),
             failure == null ? null : failure.kind(),
             run.error(),
+            failure == null ? null : failure.cure().orElse(null),
             run.id(),
             old)
         > 0;
@@ -193,6 +194,9 @@ final class RunLog {
     long run = detail.run().id();
     for (int i = 0; i < detail.steps().size(); i++) {
       keep(run, i, detail.steps().get(i));
+    }
+    if (detail.steps().stream().anyMatch(step -> !step.moreBadRows().blocks().isEmpty())) {
+      forgetBadRows(detail.run().name());
     }
     for (String warning : detail.warnings()) {
       store.update("INSERT INTO run_warnings (run, warning) VALUES (?, ?)", run, warning);
@@ -223,5 +227,21 @@ final class RunLog {
           note.key(),
           note.detail());
     }
+    List<byte[]> blocks = step.moreBadRows().blocks();
+    for (int block = 0; block < blocks.size(); block++) {
+      store.update(
+          "INSERT INTO run_bad_rows VALUES (?, ?, ?, ?)", run, number, block, blocks.get(block));
+    }
+  }
+
+  /** A task meets the same bad rows at every run, so its older runs keep only their examples. */
+  private void forgetBadRows(String task) {
+    store.update(
+        """
+        WITH long_lists AS (SELECT DISTINCT run FROM run_bad_rows JOIN runs ON id = run WHERE name = ?)
+        DELETE FROM run_bad_rows WHERE run IN (SELECT run FROM long_lists)
+          AND run NOT IN (SELECT run FROM long_lists ORDER BY run DESC LIMIT 20)
+        """,
+        task);
   }
 }

@@ -198,7 +198,7 @@ public final class Runner implements Ledger {
               started.begun(),
               cancelled == null ? status(report, started.errand().order()) : Status.CANCELLED,
               new Report(
-                  cancelled == null ? report.failure() : cancelled,
+                  cancelled == null ? watch.withCure(report.failure()) : cancelled,
                   report.bytes(),
                   watch.millis(),
                   report.steps(),

@@ -2,10 +2,11 @@ package rds.site;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import rds.merge.Outcome;
 import rds.merge.RowNote;
@@ -17,7 +18,13 @@ public final class Runs {
 
   /** Which runs to list, the newest first. Null matches all. */
   public record Filter(
-      @Nullable Long task, @Nullable Status status, @Nullable Long before, int limit) {}
+      @Nullable Long task, @Nullable Status status, @Nullable Long skip, int limit) {
+    private String where() {
+      return " FROM runs WHERE TRUE"
+          + (task == null ? "" : " AND task = " + task)
+          + (status == null ? "" : " AND status = '" + status + "'");
+    }
+  }
 
   Runs(Store store) {
     this.store = store;
@@ -32,19 +39,25 @@ public final class Runs {
   }
 
   public List<Run> list(Filter filter) {
-    StringBuilder sql = new StringBuilder("SELECT * FROM runs WHERE id < ?");
-    List<Object> values = new ArrayList<>();
-    values.add(requireNonNullElse(filter.before(), Long.MAX_VALUE));
-    if (filter.task() != null) {
-      sql.append(" AND task = ?");
-      values.add(filter.task());
-    }
-    if (filter.status() != null) {
-      sql.append(" AND status = ?");
-      values.add(filter.status());
-    }
-    values.add(Math.max(filter.limit(), 0));
-    return store.list(sql + " ORDER BY id DESC LIMIT ?", Run::read, values.toArray());
+    return store.list(
+        "SELECT *" + filter.where() + " ORDER BY id DESC LIMIT ? OFFSET ?",
+        Run::read,
+        Math.max(filter.limit(), 0),
+        requireNonNullElse(filter.skip(), 0L));
+  }
+
+  /** How many runs the filter matches, on all its pages. */
+  public long count(Filter filter) {
+    return store.number("SELECT count(*)" + filter.where());
+  }
+
+  /** Notes that an undo has reversed a run. If that was an undo itself, its run holds again. */
+  void undone(long run, long by) {
+    store.atomically(
+        () -> {
+          store.update("UPDATE runs SET undone_by = NULL WHERE undone_by = ?", run);
+          store.update("UPDATE runs SET undone_by = ? WHERE id = ?", by, run);
+        });
   }
 
   List<Outcome> steps(long run) {
@@ -94,6 +107,17 @@ public final class Runs {
   /** Asks a run to stop and roll back, in whichever process it is. */
   public void cancel(long run, String by) {
     store.update("UPDATE runs SET cancelled_by = ? WHERE id = ? AND status = 'RUNNING'", by, run);
+  }
+
+  /**
+   * Cancels a task's runs, and waits a while for them to end. One whose process died never does.
+   */
+  void cancelAll(long task, String by) {
+    String sql = "UPDATE runs SET cancelled_by = ? WHERE task = ? AND status = 'RUNNING'";
+    Instant deadline = Instant.now().plusSeconds(15);
+    while (store.update(sql, by, task) > 0 && Instant.now().isBefore(deadline)) {
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+    }
   }
 
   /** Deletes some runs that started before this time, but no task's last; false if none is left. */

@@ -54,6 +54,14 @@ public enum Setting {
     return "Changed " + label() + (readAtStart ? ", from the site's next start." : ".");
   }
 
+  public boolean readAtStart() {
+    return readAtStart;
+  }
+
+  public boolean isTls() {
+    return this == TLS_CERTIFICATE || this == TLS_KEY;
+  }
+
   public String help() {
     return help;
   }

@@ -5,6 +5,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,15 +26,34 @@ public final class Settings {
   public void set(Setting setting, String typed) {
     String value = checked(setting, typed.strip());
     store.atomically(
+        () -> {
+          unset(setting);
+          store.update(
+              "INSERT INTO settings VALUES (?, ?)",
+              setting,
+              setting.secret() ? secrets.seal(value) : value);
+        });
+  }
+
+  /** Sets both files, or with two empty paths neither. */
+  public void setTls(String certificate, String key) {
+    boolean wanted = TlsFiles.of(certificate, key).isPresent();
+    store.atomically(
         () ->
-            store.update(
-                "INSERT INTO settings VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-                setting,
-                setting.secret() ? secrets.seal(value) : value));
+            Map.of(Setting.TLS_CERTIFICATE, certificate, Setting.TLS_KEY, key)
+                .forEach(wanted ? this::set : (setting, empty) -> unset(setting)));
+  }
+
+  /** Empty for plain HTTP. Throws if the two settings do not make a working pair. */
+  public Optional<TlsFiles> tls() {
+    return TlsFiles.of(shown(Setting.TLS_CERTIFICATE), shown(Setting.TLS_KEY));
   }
 
   public void unset(Setting setting) {
     store.update("DELETE FROM settings WHERE name = ?", setting);
+    if (setting == Setting.WEBHOOK) {
+      store.update("DELETE FROM webhook_delivery");
+    }
   }
 
   public Optional<String> text(Setting setting) {

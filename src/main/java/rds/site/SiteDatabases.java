@@ -1,7 +1,9 @@
 package rds.site;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,6 +15,8 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.springframework.util.StringUtils;
+import rds.Cure;
 import rds.Failure;
 import rds.database.Address;
 import rds.database.Database;
@@ -20,11 +24,12 @@ import rds.database.Databases;
 import rds.database.Session;
 import rds.shared.Member;
 import rds.shared.SharedSchemas;
-import rds.track.Tracking;
 
 /** The databases that a site syncs. Their URLs are encrypted, since a URL may hold a password. */
 public final class SiteDatabases implements Databases {
   public static final String DEFAULT = "default";
+  private static final Pattern SQLITE_FILE =
+      Pattern.compile("(jdbc:sqlite:(?:file:)?+)([^:?][^?]*)(.*)");
 
   private final Store store;
   private final Secrets secrets;
@@ -70,8 +75,10 @@ public final class SiteDatabases implements Databases {
     requireUnshared(name);
     if (store.update("DELETE FROM databases WHERE folded = ?", Naming.folded(name)) == 0) {
       throw Naming.folded(name).equals(DEFAULT) && locality.builtIn().isPresent()
-          ? Failure.wrong(
-              "The built-in database stays. Replace it with: rds database add default URL")
+          ? Failure.wrong("The built-in database stays.")
+              .curedBy(
+                  Cure.Action.EDIT_DATABASE.of(
+                      DEFAULT, "Replace it with: rds database add default URL"))
           : unknown(name);
     }
     connections.close(Naming.folded(name));
@@ -170,15 +177,19 @@ public final class SiteDatabases implements Databases {
     }
   }
 
-  public List<Tracking.Tracked> tracked(String name) {
-    try (Session session = named(name).session()) {
-      return new Tracking(session).list();
-    }
-  }
-
   /** Connects anew, and says what answered. */
   public String test(String name) {
-    try (Database database = connections.direct(address(name));
+    return test(address(name), false);
+  }
+
+  /** The same for any address. SQLite would create a file that is missing, and then answer. */
+  public String test(Address typed, boolean create) {
+    Address address = new Address(checked(typed.url()), typed.user(), typed.password());
+    Optional<Path> missing = missingFile(address.url());
+    if (missing.isPresent() && !create) {
+      throw Failure.wrong("There is no file " + missing.get() + ". Check the path.");
+    }
+    try (Database database = connections.direct(address);
         Session session = database.session()) {
       return session.product() + ", " + Words.count(session.tables().size(), "table");
     }
@@ -232,7 +243,20 @@ public final class SiteDatabases implements Databases {
   private Failure unknown(String name) {
     return Naming.folded(name).equals(DEFAULT)
         ? Locality.noDefault()
-        : Naming.unknown("database", name, names(), "rds database add NAME JDBC_URL");
+        : Naming.unknown(
+            "database", name, names(), Cure.Action.ADD_DATABASE, "rds database add NAME JDBC_URL");
+  }
+
+  /** The SQLite file that the URL names, if it names one that is not there. */
+  public static Optional<Path> missingFile(String url) {
+    Matcher file = SQLITE_FILE.matcher(url.strip());
+    if (!file.matches()) {
+      return Optional.empty();
+    }
+    String path = file.group(2);
+    return Optional.of(
+            Path.of(file.group(1).endsWith("file:") ? StringUtils.uriDecode(path, UTF_8) : path))
+        .filter(Files::notExists);
   }
 
   /** A SQLite path is made absolute, since the site may start in another folder. */
@@ -243,8 +267,8 @@ public final class SiteDatabases implements Databases {
           "A database's URL looks like jdbc:postgresql://host/name, jdbc:mysql://host/name or"
               + " jdbc:sqlite:file.db.");
     }
-    Matcher file = Pattern.compile("(jdbc:sqlite:(?:file:)?+)([^:/?][^?]*)(.*)").matcher(url);
-    return file.matches()
+    Matcher file = SQLITE_FILE.matcher(url);
+    return file.matches() && !file.group(2).startsWith("/")
         ? file.group(1) + Path.of(file.group(2)).toAbsolutePath() + file.group(3)
         : url;
   }

@@ -8,7 +8,9 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.remote.Credential;
@@ -25,44 +27,86 @@ public final class SiteRemotes implements Remotes {
     this.secrets = secrets;
   }
 
-  /** Adds a remote, or replaces the one with this prefix. Another remote gives up the name. */
-  public Remote put(
-      String prefix, @Nullable String name, @Nullable Credential credential, @Nullable String ca) {
-    Remote remote = new Remote(prefix(prefix), name, credential, ca);
+  /**
+   * Puts the remote in the place of {@code old}, or adds it if that is null. It replaces no other.
+   */
+  void save(@Nullable Remote old, Remote remote) {
     check(remote);
+    Credential credential = remote.credential();
     store.atomically(
         () -> {
-          store.update("UPDATE remotes SET name = NULL WHERE lower(name) = lower(?)", name);
-          store.update("DELETE FROM remotes WHERE prefix = ?", remote.prefix().toString());
+          if (old != null) {
+            remove(old);
+          }
+          for (String taken : Arrays.asList(remote.prefix().toString(), remote.name())) {
+            Optional<URI> owner =
+                Optional.ofNullable(taken).flatMap(this::find).map(Remote::prefix);
+            if (owner.isPresent()) {
+              throw Failure.wrong(
+                  "\"%s\" already belongs to the remote %s. Choose another, or change that remote first."
+                      .formatted(taken, owner.get()));
+            }
+          }
           store.update(
               "INSERT INTO remotes VALUES (?, ?, ?, ?, ?, ?)",
               remote.prefix().toString(),
-              name,
-              credential == null ? null : credential.getClass().getSimpleName(),
+              remote.name(),
+              credential == null ? null : scheme(credential),
               label(credential),
               credential == null ? null : secrets.seal(credential.secret()),
-              ca);
+              remote.trustedCa());
         });
-    return remote;
   }
 
-  public void remove(String prefixOrName) {
-    String sql = "DELETE FROM remotes WHERE prefix = ? OR lower(name) = lower(?)";
-    if (store.update(sql, prefixOrName, prefixOrName) == 0) {
-      throw Failure.wrong("No remote has that prefix or name. See them with: rds remote list");
-    }
+  /** The given remote, with what it leaves out taken from the stored one. */
+  public static Remote merged(@Nullable Remote stored, Remote given) {
+    return stored == null
+        ? given
+        : new Remote(
+            given.prefix(),
+            given.name() == null ? stored.name() : given.name(),
+            given.credential() == null ? stored.credential() : given.credential(),
+            given.trustedCa() == null ? stored.trustedCa() : given.trustedCa());
+  }
+
+  public void remove(Remote remote) {
+    store.update("DELETE FROM remotes WHERE prefix = ?", remote.prefix().toString());
+  }
+
+  /** A secret that the site's key cannot open is left out, so that it can be given again. */
+  public Optional<Remote> find(String prefixOrName) {
+    return store.first(
+        "SELECT * FROM remotes WHERE prefix = ? OR lower(name) = lower(?)",
+        (row, n) -> {
+          try {
+            return read(row, credential(row));
+          } catch (Failure unreadable) {
+            return read(row, null);
+          }
+        },
+        prefixOrName,
+        prefixOrName);
+  }
+
+  public Remote named(String prefixOrName) {
+    return find(prefixOrName)
+        .orElseThrow(
+            () ->
+                Failure.wrong("No remote has that prefix or name. See them with: rds remote list"));
   }
 
   @Override
   public List<Remote> all() {
     return store.list(
-        "SELECT * FROM remotes ORDER BY prefix",
-        (row, n) ->
-            new Remote(
-                URI.create(row.getString("prefix")),
-                row.getString("name"),
-                credential(row),
-                row.getString("trusted_ca")));
+        "SELECT * FROM remotes ORDER BY prefix", (row, n) -> read(row, credential(row)));
+  }
+
+  private static Remote read(ResultSet row, @Nullable Credential credential) throws SQLException {
+    return new Remote(
+        URI.create(row.getString("prefix")),
+        row.getString("name"),
+        credential,
+        row.getString("trusted_ca"));
   }
 
   private @Nullable Credential credential(ResultSet row) throws SQLException {
@@ -83,7 +127,12 @@ public final class SiteRemotes implements Remotes {
     };
   }
 
-  private static String label(@Nullable Credential credential) {
+  public static String scheme(Credential credential) {
+    return credential.getClass().getSimpleName();
+  }
+
+  /** The name of its user, header or parameter; empty for a token. */
+  public static String label(@Nullable Credential credential) {
     if (credential instanceof Credential.Basic basic) {
       return basic.user();
     } else if (credential instanceof Credential.Header header) {
@@ -92,7 +141,7 @@ public final class SiteRemotes implements Remotes {
     return credential instanceof Credential.Query query ? query.name() : "";
   }
 
-  private static URI prefix(String typed) {
+  public static URI prefix(String typed) {
     URI prefix = Settings.webAddress(typed);
     if (prefix.getRawQuery() != null) {
       throw Failure.wrong("A remote covers every query. Leave out the ? and what follows it.");

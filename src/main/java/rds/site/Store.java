@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -17,6 +18,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import rds.Cure;
 import rds.Failure;
 import rds.database.SqlErrors;
 
@@ -28,7 +30,7 @@ final class Store implements AutoCloseable {
   static final String MIGRATIONS = "rds/site/migrations";
 
   /** The last migration. A store carries it too, so that most starts never load Flyway. */
-  static final int VERSION = 2;
+  static final int VERSION = 3;
 
   private final DataSource source;
   private final Semaphore turns;
@@ -201,6 +203,19 @@ final class Store implements AutoCloseable {
     return millis == null ? null : Instant.ofEpochMilli(millis);
   }
 
+  /** The failure in a row's columns "error" and "cure", if it has one. */
+  static @Nullable Failure failure(ResultSet row, Failure.Kind kind) throws SQLException {
+    String error = row.getString("error");
+    String[] cure = Objects.toString(row.getString("cure"), "").split("\n", 3);
+    return error == null
+        ? null
+        : new Failure(
+            kind,
+            error,
+            null,
+            cure.length < 3 ? null : Cure.Action.valueOf(cure[0]).of(cure[1], cure[2]));
+  }
+
   static Instant instant(ResultSet row, String column) throws SQLException {
     return Instant.ofEpochMilli(row.getLong(column));
   }
@@ -210,6 +225,13 @@ final class Store implements AutoCloseable {
     for (int i = 0; i < bound.length; i++) {
       if (bound[i] instanceof Instant instant) {
         bound[i] = instant.toEpochMilli();
+      } else if (bound[i] instanceof Cure cure) {
+        bound[i] =
+            cure.action()
+                + "\n"
+                + cure.subject().replaceAll("\\p{Cntrl}", " ")
+                + "\n"
+                + cure.command();
       } else if (bound[i] instanceof Enum<?> constant) {
         bound[i] = constant.name();
       } else if (bound[i] instanceof String text) {

@@ -42,6 +42,25 @@ public final class Timetable {
     of(task).ifPresent(standing -> setDue(task, standing.schedule().next(now, now)));
   }
 
+  /** Notes whether a live task has to ask every minute, since it cannot wait for its source. */
+  public void polled(long task, boolean polled) {
+    store.update("UPDATE timetable SET polled = ? WHERE task = ?", polled, task);
+  }
+
+  public boolean isPolled(long task) {
+    return store.number("SELECT count(*) FROM timetable WHERE task = ? AND polled", task) > 0;
+  }
+
+  /** The tasks whose XML has changed since their last run, which went wrong. */
+  public List<Long> editedSinceFailing() {
+    return store.list(
+        """
+        SELECT DISTINCT t.task FROM timetable t JOIN runs r ON r.id = t.last_run
+        JOIN versions v ON v.document = t.task AND v.saved > r.started WHERE t.failures > 0
+        """,
+        (row, n) -> row.getLong(1));
+  }
+
   /** Notes what the webhook has been told. */
   public void alerted(long task, boolean failing) {
     store.update("UPDATE timetable SET alerted = ? WHERE task = ?", failing, task);
@@ -61,6 +80,17 @@ public final class Timetable {
           task);
       restart(task);
     }
+  }
+
+  /** Makes a scheduled task due at once if its last run went wrong, since it may now be mended. */
+  void retry(long task) {
+    store.update(
+        """
+        UPDATE timetable SET due = ? WHERE task = ? AND due IS NOT NULL
+          AND EXISTS (SELECT 1 FROM runs WHERE id = last_run AND status <> 'OK')
+        """,
+        Instant.now(),
+        task);
   }
 
   void restart(long task) {

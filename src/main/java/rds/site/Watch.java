@@ -8,12 +8,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import rds.Cure;
 import rds.Failure;
 import rds.Progress;
 
 /** Stands beside one run: publishes its progress, and stops it when cancelled or out of time. */
 final class Watch implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Watch.class);
+
+  private static final Cure LONGER =
+      Cure.Action.CHANGE_SETTING.of(
+          Setting.RUN_TIMEOUT.label(), "To allow longer: rds setting set run-timeout 6h");
 
   private final RunLog runs;
   private final long run;
@@ -49,6 +54,13 @@ final class Watch implements AutoCloseable {
     return Optional.ofNullable(cancelled);
   }
 
+  /** A stop carries only words through a run, so a time-out gets its cure back here. */
+  @Nullable Failure withCure(@Nullable Failure failure) {
+    return failure != null && millis() > limit.toMillis() && failure.cure().isEmpty()
+        ? new Failure(failure.kind(), failure.getMessage(), failure, LONGER)
+        : failure;
+  }
+
   /** Whether the run ended by this time. */
   boolean awaitEnd(Instant deadline) {
     try {
@@ -65,8 +77,8 @@ final class Watch implements AutoCloseable {
       try {
         if (millis() > limit.toMillis()) {
           progress.stop(
-              "The run timed out after %s, at \"%s\". To allow longer: rds setting set run-timeout 6h"
-                  .formatted(Words.duration(limit.toMillis()), progress.doing()));
+              "The run timed out after %s, at \"%s\". %s"
+                  .formatted(Words.duration(limit.toMillis()), progress.doing(), LONGER.command()));
         }
         runs.report(run, progress)
             .ifPresent(by -> cancel(Failure.failed("Cancelled by " + by + ".")));

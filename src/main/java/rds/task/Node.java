@@ -1,5 +1,6 @@
 package rds.task;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -7,6 +8,12 @@ import java.util.stream.Stream;
 /** An element as its author wrote it. */
 record Node(
     String name, Map<String, String> attributes, String text, List<Node> children, Place place) {
+
+  Node {
+    Map<String, Place> places = new HashMap<>();
+    children.forEach(child -> places.putIfAbsent(child.name(), child.place()));
+    place = new Place(place.line(), place.column(), places);
+  }
 
   /** This element and all inside it, in document order. */
   Stream<Node> all() {

@@ -1,12 +1,36 @@
 package rds.task;
 
+import java.util.Map;
 import rds.Failure;
 
-/** Where an element starts in its task's text, counted from 1. */
-public record Place(int line, int column) {
+/**
+ * Where an element starts in its task's text, counted from 1.
+ *
+ * @param children where the elements inside it start, by their names; no part of its identity
+ */
+public record Place(int line, int column, Map<String, Place> children) {
+  public Place(int line, int column) {
+    this(line, column, Map.of());
+  }
+
+  /** Where this child starts, or this place if it has none. */
+  public Place of(String child) {
+    return children.getOrDefault(child, this);
+  }
+
   /** A failure that the task's author must mend here. */
   public Failure wrong(String message) {
     return new TaskMistake(this, message);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Place place && line == place.line && column == place.column;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * line + column;
   }
 
   @Override

@@ -1,19 +1,13 @@
 package rds.web;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.boot.ssl.pem.PemContent;
 import org.springframework.context.ConfigurableApplicationContext;
 import rds.Failure;
 import rds.site.Cluster;
@@ -95,26 +89,14 @@ public final class Server implements AutoCloseable {
   }
 
   private static List<String> tls(Settings settings) {
-    Optional<String> certificate = settings.text(Setting.TLS_CERTIFICATE);
-    Optional<String> key = settings.text(Setting.TLS_KEY);
-    if (certificate.isEmpty() && key.isEmpty()) {
-      return List.of();
-    }
-    Supplier<Failure> half =
-        () -> Failure.wrong("Set both tls-certificate and tls-key, or neither.");
-    List<Path> files =
-        List.of(Path.of(certificate.orElseThrow(half)), Path.of(key.orElseThrow(half)));
-    try {
-      PemContent.load(files.get(0)).getCertificates();
-      requireNonNull(PemContent.load(files.get(1)).getPrivateKey());
-    } catch (IOException | RuntimeException e) {
-      throw Failure.wrong(
-          "TLS needs a certificate in %s and a key with no password in %s, both PEM and readable."
-              .formatted(files.get(0), files.get(1)));
-    }
-    return List.of(
-        "--server.ssl.certificate=file:" + files.get(0),
-        "--server.ssl.certificate-private-key=file:" + files.get(1));
+    return settings
+        .tls()
+        .map(
+            files ->
+                List.of(
+                    "--server.ssl.certificate=file:" + files.certificate(),
+                    "--server.ssl.certificate-private-key=file:" + files.key()))
+        .orElse(List.of());
   }
 
   @Override

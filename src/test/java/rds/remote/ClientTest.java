@@ -248,11 +248,10 @@ class ClientTest {
   }
 
   @Test
-  void theCureForARefusalKeepsTheRemotesName() {
+  void theCureForARefusalNamesTheStoredRemote() {
     remotes.add(new Remote(URI.create(web.url("/sync")), "hq", new Credential.Bearer("old"), null));
     assertThat(failure(web.on("/sync/RDSResponder", reply(401, ""))))
-        .hasMessageContaining(
-            "rds remote add " + web.url("/sync") + " --token-file token.txt --name hq");
+        .hasMessageContaining("rds remote add " + web.url("/sync") + " --token-file token.txt\n");
   }
 
   @Test

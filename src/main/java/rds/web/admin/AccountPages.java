@@ -2,6 +2,7 @@ package rds.web.admin;
 
 import java.security.Principal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Controller;
@@ -27,10 +28,12 @@ final class AccountPages {
 
   @GetMapping
   ModelAndView list() {
+    List<Account> accounts = site.accounts().list();
     Map<String, Grants.Fetch> last = new HashMap<>();
     site.grants().fetches().forEach(fetch -> last.putIfAbsent(fetch.caller(), fetch));
     return Pages.show("accounts")
-        .addObject("accounts", site.accounts().list())
+        .addObject("accounts", accounts)
+        .addObject("listed", Listing.of(accounts, Account::name))
         .addObject(
             "granted",
             site.grants().all().stream()
@@ -53,7 +56,7 @@ final class AccountPages {
 
   @PostMapping("/invite")
   ModelAndView invite(@RequestParam String account) {
-    String link = Pages.siteUrl(site) + site.invitations().invite(site.accounts().named(account));
+    String link = Pages.siteUrl() + site.invitations().invite(site.accounts().named(account));
     return Pages.go(
             "accounts",
             "This link sets the password of \"" + account + "\". It works once, within 24 hours.")

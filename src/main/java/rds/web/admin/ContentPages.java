@@ -18,7 +18,8 @@ final class ContentPages extends Editor {
   @GetMapping
   ModelAndView list() {
     return Pages.show("contents")
-        .addObject("contents", site.documents().list(Document.Kind.CONTENT));
+        .addObject(
+            "contents", Listing.of(site.documents().list(Document.Kind.CONTENT), Document::name));
   }
 
   @Override

@@ -1,7 +1,10 @@
 package rds.web.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -11,73 +14,77 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
 import rds.database.Address;
-import rds.respond.Preview;
-import rds.respond.Responder;
-import rds.site.Drafts;
+import rds.site.Dependents;
+import rds.site.Edits;
 import rds.site.Faults;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.task.ResponseTask;
-import rds.task.TaskXml;
+import rds.site.SiteDatabases.Entry;
 
-/** Databases, their tables, and the rows in them. */
+/** The site's databases: adding, editing, testing and removing them. */
 @Controller
 @RequestMapping("/admin/databases")
 final class DatabasePages {
-  private static final int PAGE = 50;
-  private static final int PAGES = 100;
-
   private final Site site;
-  private final Responder responder;
 
-  DatabasePages(Site site, Responder responder) {
+  DatabasePages(Site site) {
     this.site = site;
-    this.responder = responder;
   }
 
   @GetMapping
   ModelAndView list() {
-    return Pages.show("databases")
-        .addObject("databases", site.databases().list())
-        .addObject("drivers", site.home().drivers().toString());
+    return show("databases")
+        .addObject("databases", Listing.of(site.databases().list(), Entry::name));
   }
 
+  /** For a name that is already stored, a login that is left blank stays. */
   @PostMapping
-  ModelAndView put(
-      @RequestParam String name,
-      @RequestParam String url,
-      @RequestParam(defaultValue = "") String user,
-      @RequestParam(defaultValue = "") String password) {
+  ModelAndView add(@RequestParam String name, @RequestParam Map<String, String> form) {
     return Pages.attempt(
         () -> {
-          site.databases()
-              .put(
-                  name, new Address(url, Pages.filled(user), password.isEmpty() ? null : password));
-          return test(name);
+          Address old = find(name).map(Entry::address).orElse(null);
+          Address typed = typed(form, old);
+          return save(
+              name,
+              old == null || typed.user() != null
+                  ? typed
+                  : new Address(typed.url(), old.user(), typed.password()),
+              form);
         },
         this::list);
   }
 
+  @GetMapping("/edit")
+  ModelAndView edit(@RequestParam String database) {
+    Optional<Entry> stored = find(database);
+    return show("database")
+        .addObject("stored", stored.orElse(null))
+        .addObject("revision", revision(stored.map(Entry::address).orElse(null)));
+  }
+
+  @PostMapping("/edit")
+  synchronized ModelAndView edit(
+      @RequestParam String name, @RequestParam Map<String, String> form) {
+    return Pages.attempt(
+        () -> {
+          Address old = find(name).map(Entry::address).orElse(null);
+          Address typed = typed(form, old);
+          revision(old).requireSeen(form, "database", revision(typed));
+          return save(name, typed, form);
+        },
+        () -> edit(name));
+  }
+
   @PostMapping("/test")
   ModelAndView test(@RequestParam String database) {
-    try {
-      return Pages.go(
-          "databases", "\"" + database + "\" answers: " + site.databases().test(database) + ".");
-    } catch (Failure | DataAccessException e) {
-      return Pages.go("databases")
-          .addObject(
-              Page.ERROR,
-              "\""
-                  + database
-                  + "\" is stored, but does not work. "
-                  + Faults.explain(e).getMessage());
-    }
+    return Pages.attempt(() -> answers(database, site.databases().test(database)), this::list);
   }
 
   @PostMapping("/remove")
-  ModelAndView remove(@RequestParam String database) {
+  ModelAndView remove(@RequestParam String database, @RequestParam Map<String, String> form) {
     return Pages.attempt(
         () -> {
+          InUse.requireConfirmed(
+              form, "Remove", database, new Dependents(site).ofDatabase(database));
           site.databases().remove(database);
           return Pages.go(
               "databases", "Removed \"" + database + "\". Its tables are as they were.");
@@ -85,43 +92,53 @@ final class DatabasePages {
         this::list);
   }
 
-  /** Also where a task is started from a table. */
-  @GetMapping("/tables")
-  ModelAndView tables(@RequestParam(defaultValue = SiteDatabases.DEFAULT) String database) {
-    Supplier<ModelAndView> page =
-        () ->
-            Pages.show("tables")
-                .addObject("databases", site.databases().list())
-                .addObject("database", database);
-    return Pages.attempt(
-        () ->
-            page.get()
-                .addObject("tables", site.databases().tables(database))
-                .addObject("tracked", site.databases().tracked(database)),
-        page);
+  /** The test comes first, so that a mistake replaces nothing. */
+  private ModelAndView save(String name, Address address, Map<String, String> form) {
+    ModelAndView saved;
+    try {
+      saved = answers(name, site.databases().test(address, form.containsKey("create")));
+    } catch (Failure | DataAccessException e) {
+      String fault = Faults.explain(e).problem();
+      if (!form.containsKey("untested")) {
+        throw Failure.wrong("Nothing was saved. " + fault);
+      }
+      saved =
+          Pages.go("databases")
+              .addObject(Page.ERROR, "\"" + name + "\" is stored, but does not work. " + fault);
+    }
+    new Edits(site).put(name, address);
+    return saved;
   }
 
-  @GetMapping("/rows")
-  ModelAndView rows(
-      @RequestParam String database,
-      @RequestParam String table,
-      @RequestParam(defaultValue = "0") int skip) {
-    int from = Math.max(0, Math.min(skip, PAGE * (PAGES - 1)));
-    return Pages.attempt(
-        () -> {
-          ResponseTask task = TaskXml.response(new Drafts(site).serving(database, table));
-          Preview all = responder.preview(task, null, Map.of(), from + PAGE + 1).get(0);
-          int size = all.rows().size();
-          return Pages.show("rows")
-              .addObject("database", database)
-              .addObject("table", table)
-              .addObject("columns", all.columns())
-              .addObject(
-                  "rows", all.rows().subList(Math.min(from, size), Math.min(from + PAGE, size)))
-              .addObject("from", from)
-              .addObject("step", PAGE)
-              .addObject("more", size > from + PAGE && from + PAGE < PAGE * PAGES);
-        },
-        () -> tables(database));
+  /** A URL or a password that is left blank is that of {@code old}. */
+  private static Address typed(Map<String, String> form, @Nullable Address old) {
+    String url = form.getOrDefault("url", "").strip();
+    String password = form.getOrDefault("password", "");
+    String kept = old == null || form.containsKey("clear") ? null : old.password();
+    return new Address(
+        url.isEmpty() && old != null ? old.url() : url,
+        Pages.filled(form.getOrDefault("user", "")),
+        password.isEmpty() ? kept : password);
+  }
+
+  private static ModelAndView answers(String name, String answer) {
+    return Pages.go("databases", "\"" + name + "\" answers: " + answer + ".");
+  }
+
+  private Optional<Entry> find(String name) {
+    return site.databases().list().stream()
+        .filter(each -> each.name().equalsIgnoreCase(name.strip()))
+        .findFirst();
+  }
+
+  private ModelAndView show(String template) {
+    return Pages.show(template).addObject("drivers", site.home().drivers().toString());
+  }
+
+  private static Revision revision(@Nullable Address address) {
+    return address == null
+        ? Revision.NONE
+        : Revision.of(
+            "JDBC URL", address.toString(), "User", requireNonNullElse(address.user(), ""));
   }
 }

@@ -2,7 +2,6 @@ package rds.web.admin;
 
 import java.security.Principal;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +16,7 @@ import rds.site.Dependents;
 import rds.site.Document;
 import rds.site.Document.Kind;
 import rds.site.Documents;
+import rds.site.Edits;
 import rds.site.Schedule;
 import rds.site.Site;
 import rds.site.Standing;
@@ -105,7 +105,7 @@ abstract class Editor {
           if (old != null && !old.name().equalsIgnoreCase(typed.name().strip())) {
             InUse.requireConfirmed(form, "Rename", old.name(), new Dependents(site).of(old));
           }
-          Document saved = site.documents().save(kind, old, edit, admin.getName());
+          Document saved = new Edits(site).save(kind, old, edit, admin.getName());
           return Pages.go(Editing.path(saved), "Saved.").addObject("saved", true);
         },
         () -> page(typed));
@@ -182,9 +182,5 @@ abstract class Editor {
         schedule == null ? "" : schedule.words(),
         "XML",
         xml);
-  }
-
-  static boolean matches(String name, String search) {
-    return name.toLowerCase(Locale.ROOT).contains(search.strip().toLowerCase(Locale.ROOT));
   }
 }

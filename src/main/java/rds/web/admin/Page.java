@@ -63,7 +63,7 @@ public final class Page {
 
   /** This page's link, with another value for one parameter. */
   public String with(String parameter, long value) {
-    return UriComponentsBuilder.fromUriString(here())
+    return UriComponentsBuilder.fromUriString(base() + origin())
         .replaceQueryParam(parameter, value)
         .build()
         .toUriString();
@@ -106,6 +106,11 @@ public final class Page {
   /** Whether a checkbox was ticked. */
   public boolean ticked(String field) {
     return fields.containsKey(field);
+  }
+
+  /** The parameters in this page's link; none if it answers a form. */
+  public Map<String, String> query() {
+    return request.getMethod().equals("GET") ? sent() : Map.of();
   }
 
   /** The fields that were sent, but for those that every form has. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.server.ResponseStatusException;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.View;
@@ -20,12 +23,13 @@ import org.springframework.web.servlet.support.RequestContextUtils;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 import rds.Failure;
 import rds.site.Faults;
-import rds.site.Setting;
-import rds.site.Site;
 import rds.task.TaskMistake;
 
 /** The ways in which an admin controller answers. */
 final class Pages {
+  /** In the servlet context, the setting "url" as it was when the site started. */
+  static final String SITE_URL = "rds.site-url";
+
   private static final TemplateEngine TEMPLATES =
       TemplateEngine.createPrecompiled(ContentType.Html);
 
@@ -83,12 +87,16 @@ final class Pages {
     return wanted.orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND));
   }
 
-  /** Where others reach this site: as it is set, or else as this admin reached it. */
-  static String siteUrl(Site site) {
-    return site.settings()
-        .text(Setting.URL)
-        .orElseGet(
-            () -> ServletUriComponentsBuilder.fromCurrentContextPath().build().toUriString());
+  /** Where others reach this site: as it was set at the start, or as this admin reached it. */
+  static String siteUrl() {
+    return request().getServletContext().getAttribute(SITE_URL) instanceof String url
+        ? url
+        : ServletUriComponentsBuilder.fromCurrentContextPath().build().toUriString();
+  }
+
+  static HttpServletRequest request() {
+    return ((ServletRequestAttributes) RequestContextHolder.currentRequestAttributes())
+        .getRequest();
   }
 
   static @Nullable String filled(String field) {

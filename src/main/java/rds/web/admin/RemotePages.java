@@ -1,15 +1,23 @@
 package rds.web.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.Failure;
 import rds.remote.Credential;
 import rds.remote.Remote;
+import rds.site.Dependents;
+import rds.site.Dependents.Dependent;
+import rds.site.Edits;
 import rds.site.Site;
 import rds.site.SiteRemotes;
 
@@ -25,35 +33,96 @@ final class RemotePages {
 
   @GetMapping
   ModelAndView list() {
-    return Pages.show("remotes").addObject("remotes", site.remotes().all());
+    return Pages.show("remotes")
+        .addObject(
+            "remotes",
+            Listing.of(
+                site.remotes().all(),
+                each -> each.prefix() + " " + requireNonNullElse(each.name(), "")));
   }
 
+  /** For a prefix that is already stored, whatever is left blank stays. */
   @PostMapping
-  ModelAndView put(@RequestParam Map<String, String> form) {
-    Function<String, String> field = name -> form.getOrDefault(name, "");
+  ModelAndView add(@RequestParam Map<String, String> form) {
     return Pages.attempt(
         () -> {
-          String scheme = form.getOrDefault("scheme", "Bearer");
-          Credential credential =
-              field.apply("secret").isEmpty()
-                  ? null
-                  : SiteRemotes.credential(
-                      scheme, field.apply("label").strip(), field.apply("secret"));
-          Remote remote =
-              site.remotes()
-                  .put(
-                      field.apply("prefix"),
-                      Pages.filled(field.apply("name")),
-                      credential,
-                      Pages.filled(field.apply("ca")));
-          return Pages.go("remotes", "Stored the remote " + remote.prefix() + ".");
+          Remote typed = typed(form, null);
+          Remote old = site.remotes().find(typed.prefix().toString()).orElse(null);
+          return save(old, SiteRemotes.merged(old, typed));
         },
         this::list);
   }
 
+  /** A cure may link here with a prefix that is not stored yet. */
+  @GetMapping("/edit")
+  ModelAndView edit(@RequestParam String remote) {
+    Remote stored = site.remotes().find(remote).orElse(null);
+    return Pages.show("remote").addObject("stored", stored).addObject("revision", revision(stored));
+  }
+
+  @PostMapping("/edit")
+  synchronized ModelAndView edit(
+      @RequestParam String remote, @RequestParam Map<String, String> form) {
+    return Pages.attempt(
+        () -> {
+          Remote old = site.remotes().find(remote).orElse(null);
+          Remote typed =
+              typed(form, old == null || form.containsKey("clear") ? null : old.credential());
+          revision(old).requireSeen(form, "remote", revision(typed));
+          if (old != null) {
+            Dependents dependents = new Dependents(site);
+            List<Dependent> kept = dependents.ofRemote(typed);
+            List<Dependent> lost =
+                dependents.ofRemote(old).stream().filter(each -> !kept.contains(each)).toList();
+            InUse.requireConfirmed(form, "Change", remote, lost);
+          }
+          return save(old, typed);
+        },
+        () -> edit(remote));
+  }
+
   @PostMapping("/remove")
-  ModelAndView remove(@RequestParam String remote) {
-    site.remotes().remove(remote);
-    return Pages.go("remotes", "Removed " + remote + ".");
+  ModelAndView remove(@RequestParam String remote, @RequestParam Map<String, String> form) {
+    return Pages.attempt(
+        () -> {
+          Remote stored = site.remotes().named(remote);
+          InUse.requireConfirmed(form, "Remove", remote, new Dependents(site).ofRemote(stored));
+          site.remotes().remove(stored);
+          return Pages.go("remotes", "Removed " + remote + ".");
+        },
+        this::list);
+  }
+
+  private ModelAndView save(@Nullable Remote old, Remote remote) {
+    new Edits(site).save(old, remote);
+    return Pages.go("remotes", "Stored the remote " + remote.prefix() + ".");
+  }
+
+  /** With no secret typed, it has the secret of {@code kept}. */
+  private static Remote typed(Map<String, String> form, @Nullable Credential kept) {
+    String label = form.getOrDefault("label", "").strip();
+    String secret = form.getOrDefault("secret", "");
+    if (secret.isEmpty() && kept != null) {
+      secret = kept.secret();
+    } else if (secret.isEmpty() && !label.isEmpty() && !form.containsKey("clear")) {
+      throw Failure.wrong("Give the secret too, or leave out the name \"" + label + "\".");
+    }
+    return new Remote(
+        SiteRemotes.prefix(form.getOrDefault("prefix", "")),
+        Pages.filled(form.getOrDefault("name", "")),
+        secret.isEmpty()
+            ? null
+            : SiteRemotes.credential(form.getOrDefault("scheme", "Bearer"), label, secret),
+        Pages.filled(form.getOrDefault("ca", "")));
+  }
+
+  private static Revision revision(@Nullable Remote remote) {
+    return remote == null
+        ? Revision.NONE
+        : Revision.of(
+            "URL prefix", remote.prefix().toString(),
+            "Short name", requireNonNullElse(remote.name(), ""),
+            "Presents", Objects.toString(remote.credential(), "nothing"),
+            "Private CA", requireNonNullElse(remote.trustedCa(), ""));
   }
 }

@@ -1,7 +1,6 @@
 package rds.web.admin;
 
 import java.security.Principal;
-import java.util.List;
 import java.util.Map;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -19,6 +18,8 @@ import rds.site.Runs;
 import rds.site.Schedule;
 import rds.site.Site;
 import rds.site.Standing;
+import rds.task.Send;
+import rds.task.TaskXml;
 
 /** Request tasks: their list, editor, schedule and buttons. */
 @Controller
@@ -29,11 +30,9 @@ final class RequestPages extends Editor {
   }
 
   @GetMapping
-  ModelAndView list(@RequestParam(defaultValue = "") String search) {
-    List<Standing> all = site.timetable().all();
+  ModelAndView list() {
     return Pages.show("requests")
-        .addObject("total", all.size())
-        .addObject("tasks", all.stream().filter(task -> matches(task.name(), search)).toList());
+        .addObject("tasks", Listing.of(site.timetable().all(), Standing::name));
   }
 
   @Override
@@ -41,7 +40,10 @@ final class RequestPages extends Editor {
     ModelAndView page = Pages.show("request").addObject("editing", editing);
     Document stored = editing.stored();
     if (stored != null) {
-      page.addObject("task", Pages.found(site.timetable().of(stored.id())))
+      Standing task = Pages.found(site.timetable().of(stored.id()));
+      page.addObject("task", task)
+          .addObject("edited", site.timetable().editedSinceFailing().contains(task.id()))
+          .addObject("pace", pace(stored, task))
           .addObject(
               "runs", site.runs().list(new Runs.Filter(stored.id(), null, null, Chart.RUNS)));
     }
@@ -91,6 +93,24 @@ final class RequestPages extends Editor {
           return page(typed).addObject("preview", Pages.found(site.runs().detail(run)));
         },
         () -> page(typed));
+  }
+
+  /** How the task really runs, which for a live one depends on its last run. */
+  private String pace(Document stored, Standing task) {
+    if (!task.enabled()) {
+      return "It is disabled, so it runs only on demand.";
+    } else if (!(task.schedule() instanceof Schedule.Live)) {
+      return "It runs " + task.schedule().words() + ".";
+    } else if (task.last() == null) {
+      return "It is to run live. Its first run will show whether its source can tell of changes.";
+    } else if (task.failures() > 0) {
+      return "It runs every minute, and not live, until a run succeeds.";
+    } else if (!site.timetable().isPolled(task.id())) {
+      return "It runs live: its source tells it of each change.";
+    }
+    return TaskXml.request(stored.xml()).steps().stream().anyMatch(Send.class::isInstance)
+        ? "It runs every minute, and not live, since a <SendTable> is not told when its rows change."
+        : "It runs every minute, and not live, since its source cannot tell of changes. That takes an RDS site whose response task has <Track> or <ChangedAt>.";
   }
 
   private ModelAndView start(long id, RunOptions options, Principal admin) {

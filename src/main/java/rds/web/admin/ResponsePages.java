@@ -35,13 +35,12 @@ final class ResponsePages extends Editor {
   }
 
   @GetMapping
-  ModelAndView list(@RequestParam(defaultValue = "") String search) {
+  ModelAndView list() {
     List<Document> all = site.documents().list(Document.Kind.RESPONSE);
     Map<Long, Grants.Fetch> last = new HashMap<>();
     site.grants().fetches().forEach(fetch -> last.putIfAbsent(fetch.task(), fetch));
     return Pages.show("responses")
-        .addObject("total", all.size())
-        .addObject("tasks", all.stream().filter(task -> matches(task.name(), search)).toList())
+        .addObject("tasks", Listing.of(all, Document::name))
         .addObject(
             "grants",
             site.grants().all().stream().collect(Collectors.groupingBy(Grants.Grant::task)))
@@ -129,11 +128,11 @@ final class ResponsePages extends Editor {
     return Pages.show("connect")
         .addObject("task", task)
         .addObject("grants", site.grants().of(task))
-        .addObject("prefix", Pages.siteUrl(site) + ResponderServlet.PATH)
+        .addObject("prefix", Pages.siteUrl() + ResponderServlet.PATH)
         .addObject("request", new Drafts(site).counterpart(task, url(task), responder));
   }
 
   private String url(Document task) {
-    return Pages.siteUrl(site) + ResponderServlet.PATH + "?task=" + Page.escaped(task.name());
+    return Pages.siteUrl() + ResponderServlet.PATH + "?task=" + Page.escaped(task.name());
   }
 }

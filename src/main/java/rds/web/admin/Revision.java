@@ -41,7 +41,7 @@ public record Revision(List<Field> fields) {
   }
 
   /** Labels and values in turn. */
-  static Revision of(String... labelsAndValues) {
+  public static Revision of(String... labelsAndValues) {
     List<Field> fields = new ArrayList<>();
     for (int i = 0; i < labelsAndValues.length; i += 2) {
       fields.add(new Field(labelsAndValues[i], labelsAndValues[i + 1].replace("\r\n", "\n")));

@@ -1,5 +1,8 @@
 package rds.web.admin;
 
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.io.PrintWriter;
 import java.security.Principal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,45 +13,112 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.journal.Differences;
+import rds.merge.RowNote;
 import rds.site.Run;
+import rds.site.RunDetail;
+import rds.site.RunRows;
 import rds.site.Runs;
 import rds.site.Site;
+import rds.site.Words;
 
-/** The history, and one run, live while it lasts. */
+/** The history, and one run with its rows, live while it lasts. */
 @Controller
 @RequestMapping("/admin/runs")
 final class RunPages {
-  private static final int PAGE = 50;
-
   private final Site site;
+
+  /** Which of a run's rows a link asks for. Null matches all. */
+  private record Choice(@Nullable String table, RowNote.@Nullable Kind kind) {
+    boolean takes(String otherTable, RowNote.Kind otherKind) {
+      return (table == null || table.equals(otherTable)) && (kind == null || kind == otherKind);
+    }
+  }
 
   RunPages(Site site) {
     this.site = site;
   }
 
   @GetMapping
-  ModelAndView list(
-      @RequestParam @Nullable Long task,
-      @RequestParam Run.@Nullable Status status,
-      @RequestParam @Nullable Long before) {
-    List<Run> runs = site.runs().list(new Runs.Filter(task, status, before, PAGE + 1));
+  ModelAndView list(@RequestParam @Nullable Long task, @RequestParam Run.@Nullable Status status) {
+    long skip = Listing.skip();
+    Runs.Filter filter = new Runs.Filter(task, status, skip, Listing.SIZE);
+    List<Run> runs = site.runs().list(filter);
+    long total = site.runs().count(filter);
     return Pages.show("runs")
         .addObject("tasks", site.timetable().all())
-        .addObject("runs", runs.subList(0, Math.min(runs.size(), PAGE)))
-        .addObject("more", runs.size() > PAGE)
+        .addObject("runs", new Listing<>(runs, skip, total, total))
         .addObject("charts", task == null ? List.of() : Chart.of(runs));
   }
 
   @GetMapping("/{id}")
-  ModelAndView show(@PathVariable long id) {
+  ModelAndView show(
+      @PathVariable long id,
+      @RequestParam @Nullable String table,
+      @RequestParam RowNote.@Nullable Kind kind) {
+    RunDetail detail = Pages.found(site.runs().detail(id));
+    RunRows all = new RunRows(site, detail);
+    Choice choice = new Choice(table, kind);
+    Listing.Builder<RunRows.Item> rows = new Listing.Builder<>();
+    all.read(
+        row -> {
+          if (choice.takes(row.table(), row.kind())) {
+            rows.offer(row.key(), () -> row);
+          }
+          return !rows.isFull();
+        });
+    List<RunRows.Group> groups = all.groups();
+    long total =
+        groups.stream()
+            .filter(group -> choice.takes(group.table(), group.kind()))
+            .mapToLong(RunRows.Group::kept)
+            .sum();
     return Pages.show("run")
-        .addObject("detail", Pages.found(site.runs().detail(id)))
-        .addObject("changes", site.journal().changes(id, PAGE));
+        .addObject("detail", detail)
+        .addObject("journalled", all.isJournalled())
+        .addObject("groups", groups)
+        .addObject("rows", rows.build(total));
+  }
+
+  /** The rows that the page lists, on all its pages: a line for each value that changed. */
+  @GetMapping("/{id}/rows.csv")
+  void download(
+      @PathVariable long id,
+      @RequestParam @Nullable String table,
+      @RequestParam RowNote.@Nullable Kind kind,
+      HttpServletResponse response)
+      throws IOException {
+    RunDetail detail = Pages.found(site.runs().detail(id));
+    Choice choice = new Choice(table, kind);
+    Listing.Builder<RunRows.Item> searched = new Listing.Builder<>();
+    response.setContentType("text/csv;charset=UTF-8");
+    response.setHeader("Content-Disposition", "attachment; filename=run-" + id + ".csv");
+    PrintWriter out = response.getWriter();
+    out.write(Csv.BYTE_ORDER_MARK);
+    out.write(Csv.line("table", "row", "key", "detail", "column", "before", "after"));
+    new RunRows(site, detail)
+        .read(
+            row -> {
+              if (choice.takes(row.table(), row.kind()) && searched.matches(row.key())) {
+                write(row, Words.fate(row.kind(), detail.run().mode()), out);
+              }
+              return true;
+            });
   }
 
   @PostMapping("/{id}/cancel")
   ModelAndView cancel(@PathVariable long id, Principal admin) {
     site.runs().cancel(id, admin.getName());
     return Pages.go("runs/" + id);
+  }
+
+  private static void write(RunRows.Item row, String fate, PrintWriter out) {
+    if (row.cells().isEmpty()) {
+      out.write(Csv.line(row.table(), fate, row.key(), row.detail(), null, null, null));
+    }
+    for (Differences.Cell cell : row.cells()) {
+      out.write(
+          Csv.line(row.table(), fate, row.key(), null, cell.column(), cell.before(), cell.after()));
+    }
   }
 }

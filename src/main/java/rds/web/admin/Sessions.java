@@ -22,6 +22,7 @@ final class Sessions implements ServletContextInitializer, Ordered {
 
   @Override
   public void onStartup(ServletContext context) {
+    site.settings().text(Setting.URL).ifPresent(url -> context.setAttribute(Pages.SITE_URL, url));
     context.setSessionTimeout(60);
     context.setSessionTrackingModes(Set.of(SessionTrackingMode.COOKIE));
     SessionCookieConfig cookie = context.getSessionCookieConfig();

@@ -9,39 +9,95 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.Failure;
 import rds.site.Setting;
 import rds.site.Site;
+import rds.site.WebhookSender;
 
-/** The site's settings, each with its own form. */
+/** The site's settings. Each has its own form, but for the two of TLS, which go together. */
 @Controller
 @RequestMapping("/admin/settings")
 final class SettingPages {
   private final Site site;
+  private final WebhookSender webhook;
 
   SettingPages(Site site) {
     this.site = site;
+    this.webhook = new WebhookSender(site);
   }
 
   @GetMapping
   ModelAndView list() {
     Map<Setting, String> shown = new EnumMap<>(Setting.class);
     Stream.of(Setting.values()).forEach(each -> shown.put(each, site.settings().shown(each)));
-    return Pages.show("settings").addObject("settings", shown);
+    return Pages.show("settings")
+        .addObject("settings", shown)
+        .addObject("tls", storedTls())
+        .addObject("delivery", webhook.last().orElse(null));
   }
 
-  /** An empty value puts the setting back as it was on a new site. */
+  /** Emptying a value that the form showed puts the setting back as it was on a new site. */
   @PostMapping
-  ModelAndView set(@RequestParam String name, @RequestParam(defaultValue = "") String value) {
+  ModelAndView set(@RequestParam String name, @RequestParam Map<String, String> form) {
+    String value = form.getOrDefault("value", "").strip();
     return Pages.attempt(
         () -> {
           Setting setting = Setting.named(name);
-          if (value.isBlank()) {
-            site.settings().unset(setting);
-          } else {
+          if (setting.isTls()) {
+            throw Failure.wrong("Set both tls-certificate and tls-key, or neither.");
+          } else if (!setting.secret()) {
+            Revision.of(name, site.settings().shown(setting))
+                .requireSeen(form, "setting", Revision.of(name, value));
+          }
+          if (!value.isEmpty()) {
             site.settings().set(setting, value);
+          } else if (setting.secret()) {
+            return Pages.go("settings", "Nothing was typed, so " + name + " stays as it is.");
+          } else {
+            site.settings().unset(setting);
           }
           return Pages.go("settings", setting.changed());
         },
         this::list);
+  }
+
+  @PostMapping("/tls")
+  ModelAndView setTls(
+      @RequestParam String certificate,
+      @RequestParam String key,
+      @RequestParam Map<String, String> form) {
+    return Pages.attempt(
+        () -> {
+          storedTls().requireSeen(form, "setting", tls(certificate, key));
+          site.settings().setTls(certificate.strip(), key.strip());
+          return Pages.go("settings", "Changed TLS, from the site's next start.");
+        },
+        this::list);
+  }
+
+  @PostMapping("/webhook/test")
+  ModelAndView testWebhook() {
+    return Pages.attempt(
+        () -> {
+          WebhookSender.Delivery delivery = webhook.test();
+          return Pages.go("settings")
+              .addObject(delivery.accepted() ? Page.NOTICE : Page.ERROR, delivery.words());
+        },
+        this::list);
+  }
+
+  @PostMapping("/webhook/remove")
+  ModelAndView removeWebhook() {
+    site.settings().unset(Setting.WEBHOOK);
+    return Pages.go("settings", "Removed the webhook.");
+  }
+
+  private Revision storedTls() {
+    return tls(
+        site.settings().shown(Setting.TLS_CERTIFICATE), site.settings().shown(Setting.TLS_KEY));
+  }
+
+  private static Revision tls(String certificate, String key) {
+    return Revision.of("tls-certificate", certificate, "tls-key", key);
   }
 }

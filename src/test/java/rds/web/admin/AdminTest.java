@@ -119,7 +119,9 @@ class AdminTest {
         Pattern.compile("<a [^>]*href=\"(?:\\./)?([a-z][^\"]*)\"")
             .matcher(pages.get(link))
             .results()
-            .forEach(found -> links.add(found.group(1).replace("&amp;", "&")));
+            .map(found -> found.group(1).replace("&amp;", "&").replaceFirst("#.*", ""))
+            .filter(found -> !found.contains(".csv"))
+            .forEach(links::add);
       }
     }
     return pages;
@@ -293,6 +295,8 @@ class AdminTest {
         "database",
         admin.submit(
             "databases",
+            "untested",
+            "on",
             "name",
             "closed",
             "url",
@@ -302,7 +306,13 @@ class AdminTest {
     pages.put(
         "malformed",
         admin.submit(
-            "databases", "name", "odd", "url", "jdbc:postgresql://me:SECRET@127.0.0.1:1/x"));
+            "databases",
+            "untested",
+            "on",
+            "name",
+            "odd",
+            "url",
+            "jdbc:postgresql://me:SECRET@127.0.0.1:1/x"));
     pages.put(
         "wrong database",
         admin.submit("databases", "name", "", "url", refused, "password", "SECRET"));

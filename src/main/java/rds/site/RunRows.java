@@ -1,0 +1,95 @@
+package rds.site;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import rds.journal.Differences;
+import rds.merge.Outcome;
+import rds.merge.PackedBadRows;
+import rds.merge.RowNote;
+import rds.merge.RowNote.Kind;
+
+/** Every row that is known of a run: those that its report notes, then those in its journal. */
+public final class RunRows {
+  private final Site site;
+  private final RunDetail detail;
+  private final List<Differences.Group> journalled;
+
+  /** A note has a detail, and a row of the journal has cells. */
+  public record Item(
+      String table, Kind kind, String key, String detail, List<Differences.Cell> cells) {}
+
+  /** One table's rows of one kind. Of the {@code count} that the run met, some are kept. */
+  public record Group(String table, Kind kind, long count, long kept) {}
+
+  public RunRows(Site site, RunDetail detail) {
+    this.site = site;
+    this.detail = detail;
+    this.journalled = detail.running() ? List.of() : site.journal().changes(detail.run().id(), 0);
+  }
+
+  /** Whether the journal has changes of the run, which is what an undo needs. */
+  public boolean isJournalled() {
+    return !journalled.isEmpty();
+  }
+
+  public List<Group> groups() {
+    List<Group> groups = new ArrayList<>();
+    for (int i = 0; i < detail.steps().size(); i++) {
+      Outcome step = detail.steps().get(i);
+      for (Kind kind : Kind.values()) {
+        long kept = step.rows().stream().filter(note -> note.kind() == kind).count();
+        if (kept > 0) {
+          kept += kind == Kind.BAD ? packed(i).count() : 0;
+          groups.add(new Group(step.table(), kind, Math.max(kept, counted(step, kind)), kept));
+        }
+      }
+    }
+    journalled.forEach(
+        each -> groups.add(new Group(each.table(), each.kind(), each.count(), each.count())));
+    return groups;
+  }
+
+  /** Hands over the rows, a block at a time, for as long as the reader answers true. */
+  public void read(Predicate<Item> reader) {
+    for (int i = 0; i < detail.steps().size(); i++) {
+      Outcome step = detail.steps().get(i);
+      if (!Stream.concat(step.rows().stream(), packed(i))
+          .map(note -> new Item(step.table(), note.kind(), note.key(), note.detail(), List.of()))
+          .allMatch(reader)) {
+        return;
+      }
+    }
+    if (isJournalled()) {
+      site.journal()
+          .changes(
+              detail.run().id(),
+              row -> reader.test(new Item(row.table(), row.kind(), row.key(), "", row.cells())));
+    }
+  }
+
+  private Stream<RowNote> packed(int step) {
+    return site
+        .store()
+        .list(
+            "SELECT contents FROM run_bad_rows WHERE run = ? AND step = ? ORDER BY block",
+            (row, n) -> row.getBytes(1),
+            detail.run().id(),
+            step)
+        .stream()
+        .flatMap(block -> PackedBadRows.unpack(block).stream());
+  }
+
+  private static long counted(Outcome step, Kind kind) {
+    return switch (kind) {
+      case INSERT -> step.inserted();
+      case UPDATE -> step.updated();
+      case DELETE -> step.deleted();
+      case DUPLICATE -> step.duplicates();
+      case BAD -> step.skipped();
+      case LINK -> step.linked();
+      case SEND -> step.sent();
+    };
+  }
+}

@@ -1,0 +1,137 @@
+package rds.web.admin;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.servlet.ModelAndView;
+import rds.Failure;
+import rds.database.Pick;
+import rds.database.Query;
+import rds.database.Session;
+import rds.database.Table;
+import rds.database.TableColumn;
+import rds.database.TableNames;
+import rds.site.Faults;
+import rds.site.Site;
+import rds.site.SiteDatabases;
+import rds.site.Words;
+import rds.source.Tables;
+import rds.track.Tracking;
+import rds.value.Column;
+
+/** A database's tables, the rows in them, and the buttons that track them. */
+@Controller
+@RequestMapping("/admin/databases")
+final class TablePages {
+  private final Site site;
+
+  TablePages(Site site) {
+    this.site = site;
+  }
+
+  /** Also where a task is started from a table. */
+  @GetMapping("/tables")
+  ModelAndView tables(@RequestParam(defaultValue = SiteDatabases.DEFAULT) String database) {
+    Supplier<ModelAndView> empty =
+        () ->
+            Pages.show("tables")
+                .addObject("databases", site.databases().list())
+                .addObject("database", database);
+    return Pages.attempt(
+        () -> {
+          ModelAndView page =
+              empty.get().addObject("tables", Listing.of(in(database, TableNames::all), n -> n));
+          try {
+            return page.addObject("tracked", in(database, each -> new Tracking(each).list()));
+          } catch (Failure | DataAccessException e) {
+            // A login that may only read the application's tables can still serve them.
+            return page.addObject("untrackable", Faults.explain(e).problem());
+          }
+        },
+        empty);
+  }
+
+  @GetMapping("/rows")
+  ModelAndView rows(@RequestParam String database, @RequestParam String table) {
+    return Pages.attempt(
+        () ->
+            in(database, session -> rows(session, Tables.require(session, table, Failure::wrong)))
+                .addObject("database", database)
+                .addObject("table", table),
+        () -> tables(database));
+  }
+
+  @PostMapping("/track")
+  ModelAndView track(@RequestParam String database, @RequestParam String table) {
+    return change(database, tracking -> Words.tracked(tracking.track(table, List.of())));
+  }
+
+  @PostMapping("/untrack")
+  ModelAndView untrack(@RequestParam String database, @RequestParam String table) {
+    return change(
+        database,
+        tracking -> {
+          tracking.untrack(table);
+          return Words.untracked(table);
+        });
+  }
+
+  /** Keys are searched in their text form, which is the same on every engine. */
+  private static ModelAndView rows(Session session, Table table) {
+    List<Column> columns =
+        table.columns().stream().map(each -> new Column(each.name(), each.type())).toList();
+    List<String> key = table.primaryKey();
+    int[] searched =
+        IntStream.range(0, columns.size())
+            .filter(i -> key.isEmpty() || key.contains(columns.get(i).name()))
+            .toArray();
+    String sql =
+        "SELECT "
+            + table.columns().stream().map(TableColumn::sql).collect(joining(", "))
+            + " FROM "
+            + table.sql()
+            + (key.isEmpty()
+                ? ""
+                : key.stream().map(session::quote).collect(joining(", ", " ORDER BY ", "")));
+    Listing.Builder<List<@Nullable String>> rows = new Listing.Builder<>();
+    int most = rows.search.isEmpty() ? (int) Math.min(rows.skip + Listing.SIZE, 1 << 30) : 0;
+    session.scan(
+        Query.of(sql).limited(most),
+        Pick.first(columns.stream().map(Column::type).toList()),
+        row ->
+            rows.offer(
+                IntStream.of(searched)
+                    .mapToObj(i -> columns.get(i).name() + "=" + row.text(i))
+                    .collect(joining(", ")),
+                row::texts));
+    return Pages.show("rows")
+        .addObject("columns", columns)
+        .addObject("keyed", !key.isEmpty())
+        .addObject("rows", rows.build(session.count("SELECT COUNT(*) FROM " + table.sql())));
+  }
+
+  private ModelAndView change(String database, Function<Tracking, String> work) {
+    return Pages.attempt(
+        () ->
+            Pages.go(
+                "databases/tables?database=" + Page.escaped(database),
+                in(database, session -> work.apply(new Tracking(session)))),
+        () -> tables(database));
+  }
+
+  private <T> T in(String database, Function<Session, T> work) {
+    try (Session session = site.databases().named(database).session()) {
+      return work.apply(session);
+    }
+  }
+}
