@@ -1,22 +1,31 @@
 package rds.site;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.DayOfWeek;
 import java.time.LocalTime;
 import java.time.Month;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 
-/** Reads a valid cron expression aloud. */
+/** Reads a cron expression aloud. */
 final class CronWords {
   private static final Pattern NUMBER = Pattern.compile("(?<![/\\d])\\d+");
 
   private CronWords() {}
 
-  static String of(String expression) {
-    String[] fields = expression.split(" ", -1);
+  static String of(CronExpression cron) {
+    String[] fields = {
+      even(cron.minute(), 60),
+      even(cron.hour(), 24),
+      even(cron.day(), 1),
+      even(cron.month(), 12),
+      even(cron.weekday(), 1)
+    };
     boolean setTimes = fields[0].matches("\\d+") && fields[1].matches("[\\d,]+");
     List<String> days = new ArrayList<>();
     if (!fields[2].equals("*")) {
@@ -28,12 +37,30 @@ final class CronWords {
     StringJoiner words = new StringJoiner(" ");
     words.add(setTimes ? setTimes(fields[0], fields[1]) : repeats(fields[0], fields[1]));
     if (setTimes || !days.isEmpty()) {
-      words.add(days.isEmpty() ? "every day" : String.join(" and ", days));
+      words.add(days.isEmpty() ? "every day" : String.join(cron.needsBothDays() ? ", only " : " and ", days));
     }
     if (!fields[3].equals("*")) {
       words.add(field(fields[3], "month", "in ", month -> name(Month.of(month))));
     }
     return words.toString();
+  }
+
+  /**
+   * A step starts anew in each period, so it makes even gaps only where it divides the period. Any
+   * other becomes the values that it gives.
+   */
+  private static String even(CronExpression.Part field, int period) {
+    if (!field.text().matches("\\*/\\d+")) {
+      return field.text();
+    }
+    int step = Integer.parseInt(field.text().substring(2));
+    BitSet values = field.values();
+    if (step == 1 || (step < period && period % step == 0)) {
+      return step == 1 ? "*" : field.text();
+    }
+    return values.cardinality() <= 5
+        ? values.stream().mapToObj(Integer::toString).collect(joining(","))
+        : values.nextSetBit(0) + "-" + (values.length() - 1) + "/" + step;
   }
 
   private static String setTimes(String minute, String hours) {
@@ -52,7 +79,7 @@ final class CronWords {
 
   /** Such as "every 5 minutes", or "on Monday to Friday and Sunday". */
   private static String field(String field, String unit, String lead, IntFunction<String> names) {
-    if (field.matches("\\*(/1)?")) {
+    if (field.equals("*")) {
       return "every " + unit;
     } else if (field.matches("\\*/\\d+")) {
       return "every " + field.substring(2) + " " + unit + "s";

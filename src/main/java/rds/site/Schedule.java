@@ -1,15 +1,11 @@
 package rds.site;
 
-import com.cronutils.model.CronType;
-import com.cronutils.model.definition.CronDefinitionBuilder;
-import com.cronutils.model.time.ExecutionTime;
-import com.cronutils.parser.CronParser;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.util.Optional;
 import rds.Failure;
 import rds.Names;
@@ -44,10 +40,11 @@ public sealed interface Schedule {
       throw Failure.wrong(
           "There is no time zone \"%s\".%s"
               .formatted(zone, Names.hint(zone, ZoneId.getAvailableZoneIds())));
-    } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+    } catch (IllegalArgumentException e) {
       throw Failure.wrong(
           ("\"%s\" is not a cron expression. Write minute, hour, day, month and weekday:"
-                  + " \"30 6 * * 1-5\" is 06:30 on working days.")
+                  + " \"30 6 * * 1-5\" is 06:30 on working days. Or write @hourly, @daily,"
+ + " @weekly, @monthly or @yearly.")
               .formatted(expression));
     }
   }
@@ -110,32 +107,30 @@ public sealed interface Schedule {
     }
   }
 
-  /** Five Unix cron fields, read on the clocks of one zone. */
+  /** A {@link CronExpression}, read on the clocks of one zone. */
   record Cron(String expression, ZoneId zone) implements Schedule {
-    private static final CronParser UNIX =
-        new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
-
     /**
      * When the clocks change, a task with set hours still runs once, as under Unix cron. One that
      * runs in every hour goes on through the hour that is repeated.
      */
     @Override
     public Optional<Instant> first(Instant now) {
-      ExecutionTime times = ExecutionTime.forCron(UNIX.parse(expression));
+      CronExpression times = CronExpression.parse(expression);
       ZoneOffset offset = zone.getRules().getOffset(now);
-      Optional<ZonedDateTime> next = times.nextExecution(now.atZone(offset));
-      if (expression.matches("\\S+ \\* .*")
-          && next.filter(at -> at.toInstant().isBefore(now.plusSeconds(3601))).isPresent()) {
-        return next.map(ZonedDateTime::toInstant);
+      Optional<LocalDateTime> next = times.after(LocalDateTime.ofInstant(now, offset));
+      Optional<Instant> soon =
+          next.map(time -> time.toInstant(offset)).filter(at -> at.isBefore(now.plusSeconds(3601)));
+      if (soon.isPresent() && times.hour().values().cardinality() == 24) {
+        return soon;
       }
       while (next.isPresent() && !onTheClocks(next.get()).isAfter(now)) {
-        next = times.nextExecution(next.get());
+        next = times.after(next.get());
       }
       return next.map(this::onTheClocks);
     }
 
-    private Instant onTheClocks(ZonedDateTime time) {
-      return time.toLocalDateTime().atZone(zone).toInstant();
+    private Instant onTheClocks(LocalDateTime time) {
+      return time.atZone(zone).toInstant();
     }
 
     @Override
@@ -145,7 +140,7 @@ public sealed interface Schedule {
 
     @Override
     public String words() {
-      return CronWords.of(expression) + " (" + zone + ")";
+      return CronWords.of(CronExpression.parse(expression)) + " (" + zone + ")";
     }
   }
 }
