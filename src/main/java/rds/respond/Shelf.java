@@ -2,6 +2,7 @@ package rds.respond;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -42,7 +43,7 @@ final class Shelf implements AutoCloseable {
     sweep();
     if (sweeper == null) {
       sweeper = Executors.newSingleThreadScheduledExecutor(Threads.named("rds-snapshots"));
-      var unused = sweeper.scheduleWithFixedDelay(this::sweep, 1, 1, TimeUnit.MINUTES);
+      Threads.repeat(sweeper, Duration.ofMinutes(1), "drop old snapshots", this::sweep);
     }
   }
 

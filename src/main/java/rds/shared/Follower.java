@@ -47,7 +47,7 @@ final class Follower {
           follow();
         } catch (KafkaException e) {
           troubled(link.kafka.explain(e).getMessage());
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (RuntimeException | Error e) {
           troubled(e instanceof Failure failure ? failure.getMessage() : e.toString());
         }
       } while (!stopped.await(TICK.toMillis(), TimeUnit.MILLISECONDS));
@@ -109,7 +109,7 @@ final class Follower {
     trouble = why;
     try {
       link.report(why);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       // The others see this node's last report, and its age.
     }
   }

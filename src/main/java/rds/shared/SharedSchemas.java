@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -20,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -145,7 +145,7 @@ public final class SharedSchemas implements AutoCloseable {
 
   /** From now on, applies the log of every schema that is or will be joined. */
   public void follow() {
-    var unused = clock.scheduleWithFixedDelay(this::followAll, 0, 500, TimeUnit.MILLISECONDS);
+    Threads.repeat(clock, Duration.ofMillis(500), "follow shared schemas", this::followAll);
   }
 
   /** The schemas that this process follows, and cannot keep up to date. It asks Kafka nothing. */

@@ -1,5 +1,6 @@
 package rds.site;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -29,12 +30,11 @@ final class Leases implements Locks {
   private volatile long renewed = System.nanoTime();
 
   /** The store is one for the leases alone, so that a busy pool delays no renewal. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Neither throws.
   Leases(Store store) {
     this.store = store;
     enter();
-    timers.scheduleWithFixedDelay(() -> quietly(this::renew), 1, 1, TimeUnit.SECONDS);
-    timers.scheduleWithFixedDelay(this::watch, 1, 1, TimeUnit.SECONDS);
+    Threads.repeat(timers, Duration.ofSeconds(1), "renew this node's lease", this::renew);
+    Threads.repeat(timers, Duration.ofSeconds(1), "watch this node's lease", this::watch);
   }
 
   /** What the store knows this process by. */
@@ -67,8 +67,12 @@ final class Leases implements Locks {
 
   /** It does not wait for a store that is known to be away. */
   private void release(String sql, Object... values) {
-    if (!isDoubtful()) {
-      quietly(() -> store.update(sql, values));
+    try {
+      if (!isDoubtful()) {
+        store.update(sql, values);
+      }
+    } catch (RuntimeException | Error e) {
+      // The next renewal makes up for it, or else the lease ends.
     }
   }
 
@@ -104,14 +108,6 @@ final class Leases implements Locks {
   /** The last quarter of a lease is for rolling back. */
   private boolean isDoubtful() {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - renewed) > millis * 3 / 4;
-  }
-
-  private static void quietly(Runnable work) {
-    try {
-      work.run();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      // The next renewal makes up for it, or else the lease ends.
-    }
   }
 
   @Override

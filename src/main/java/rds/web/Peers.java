@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executors;
@@ -43,7 +44,6 @@ final class Peers implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(Threads.named("rds-peers"));
   private volatile List<Cluster.Node> reached = List.of();
 
-  @SuppressWarnings("FutureReturnValueIgnored") // It throws nothing.
   Peers(Cluster cluster, Settings settings) {
     this.cluster = cluster;
     http =
@@ -72,7 +72,7 @@ final class Peers implements AutoCloseable {
             .disableCookieManagement()
             .disableAuthCaching()
             .build();
-    prober.scheduleWithFixedDelay(this::probe, 0, 1, TimeUnit.SECONDS);
+    Threads.repeat(prober, Duration.ofSeconds(1), "look for other nodes", this::probe);
   }
 
   /** This node, and those that have just answered it. */
@@ -90,14 +90,10 @@ final class Peers implements AutoCloseable {
   }
 
   private void probe() {
-    try {
-      reached =
-          cluster.nodes().stream()
-              .filter(node -> node.up() && (node.id().equals(cluster.self()) || answers(node)))
-              .toList();
-    } catch (RuntimeException | OutOfMemoryError e) {
-      // With no store, no call gets as far as a peer.
-    }
+    reached =
+        cluster.nodes().stream()
+            .filter(node -> node.up() && (node.id().equals(cluster.self()) || answers(node)))
+            .toList();
   }
 
   /** From this machine, its URL may lead to another server, which must get no caller's token. */
