@@ -1,5 +1,7 @@
 package rds.site;
 
+import static java.lang.Integer.parseInt;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
@@ -17,6 +19,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Properties;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
@@ -26,6 +29,7 @@ import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.springframework.util.FileSystemUtils;
 import rds.Failure;
+import rds.Versions;
 
 /**
  * A site in one zip file: its store, its key, the built-in database, the journal and the drivers.
@@ -33,6 +37,11 @@ import rds.Failure;
 public final class Backup {
   private static final String FOLDER_PARTS =
       "drivers/[^/\\\\]+\\.jar|journal/(\\d+\\.journal|pruned)";
+
+  /** Has the versions of the backup and of its store. The first release wrote none. */
+  private static final String MANIFEST = "backup.properties";
+
+  private static final int VERSION = 1;
 
   private Backup() {}
 
@@ -56,6 +65,8 @@ public final class Backup {
       Path zip = Home.privateFile(work.resolve("zip"));
       try (ZipOutputStream out =
           new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(zip)))) {
+        out.putNextEntry(new ZipEntry(MANIFEST));
+        out.write(("version=" + VERSION + "\nstore=" + Store.VERSION + "\n").getBytes(UTF_8));
         for (Path part : parts(saved)) {
           ZipEntry entry = new ZipEntry(name(saved, part));
           // The journal is pruned by its files' ages.
@@ -91,6 +102,7 @@ public final class Backup {
               + ". Restore into a new folder with --home.");
     }
     try (ZipFile zip = new ZipFile(file.toFile())) {
+      checkVersions(zip, file);
       ZipEntry store = zip.getEntry(name(home, home.store()));
       if (store == null) {
         throw new ZipException("it holds no store");
@@ -104,6 +116,19 @@ public final class Backup {
       extract(zip, store, home);
     } catch (ZipException | EOFException e) {
       throw Failure.wrong(file + " is not a whole backup of RDS: " + e.getMessage() + ".");
+    }
+  }
+
+  private static void checkVersions(ZipFile zip, Path file) throws IOException {
+    Properties manifest = new Properties();
+    if (zip.getEntry(MANIFEST) != null) {
+      manifest.load(zip.getInputStream(zip.getEntry(MANIFEST)));
+    }
+    try {
+      Versions.check(file.toString(), parseInt(manifest.getProperty("version", "1")), VERSION);
+      Versions.check("The store in " + file, parseInt(manifest.getProperty("store", "1")), Store.VERSION);
+    } catch (NumberFormatException e) {
+      throw new ZipException(MANIFEST + " is damaged");
     }
   }
 

@@ -13,15 +13,21 @@ import java.security.ProviderException;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 import rds.Failure;
+import rds.Versions;
 
 /** Makes and hashes tokens, and encrypts the secrets that the site must present again. */
 public final class Secrets {
   private static final int NONCE = 12;
+
+  /** Version 1 is bare hex: a nonce, then AES-256-GCM. Any later one starts with its number. */
+  private static final Pattern VERSIONED = Pattern.compile("v(\\d{1,9}):");
 
   private final Path keyFile;
 
@@ -71,6 +77,10 @@ public final class Secrets {
   }
 
   public String open(String sealed) {
+    Matcher versioned = VERSIONED.matcher(sealed);
+    if (versioned.lookingAt()) {
+      Versions.check("A stored secret", Long.parseLong(versioned.group(1)), 1);
+    }
     try {
       return new String(open(HexFormat.of().parseHex(sealed)), UTF_8);
     } catch (IllegalArgumentException e) {
