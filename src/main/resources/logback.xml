@@ -10,6 +10,7 @@
   <logger name="rds" level="${rds.log:-INFO}"/>
   <!-- These repeat, with SQL, URLs or a stack trace, what RDS reports in its own words. -->
   <logger name="org.mariadb" level="OFF"/>
+  <logger name="org.postgresql" level="ERROR"/>
   <logger name="org.apache.kafka" level="OFF"/>
   <logger name="org.quartz" level="OFF"/>
   <logger name="com.zaxxer.hikari" level="OFF"/>

@@ -54,7 +54,10 @@ public final class Threads {
     // Should even logging fail, the future swallows that too.
     var unused =
         executor.scheduleWithFixedDelay(
-            () -> new FutureTask<>(guarded, true).run(), 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+            () -> new FutureTask<>(guarded, true).run(),
+            0,
+            pause.toMillis(),
+            TimeUnit.MILLISECONDS);
   }
 
   /** Starts the work on a thread of its own. */

@@ -2,14 +2,11 @@ package rds.database;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Properties;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
 
@@ -36,13 +33,13 @@ public final class Database implements AutoCloseable {
 
   /** Connects anew for each session, which suits a command. */
   public static Database direct(Address address, ClassLoader drivers) {
-    return new Database(address.toString(), driverSource(address, drivers), () -> {});
+    return new Database(address.toString(), DriverSource.of(address, drivers), () -> {});
   }
 
   /** Keeps up to this many connections, and makes none until one is needed. */
   public static Database pooled(Address address, ClassLoader drivers, int size) {
     HikariDataSource pool = new CheckedPool();
-    pool.setDataSource(driverSource(address, drivers));
+    pool.setDataSource(DriverSource.of(address, drivers));
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
     pool.setConnectionTimeout(POOL_WAIT.toMillis());
@@ -96,27 +93,5 @@ public final class Database implements AutoCloseable {
       }
       return super.getConnection();
     }
-  }
-
-  private static DataSource driverSource(Address address, ClassLoader drivers) {
-    String url = address.url().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
-    Dialect dialect = Dialect.of(url);
-    Driver driver = dialect.driver(url, drivers).orElseThrow(() -> noDriver(address));
-    Properties settings = new Properties();
-    settings.putAll(dialect.driverSettings(url));
-    if (address.user() != null) {
-      settings.put("user", address.user());
-    }
-    if (address.password() != null) {
-      settings.put("password", address.password());
-    }
-    return new SimpleDriverDataSource(driver, url, settings);
-  }
-
-  private static Failure noDriver(Address address) {
-    return Failure.wrong(
-        ("No JDBC driver takes %s. Write a URL such as jdbc:postgresql://host/name, jdbc:mysql://host/name"
-                + " or jdbc:sqlite:file.db, or put the driver's jar in the home's drivers folder.")
-            .formatted(address));
   }
 }

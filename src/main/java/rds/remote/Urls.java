@@ -41,7 +41,9 @@ public final class Urls {
     try {
       return web(escaped(url));
     } catch (URISyntaxException e) {
-      throw Failure.wrong("\"%s\" is no URL: %s.".formatted(url, e.getReason()));
+      throw Failure.wrong(
+          "\"%s\" is no URL: %s."
+              .formatted(url.replaceFirst("(?s)//.*@", "//***@"), e.getReason()));
     }
   }
 

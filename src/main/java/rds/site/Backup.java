@@ -126,7 +126,8 @@ public final class Backup {
     }
     try {
       Versions.check(file.toString(), parseInt(manifest.getProperty("version", "1")), VERSION);
-      Versions.check("The store in " + file, parseInt(manifest.getProperty("store", "1")), Store.VERSION);
+      Versions.check(
+          "The store in " + file, parseInt(manifest.getProperty("store", "1")), Store.VERSION);
     } catch (NumberFormatException e) {
       throw new ZipException(MANIFEST + " is damaged");
     }

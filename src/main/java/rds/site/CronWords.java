@@ -37,7 +37,10 @@ final class CronWords {
     StringJoiner words = new StringJoiner(" ");
     words.add(setTimes ? setTimes(fields[0], fields[1]) : repeats(fields[0], fields[1]));
     if (setTimes || !days.isEmpty()) {
-      words.add(days.isEmpty() ? "every day" : String.join(cron.needsBothDays() ? ", only " : " and ", days));
+      words.add(
+          days.isEmpty()
+              ? "every day"
+              : String.join(cron.needsBothDays() ? ", only " : " and ", days));
     }
     if (!fields[3].equals("*")) {
       words.add(field(fields[3], "month", "in ", month -> name(Month.of(month))));

@@ -8,16 +8,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Properties;
 import javax.sql.DataSource;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import rds.Failure;
 import rds.database.Address;
+import rds.database.DriverSource;
 
 /** A store in a schema of a PostgreSQL database, which several nodes can share. */
 final class PostgresStore {
@@ -86,15 +84,13 @@ final class PostgresStore {
   }
 
   private static DataSource source(Address address, int seconds) {
-    if (org.postgresql.Driver.parseURL(address.url(), null) == null) {
+    if (!address.url().startsWith("jdbc:postgresql:")) {
       throw Failure.wrong(
           "A cluster's store is in PostgreSQL. Give a URL such as jdbc:postgresql://host/name.");
     }
-    Properties settings = new Properties();
-    settings.put("ApplicationName", "rds store");
-    settings.put("socketTimeout", Integer.toString(seconds));
-    Optional.ofNullable(address.user()).ifPresent(user -> settings.put("user", user));
-    Optional.ofNullable(address.password()).ifPresent(word -> settings.put("password", word));
-    return new SimpleDriverDataSource(new org.postgresql.Driver(), address.url(), settings);
+    return new DriverSource(
+        address,
+        new org.postgresql.Driver(),
+        Map.of("ApplicationName", "rds store", "socketTimeout", Integer.toString(seconds)));
   }
 }

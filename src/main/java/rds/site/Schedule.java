@@ -44,7 +44,7 @@ public sealed interface Schedule {
       throw Failure.wrong(
           ("\"%s\" is not a cron expression. Write minute, hour, day, month and weekday:"
                   + " \"30 6 * * 1-5\" is 06:30 on working days. Or write @hourly, @daily,"
- + " @weekly, @monthly or @yearly.")
+                  + " @weekly, @monthly or @yearly.")
               .formatted(expression));
     }
   }

@@ -1,0 +1,66 @@
+package rds.database;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
+import rds.Failure;
+
+/** Connects through a JDBC driver, and keeps the address's secrets out of whatever goes wrong. */
+public final class DriverSource extends SimpleDriverDataSource {
+  /** It warns of a URL that it cannot read by printing it whole. The field keeps the setting. */
+  private static final Logger POSTGRES_LOG = Logger.getLogger("org.postgresql");
+
+  static {
+    POSTGRES_LOG.setLevel(Level.SEVERE);
+  }
+
+  private final Address address;
+
+  /** With the driver that the URL needs, and the settings that keep its values exact. */
+  static DriverSource of(Address address, ClassLoader drivers) {
+    Dialect dialect = Dialect.of(address.url());
+    Driver driver = dialect.driver(address.url(), drivers).orElseThrow(() -> noDriver(address));
+    return new DriverSource(address, driver, dialect.driverSettings(address.url()));
+  }
+
+  public DriverSource(Address address, Driver driver, Map<String, String> settings) {
+    this.address = address;
+    Address given = address.withLoginApart();
+    Properties all = new Properties();
+    all.putAll(settings);
+    Optional.ofNullable(given.user()).ifPresent(user -> all.put("user", user));
+    Optional.ofNullable(given.password()).ifPresent(password -> all.put("password", password));
+    setDriver(driver);
+    setUrl(MySqlTls.driverUrl(given.url()));
+    setConnectionProperties(all);
+  }
+
+  /** The driver's exception is dropped, since any of its causes may quote the URL. */
+  @Override
+  protected Connection getConnectionFromDriver(Properties settings) throws SQLException {
+    try {
+      return super.getConnectionFromDriver(settings);
+    } catch (SQLException e) {
+      throw new SQLException(hide(SqlErrors.text(e)), e.getSQLState(), e.getErrorCode());
+    } catch (RuntimeException e) {
+      throw new SQLException("the driver cannot use this URL (" + hide(e.toString()) + ")");
+    }
+  }
+
+  private String hide(String message) {
+    return address.hide(message.replace(String.valueOf(getUrl()), address.url()));
+  }
+
+  private static Failure noDriver(Address address) {
+    return Failure.wrong(
+        ("No JDBC driver takes %s. Write a URL such as jdbc:postgresql://host/name, jdbc:mysql://host/name"
+                + " or jdbc:sqlite:file.db, or put the driver's jar in the home's drivers folder.")
+            .formatted(address));
+  }
+}
