@@ -12,6 +12,7 @@ public enum Limit {
   REFUSED_ROWS("refusedRows", 100_000, "rows"),
   SNAPSHOT_BYTES("snapshotBytes", 20_000_000_000L, "bytes"),
   SNAPSHOT_SECONDS("snapshotSeconds", 900, "seconds"),
+  PENDING_BYTES("pendingBytes", 1_000_000_000L, "bytes"),
   LEASE_SECONDS("leaseSeconds", 20, "seconds"),
   PAGES("pages", 100_000, "pages"),
   REDIRECTS("redirects", 10, "redirects"),

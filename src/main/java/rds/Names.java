@@ -1,5 +1,6 @@
 package rds;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -13,10 +14,13 @@ import java.util.stream.IntStream;
 
 /** Names as users type them: letter case does not matter, and an exact match wins. */
 public final class Names {
+  /** PostgreSQL keeps this much of a name, and drops the rest in silence. */
+  private static final int CUT_BYTES = 63;
+
   private Names() {}
 
   /**
-   * The candidate with this name.
+   * The candidate with this name, or else the one that PostgreSQL would take for the same.
    *
    * @throws Failure if none matches exactly and several differ from it only in case
    */
@@ -32,12 +36,27 @@ public final class Names {
         loose.add(candidate);
       }
     }
+    if (loose.isEmpty() && name.length() >= CUT_BYTES / 4) {
+      candidates.stream()
+          .filter(other -> isCut(nameOf.apply(other), name) || isCut(name, nameOf.apply(other)))
+          .forEach(loose::add);
+    }
     if (loose.size() > 1) {
       throw Failure.wrong(
           "\"%s\" could be %s. Write it in the exact letter case."
               .formatted(name, loose.stream().map(nameOf).collect(joining(" or "))));
     }
     return loose.stream().findFirst();
+  }
+
+  private static boolean isCut(String whole, String start) {
+    if (whole.length() <= start.length()
+        || !whole.regionMatches(true, 0, start, 0, start.length())) {
+      return false;
+    }
+    int kept = start.getBytes(UTF_8).length;
+    int next = Character.toString(whole.codePointAt(start.length())).getBytes(UTF_8).length;
+    return kept <= CUT_BYTES && kept + next > CUT_BYTES;
   }
 
   /** The known name that takes the fewest edits to reach. */

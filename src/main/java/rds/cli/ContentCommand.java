@@ -77,7 +77,7 @@ final class ContentCommand extends DocumentCommand {
     super.show(content);
   }
 
-  @Command(header = "Remove a content. Its name then means the table of that name.")
+  @Command(header = "Remove a content that no response task sends.")
   void remove(@Mixin Which content) throws IOException {
     super.remove(content);
   }

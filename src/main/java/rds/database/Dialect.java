@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.value.ValueType;
 
@@ -85,12 +86,45 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     return "'[^']*+'|\"[^\"]*+\"";
   }
 
+  /** An expression's value as a text, to be compared with one that is {@link #exactly} so. */
+  String textOf(String expression) {
+    return "RTRIM(CONCAT(" + expression + ", ''))";
+  }
+
+  /** A text that equals no other, whatever the collation of what it is compared with. */
+  String exactly(String text) {
+    return text;
+  }
+
+  /** What follows SELECT to read every column of this table. */
+  public String allColumns(Session session, String table) {
+    return "*";
+  }
+
   // Transactions
 
   /** Starts a transaction that sees one state of the database. */
   public void beginSnapshot(Session session, boolean writes) {
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
   }
+
+  /**
+   * Starts a snapshot whose statements mark rows that its queries have read. They change no row
+   * that the queries could not see, or else fail with an error that {@link #isConflict}.
+   *
+   * @param conflicted whether an earlier attempt has failed so
+   */
+  public void beginMarking(Session session, boolean conflicted) {
+    beginSnapshot(session, true);
+  }
+
+  /** Whether a transaction failed only because of another, and may succeed if it starts again. */
+  public boolean isConflict(DataAccessException error) {
+    return SqlErrors.state(SqlErrors.cause(error)).startsWith("40");
+  }
+
+  /** Throws if a table that has been read did not show the rows of the snapshot. */
+  public void checkSnapshot(Session session) {}
 
   /**
    * Starts a run's transaction, once no other run with this id has one, where the engine can tell.

@@ -41,6 +41,7 @@ final class MySqlDialect extends Dialect {
       Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useServerPrepStmts", "true");
 
   private static final int DENIED = 1044;
+  private static final int ROW_CHANGED = 1020;
 
   private final MySqlTypes types;
 
@@ -112,6 +113,58 @@ final class MySqlDialect extends Dialect {
   @Override
   String quoted() {
     return "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`|#[^\n]*";
+  }
+
+  @Override
+  String textOf(String expression) {
+    return "CONCAT(" + expression + ")";
+  }
+
+  @Override
+  String exactly(String text) {
+    return "(CONVERT(%s USING utf8mb4) COLLATE %s)".formatted(text, types.exactCollation());
+  }
+
+  /** A star leaves out the columns that are declared INVISIBLE. */
+  @Override
+  public String allColumns(Session session, String table) {
+    StringJoiner all = new StringJoiner(", ");
+    List<Boolean> invisible =
+        session
+            .jdbc()
+            .query(
+                "SHOW COLUMNS FROM " + table,
+                (r, n) -> {
+                  all.add(session.quote(r.getString("Field")));
+                  return r.getString("Extra").contains("INVISIBLE");
+                });
+    return invisible.contains(true) ? all.toString() : "*";
+  }
+
+  /**
+   * InnoDB's writes see the newest rows, and not the snapshot's. MariaDB can be told to fail them
+   * instead. Otherwise the queries lock what they read, so that no row comes between.
+   */
+  @Override
+  public void beginMarking(Session session, boolean conflicted) {
+    List<String> isolates =
+        conflicted
+            ? List.of()
+            : session
+                .jdbc()
+                .query("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'", (r, n) -> r.getString(2));
+    if (isolates.isEmpty()) {
+      session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
+    } else {
+      session.onClose("SET innodb_snapshot_isolation = " + isolates.get(0));
+      session.update("SET innodb_snapshot_isolation = ON");
+      beginSnapshot(session, true);
+    }
+  }
+
+  @Override
+  public boolean isConflict(DataAccessException error) {
+    return super.isConflict(error) || SqlErrors.cause(error).getErrorCode() == ROW_CHANGED;
   }
 
   @Override

@@ -1,6 +1,8 @@
 package rds.database;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.RoundingMode;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -25,6 +27,9 @@ final class MySqlTypes extends TypeMap {
 
   private static final Pattern QUOTED_DATE = Pattern.compile("'(\\d{4}-\\d\\d-\\d\\d)'");
 
+  /** The scale of a floating-point column that declares none. */
+  private static final int NOT_FIXED = 31;
+
   private boolean mariaDb;
   private long maxPacket;
 
@@ -35,6 +40,10 @@ final class MySqlTypes extends TypeMap {
 
   long maxPacket() {
     return maxPacket;
+  }
+
+  String exactCollation() {
+    return mariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
   }
 
   @Override
@@ -58,7 +67,10 @@ final class MySqlTypes extends TypeMap {
       case "BIGINT" -> sized(whole, 64);
       case "BIT" ->
           precision == 1 ? ValueType.of(Kind.BOOLEAN) : ValueType.of(Kind.UNSIGNED, precision, 0);
-      case "FLOAT", "DOUBLE" -> plain.with();
+      case "FLOAT", "DOUBLE" ->
+          meta.getScale(column) < NOT_FIXED
+              ? ValueType.of(plain.kind(), 0, meta.getScale(column))
+              : plain.with();
       case "TINYTEXT", "TEXT", "MEDIUMTEXT", "LONGTEXT" -> ValueType.of(Kind.LONG_TEXT);
       case "JSON" -> ValueType.of(mariaDb ? Kind.JSON : Kind.JSONB);
       case "DATE" -> plain.with(Extra.ZERO_DATE);
@@ -77,12 +89,11 @@ final class MySqlTypes extends TypeMap {
             : use.tableColumns() <= NARROW_TABLE ? 255 : 0;
     boolean fits = type.size() > 0 && type.size() <= room;
     String length = "(" + (fits ? type.size() : room) + ")";
-    String exact = mariaDb ? " COLLATE utf8mb4_nopad_bin" : " COLLATE utf8mb4_0900_bin";
     return switch (type.kind()) {
       case TEXT, CHAR, LONG_TEXT, JSON, JSONB, OTHER, ANY ->
           (fits || use.isKey() ? "VARCHAR" + length : "LONGTEXT")
               + " CHARACTER SET utf8mb4"
-              + (use.isKey() ? exact : "");
+              + (use.isKey() ? " COLLATE " + exactCollation() : "");
       case BINARY, FIXED_BINARY -> fits || use.isKey() ? "VARBINARY" + length : "LONGBLOB";
       case UNSIGNED -> type.size() == 64 ? "BIGINT UNSIGNED" : super.declare(type, use);
       case DECIMAL -> type.size() > 65 || type.scale() > 30 ? "LONGTEXT" : super.declare(type, use);
@@ -97,6 +108,8 @@ final class MySqlTypes extends TypeMap {
     return switch (type.kind()) {
       case TEXT, CHAR, LONG_TEXT -> spelled(type, ResultSet::getBytes);
       case UNSIGNED -> spelled(type, type.scale() == 0 ? MySqlTypes::bits : ResultSet::getString);
+      case FLOAT, DOUBLE ->
+          type.scale() < 0 ? super.reader(type) : spelled(type, (rows, i) -> fixed(rows, i, type));
       case DATE -> spelled(type, MySqlTypes::date);
       case TIME -> spelled(type, ResultSet::getString);
       case TIMESTAMP, INSTANT -> spelled(type, MySqlTypes::dateTime);
@@ -110,6 +123,31 @@ final class MySqlTypes extends TypeMap {
       return (s, i, text) -> s.setString(i, Spelling.sql(text));
     }
     return type.kind() == Kind.DECIMAL ? PreparedStatement::setString : super.binder(type);
+  }
+
+  @Override
+  Binder writer(TableColumn column) {
+    if (MySqlLabels.has(column.declared())) {
+      return checked(super.writer(column), new MySqlLabels(column.declared())::check);
+    }
+    return column.declared().startsWith("year")
+        ? checked(super.writer(column), MySqlTypes::checkYear)
+        : super.writer(column);
+  }
+
+  private static void checkYear(String text) {
+    if (text.matches("[1-9]\\d?")) {
+      throw new Refusal("a YEAR would add a century to " + text);
+    }
+  }
+
+  /** A FLOAT(10,6) as the server shows it: with six decimals, even past a float's own digits. */
+  private static @Nullable Object fixed(ResultSet rows, int column, ValueType type)
+      throws SQLException {
+    double stored = type.kind() == Kind.FLOAT ? rows.getFloat(column) : rows.getDouble(column);
+    return rows.wasNull()
+        ? null
+        : BigDecimal.valueOf(stored).setScale(type.scale(), RoundingMode.HALF_EVEN).toPlainString();
   }
 
   private static @Nullable Object bits(ResultSet rows, int column) throws SQLException {

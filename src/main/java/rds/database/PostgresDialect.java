@@ -7,6 +7,7 @@ import java.sql.Savepoint;
 import java.util.Map;
 import java.util.Optional;
 import org.postgresql.PGConnection;
+import rds.Failure;
 import rds.value.FieldType;
 import rds.value.ValueType;
 
@@ -50,6 +51,24 @@ final class PostgresDialect extends Dialect {
   @Override
   String quoted() {
     return "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|(?<tag>\\$\\w*\\$).*?\\k<tag>|" + super.quoted();
+  }
+
+  @Override
+  String textOf(String expression) {
+    return "CAST(" + expression + " AS text) COLLATE \"C\"";
+  }
+
+  /** To an older snapshot, a table that was rewritten, truncated or replaced looks empty. */
+  @Override
+  public void checkSnapshot(Session session) {
+    String rewritten =
+        """
+        SELECT count(*) FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+        WHERE pid = pg_backend_pid() AND pg_relation_filenode(relation) IS NOT NULL
+          AND (c.oid IS NULL OR relkind IN ('r', 'm') AND relfilenode NOT IN (0, pg_relation_filenode(relation)))""";
+    if (session.count(rewritten) > 0) {
+      throw Failure.passing("A table was rewritten while the task began to read it.", null);
+    }
   }
 
   @Override

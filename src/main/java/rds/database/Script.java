@@ -36,7 +36,7 @@ public final class Script {
 
   /** Writes a text as a literal wherever {@code :name} stands, for SQL that goes inside our own. */
   public static String inline(String sql, Dialect dialect, String name, String text) {
-    return tokens(sql, dialect)
+    return tokens(AccountSql.exact(sql, dialect), dialect)
         .replaceAll(
             token -> {
               if (!token.group().equalsIgnoreCase(":" + name)) {
@@ -55,7 +55,8 @@ public final class Script {
   /** Splits at semicolons, and binds each {@code :name} that the map has, in any letter case. */
   public static List<Statement> parse(
       String sql, Dialect dialect, Map<String, Query.Parameter> values) {
-    Matcher token = tokens(sql, dialect);
+    Matcher token =
+        tokens(values.containsKey(AccountSql.NAME) ? AccountSql.exact(sql, dialect) : sql, dialect);
     List<Statement> statements = new ArrayList<>();
     StringBuilder text = new StringBuilder();
     StringBuilder code = new StringBuilder();
@@ -97,7 +98,8 @@ public final class Script {
     return Pattern.compile(words, Pattern.CASE_INSENSITIVE).matcher(code).results().count();
   }
 
-  private static Matcher tokens(String sql, Dialect dialect) {
+  /** The first group is a literal, a quoted name or a comment. */
+  static Matcher tokens(String sql, Dialect dialect) {
     return Pattern.compile(
             "(?s)(?<quoted>"
                 + dialect.quoted()

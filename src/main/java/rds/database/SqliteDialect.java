@@ -82,8 +82,20 @@ final class SqliteDialect extends Dialect {
   }
 
   @Override
+  String textOf(String expression) {
+    return "CAST(" + expression + " AS TEXT)";
+  }
+
+  @Override
+  String exactly(String text) {
+    return "(" + text + " COLLATE BINARY)";
+  }
+
+  /** Until it has read something, a connection describes queries by the schema that it last saw. */
+  @Override
   public void beginSnapshot(Session session, boolean writes) {
     beginWrites(session, writes);
+    session.count("SELECT count(*) FROM (SELECT 1 FROM sqlite_master LIMIT 1)");
   }
 
   /** Writers take turns anyway. Until then, reads hold their locks no longer than they last. */

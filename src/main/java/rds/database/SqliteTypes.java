@@ -28,8 +28,13 @@ final class SqliteTypes extends TypeMap {
       Pattern.compile("\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*");
   private static final int SAMPLE = 100;
 
-  /** Holds decimals past a double's 15 digits: its name gives it text affinity. */
+  /**
+   * Holds decimals past a double's 15 digits, but compares them as text, which its name asks for.
+   */
   private static final String EXACT = "DECIMAL_TEXT";
+
+  /** A decimal that stays real. In a NUMERIC column 25.00 becomes an integer, and half of it 12. */
+  private static final String FRACTIONAL = "DECIMAL_REAL";
 
   private boolean utf8 = true;
 
@@ -106,13 +111,17 @@ final class SqliteTypes extends TypeMap {
       case "TEXT" ->
           name.startsWith(EXACT) ? ValueType.of(Kind.DECIMAL, size, scale) : sized(Kind.TEXT, size);
       case "BLOB" -> ValueType.of(name.contains("BLOB") ? Kind.BINARY : Kind.ANY);
-      case "REAL" -> ValueType.of(Kind.DOUBLE).with(Extra.INFINITY);
+      case "REAL" ->
+          name.startsWith(FRACTIONAL)
+              ? ValueType.of(Kind.NUMERIC, size, scale)
+              : ValueType.of(Kind.DOUBLE).with(Extra.INFINITY);
       default ->
           switch (name.replaceFirst("[ (].*", "")) {
             case "BOOLEAN", "BOOL", "BIT" -> ValueType.of(Kind.BOOLEAN);
-            case "DATE" -> ValueType.of(Kind.DATE);
-            case "TIME" -> ValueType.of(Kind.TIME, 0, seconds);
-            case "DATETIME", "TIMESTAMP", "TIMESTAMPTZ" -> ValueType.of(Kind.TIMESTAMP, 0, seconds);
+            case "DATE" -> ValueType.of(Kind.DATE).with(Extra.EPOCH);
+            case "TIME" -> ValueType.of(Kind.TIME, 0, seconds).with(Extra.EPOCH);
+            case "DATETIME", "TIMESTAMP", "TIMESTAMPTZ" ->
+                ValueType.of(Kind.TIMESTAMP, 0, seconds).with(Extra.EPOCH);
             case "NUMERIC", "DECIMAL", "NUMBER", "MONEY" -> ValueType.of(Kind.NUMERIC, size, scale);
             case "BINARY", "VARBINARY", "BYTEA" -> ValueType.of(Kind.BINARY);
             default -> ValueType.of(Kind.OTHER);
@@ -126,9 +135,8 @@ final class SqliteTypes extends TypeMap {
         type.size() == 0 ? "" : "(" + type.size() + ", " + Math.max(type.scale(), 0) + ")";
     return switch (type.kind()) {
       case TEXT, CHAR, LONG_TEXT, JSON, JSONB, UUID, OTHER, ANY -> "TEXT";
-      case INTEGER -> "INTEGER";
-      case UNSIGNED -> type.size() < 64 ? "INTEGER" : EXACT + "(20, 0)";
-      case DECIMAL -> (type.size() == 0 || type.size() > 15 ? EXACT : "NUMERIC") + limits;
+      case INTEGER, UNSIGNED -> "INTEGER";
+      case DECIMAL -> (type.scale() == 0 ? "NUMERIC" : FRACTIONAL) + limits;
       case NUMERIC -> "NUMERIC" + limits;
       case FLOAT, DOUBLE -> "REAL";
       case TIME -> "TIME";
@@ -164,6 +172,20 @@ final class SqliteTypes extends TypeMap {
       case OTHER -> SqliteTypes::bindUncoerced;
       default -> super.binder(type);
     };
+  }
+
+  @Override
+  Binder writer(TableColumn column) {
+    return column.declared().toUpperCase(Locale.ROOT).startsWith(FRACTIONAL)
+        ? checked(super.writer(column), SqliteTypes::checkReal)
+        : super.writer(column);
+  }
+
+  /** A NUMERIC column would keep a long whole number as an integer, and this one cannot. */
+  private static void checkReal(String text) {
+    if (text.length() > 15 && !ValueType.fitsDouble(new BigDecimal(text))) {
+      throw new Refusal(text + " " + ValueType.TOO_LONG_FOR_SQLITE);
+    }
   }
 
   private static void bindNumber(PreparedStatement statement, int index, String text)

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import rds.value.Row;
-import rds.value.ValueType;
 
 /** Moves rows out of a query and into a table, by plain JDBC. */
 class Transfer {
@@ -31,11 +31,14 @@ class Transfer {
       throws SQLException {
     TypeMap.Reader[] readers =
         picks.stream().map(pick -> types.reader(pick.type())).toArray(TypeMap.Reader[]::new);
-    int[] columns = picks.stream().mapToInt(pick -> pick.index() + 1).toArray();
     Row row = new Row();
     try (Statement statement = types.execute(connection, query)) {
       ResultSet rows = statement.getResultSet();
-      while (rows != null && rows.next()) {
+      if (rows == null) {
+        return;
+      }
+      int[] columns = positions(picks, rows.getMetaData());
+      while (rows.next()) {
         row.clear();
         for (int i = 0; i < readers.length; i++) {
           readers[i].read(rows, columns[i], row);
@@ -43,6 +46,18 @@ class Transfer {
         consumer.accept(row);
       }
     }
+  }
+
+  private static int[] positions(List<Pick> picks, ResultSetMetaData ran) throws SQLException {
+    List<String> labels = new ArrayList<>();
+    for (int i = 1; i <= ran.getColumnCount(); i++) {
+      labels.add(ran.getColumnLabel(i));
+    }
+    int[] positions = new int[picks.size()];
+    for (int i = 0; i < positions.length; i++) {
+      positions[i] = picks.get(i).in(labels);
+    }
+    return positions;
   }
 
   void load(Connection connection, Batch batch) throws SQLException {
@@ -57,8 +72,7 @@ class Transfer {
       return;
     }
     List<TableColumn> columns = batch.columns();
-    TypeMap.Binder[] binders =
-        columns.stream().map(column -> types.binder(column.type())).toArray(TypeMap.Binder[]::new);
+    TypeMap.Binder[] binders = columns.stream().map(types::writer).toArray(TypeMap.Binder[]::new);
     int[] nulls = columns.stream().mapToInt(column -> TypeMap.jdbcType(column.type())).toArray();
     String tuple = "(" + String.join(",", Collections.nCopies(columns.size(), "?")) + ")";
     String sql =
@@ -107,12 +121,12 @@ class Transfer {
       try (PreparedStatement statement = returning(connection, sql, key)) {
         for (; row < batch.to() && given(batch, row).equals(given); row++) {
           for (int i = 0; i < given.size(); i++) {
-            ValueType type = all.get(given.get(i)).type();
+            TableColumn column = all.get(given.get(i));
             String text = batch.values().text(row * batch.width() + given.get(i));
             if (text == null) {
-              statement.setNull(i + 1, TypeMap.jdbcType(type));
+              statement.setNull(i + 1, TypeMap.jdbcType(column.type()));
             } else {
-              types.binder(type).bind(statement, i + 1, text);
+              types.writer(column).bind(statement, i + 1, text);
             }
           }
           if (batchesKeys()) {

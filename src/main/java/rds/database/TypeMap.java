@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import rds.value.Column;
 import rds.value.Row;
@@ -219,6 +220,21 @@ class TypeMap {
           (s, i, text) -> s.setDouble(i, Double.parseDouble(text.replace("INF", "Infinity")));
       case DATE, TIME, TIMESTAMP, INSTANT, MOMENT -> (s, i, text) -> s.setObject(i, moment(text));
       default -> PreparedStatement::setString;
+    };
+  }
+
+  /**
+   * Binds values that are to be stored, and refuses those that the engine would store otherwise.
+   */
+  Binder writer(TableColumn column) {
+    return binder(column.type());
+  }
+
+  /** The binder, after a check that may throw a {@link Refusal}. */
+  static Binder checked(Binder binder, Consumer<String> check) {
+    return (statement, index, text) -> {
+      check.accept(text);
+      binder.bind(statement, index, text);
     };
   }
 

@@ -2,6 +2,8 @@ package rds.push;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import rds.Names;
 import rds.database.Databases;
 import rds.database.Script;
 import rds.database.Session;
@@ -27,20 +29,39 @@ record Binding(String account, String url) {
                   step ->
                       step instanceof RunSql sql
                           ? new RunSql(bind.apply(sql.sql()), sql.place())
-                          : pull(((Receive) step).step(), bind))
+                          : pull(((Receive) step).step(), bind, session))
               .toList());
     }
   }
 
-  private Pull pull(Pull step, UnaryOperator<String> bind) {
+  private Pull pull(Pull step, UnaryOperator<String> bind, Session session) {
+    String criteria = step.criteria() == null ? ownKeys(step, session) : step.criteria();
     return step.with(step.fields().stream().map(this::field).toList(), step.ownIds())
-        .at(url, step.criteria() == null ? null : bind.apply(step.criteria()));
+        .at(url, criteria == null ? null : bind.apply(criteria));
+  }
+
+  /**
+   * A key's collation may take another account's name for the caller's, and a condition does not.
+   */
+  private static @Nullable String ownKeys(Pull step, Session session) {
+    return step.key().stream()
+        .filter(
+            key ->
+                Names.find(key, step.fields(), Field::name).filter(Binding::isAccount).isPresent())
+        .flatMap(key -> session.table(step.name()).flatMap(table -> table.column(key)).stream())
+        .map(column -> column.sql() + " = " + Receive.ACCOUNT)
+        .reduce((a, b) -> a + " AND " + b)
+        .orElse(null);
+  }
+
+  private static boolean isAccount(Field field) {
+    return field.value() != null
+        && Receive.ACCOUNT.equalsIgnoreCase(String.valueOf(field.value().text()).strip());
   }
 
   /** The caller's name is never read from the caller's rows. */
   private Field field(Field field) {
-    return field.value() != null
-            && Receive.ACCOUNT.equalsIgnoreCase(String.valueOf(field.value().text()).strip())
+    return isAccount(field)
         ? new Field(
             field.name(),
             Field.NO_ALIAS,

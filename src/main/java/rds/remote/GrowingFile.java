@@ -18,7 +18,7 @@ import rds.value.Spool;
  * A file that one thread fills while others read it, each from the start. Its first bytes stay in
  * memory, so a short answer never touches the disk.
  */
-final class GrowingFile implements AutoCloseable {
+public final class GrowingFile implements AutoCloseable {
   private static final int HELD = 1 << 12;
 
   private final byte[] held;
@@ -34,7 +34,7 @@ final class GrowingFile implements AutoCloseable {
     this.place = place;
   }
 
-  static GrowingFile in(Path folder) {
+  public static GrowingFile in(Path folder) {
     return new GrowingFile(HELD, folder);
   }
 
@@ -58,7 +58,7 @@ final class GrowingFile implements AutoCloseable {
     }
   }
 
-  private void write(ByteBuffer bytes) {
+  public void write(ByteBuffer bytes) {
     if (size() < held.length) {
       int count = (int) Math.min(bytes.remaining(), held.length - size());
       bytes.get(held, (int) size(), count);
@@ -94,7 +94,7 @@ final class GrowingFile implements AutoCloseable {
     notifyAll();
   }
 
-  synchronized void finish() {
+  public synchronized void finish() {
     whole = true;
     notifyAll();
   }
@@ -132,7 +132,7 @@ final class GrowingFile implements AutoCloseable {
     return position < size;
   }
 
-  InputStream tail(long from, long to, long patienceNanos) {
+  public InputStream tail(long from, long to, long patienceNanos) {
     return new BlockInput() {
       private long position = from;
 

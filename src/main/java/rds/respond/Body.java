@@ -2,6 +2,7 @@ package rds.respond;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,15 @@ final class Body extends OutputStream {
   @Override
   public void flush() throws IOException {
     send().flush();
+  }
+
+  /** Returns once all that was flushed has been sent. */
+  void finish() {
+    try {
+      close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Frees the compressor. What was never flushed is never sent. */

@@ -19,6 +19,7 @@ import rds.stream.Ask.Want;
 import rds.stream.Dataset;
 import rds.stream.Description;
 import rds.stream.Digest;
+import rds.stream.Receipt;
 import rds.stream.Response;
 import rds.stream.RowWriter;
 import rds.stream.XmlOutput;
@@ -41,12 +42,23 @@ final class Exchange {
 
   private final Call call;
   private final Supplier<Execution> executions;
+  private final PendingRows pending;
   private final Path scratch;
   private final XmlOutput out;
+  private final Runnable finish;
   private final Map<String, String> since = new HashMap<>();
   private long rows;
 
-  Exchange(Call call, Supplier<Execution> executions, Path scratch, XmlOutput out) {
+  /** {@code finish} returns once all that was written to {@code out} has been sent. */
+  Exchange(
+      Call call,
+      Supplier<Execution> executions,
+      PendingRows pending,
+      Path scratch,
+      XmlOutput out,
+      Runnable finish) {
+    this.pending = pending;
+    this.finish = finish;
     this.call = call;
     this.executions = executions;
     this.scratch = scratch;
@@ -72,8 +84,21 @@ final class Exchange {
     new Description(datasets, !runsSql).write(call.name(), out);
   }
 
+  /** A HEAD: fails as a GET would, as far as can be told without running {@code RunSQL}. */
+  void check(Pages pages) {
+    if (call.parameter("page").isPresent()) {
+      plain(pages, false);
+      return;
+    }
+    call.parameter("pagesize").ifPresent(Exchange::pageSize);
+    try (Execution execution = executions.get()) {
+      execution.check();
+    }
+    out.root(Response.ROOT, call.name()).finish();
+  }
+
   /** A GET: every dataset and column, whole or by the page. */
-  long plain(Pages pages) {
+  long plain(Pages pages, boolean commit) {
     Optional<String> token = call.parameter("page");
     if (token.isPresent()) {
       return pages.next(call, token.get(), out);
@@ -82,12 +107,10 @@ final class Exchange {
     out.root(Response.ROOT, call.name());
     if (call.task().steps().stream()
         .noneMatch(step -> step instanceof Serve serve && asked.orElse(serve.pageSize()) > 0)) {
-      return stream(true, Optional::of);
+      return stream(commit, null, Optional::of);
     }
     Snapshot snapshot =
-        take(
-            (step, source, into) ->
-                into.add(source, asked.orElse(step.pageSize()), null, out::keepAlive));
+        take(commit, (step, source, into) -> into.add(source, asked.orElse(step.pageSize()), null));
     return pages.first(call, snapshot, out);
   }
 
@@ -97,7 +120,8 @@ final class Exchange {
     out.root(ask.digests() ? Digest.ROOT : Response.ROOT, call.name());
     if (!ask.digests()
         && ask.wants().stream().allMatch(want -> want.selection().recipe() == null)) {
-      return new Answered(stream(ask.commit(), source -> select(source, wants)), true, null);
+      return new Answered(
+          stream(ask.commit(), ask.destination(), source -> select(source, wants)), true, null);
     }
     if (Execution.runsSql(call.task())) {
       throw new BadCall(400, "This task cannot be compared. Ask for all of its rows.");
@@ -168,24 +192,34 @@ final class Exchange {
     }
   }
 
-  /** Sends rows as the database gives them. {@code RunSQL} commits just before {@code End}. */
-  private long stream(boolean commit, Function<Source, Optional<Source>> selector) {
-    try (Execution execution = executions.get()) {
-      execution.deliver(
-          commit,
-          since,
-          (step, all) ->
-              selector.apply(all).ifPresent(source -> write(source.dataset(), source::read)));
-      if (commit && Execution.runsSql(call.task())) {
-        if (rows > 0) {
-          // A caller that has already gone is noticed while the step can still be undone.
-          out.keepAlive();
-        }
-        execution.commit();
+  /** Sends the rows of the datasets that the selector keeps. */
+  private long stream(
+      boolean commit,
+      Ask.@Nullable Destination destination,
+      Function<Source, Optional<Source>> selector) {
+    Consumer<Source> sender =
+        all -> selector.apply(all).ifPresent(source -> write(source.dataset(), source::read));
+    if (!Execution.runsSql(call.task())) {
+      try (Execution execution = executions.get()) {
+        execution.deliver(false, since, (step, all) -> sender.accept(all));
       }
+      Response.end(out, rows, null);
+      return rows;
     }
-    Response.end(out, rows, null);
-    return rows;
+    if (!since.isEmpty()) {
+      throw new Gap();
+    }
+    try (QueueFetch fetch = new QueueFetch(call, pending, destination, scratch, out::keepAlive)) {
+      out.attribute(Receipt.ATTRIBUTE, commit && destination != null ? fetch.receipt() : null);
+      List<Source> taken = fetch.take(executions, commit, all -> selector.apply(all).isPresent());
+      // A connection that the caller has closed takes one write, and fails only the next.
+      out.keepAlive();
+      taken.forEach(sender);
+      Response.end(out, rows, null);
+      finish.run();
+      fetch.delivered();
+      return rows;
+    }
   }
 
   private void write(Dataset dataset, Consumer<Consumer<Row>> reader) {
@@ -201,6 +235,7 @@ final class Exchange {
 
   private Snapshot hashed(Map<String, Want> wants) {
     return take(
+        false,
         (step, all, into) ->
             select(all, wants)
                 .ifPresent(
@@ -208,22 +243,25 @@ final class Exchange {
                         into.add(
                             source,
                             0,
-                            wanted(source.dataset(), wants).orElseThrow().selection().recipe(),
-                            out::keepAlive)));
+                            wanted(source.dataset(), wants).orElseThrow().selection().recipe())));
   }
 
-  private Snapshot take(Taker taker) {
-    Snapshot snapshot = new Snapshot(scratch);
-    try (Execution execution = executions.get()) {
-      execution.deliver(true, since, (step, source) -> taker.take(step, source, snapshot));
-      if (Execution.runsSql(call.task())) {
-        execution.commit();
-      }
-      return snapshot;
-    } catch (RuntimeException | Error e) {
-      snapshot.close();
-      throw e;
-    }
+  private Snapshot take(boolean commit, Taker taker) {
+    return Execution.retrying(
+        executions,
+        execution -> {
+          Snapshot snapshot = new Snapshot(scratch, out::keepAlive);
+          try {
+            execution.deliver(commit, since, (step, source) -> taker.take(step, source, snapshot));
+            if (commit && Execution.runsSql(call.task())) {
+              execution.commit();
+            }
+            return snapshot;
+          } catch (RuntimeException | Error e) {
+            snapshot.close();
+            throw e;
+          }
+        });
   }
 
   private Map<String, Want> byAlias(Ask ask) {

@@ -2,13 +2,23 @@ package rds.respond;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
+import rds.Failure;
 import rds.database.Databases;
 import rds.database.Query;
 import rds.database.Session;
@@ -31,12 +41,17 @@ import rds.value.ValueType;
 
 /** One run of a response task's steps, in order, on one snapshot. Closing rolls it back. */
 final class Execution implements AutoCloseable {
+  private static final int ATTEMPTS = 10;
+  private static final Duration PAUSE = Duration.ofMillis(20);
+
   private final ResponseTask task;
   private final Contents contents;
   private final Map<String, Query.Parameter> values;
   private final Session session;
   private final Trails trails;
   private final BiConsumer<Dataset, Trail> given;
+  private final Map<RunSql, Command> commands = new HashMap<>();
+  private boolean conflicted;
 
   Execution(
       Call call, Databases databases, Contents contents, Trails trails, FreshPositions fresh) {
@@ -49,6 +64,24 @@ final class Execution implements AutoCloseable {
     this.contents = contents;
     this.values = bind(call);
     this.session = databases.named(task.database()).session();
+  }
+
+  /** Does work that sends nothing, and starts it again after a conflict with another writer. */
+  static <T> T retrying(Supplier<Execution> executions, Function<Execution, T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try (Execution execution = executions.get()) {
+        execution.conflicted = attempt > 1;
+        try {
+          return work.apply(execution);
+        } catch (DataAccessException | Failure e) {
+          // A lone RunSQL may have committed some of its statements.
+          if (attempt == ATTEMPTS || execution.serves().isEmpty() || !execution.isConflict(e)) {
+            throw e;
+          }
+        }
+      }
+      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(attempt * PAUSE.toNanos()));
+    }
   }
 
   static boolean runsSql(ResponseTask task) {
@@ -79,6 +112,9 @@ final class Execution implements AutoCloseable {
         });
     sources.forEach(
         (step, its) -> attempt(step, () -> its.forEach(source -> reader.accept(step, source))));
+    if (since.isEmpty()) {
+      session.dialect().checkSnapshot(session);
+    }
   }
 
   /** Hands over each sync step's trail, and runs no {@code RunSQL}. */
@@ -89,14 +125,33 @@ final class Execution implements AutoCloseable {
 
   /** Runs each {@code RunSQL} and hands over each sync step, as their turns come. */
   void run(boolean willCommit, BiConsumer<Serve, Source> reader) {
+    begin(willCommit);
+    runSteps(reader);
+  }
+
+  /** The first half of {@link #run}. */
+  void begin(boolean willCommit) {
     boolean mayCommit = willCommit && task.steps().size() == 1;
-    Map<RunSql, Command> commands = new HashMap<>();
+    boolean read = false;
+    boolean marks = false;
     for (ResponseTask.Step step : task.steps()) {
       if (step instanceof RunSql sql) {
-        commands.put(sql, Command.of(sql, session, values, mayCommit));
+        Command command = Command.of(sql, session, values, mayCommit);
+        commands.put(sql, command);
+        marks |= read && command.findsRows();
+      } else {
+        read = true;
       }
     }
-    session.dialect().beginSnapshot(session, !commands.isEmpty());
+    if (marks && willCommit) {
+      session.dialect().beginMarking(session, conflicted);
+    } else {
+      session.dialect().beginSnapshot(session, !commands.isEmpty());
+    }
+  }
+
+  /** The second half of {@link #run}. */
+  void runSteps(BiConsumer<Serve, Source> reader) {
     for (ResponseTask.Step step : task.steps()) {
       if (step instanceof Serve serve) {
         read(serve, reader);
@@ -104,12 +159,47 @@ final class Execution implements AutoCloseable {
         requireNonNull(commands.get((RunSql) step)).run(session);
       }
     }
+    session.dialect().checkSnapshot(session);
+  }
+
+  /** The sync steps that a {@code RunSQL} comes before. */
+  List<Serve> afterSql() {
+    return serves(task.steps().stream().dropWhile(Serve.class::isInstance));
+  }
+
+  /** The sync steps that a {@code RunSQL} follows. */
+  List<Serve> beforeSql() {
+    List<ResponseTask.Step> steps = new ArrayList<>(task.steps());
+    Collections.reverse(steps);
+    return serves(steps.stream().dropWhile(Serve.class::isInstance));
+  }
+
+  /** Reads a step out of its turn, and leaves no trace. Empty if its query fails there. */
+  <T> Optional<T> tryReading(Serve step, Function<Source, T> reader) {
+    session.update("SAVEPOINT rds_reading");
+    Optional<T> read = Optional.empty();
+    try {
+      read = Optional.of(reader.apply(open(step)));
+    } catch (DataAccessException | Failure e) {
+      if (isConflict(e)) {
+        throw e;
+      }
+    }
+    session.update("ROLLBACK TO SAVEPOINT rds_reading");
+    return read;
   }
 
   /** Hands over each sync step, and runs no {@code RunSQL}. */
   void look(BiConsumer<Serve, Source> reader) {
     session.dialect().beginSnapshot(session, false);
     serves().forEach(serve -> read(serve, reader));
+  }
+
+  /** Describes the queries that no {@code RunSQL} comes before. */
+  void check() {
+    session.dialect().beginSnapshot(session, false);
+    serves(task.steps().stream().takeWhile(Serve.class::isInstance))
+        .forEach(serve -> read(serve, (step, source) -> {}));
   }
 
   void commit() {
@@ -122,11 +212,24 @@ final class Execution implements AutoCloseable {
   }
 
   private List<Serve> serves() {
-    return task.steps().stream().filter(Serve.class::isInstance).map(Serve.class::cast).toList();
+    return serves(task.steps().stream());
+  }
+
+  private static List<Serve> serves(Stream<ResponseTask.Step> steps) {
+    return steps.filter(Serve.class::isInstance).map(Serve.class::cast).toList();
+  }
+
+  private boolean isConflict(RuntimeException e) {
+    return (e instanceof Failure ? e.getCause() : e) instanceof DataAccessException cause
+        && session.dialect().isConflict(cause);
+  }
+
+  private Source open(Serve serve) {
+    return Source.open(session, serve, contents, values);
   }
 
   private void read(Serve serve, BiConsumer<Serve, Source> reader) {
-    attempt(serve, () -> reader.accept(serve, Source.open(session, serve, contents, values)));
+    attempt(serve, () -> reader.accept(serve, open(serve)));
   }
 
   private static void attempt(Serve serve, Runnable work) {

@@ -25,6 +25,8 @@ import rds.database.SqlErrors;
 import rds.stream.Ask;
 import rds.stream.Compression;
 import rds.stream.Description;
+import rds.stream.Receipt;
+import rds.stream.Response;
 import rds.stream.Wait;
 import rds.stream.XmlCursor;
 import rds.stream.XmlOutput;
@@ -43,13 +45,19 @@ public final class Responder implements AutoCloseable {
   private final Path scratch;
   private final Shelf shelf;
   private final Pages pages;
+  private final PendingRows pending;
   private final Trails trails;
   private final FreshPositions fresh = new FreshPositions();
   private final Pace pace = new Pace();
   private final Watcher watcher = new Watcher(pace);
 
-  /** Keeps its snapshots in the {@code scratch} folder. */
+  /** Keeps its snapshots in the {@code scratch} folder, and unacknowledged rows in memory. */
   public Responder(Databases databases, Contents contents, Path scratch) {
+    this(databases, contents, scratch, new MemoryBatchStore());
+  }
+
+  public Responder(Databases databases, Contents contents, Path scratch, BatchStore batches) {
+    this.pending = new PendingRows(batches, scratch);
     this.databases = databases;
     this.contents = contents;
     this.scratch = scratch;
@@ -61,7 +69,29 @@ public final class Responder implements AutoCloseable {
   /** Writes the answer, or an error that shows the caller nothing of the site's insides. */
   public Answered answer(Call call, Reply reply) {
     pace.arrived();
-    return write(call, reply, (exchange, out) -> exchange(call, exchange));
+    return write(call, reply, (exchange, out) -> route(call, exchange, out));
+  }
+
+  /** Answers as for a GET, but rolls the task's {@code RunSQL} back. */
+  public Answered peek(Call call, Reply reply) {
+    return write(
+        call, reply, (exchange, out) -> new Answered(exchange.plain(pages, false), true, null));
+  }
+
+  /** Gives the status and headers of a GET. It reads no rows, and runs no {@code RunSQL}. */
+  public Answered head(Call call, Reply reply) {
+    Reply bodiless =
+        (status, headers) -> {
+          reply.open(status, headers).flush();
+          return OutputStream.nullOutputStream();
+        };
+    return write(
+        call,
+        bodiless,
+        (exchange, out) -> {
+          exchange.check(pages);
+          return new Answered(0, false, null);
+        });
   }
 
   /** Waiting callers are woken only while the site says that it could let them in. */
@@ -84,7 +114,9 @@ public final class Responder implements AutoCloseable {
           fresh
               .probes(call, ask)
               .orElseGet(
-                  () -> exchange(call, new XmlOutput(OutputStream.nullOutputStream())).probes(ask));
+                  () ->
+                      exchange(call, new XmlOutput(OutputStream.nullOutputStream()), () -> {})
+                          .probes(ask));
       Duration time = Duration.ofSeconds(Math.min(Long.parseLong(seconds), Wait.MOST_SECONDS));
       CompletableFuture<Boolean> waited =
           probes.isEmpty()
@@ -124,17 +156,28 @@ public final class Responder implements AutoCloseable {
     watcher.close();
   }
 
-  private Exchange exchange(Call call, XmlOutput out) {
+  private Exchange exchange(Call call, XmlOutput out, Runnable finish) {
     return new Exchange(
-        call, () -> new Execution(call, databases, contents, trails, fresh), scratch, out);
+        call,
+        () -> new Execution(call, databases, contents, trails, fresh),
+        pending,
+        scratch,
+        out,
+        finish);
   }
 
-  private Answered exchange(Call call, Exchange exchange) {
+  private Answered route(Call call, Exchange exchange, XmlOutput out) {
+    String receipt = call.headers().apply(Receipt.HEADER);
+    if (call.body() != null && receipt != null) {
+      pending.acknowledge(call, receipt);
+      Response.end(out.root(Response.ROOT, call.name()), 0, null);
+      return new Answered(0, false, null);
+    }
     if (call.body() != null) {
       return exchange.asked(ask(call.body()), shelf);
     }
     if (call.headers().apply(Description.HEADER) == null) {
-      return new Answered(exchange.plain(pages), true, null);
+      return new Answered(exchange.plain(pages, true), true, null);
     }
     exchange.describe();
     return new Answered(0, false, null);
@@ -142,11 +185,12 @@ public final class Responder implements AutoCloseable {
 
   private Answered write(Call call, Reply reply, BiFunction<Exchange, XmlOutput, Answered> work) {
 
+    Reply buffered = (status, headers) -> new BufferedSender(reply.open(status, headers), scratch);
     try (Body body =
-        new Body(reply, 200, Compression.choose(call.headers().apply("Accept-Encoding")))) {
+        new Body(buffered, 200, Compression.choose(call.headers().apply("Accept-Encoding")))) {
       XmlOutput out = new XmlOutput(body);
       try {
-        return work.apply(exchange(call, out), out);
+        return work.apply(exchange(call, out, body::finish), out);
       } catch (Gap e) {
         refuse(reply, 409, requireNonNull(e.getMessage()));
         return new Answered(0, false, null);

@@ -20,8 +20,16 @@ import rds.respond.Responder;
 import rds.stream.Compression;
 import rds.task.TaskXml;
 
-/** A response task's whole stream, as a caller would get it, for {@code rds run --from}. */
-public record Export(Document task, @Nullable String account, Map<String, String> parameters) {
+/**
+ * A response task's whole stream, as a caller would get it, for {@code rds run --from}.
+ *
+ * @param commit whether the task's {@code RunSQL} is to stand
+ */
+public record Export(
+    Document task, @Nullable String account, Map<String, String> parameters, boolean commit) {
+  public Export(Document task, @Nullable String account, Map<String, String> parameters) {
+    this(task, account, parameters, false);
+  }
 
   /** Replaces the file only by a whole stream, compressed if its name ends in .zst or .gz. */
   public long write(Site site, Path file) throws IOException {
@@ -65,7 +73,7 @@ public record Export(Document task, @Nullable String account, Map<String, String
     query.put("pagesize", "0");
     UnaryOperator<@Nullable String> headers =
         header -> header.equals("Accept-Encoding") ? compression.token() : null;
-    return responder.answer(
-        new Call(task.name(), TaskXml.response(task.xml()), account, query, headers, null), reply);
+    Call call = new Call(task.name(), TaskXml.response(task.xml()), account, query, headers, null);
+    return commit ? responder.answer(call, reply) : responder.peek(call, reply);
   }
 }

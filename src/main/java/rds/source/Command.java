@@ -34,6 +34,13 @@ public record Command(Place place, List<Script.Statement> statements) {
     return new Command(step.place(), statements);
   }
 
+  /** Whether it does more than insert given values, and so depends on which rows it sees. */
+  public boolean findsRows() {
+    return !statements.stream()
+        .allMatch(
+            statement -> statement.code().matches("(?is)INSERT\\b(?!.*\\b(SELECT|TABLE)\\b).*"));
+  }
+
   public void run(Session session) {
     try {
       statements.forEach(statement -> session.execute(statement.query()));

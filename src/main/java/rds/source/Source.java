@@ -89,7 +89,9 @@ public final class Source {
     List<Field> fields = step.fields().isEmpty() ? content.fields() : step.fields();
     List<Sent> sent = new ArrayList<>();
     if (fields.isEmpty()) {
-      columns.forEach(column -> sent.add(new Sent(new Pick(sent.size(), column.type()), column)));
+      for (Column column : columns) {
+        sent.add(new Sent(new Pick(sent.size(), column.type(), column.name()), column));
+      }
     } else {
       boolean hasId = Names.find(ID, columns, Column::name).isPresent();
       if (isContent
@@ -167,14 +169,22 @@ public final class Source {
     return new Source(other, head, query, queried, sent, null);
   }
 
-  /** The rows of another query with the same columns. */
+  /** The rows of another query with the same columns, whatever it calls them. */
   public Source over(Query other) {
+    List<Sent> byPosition =
+        sent.stream()
+            .map(one -> new Sent(new Pick(one.pick().index(), one.pick().type()), one.column()))
+            .toList();
+    return new Source(session, head, other, queried, byPosition, null);
+  }
+
+  private Source narrowedTo(Query other) {
     return new Source(session, head, other, queried, sent, null);
   }
 
   /** The rows that meet a condition on the query's columns. */
   public Source where(String condition, List<Query.Parameter> values) {
-    return over(
+    return narrowedTo(
         new Query(
             "SELECT * FROM (%s\n) rds_q WHERE %s".formatted(query.sql(), condition),
             Stream.concat(query.parameters().stream(), values.stream()).toList()));
@@ -229,7 +239,7 @@ public final class Source {
   /** The first rows. */
   public List<List<@Nullable String>> first(int most) {
     List<List<@Nullable String>> rows = new ArrayList<>();
-    over(query.limited(most)).read(row -> rows.add(row.texts()));
+    narrowedTo(query.limited(most)).read(row -> rows.add(row.texts()));
     return rows;
   }
 
@@ -275,7 +285,7 @@ public final class Source {
           .map(Source::isTrue)
           .ifPresent(where::add);
     }
-    return "SELECT * FROM " + table + where;
+    return "SELECT " + session.dialect().allColumns(session, table) + " FROM " + table + where;
   }
 
   private static String isTrue(TableColumn flag) {
@@ -302,7 +312,7 @@ public final class Source {
       throw twice(column.name(), field.place());
     }
     return new Sent(
-        new Pick(names.indexOf(column.name()), column.type()),
+        new Pick(names.indexOf(column.name()), column.type(), column.name()),
         new Column(field.alias(), column.type().as(type)));
   }
 

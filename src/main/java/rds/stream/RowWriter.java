@@ -54,7 +54,7 @@ public final class RowWriter implements Consumer<Row> {
       for (int i = 0; i < start.length; i++) {
         if (row.hasValue(i)) {
           value(i, row.bytes(), row.from(i), row.to(i));
-        } else {
+        } else if (!row.isAbsent(i)) {
           raw(nil[i]);
         }
       }

@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Base64;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import rds.value.ValueType.Extra;
 import rds.value.ValueType.Kind;
 
 /** Converts one field's values into the form in which one column will store them. */
 public final class Converter {
   private static final ValueType ANY_MOMENT = ValueType.of(Kind.MOMENT);
+
+  /** A number, other than a date written as eight digits. */
+  private static final Pattern EPOCH = Pattern.compile("(?!\\d{8}$)(0|-?[1-9]\\d{0,17})(\\.\\d+)?");
 
   private final ValueType source;
   private final @Nullable FieldType declared;
@@ -66,14 +71,29 @@ public final class Converter {
   /** A quick proof that the value is already as it will be stored. */
   public boolean keeps(Row in, int index) {
     return !in.hasValue(index)
-        || (straight && target.holds(in.bytes(), in.from(index), in.to(index)));
+        || (straight
+            && target.holds(in.bytes(), in.from(index), in.to(index))
+            && !isPadded(in, index));
+  }
+
+  /** A site of the first release sends a CHAR with its padding. */
+  private boolean isPadded(Row in, int index) {
+    return source.kind() == Kind.CHAR
+        && source.significantEnd(in.bytes(), in.from(index), in.to(index)) < in.to(index);
   }
 
   /** The stored form of this text; null if it stands for NULL. */
   public @Nullable String convert(String written) throws BadValue {
-    String text = notation == null ? written : notation.read(written);
+    String bare = source.kind() == Kind.CHAR ? Texts.unpadded(written) : written;
+    String text = notation == null ? bare : notation.read(bare);
     if (text == null) {
       return null;
+    }
+    if (source.isTemporal()
+        && target.extras().contains(Extra.EPOCH)
+        && declared == null
+        && EPOCH.matcher(text).matches()) {
+      return text;
     }
     boolean bytes = source.isBinary() || declared == FieldType.BINARY;
     if (target.isBinary()) {

@@ -50,17 +50,14 @@ final class Numbers {
     if (special != null) {
       return special;
     }
-    BigDecimal value = parse(text);
-    if (type.scale() >= 0 && value.scale() > type.scale()) {
-      value = value.setScale(type.scale(), RoundingMode.HALF_UP);
-    }
+    BigDecimal value = rounded(type, parse(text));
     if (value.signum() != 0 && value.precision() - value.scale() > type.wholeDigits()) {
       throw new BadValue(
           "is too large: the column holds %d digits before the point"
               .formatted(type.wholeDigits()));
     }
-    if (type.kind() == Kind.NUMERIC && !isLong(value) && !survives(value, value.doubleValue())) {
-      throw new BadValue("has more digits than SQLite keeps in a NUMERIC column; declare it TEXT");
+    if (type.kind() == Kind.NUMERIC && !isLong(value) && !ValueType.fitsDouble(value)) {
+      throw new BadValue(ValueType.TOO_LONG_FOR_SQLITE);
     }
     return value.toPlainString();
   }
@@ -70,7 +67,7 @@ final class Numbers {
     if (special != null) {
       return special;
     }
-    BigDecimal value = parse(text);
+    BigDecimal value = rounded(type, parse(text));
     if (!survives(value, type.kind() == Kind.FLOAT ? value.floatValue() : value.doubleValue())) {
       throw new BadValue("has more digits than this floating-point column keeps");
     }
@@ -112,6 +109,12 @@ final class Numbers {
       throw new BadValue(
           "is not a number; a <Format> or <NullIf> in its Field can say how to read it");
     }
+  }
+
+  private static BigDecimal rounded(ValueType type, BigDecimal value) {
+    return type.scale() >= 0 && value.scale() > type.scale()
+        ? value.setScale(type.scale(), RoundingMode.HALF_UP)
+        : value;
   }
 
   private static boolean isLong(BigDecimal value) {

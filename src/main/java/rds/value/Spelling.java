@@ -52,6 +52,7 @@ public final class Spelling {
           row.add(text, from, to);
         }
       }
+      case CHAR -> row.add(text, from, type.significantEnd(text, from, to));
       case DECIMAL, TIME, MOMENT -> respell(text, from, to, row);
       default -> row.add(text, from, to);
     }

@@ -25,17 +25,20 @@ final class Texts {
   }
 
   static String text(ValueType type, String text) throws BadValue {
-    int end = text.length();
-    while (type.kind() == Kind.CHAR
-        && type.size() > 0
-        && end > type.size()
-        && text.charAt(end - 1) == ' ') {
-      end--;
-    }
-    int length = text.codePointCount(0, end);
+    String kept = type.kind() == Kind.CHAR ? unpadded(text) : text;
+    int length = kept.codePointCount(0, kept.length());
     if (type.size() > 0 && length > type.size()) {
       throw new BadValue(
           "has %d characters, and the column holds %d".formatted(length, type.size()));
+    }
+    return kept;
+  }
+
+  /** Without the spaces with which an engine fills a CHAR. */
+  static String unpadded(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == ' ') {
+      end--;
     }
     return text.substring(0, end);
   }

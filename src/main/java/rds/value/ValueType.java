@@ -1,5 +1,8 @@
 package rds.value;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.UUID;
@@ -13,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
   public static final int ANY_SCALE = -1;
+
+  /** Completes "the value". */
+  public static final String TOO_LONG_FOR_SQLITE =
+      "has more digits than SQLite keeps in a number; declare the column TEXT, which <CreateTable> does for <Type>Text</Type>";
 
   /** The families of column. */
   public enum Kind {
@@ -59,6 +66,8 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
     INFINITY,
     /** MySQL's dates with a zero part, and its times outside one day. */
     ZERO_DATE,
+    /** SQLite's dates that are numbers, such as Unix times, whose unit only their writer knows. */
+    EPOCH,
     /** SQLite's values of any class in one column, each in a form that tells its class. */
     LITERALS
   }
@@ -83,6 +92,14 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
       case NUMBER -> of(Kind.NUMERIC);
       case BINARY -> of(Kind.BINARY);
     };
+  }
+
+  /** Whether the nearest double, shown with as many digits, is this number again. */
+  public static boolean fitsDouble(BigDecimal number) {
+    double stored = number.doubleValue();
+    MathContext digits =
+        new MathContext(number.stripTrailingZeros().precision(), RoundingMode.HALF_UP);
+    return Double.isFinite(stored) && new BigDecimal(stored).round(digits).compareTo(number) == 0;
   }
 
   public ValueType with(Extra... more) {
@@ -132,7 +149,8 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
   /** A quick proof that {@link #convert} would change nothing. False means only "not sure". */
   public boolean holds(byte[] text, int from, int to) {
     return switch (kind) {
-      case TEXT, CHAR, LONG_TEXT, OTHER, ANY -> size == 0 || to - from <= size;
+      case TEXT, LONG_TEXT, OTHER, ANY -> size == 0 || to - from <= size;
+      case CHAR -> (size == 0 || to - from <= size) && significantEnd(text, from, to) == to;
       case JSON, JSONB -> to > from;
       case UUID -> Plain.uuid(text, from, to);
       case BOOLEAN -> Plain.truth(text, from, to);
@@ -142,8 +160,8 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
       case DECIMAL -> Plain.number(text, from, to, wholeDigits(), scale < 0 ? to - from : scale);
       case NUMERIC ->
           to - from <= 15 && Plain.number(text, from, to, wholeDigits(), scale < 0 ? 15 : scale);
-      case FLOAT -> to - from <= 6 && Plain.number(text, from, to, 6, 6);
-      case DOUBLE -> to - from <= 15 && Plain.number(text, from, to, 15, 15);
+      case FLOAT -> to - from <= 6 && Plain.number(text, from, to, 6, scale < 0 ? 6 : scale);
+      case DOUBLE -> to - from <= 15 && Plain.number(text, from, to, 15, scale < 0 ? 15 : scale);
       case DATE -> to - from == 10 && Plain.date(text, from);
       case TIME -> Plain.time(text, from, to, scale);
       case TIMESTAMP, MOMENT -> Plain.timestamp(text, from, to, scale);

@@ -1,11 +1,15 @@
 package rds.view;
 
+import static java.util.stream.Collectors.joining;
 import static rds.task.TaskText.block;
 import static rds.task.TaskText.element;
 import static rds.task.TaskText.key;
 
+import java.sql.Connection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.database.Session;
@@ -78,16 +82,46 @@ public final class TableTasks {
     return readers(task);
   }
 
-  String revoke(String database, String table, List<String> grantees) {
-    Document task =
-        site.documents()
-            .find(Document.Kind.RESPONSE, name(database, table))
-            .orElseThrow(
-                () ->
-                    Failure.wrong(
-                        "Nobody was granted %s in the database %s.".formatted(table, database)));
-    grantees.forEach(who -> site.grants().revoke(task, who, false));
-    return readers(task);
+  /** A table may have been granted both with its schema and without, each as a task of its own. */
+  String revoke(String database, String written, List<String> grantees) {
+    List<Document> tasks = new ArrayList<>();
+    for (String alias :
+        Stream.concat(Stream.of(database), site.databases().aliases(database).stream()).toList()) {
+      String prefix = name(alias, "");
+      site.documents().list(Document.Kind.RESPONSE).stream()
+          .filter(task -> task.name().regionMatches(true, 0, prefix, 0, prefix.length()))
+          .filter(task -> !tasks.contains(task))
+          .filter(task -> isSame(database, written, task.name().substring(prefix.length())))
+          .forEach(tasks::add);
+    }
+    if (tasks.isEmpty()) {
+      throw Failure.wrong("Nobody was granted %s in the database %s.".formatted(written, database));
+    }
+    tasks.forEach(task -> grantees.forEach(who -> site.grants().revoke(task, who, false)));
+    return tasks.stream().map(this::readers).collect(joining(" "));
+  }
+
+  /** Whether two names mean one table. One that is gone may have been in any schema. */
+  private boolean isSame(String database, String a, String b) {
+    if (a.equalsIgnoreCase(b)) {
+      return true;
+    }
+    if (!a.substring(a.indexOf('.') + 1).equalsIgnoreCase(b.substring(b.indexOf('.') + 1))) {
+      return false;
+    }
+    try (Session session = site.databases().named(database).session()) {
+      String current =
+          session
+              .jdbc()
+              .execute((Connection c) -> c.getSchema() == null ? c.getCatalog() : c.getSchema());
+      String usual = session.quote(String.valueOf(current)) + ".";
+      return Stream.of(a, b)
+              .flatMap(name -> session.locate(name).stream())
+              .map(sql -> sql.startsWith(usual) ? sql.substring(usual.length()) : sql)
+              .distinct()
+              .count()
+          <= 1;
+    }
   }
 
   /** Ends the serving and tracking of a table that is about to be dropped. */

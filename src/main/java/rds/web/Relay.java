@@ -148,7 +148,10 @@ public final class Relay implements AutoCloseable {
           response.setHeader(header.getName(), header.getValue());
         }
       }
-      InputStream in = answer.getEntity().getContent();
+      InputStream in =
+          answer.getEntity() == null
+              ? InputStream.nullInputStream()
+              : answer.getEntity().getContent();
       OutputStream out = response.getOutputStream();
       byte[] buffer = new byte[1 << 16];
       for (int length; (length = in.read(buffer)) >= 0; ) {

@@ -103,7 +103,7 @@ public final class ResponderServlet extends HttpServlet {
     guard(response);
     switch (refused.status) {
       case 401 -> response.setHeader("WWW-Authenticate", "Basic realm=\"RDS\", charset=\"UTF-8\"");
-      case 405 -> response.setHeader("Allow", "GET, POST");
+      case 405 -> response.setHeader("Allow", "GET, HEAD, POST");
       case 503 -> response.setHeader("Retry-After", "5");
       default -> {}
     }
@@ -114,8 +114,9 @@ public final class ResponderServlet extends HttpServlet {
   private void serve(HttpServletRequest request, HttpServletResponse response, Reply reply)
       throws Refused, IOException {
     boolean post = request.getMethod().equals("POST");
-    if (!post && !request.getMethod().equals("GET")) {
-      throw new Refused(405, "Ask with GET or POST.");
+    boolean head = request.getMethod().equals("HEAD");
+    if (!post && !head && !request.getMethod().equals("GET")) {
+      throw new Refused(405, "Ask with GET, HEAD or POST.");
     }
     Map<String, String> query = query(request.getQueryString());
     Account caller = Callers.account(request, site.accounts()).orElse(null);
@@ -131,7 +132,7 @@ public final class ResponderServlet extends HttpServlet {
     String who = caller == null ? Grants.ANONYMOUS : caller.name();
     ResponseTask steps = parsed.computeIfAbsent(task.xml(), TaskXml::response);
     if (relay != null
-        && (post || isPaged(steps, query))
+        && (post || keepsRows(steps, query))
         && relay.passesOn(task, who, request, response)) {
       return;
     }
@@ -154,6 +155,8 @@ public final class ResponderServlet extends HttpServlet {
               "Writing needs a write grant. This site's admin can run: rds grant TASK ACCOUNT --write");
         }
         record(task, caller, receiver.answer(call, reply));
+      } else if (head) {
+        record(task, caller, responder.head(call, reply));
       } else if (request.getHeader(Wait.HEADER) == null) {
         record(task, caller, responder.answer(call, reply));
       } else {
@@ -171,11 +174,12 @@ public final class ResponderServlet extends HttpServlet {
     }
   }
 
-  private static boolean isPaged(ResponseTask task, Map<String, String> query) {
+  /** Whether one node had best answer all of a caller's GETs: those for pages, or for a queue. */
+  private static boolean keepsRows(ResponseTask task, Map<String, String> query) {
     return query.containsKey("page")
         || query.containsKey("pagesize")
         || task.steps().stream()
-            .anyMatch(step -> step instanceof Serve serve && serve.pageSize() > 0);
+            .anyMatch(step -> !(step instanceof Serve serve) || serve.pageSize() > 0);
   }
 
   /** A stranger cannot tell a task that is closed from one that does not exist. */

@@ -50,7 +50,9 @@ class ValuesTest extends EngineSuite {
     assertThat(link.sync(step).changed()).isZero();
 
     link.target.sql("DROP TABLE v");
-    if (!type.contains("odd")) {
+    if (type.startsWith("DECIMAL_TEXT")) {
+      assertThat(link.failure(link.step("v", "id", CREATE))).contains("<Type>Text</Type>");
+    } else if (!type.contains("odd")) {
       link.sync(link.step("v", "id", CREATE));
       assertThat(link.sync(step).received()).as("rows sent again to a created " + type).isZero();
     }

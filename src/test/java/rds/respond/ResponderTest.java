@@ -146,7 +146,7 @@ class ResponderTest extends EngineSuite {
     link.source.insert("t (id, name)", numbered(10, 3000, i -> "a name"));
     String late =
         "<RunSQL><SQL>DELETE FROM t WHERE id = 1</SQL></RunSQL><SyncTable><Name>t</Name></SyncTable><RunSQL><SQL>DELETE FROM hidden</SQL></RunSQL>";
-    assertThat(get(link.serve("t", late), 200))
+    assertThat(get(link.serve("t", late), 500))
         .contains("<Error>")
         .doesNotContain("<End")
         .doesNotContainIgnoringCase("hidden");

@@ -1,0 +1,85 @@
+package rds.database;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Makes {@code :account} in a user's SQL equal only that very name. Left to itself, an engine would
+ * take münster for munster by a collation, and 07 or 7a for the number 7.
+ */
+final class AccountSql {
+  static final String NAME = "account";
+
+  private static final String ACCOUNT = "(?<!:):account(?![\\p{L}\\d_])";
+  private static final String WORD = "[\\p{L}_][\\p{L}\\d_$]*+";
+
+  /** A column, or a function of columns. */
+  private static final String OPERAND = "%1$s(?:\\.%1$s)*+(?:\\([^()]*+\\))?+".formatted(WORD);
+
+  /**
+   * What shows that an equation is a whole condition, and neither an assignment nor part of a sum.
+   */
+  private static final String START = "(?:^|\\(|\\b(?:WHERE|AND|OR|NOT|ON|WHEN|HAVING)\\b)\\s*+";
+
+  private static final String END =
+      "(?=\\s*+(?:$|[),;]|(?:AND|OR|THEN|WHERE|ON|SET|GROUP|ORDER|HAVING|WINDOW|LIMIT|OFFSET|FETCH|FOR"
+          + "|UNION|EXCEPT|INTERSECT|JOIN|LEFT|RIGHT|INNER|CROSS|FULL|RETURNING)\\b))";
+
+  private static final Pattern USE =
+      Pattern.compile(
+          ("(?i)%1$s(?<equation>(?<left>%3$s)\\s*+(?:(?:==?|<=>)\\s*+%4$s|\\bIN\\s*+\\(\\s*+%4$s\\s*+\\))"
+                  + "|%4$s\\s*+(?:==?|<=>)\\s*+(?<right>%3$s))%2$s"
+                  + "|(?<collated>\\bCOLLATE\\s++%5$s\\s*+=\\s*+%4$s)|%4$s")
+              .formatted(START, END, OPERAND, ACCOUNT, WORD));
+
+  private AccountSql() {}
+
+  /**
+   * An equation with a column keeps its use of the column's index, and gains a comparison of exact
+   * texts. Anywhere else the name gets an exact collation, unless the SQL chooses one.
+   */
+  static String exact(String sql, Dialect dialect) {
+    if (!Pattern.compile("(?i)" + ACCOUNT).matcher(sql).find()) {
+      return sql;
+    }
+    StringBuilder exact = new StringBuilder();
+    int copied = 0;
+    for (Matcher use = USE.matcher(masked(sql, dialect)); use.find(); ) {
+      if (use.group("equation") != null) {
+        String side = use.group("left") != null ? "left" : "right";
+        String operand = sql.substring(use.start(side), use.end(side));
+        exact.append(sql, copied, use.start("equation"));
+        exact.append(
+            "(%s AND %s = %s)"
+                .formatted(
+                    sql.substring(use.start("equation"), use.end()),
+                    dialect.textOf(operand),
+                    dialect.exactly(":" + NAME)));
+      } else if (use.group("collated") != null) {
+        exact.append(sql, copied, use.end());
+      } else {
+        exact.append(sql, copied, use.start()).append(dialect.exactly(use.group()));
+      }
+      copied = use.end();
+    }
+    return exact.append(sql, copied, sql.length()).toString();
+  }
+
+  /**
+   * As long as the SQL, with quoted names as plain ones, and nothing inside literals and comments.
+   */
+  private static String masked(String sql, Dialect dialect) {
+    return Script.tokens(sql, dialect)
+        .replaceAll(
+            token -> {
+              String text = token.group();
+              if (token.group(1) == null) {
+                return text.equals("\u00A0") ? " " : "$0";
+              }
+              char first = text.charAt(0);
+              String filler =
+                  "\"`[".indexOf(first) >= 0 ? "q" : "-/#".indexOf(first) >= 0 ? " " : "'";
+              return filler.repeat(text.length());
+            });
+  }
+}

@@ -1,0 +1,157 @@
+package rds.respond;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
+import rds.Limit;
+import rds.respond.BatchStore.Batch;
+import rds.source.Source;
+import rds.stream.Ask;
+import rds.task.Serve;
+import rds.value.Row;
+import rds.value.Scratch;
+import rds.value.Spool;
+
+/**
+ * One fetch of a task with {@code RunSQL}. It reads the rows, stores those that the task marks, and
+ * only then commits. They are sent afterwards, and again with each fetch until they are
+ * acknowledged, so no failure on either side loses one.
+ */
+final class QueueFetch implements AutoCloseable {
+  private final Call call;
+  private final PendingRows pending;
+  private final Ask.@Nullable Destination destination;
+  private final String copy;
+  private final String receipt;
+  private final Scratch scratch;
+  private final SpoolWatch watch;
+
+  QueueFetch(
+      Call call,
+      PendingRows pending,
+      Ask.@Nullable Destination destination,
+      Path scratch,
+      Runnable keepAlive) {
+    this.call = call;
+    this.pending = pending;
+    this.destination = destination;
+    this.copy = destination == null ? "" : destination.id();
+    this.receipt = pending.begin();
+    this.scratch = new Scratch(scratch);
+    this.watch = new SpoolWatch(keepAlive);
+  }
+
+  String receipt() {
+    return receipt;
+  }
+
+  /** Runs the task, and gives the rows to send of each dataset that is wanted. */
+  List<Source> take(Supplier<Execution> executions, boolean commit, Predicate<Source> wanted) {
+    boolean marks = commit && !pending.isFull(call);
+    return Execution.retrying(
+        executions,
+        execution -> {
+          Map<Serve, QueueRows> datasets = read(execution, marks, wanted);
+          // Listed only now, since another fetch may have committed just before the snapshot.
+          List<Batch> resent = new ArrayList<>();
+          datasets.values().forEach(rows -> resent.addAll(resend(rows)));
+          if (commit && !marks && resent.isEmpty()) {
+            throw Failure.failed(
+                "The rows that this caller has not acknowledged take more than "
+                    + Limit.PENDING_BYTES.describe());
+          }
+          if (commit) {
+            datasets
+                .values()
+                .forEach(rows -> pending.keep(call, copy, receipt, rows.dataset(), rows::marked));
+            resent.forEach(pending::remove);
+          }
+          if (marks) {
+            execution.commit();
+          }
+          return datasets.values().stream().map(QueueRows::all).toList();
+        });
+  }
+
+  /** For a caller that returns no receipt, a stream that was written to its end must do. */
+  void delivered() {
+    try {
+      if (destination == null) {
+        pending.acknowledge(call, receipt);
+      }
+    } catch (Failure e) {
+      // The caller has its rows, and will get them once more.
+    }
+  }
+
+  @Override
+  public void close() {
+    pending.ended(receipt);
+    scratch.close();
+  }
+
+  /** SQL does not say which rows it marks, so each query is also read on its other side. */
+  private Map<Serve, QueueRows> read(Execution execution, boolean marks, Predicate<Source> wanted) {
+    Map<Serve, QueueRows> datasets = new LinkedHashMap<>();
+    Map<Serve, Spool> before = new HashMap<>();
+    execution.begin(marks);
+    if (marks) {
+      execution.afterSql().forEach(step -> before.put(step, probe(execution, step)));
+    }
+    execution.runSteps(
+        (step, source) -> {
+          if (wanted.test(source)) {
+            datasets.put(
+                step, new QueueRows(source, key(step, source), spool(source), scratch.spool()));
+          }
+        });
+    datasets.forEach(
+        (step, rows) -> {
+          if (marks && rows.hasFresh()) {
+            Optional.ofNullable(before.get(step)).ifPresent(rows::compare);
+            if (execution.beforeSql().contains(step)) {
+              rows.compare(probe(execution, step));
+            }
+          }
+        });
+    return datasets;
+  }
+
+  /** A query that fails out of its turn, as on a temporary table, has none of its rows then. */
+  private Spool probe(Execution execution, Serve step) {
+    return execution.tryReading(step, this::spool).orElseGet(scratch::spool);
+  }
+
+  private Spool spool(Source source) {
+    Spool rows = scratch.spool();
+    source.read(
+        row -> {
+          rows.add(row);
+          watch.added(rows::size);
+        });
+    return rows;
+  }
+
+  private List<Batch> resend(QueueRows rows) {
+    List<Batch> batches = pending.due(call, copy, rows.dataset().alias());
+    List<Consumer<Consumer<Row>>> newestFirst = new ArrayList<>();
+    batches.forEach(batch -> newestFirst.add(0, out -> pending.read(batch, rows.dataset(), out)));
+    rows.resend(newestFirst);
+    return batches;
+  }
+
+  private List<String> key(Serve step, Source source) {
+    return destination != null
+        ? destination.keys().getOrDefault(step.rowAlias(), List.of())
+        : step.key().stream().map(column -> source.sentAs(column).orElse(column)).toList();
+  }
+}
