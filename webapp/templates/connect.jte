@@ -1,4 +1,5 @@
 @import java.util.List
+@import rds.feed.propose.Proposal
 @import rds.site.Document
 @import rds.site.Grants
 @import rds.site.Words
@@ -7,7 +8,7 @@
 @param Document task
 @param List<Grants.Grant> grants
 @param String prefix
-@param String request
+@param Proposal request
 @template.part.layout(page = page, section = "responses", title = "Connect another site to " + task.name(), actions = @`
 <a class="button" href="responses/${task.id()}">Back to the task</a>
 `, body = @`
@@ -34,6 +35,8 @@
 <section class="card">
   <h2>3. There, paste this request task</h2>
   <p>Under <b>Request Tasks</b>, choose <b>New request task</b>, paste, and set an interval.</p>
-  @template.part.copy("task", request)
+  <p>It keeps rows that are deleted here, unless you set <code>DeleteMissing</code> to <code>true</code>. If that site uses a table of this <code>Name</code> for something else, change the name.</p>
+  @template.part.proposal(request)
+  @template.part.copy("task", request.xml())
 </section>
 `)

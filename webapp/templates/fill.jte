@@ -7,7 +7,8 @@
   @template.part.csrf(page)
   <input type="hidden" name="database" value="${database}">
   <input type="hidden" name="table" value="${table}">
-  <label>That task's URL <input name="url" required autofocus placeholder="https://hq.example.org/RDSResponder?task=People"><small>If it needs a token, add that under <a href="remotes">Remotes</a>.</small></label>
+  <label>That task's URL <input name="url" value="${page.typed("url")}" required autofocus placeholder="https://hq.example.org/RDSResponder?task=People"><small>If it needs a token, add that under <a href="remotes">Remotes</a>.</small></label>
+  @template.part.deleting(page)
   <p><button class="primary">Write the task</button></p>
 </form>
 `)

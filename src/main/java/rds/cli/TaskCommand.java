@@ -3,6 +3,7 @@ package rds.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,12 +16,14 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
 import rds.Names;
+import rds.feed.propose.Proposal;
 import rds.site.Document;
 import rds.site.Document.Kind;
 import rds.site.Documents;
 import rds.site.Drafts;
 import rds.site.Schedule;
 import rds.site.Site;
+import rds.site.SiteDatabases;
 import rds.site.Standing;
 import rds.site.Words;
 
@@ -136,13 +139,35 @@ final class TaskCommand extends DocumentCommand {
   @Command(
       header = "Print a request task for a URL.",
       description =
-          "It reads a sample of the feed, and proposes the row path, fields, types and key. It stores nothing.",
+          "It reads the whole feed, and proposes new tables for it, with their fields, types and keys. It lists what it leaves out, and stores nothing.",
       footer = {"", "Example: rds task propose https://example.org/news.xml > news.xml"})
   void propose(
       @Parameters(paramLabel = "URL", description = "Any XML feed, or another site's task.")
-          String url)
-      throws IOException {
-    withSite(site -> terminal().out().print(new Drafts(site).fromFeed(url)));
+          String url,
+      @Option(
+              names = "--db",
+              paramLabel = "JDBC_URL|NAME",
+              defaultValue = SiteDatabases.DEFAULT,
+              description = "The database that the task is for. By default the site's own default.")
+          String database,
+      @Option(
+              names = "--delete-missing",
+              description = "Have the task delete rows that the source no longer has.")
+          boolean deleteMissing) {
+    boolean jdbc = database.contains(":");
+    try (Site site = Site.open(home(), new Site.Use(false, jdbc ? database : null))) {
+      Proposal proposal =
+          new Drafts(site).fromFeed(jdbc ? SiteDatabases.DEFAULT : database, url, deleteMissing);
+      terminal().out().print(proposal.xml());
+      terminal().out().flush();
+      PrintWriter err = terminal().err();
+      proposal.remarks().forEach(err::println);
+      proposal.leftOut().forEach(what -> err.println("Left out: " + what));
+      for (String table : proposal.keyless()) {
+        err.println(
+            "No key was found for " + table + ". Fill in its <Key> before you run the task.");
+      }
+    }
   }
 
   @Command(header = "List the tasks.")

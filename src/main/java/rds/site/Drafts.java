@@ -2,35 +2,45 @@ package rds.site;
 
 import static rds.task.TaskText.block;
 import static rds.task.TaskText.element;
+import static rds.task.TaskText.field;
 import static rds.task.TaskText.key;
 import static rds.task.TaskText.task;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.springframework.dao.DataAccessException;
 import rds.Failure;
-import rds.Names;
 import rds.database.Session;
 import rds.database.Table;
-import rds.database.TableColumn;
+import rds.feed.propose.FreeNames;
+import rds.feed.propose.KeySearch;
+import rds.feed.propose.Proposal;
+import rds.feed.propose.Proposer;
+import rds.feed.propose.TaskDraft;
+import rds.feed.propose.TaskDraft.DraftStep;
 import rds.remote.Client;
-import rds.request.Proposal;
 import rds.respond.Responder;
+import rds.source.DeclaredKey;
+import rds.source.Source;
 import rds.source.Tables;
 import rds.task.Field;
 import rds.task.Parameter;
+import rds.task.Pull;
 import rds.task.ResponseTask;
 import rds.task.Serve;
 import rds.task.TaskXml;
+import rds.track.Tracking;
 import rds.value.Column;
 
 /** Writes working tasks for a user to begin with. */
 public final class Drafts {
   /** Where the built-in contents keep the id that a record has at its source. */
   private static final String SOURCE_ID = "AuthorizativeID";
-
-  private static final String DOUBT = "<!-- A guess: the key must identify a row. -->";
 
   private final Site site;
 
@@ -43,73 +53,95 @@ public final class Drafts {
    */
   public String serving(String database, String name) {
     Table table = table(database, name);
+    Optional<Tracking.Tracked> tracked = tracked(database, table);
+    List<String> key = tracked.map(Tracking.Tracked::key).orElse(table.primaryKey());
     List<String> step = new ArrayList<>(List.of(element("Name", name)));
-    if (!table.primaryKey().isEmpty()) {
-      step.add(key(table.primaryKey()));
+    if (!key.isEmpty()) {
+      step.add(key(key));
     }
-    columns(table).forEach(column -> step.add(field(column)));
+    tracked.ifPresent(any -> step.add(element("Track", name)));
+    table.columns().forEach(column -> step.add(field(column.name(), column.name())));
     return task(database, block("SyncTable", step));
   }
 
   /** A request task that fills a table from another site's response task. */
-  public String filling(String database, String name, String url) {
-    Table table = table(database, name);
-    List<String> step =
-        new ArrayList<>(List.of(element("URL", url.strip()), element("Name", name)));
-    step.add(keyOrGuess(table.primaryKey(), columns(table)));
-    return task(database, block("SyncTable", step));
+  public Proposal filling(String database, String name, String url, boolean deleteMissing) {
+    List<String> key = table(database, name).primaryKey();
+    TaskDraft draft = new TaskDraft(database, any -> false, deleteMissing);
+    String remark = key.isEmpty() ? "The table has no primary key." : "";
+    draft.add(new DraftStep("SyncTable", url.strip(), name, key, remark, List.of()));
+    return draft.proposal();
   }
 
-  /** A request task for any XML feed, from a sample of it. */
-  public String fromFeed(String url) {
+  /** A request task that copies all that a URL serves into new tables. */
+  public Proposal fromFeed(String database, String url, boolean deleteMissing) {
+    TaskDraft draft = new TaskDraft(database, tablesInUse(database), deleteMissing);
     try (Client client = new Client(site.remotes(), site.home().scratch())) {
-      return Proposal.of(client, url.strip());
+      return new Proposer(client, site.home().scratch()).propose(url.strip(), draft);
     }
   }
 
   /** The request task with which another site copies all that a response task serves. */
-  public String counterpart(Document response, String url, Responder responder) {
+  public Proposal counterpart(Document response, String url, Responder responder) {
     ResponseTask task = TaskXml.response(response.xml());
-    List<String> lines = new ArrayList<>();
+    TaskDraft draft = new TaskDraft(SiteDatabases.DEFAULT, any -> false, false);
     StringBuilder asked = new StringBuilder(url);
     for (Parameter parameter : task.parameters()) {
       if (parameter.value() == null) {
         asked.append('&').append(parameter.name()).append('=');
-        lines.add("<!-- Give " + parameter.name() + " a value in the URL. -->");
+        draft.remark("Give " + parameter.name() + " a value in the URL.");
       }
     }
     List<Serve> serves =
         task.steps().stream().filter(Serve.class::isInstance).map(Serve.class::cast).toList();
     for (Serve serve : serves) {
-      Serve.Named named = serve.from() instanceof Serve.Named n ? n : null;
-      String invented = serves.size() == 1 ? response.name() : serve.rowAlias();
-      List<String> step = new ArrayList<>(List.of(element("URL", asked.toString())));
-      step.add(element("RowAlias", serve.rowAlias()));
-      step.add(
-          element(
-              "Name", named == null ? invented.replaceAll("[^\\p{L}\\p{N}]+", "_") : named.name()));
-      step.add(element("CreateTable", "true"));
-      List<String> sent = sent(task, serve, responder);
-      boolean content = named != null && named.content();
-      step.addAll(
-          content && serve.key().isEmpty()
-              ? bySourceId(sent)
-              : List.of(keyOrGuess(sentKey(task, serve), sent)));
-      lines.addAll(block(content ? "SyncContent" : "SyncTable", step));
+      String invented = FreeNames.table(serves.size() == 1 ? response.name() : serve.rowAlias());
+      draft.add(copying(task, serve, asked.toString(), invented, responder));
     }
-    return serves.isEmpty()
-        ? "<!-- This task sends no rows. -->"
-        : task(SiteDatabases.DEFAULT, lines);
+    if (serves.isEmpty()) {
+      draft.remark("This task sends no rows.");
+    }
+    return draft.proposal();
   }
 
-  /** The other site keeps its own ids. */
-  private static List<String> bySourceId(List<String> sent) {
-    List<String> lines = new ArrayList<>(List.of(key(List.of(SOURCE_ID))));
-    lines.add("<Field>" + element("Name", SOURCE_ID) + element("Alias", "ID") + "</Field>");
-    sent.stream()
-        .filter(column -> !column.equalsIgnoreCase("ID") && !column.equalsIgnoreCase(SOURCE_ID))
-        .forEach(column -> lines.add(field(column)));
-    return lines;
+  private DraftStep copying(
+      ResponseTask task, Serve serve, String url, String invented, Responder responder) {
+    Serve.Named named = serve.from() instanceof Serve.Named n ? n : null;
+    String element = named != null && named.content() ? "SyncContent" : "SyncTable";
+    String table = named == null ? invented : named.name();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(element("RowAlias", serve.rowAlias()), element("CreateTable", "true")));
+    if (named != null && named.content() && serve.key().isEmpty()) {
+      // The other site keeps its own ids.
+      lines.add(field(SOURCE_ID, "ID"));
+      sent(task, serve, responder).stream()
+          .filter(column -> !column.equalsIgnoreCase("ID") && !column.equalsIgnoreCase(SOURCE_ID))
+          .forEach(column -> lines.add(field(column, column)));
+      return new DraftStep(element, url, table, List.of(SOURCE_ID), "", lines);
+    }
+    try (Session session = site.databases().named(task.database()).session()) {
+      List<String> declared = DeclaredKey.of(session, serve);
+      List<String> key = declared.isEmpty() ? searchKey(session, task, serve) : declared;
+      return new DraftStep(
+          element, url, table, key, Proposer.remark(!declared.isEmpty(), key), lines);
+    }
+  }
+
+  /** None where callers get different rows, or the query cannot be tried by itself. */
+  private List<String> searchKey(Session session, ResponseTask task, Serve serve) {
+    if (!task.parameters().isEmpty()) {
+      return List.of();
+    }
+    try {
+      session.rollback();
+      session.dialect().beginSnapshot(session, false);
+      Source source = Source.open(session, serve, site.documents(), Map.of());
+      List<String> names = source.dataset().columns().stream().map(Column::name).toList();
+      return KeySearch.among(names, source::read, site.home().scratch());
+    } catch (Failure | DataAccessException e) {
+      return List.of();
+    }
   }
 
   /** The names in the stream; none if the query cannot be tried, as when it needs a parameter. */
@@ -128,43 +160,35 @@ public final class Drafts {
     }
   }
 
-  /** The step's key, or its table's, as the stream names it; none unless all of it is sent. */
-  private List<String> sentKey(ResponseTask task, Serve serve) {
-    List<String> key =
-        serve.key().isEmpty() && serve.from() instanceof Serve.Named named
-            ? table(task.database(), named.name()).primaryKey()
-            : serve.key();
-    List<String> sent =
-        key.stream()
-            .flatMap(column -> Names.find(column, serve.fields(), Field::name).stream())
-            .map(Field::alias)
-            .toList();
-    return serve.fields().isEmpty() ? key : sent.size() == key.size() ? sent : List.of();
+  /** Those that exist, and those that a stored task has yet to create. */
+  private Predicate<String> tablesInUse(String database) {
+    Set<String> promised = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Document stored : site.documents().list(Document.Kind.REQUEST)) {
+      TaskXml.request(stored.xml()).steps().stream()
+          .filter(Pull.class::isInstance)
+          .forEach(step -> promised.add(((Pull) step).name()));
+    }
+    return name -> {
+      try (Session session = site.databases().named(database).session()) {
+        return promised.contains(name) || session.table(name).isPresent();
+      }
+    };
   }
 
-  private static String keyOrGuess(List<String> key, List<String> columns) {
-    if (!key.isEmpty()) {
-      return key(key);
+  private Optional<Tracking.Tracked> tracked(String database, Table table) {
+    try (Session session = site.databases().named(database).session()) {
+      return new Tracking(session)
+          .list().stream()
+              .filter(
+                  each ->
+                      session.table(each.table()).map(Table::sql).equals(Optional.of(table.sql())))
+              .findFirst();
     }
-    String guess =
-        Stream.of("id", "email", "code")
-            .flatMap(likely -> columns.stream().filter(likely::equalsIgnoreCase))
-            .findFirst()
-            .orElse(columns.isEmpty() ? "id" : columns.get(0));
-    return key(List.of(guess)) + " " + DOUBT;
   }
 
   private Table table(String database, String name) {
     try (Session session = site.databases().named(database).session()) {
       return Tables.require(session, name, Failure::wrong);
     }
-  }
-
-  private static List<String> columns(Table table) {
-    return table.columns().stream().map(TableColumn::name).toList();
-  }
-
-  private static String field(String column) {
-    return "<Field>" + element("Name", column) + "</Field>";
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static rds.task.TaskText.block;
 import static rds.task.TaskText.element;
+import static rds.task.TaskText.field;
 import static rds.task.TaskText.key;
 
 import java.util.ArrayList;
@@ -90,15 +91,7 @@ record Copy(String url, String alias, Map<String, String> columns, List<String> 
     lines.add(element("CreateTable", "true"));
     lines.add(element("DeleteMissing", "true"));
     lines.add(element("MaxDelete", "100%"));
-    columns.forEach(
-        (remote, local) -> {
-          String sent = XmlNames.escape(remote);
-          lines.add(
-              "<Field>"
-                  + element("Name", local)
-                  + (sent.equals(local) ? "" : element("Alias", sent))
-                  + "</Field>");
-        });
+    columns.forEach((remote, local) -> lines.add(field(local, XmlNames.escape(remote))));
     return block("SyncTable", lines);
   }
 }

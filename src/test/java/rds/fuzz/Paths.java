@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import rds.Failure;
 import rds.feed.FeedLayout;
+import rds.feed.FeedPage;
 import rds.feed.ForeignReader;
+import rds.feed.propose.Outline;
 import rds.stream.RowSink;
 import rds.stream.XmlCursor;
 import rds.task.Field;
@@ -54,9 +56,10 @@ public final class Paths {
 
   private static void read(byte[] document, List<RowSink> sinks, String nextPage) {
     try {
-      ForeignReader reader = new ForeignReader(sinks, FeedLayout.linkedBy(nextPage));
-      reader.read(
-          reading -> XmlCursor.read(new ByteArrayInputStream(document), null, "it", reading));
+      FeedPage page =
+          reading -> XmlCursor.read(new ByteArrayInputStream(document), null, "it", reading);
+      Outline.of(List.of(page));
+      ForeignReader reader = new ForeignReader(sinks, FeedLayout.linkedBy(nextPage)).read(page);
       assertThat(reader.nextLink().orElse("none")).isNotBlank();
     } catch (Failure expected) {
       assertThat(expected.getMessage()).matches("(?s)Cannot read it.*|.*\\.");

@@ -13,7 +13,6 @@ import rds.stream.Ask;
 import rds.stream.Description;
 import rds.stream.Digest;
 import rds.stream.Response;
-import rds.stream.Sample;
 import rds.stream.XmlCursor;
 
 /** Any bytes, read as any document of the protocol, give a result or a failure in words. */
@@ -59,7 +58,7 @@ public final class Streams {
               .map(digest -> new Sketch(4).differences(digest.cells()))
               .toList();
       case "Request" -> Ask.read(in);
-      default -> Sample.read(in.xml());
+      default -> in.name();
     };
   }
 }

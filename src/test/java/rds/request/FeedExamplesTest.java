@@ -18,6 +18,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.feed.propose.Proposer;
+import rds.feed.propose.TaskDraft;
 import rds.remote.Client;
 import rds.testing.Engine;
 import rds.testing.Link;
@@ -46,7 +48,7 @@ class FeedExamplesTest {
 
   private static void runTwice(Link link, String task) {
     String steps =
-        task.replace("http://127.0.0.1:8000", link.web.url("")).replaceAll("</?Task>", "");
+        task.replace("http://127.0.0.1:8000", link.web.url("")).replaceAll("</?Task[^>]*>", "");
     assertThat(link.sync(steps).inserted()).isPositive();
     assertThat(link.run(steps).warnings()).isEmpty();
     assertThat(link.sync(steps).changed()).isZero();
@@ -59,7 +61,9 @@ class FeedExamplesTest {
 
   private String propose(String url) {
     try (Client client = new Client(List::of, link.scratch)) {
-      return Proposal.of(client, url);
+      return new Proposer(client, link.scratch)
+          .propose(url, new TaskDraft("default", any -> false, false))
+          .xml();
     }
   }
 
@@ -98,7 +102,7 @@ class FeedExamplesTest {
       delimiter = '|',
       textBlock =
           """
-      news   | item             | guid          | item    | 2 | <Alias>category[1]</Alias><Type>Text<
+      news   | item             | guid          | item    | 2 | <RowAlias>item/category<
       gauges | reading          | date, station | reading | 4 | <Alias>../@date</Alias>
       stock  | NewDataSet/Table | PartID        | table   | 2 | <Name>Counted</Name><Type>Date<
       books  | book             | id            | book    | 3 | <Alias>@id</Alias><Type>Integer<

@@ -6,8 +6,10 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.feed.propose.Proposal;
 import rds.site.Drafts;
 import rds.site.Site;
+import rds.site.SiteDatabases;
 
 /** Writes a first task for the user, and opens it in its editor. */
 @Controller
@@ -25,12 +27,18 @@ final class StartPages {
 
   @GetMapping("/url")
   ModelAndView url() {
-    return Pages.show("url");
+    return Pages.show("url")
+        .addObject(
+            "databases", site.databases().list().stream().map(SiteDatabases.Entry::name).toList());
   }
 
   @PostMapping("/url")
-  ModelAndView url(@RequestParam String url) {
-    return Pages.attempt(() -> requests.propose("", new Drafts(site).fromFeed(url)), this::url);
+  ModelAndView url(
+      @RequestParam String url,
+      @RequestParam(defaultValue = SiteDatabases.DEFAULT) String database,
+      @RequestParam(defaultValue = "false") boolean deleteMissing) {
+    return Pages.attempt(
+        () -> editor("", new Drafts(site).fromFeed(database, url, deleteMissing)), this::url);
   }
 
   @GetMapping("/serve")
@@ -45,7 +53,16 @@ final class StartPages {
 
   @PostMapping("/fill")
   ModelAndView fill(
-      @RequestParam String database, @RequestParam String table, @RequestParam String url) {
-    return requests.propose(table, new Drafts(site).filling(database, table, url));
+      @RequestParam String database,
+      @RequestParam String table,
+      @RequestParam String url,
+      @RequestParam(defaultValue = "false") boolean deleteMissing) {
+    return Pages.attempt(
+        () -> editor(table, new Drafts(site).filling(database, table, url, deleteMissing)),
+        () -> fill(database, table));
+  }
+
+  private ModelAndView editor(String name, Proposal proposal) {
+    return requests.propose(name, proposal.xml()).addObject("proposal", proposal);
   }
 }

@@ -1,0 +1,3 @@
+@import rds.web.admin.Page
+@param Page page
+<label class="check"><input type="checkbox" name="deleteMissing" checked="${page.ticked("deleteMissing")}"> Delete rows that the source no longer has</label>
