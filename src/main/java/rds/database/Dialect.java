@@ -222,6 +222,20 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     return join.table() + ", " + join.workWhere();
   }
 
+  /**
+   * What ends a query so that it locks the rows that it reads of this table.
+   *
+   * @param keys whether no other row may come to refer to them either
+   */
+  public String locking(Session session, Table table, boolean keys) {
+    return "";
+  }
+
+  /** A parameter that can be compared with the column. */
+  public Query.Parameter comparand(TableColumn column, String text) {
+    return new Query.Parameter(column.type(), text);
+  }
+
   public final String insert(String table, List<TableColumn> columns) {
     return transfer.into(table, columns);
   }

@@ -257,6 +257,11 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
+  public String locking(Session session, Table table, boolean keys) {
+    return " FOR UPDATE";
+  }
+
+  @Override
   public String update(Join join, Map<String, String> values) {
     return "UPDATE %s SET %s WHERE %s"
         .formatted(tables(join), assignments(values), join.condition());

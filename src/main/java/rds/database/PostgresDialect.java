@@ -145,6 +145,18 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
+  public String locking(Session session, Table table, boolean keys) {
+    return (keys ? " FOR UPDATE OF " : " FOR NO KEY UPDATE OF ") + session.quote(table.name());
+  }
+
+  /** With no type of its own, it takes the column's. */
+  @Override
+  public Query.Parameter comparand(TableColumn column, String text) {
+    return new Query.Parameter(
+        column.type().isBinary() ? column.type() : ValueType.of(ValueType.Kind.OTHER), text);
+  }
+
+  @Override
   public String update(Join join, Map<String, String> values) {
     return "UPDATE %s SET %s FROM %s"
         .formatted(join.table(), assignments(values), join.workWhere());

@@ -5,6 +5,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.List;
 import java.util.UUID;
 import rds.value.Column;
@@ -69,5 +70,14 @@ final class PostgresTypes extends TypeMap {
   @Override
   Reader reader(ValueType type) {
     return type.isBinary() ? super.reader(type) : spelled(type, ResultSet::getBytes);
+  }
+
+  /** The server would take these for text, which it does not convert by itself. */
+  @Override
+  Binder binder(ValueType type) {
+    return switch (type.kind()) {
+      case UUID, JSON, JSONB, OTHER -> (s, i, text) -> s.setObject(i, text, Types.OTHER);
+      default -> super.binder(type);
+    };
   }
 }

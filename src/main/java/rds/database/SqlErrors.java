@@ -27,6 +27,11 @@ public final class SqlErrors {
         passing ? Failure.Kind.PASSING : Failure.Kind.FAILED, doing + ": " + text(cause), e);
   }
 
+  /** Whether the login lacks a right, or the engine a feature. */
+  public static boolean isForbidden(DataAccessException e) {
+    return state(cause(e)).matches("(42|0A).*");
+  }
+
   static SQLException cause(DataAccessException e) {
     return e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e);
   }
