@@ -26,6 +26,9 @@ final class PostgresCopy extends Transfer {
   private static final String ESCAPED = "\b\f\n\r\t\u000B\\";
   private static final String LETTERS = "bfnrtv\\";
 
+  /** Names a query's columns by position. Those after the last that is read keep their own names. */
+  private static final String POSITION = "rds_column_";
+
   PostgresCopy(TypeMap types) {
     super(types, 0);
   }
@@ -38,10 +41,10 @@ final class PostgresCopy extends Transfer {
         picks.stream()
             .map(
                 pick ->
-                    "c" + pick.index() + (pick.type().kind() == Kind.DECIMAL ? "::numeric" : ""))
+                    POSITION + pick.index() + (pick.type().kind() == Kind.DECIMAL ? "::numeric" : ""))
             .collect(joining(", "));
     int width = 1 + picks.stream().mapToInt(Pick::index).max().orElse(0);
-    String names = IntStream.range(0, width).mapToObj(i -> "c" + i).collect(joining(", "));
+    String names = IntStream.range(0, width).mapToObj(i -> POSITION + i).collect(joining(", "));
     String select =
         "SELECT %s FROM (%s\n) q(%s) LIMIT %s"
             .formatted(list, query.sql(), names, query.maxRows() > 0 ? query.maxRows() : "ALL");

@@ -20,6 +20,7 @@ import rds.request.RunOptions.Mode;
 import rds.task.Content;
 import rds.testing.Engine;
 import rds.testing.EngineSuite;
+import rds.testing.Link;
 import rds.testing.Web;
 
 /** What a run promises. */
@@ -38,6 +39,15 @@ class SyncTest extends EngineSuite {
 
   private static String sql(String statement) {
     return "<RunSQL><SQL>" + statement + "</SQL></RunSQL>";
+  }
+
+  @Test
+  void aColumnThatIsNotReadMayHaveAnyName() {
+    link.both("CREATE TABLE named (id INT PRIMARY KEY, n INT, c0 INT, c1 INT)");
+    link.source.sql("INSERT INTO named VALUES (1, 2, 3, 4)");
+    String url = link.serve("t", "<SyncTable><Name>named</Name>" + fields("id", "n") + "</SyncTable>");
+    link.sync(Link.step(url, "named", "id", ""));
+    assertThat(link.target.rows("SELECT * FROM named")).containsExactly("1|2|NULL|NULL");
   }
 
   @Test
