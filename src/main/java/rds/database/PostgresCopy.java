@@ -26,7 +26,9 @@ final class PostgresCopy extends Transfer {
   private static final String ESCAPED = "\b\f\n\r\t\u000B\\";
   private static final String LETTERS = "bfnrtv\\";
 
-  /** Names a query's columns by position. Those after the last that is read keep their own names. */
+  /**
+   * Names a query's columns by position. Those after the last that is read keep their own names.
+   */
   private static final String POSITION = "rds_column_";
 
   PostgresCopy(TypeMap types) {
@@ -41,7 +43,9 @@ final class PostgresCopy extends Transfer {
         picks.stream()
             .map(
                 pick ->
-                    POSITION + pick.index() + (pick.type().kind() == Kind.DECIMAL ? "::numeric" : ""))
+                    POSITION
+                        + pick.index()
+                        + (pick.type().kind() == Kind.DECIMAL ? "::numeric" : ""))
             .collect(joining(", "));
     int width = 1 + picks.stream().mapToInt(Pick::index).max().orElse(0);
     String names = IntStream.range(0, width).mapToObj(i -> POSITION + i).collect(joining(", "));

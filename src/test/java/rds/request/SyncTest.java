@@ -45,7 +45,8 @@ class SyncTest extends EngineSuite {
   void aColumnThatIsNotReadMayHaveAnyName() {
     link.both("CREATE TABLE named (id INT PRIMARY KEY, n INT, c0 INT, c1 INT)");
     link.source.sql("INSERT INTO named VALUES (1, 2, 3, 4)");
-    String url = link.serve("t", "<SyncTable><Name>named</Name>" + fields("id", "n") + "</SyncTable>");
+    String url =
+        link.serve("t", "<SyncTable><Name>named</Name>" + fields("id", "n") + "</SyncTable>");
     link.sync(Link.step(url, "named", "id", ""));
     assertThat(link.target.rows("SELECT * FROM named")).containsExactly("1|2|NULL|NULL");
   }

@@ -1,0 +1,111 @@
+package rds.generator;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import rds.testing.Engine;
+
+/** Plays random cases. Its options are in docs/faults.md. */
+class GeneratorTest {
+  private static final Path FAILED_CASES = Path.of("target", "generator");
+
+  /** Features that runs do not handle yet. */
+  private static final String PENDING =
+      "CIRCLE,CROSS_TABLE_TRIGGER,ROW_POLICY,REWRITING_TRIGGER,STAMPING_TRIGGER,SWALLOWING_TRIGGER,TRIGGERS_OFF,UNIQUE_SWAP,EXCLUDE,WIDEN_COLUMN,RENAME_COLUMN,DROP_COLUMN,CHANGED_AT,QUEUE,CASCADES,UNDO_AFTER_EDITS,OWN_IDS,FOREIGN_KEYS,SELF_REFERENCE";
+
+  private final long firstSeed = Long.getLong("generator.seed", 1);
+  private final int cases = Integer.getInteger("generator.cases", 60);
+  private final List<Engine> engines =
+      option("generator.engines", "postgres,mariadb,sqlite").map(Engine::valueOf).toList();
+  private final Set<Feature> without =
+      option("generator.without", PENDING).map(Feature::valueOf).collect(toSet());
+  private final CaseStatistics statistics = new CaseStatistics();
+
+  @Test
+  void everyRunKeepsItsPromises(@TempDir Path folder) throws IOException, InterruptedException {
+    SitePair sites = new SitePair(folder.resolve("first"), engines);
+    for (long seed = firstSeed; seed < firstSeed + cases; seed++) {
+      if (!play(seed, sites)) {
+        // The run that hangs still holds its locks.
+        sites = new SitePair(folder.resolve("after" + seed), engines);
+      }
+    }
+    sites.close();
+    System.out.printf(
+        "%d cases from seed %d\n%s\n%s",
+        cases, firstSeed, statistics.counts(), statistics.failures());
+    assertThat(statistics.failures())
+        .as("failed cases, whose scripts are in " + FAILED_CASES)
+        .isEmpty();
+  }
+
+  /** Says whether the case came to an end, well or not. */
+  private boolean play(long seed, SitePair sites) throws IOException, InterruptedException {
+    Dice dice = new Dice(seed, without);
+    CaseModel model = new CaseModel(dice, dice.pick(engines), dice.pick(engines));
+    CaseHistory history =
+        new CaseHistory(new CaseTasks(model, "case" + seed), dice, sites, statistics);
+    Transcript transcript = new Transcript();
+    FutureTask<Void> playing = new FutureTask<>(() -> history.play(transcript), null);
+    Thread thread = new Thread(playing, "case " + seed);
+    thread.setDaemon(true);
+    thread.start();
+    Violation violation = null;
+    try {
+      playing.get(1, TimeUnit.MINUTES);
+    } catch (ExecutionException e) {
+      violation =
+          violation(
+              e.getCause() instanceof CompletionException ? e.getCause().getCause() : e.getCause());
+    } catch (TimeoutException e) {
+      violation = new Violation("the case hangs", ownFrames(thread.getStackTrace()));
+    }
+    List<String> traits = new ArrayList<>(List.of("from " + model.source, "to " + model.copy));
+    dice.used.forEach(feature -> traits.add(feature.name()));
+    traits.forEach(trait -> statistics.count("case: " + trait));
+    if (violation != null) {
+      String script =
+          "Seed %d: %s\n%s\nFAILED: %s\n"
+              .formatted(seed, traits, transcript, violation.getMessage());
+      Files.writeString(Files.createDirectories(FAILED_CASES).resolve(seed + ".txt"), script);
+      boolean isNew = statistics.addFailure(violation.kind, seed, traits);
+      System.out.println(isNew ? script : "Seed " + seed + " FAILED: " + violation.kind);
+    }
+    return playing.isDone();
+  }
+
+  private static Violation violation(Throwable thrown) {
+    return thrown instanceof Violation violation
+        ? violation
+        : new Violation(
+            "the case could not go on: " + Violation.gist(thrown.toString()),
+            thrown + "\n" + thrown.getCause() + "\n" + ownFrames(thrown.getStackTrace()));
+  }
+
+  private static List<StackTraceElement> ownFrames(StackTraceElement[] stack) {
+    return Stream.of(stack)
+        .filter(frame -> frame.getClassName().startsWith("rds."))
+        .limit(12)
+        .toList();
+  }
+
+  private static Stream<String> option(String name, String otherwise) {
+    return Stream.of(System.getProperty(name, otherwise).toUpperCase(Locale.ROOT).split(","))
+        .filter(item -> !item.isEmpty());
+  }
+}

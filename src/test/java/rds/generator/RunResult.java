@@ -1,0 +1,17 @@
+package rds.generator;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a command told its user.
+ *
+ * @param changed the rows that it says it wrote or sent
+ * @param badRows each as its table, a space and its key
+ * @param journalled the runs that it made and that changed rows, oldest first
+ */
+record RunResult(int exit, String error, long changed, Set<String> badRows, List<Long> journalled) {
+  boolean failed() {
+    return exit == 1;
+  }
+}

@@ -1,0 +1,172 @@
+package rds.generator;
+
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import rds.Failure;
+import rds.Progress;
+import rds.database.Session;
+import rds.request.RunOptions;
+import rds.site.Document;
+import rds.site.Documents;
+import rds.site.Json;
+import rds.site.Order;
+import rds.site.Run;
+import rds.site.RunDetail;
+import rds.site.Runs;
+import rds.site.Site;
+import rds.testing.Engine;
+import rds.testing.TestSite;
+import rds.track.Tracking;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * A responder and a requester, with a database of each engine. They stay open from case to case,
+ * with their pools, as serving sites do.
+ */
+final class SitePair implements AutoCloseable {
+  static final String REMOTE = "office";
+  static final String PLAIN_LOGIN = "table_owner";
+  private static final String ACCOUNT = "branch";
+
+  final Map<Engine, LiveDatabase> sources = new EnumMap<>(Engine.class);
+  final Map<Engine, LiveDatabase> copies = new EnumMap<>(Engine.class);
+  private final TestSite office;
+  private final TestSite branch;
+  private final Map<String, String> published = new HashMap<>();
+  private Transcript transcript = new Transcript();
+  private long lastRun;
+
+  SitePair(Path folder, List<Engine> engines) {
+    office = new TestSite(folder.resolve("office"));
+    branch = new TestSite(folder.resolve("branch"));
+    for (Engine engine : engines) {
+      sources.put(engine, new LiveDatabase(engine, "source"));
+      copies.put(engine, new LiveDatabase(engine, "copy"));
+      office.ok("database", "add", engine.name(), sources.get(engine).url);
+      branch.ok("database", "add", engine.name(), copies.get(engine).url);
+    }
+    LiveDatabase postgres = copies.get(Engine.POSTGRES);
+    if (postgres != null) {
+      postgres.sql(
+          "DO $$ BEGIN CREATE ROLE %s LOGIN; EXCEPTION WHEN duplicate_object THEN END $$"
+              .formatted(PLAIN_LOGIN));
+      branch.ok(
+          "database", "add", PLAIN_LOGIN, postgres.url.replace("=postgres", "=" + PLAIN_LOGIN));
+    }
+    String token = office.ok("account", "add", ACCOUNT);
+    String url = office.serve().url("/RDSResponder");
+    branch.okPiped(token, "remote", "add", url, "--name", REMOTE, "--token-file", "-");
+  }
+
+  /** Removes the last case's tasks, and starts another. */
+  void reset(Transcript next) {
+    transcript = next;
+    published.clear();
+    for (Site site : List.of(office.site(), branch.site())) {
+      site.documents().list(Document.Kind.REQUEST).forEach(site.documents()::remove);
+      site.documents().list(Document.Kind.RESPONSE).forEach(site.documents()::remove);
+    }
+  }
+
+  void track(Engine source, String table) {
+    transcript.add("rds", "track " + table);
+    try (Session session = office.site().databases().named(source.name()).session()) {
+      new Tracking(session).track(table, List.of());
+    }
+  }
+
+  /** Stores the tasks that have changed, and runs the request task. */
+  RunResult run(CaseTasks tasks, boolean dryRun) {
+    CaseModel model = tasks.model();
+    tasks
+        .responses()
+        .forEach((name, steps) -> put(Document.Kind.RESPONSE, name, model.source.name(), steps));
+    String database = model.plainLogin ? PLAIN_LOGIN : model.copy.name();
+    put(Document.Kind.REQUEST, tasks.name(), database, tasks.request());
+    Site site = branch.site();
+    RunOptions options =
+        dryRun ? new RunOptions(RunOptions.Mode.DRY_RUN, null, false) : RunOptions.APPLY;
+    Order order =
+        Order.of(site.documents().named(Document.Kind.REQUEST, tasks.name()), options, "test");
+    return perform(
+        dryRun ? "run --dry-run" : "run", () -> site.runner().run(order, new Progress()));
+  }
+
+  RunResult undo(long run) {
+    Site site = branch.site();
+    return perform(
+        "undo " + run, () -> site.runner().run(site.recovery().undo(run, "test"), new Progress()));
+  }
+
+  RunResult replay(long since) {
+    Site site = branch.site();
+    return perform(
+        "replay --since " + since,
+        () -> site.runner().run(site.recovery().replay(since, Set.of(), "test"), new Progress()));
+  }
+
+  private void put(Document.Kind kind, String name, String database, String steps) {
+    String xml = "<Task><Database>%s</Database>%s\n</Task>".formatted(database, steps);
+    if (xml.equals(published.put(kind + name, xml))) {
+      return;
+    }
+    transcript.add("rds", "task add " + kind + " " + name + "\n" + xml);
+    Site site = (kind == Document.Kind.RESPONSE ? office : branch).site();
+    Document task = site.documents().put(kind, new Documents.Edit(name, xml), "test");
+    if (kind == Document.Kind.RESPONSE) {
+      site.grants().grant(task, ACCOUNT, xml.contains("<AllowInsert>"));
+    }
+  }
+
+  /** Reads the result from what {@code --json} prints. */
+  private RunResult perform(String command, Supplier<RunDetail> work) {
+    transcript.add("rds", command);
+    String printed;
+    try {
+      printed = Json.run(work.get());
+    } catch (Failure refusal) {
+      printed = Json.refusal(refusal);
+    }
+    transcript.add("rds", "-- " + printed);
+    JsonNode json = JsonMapper.shared().readTree(printed);
+    long changed = 0;
+    Set<String> badRows = new TreeSet<>();
+    for (JsonNode step : json.path("steps")) {
+      for (String count : List.of("inserted", "updated", "deleted", "linked", "sent")) {
+        changed += step.path(count).asLong(0);
+      }
+      for (JsonNode row : step.path("rows")) {
+        if (row.get("row").asString().equals("bad")) {
+          badRows.add(step.get("table").asString() + " " + row.get("key").asString());
+        }
+      }
+    }
+    int exit = Map.of("ok", 0, "partial", 3, "failed", 1).get(json.get("status").asString());
+    return new RunResult(exit, json.path("error").asString(""), changed, badRows, newRuns());
+  }
+
+  /** A write-back's keys are stored by runs of their own. */
+  private List<Long> newRuns() {
+    List<Run> runs =
+        branch.site().runs().list(new Runs.Filter(null, null, null, 20)).stream()
+            .filter(run -> run.id() > lastRun)
+            .toList();
+    lastRun = runs.stream().mapToLong(Run::id).max().orElse(lastRun);
+    return runs.stream().filter(run -> run.changed() > 0).map(Run::id).sorted().toList();
+  }
+
+  @Override
+  public void close() {
+    branch.close();
+    office.close();
+    sources.values().forEach(LiveDatabase::close);
+    copies.values().forEach(LiveDatabase::close);
+  }
+}
