@@ -1,4 +1,5 @@
 @import java.util.List
+@import rds.feed.propose.Proposal
 @import rds.site.Run
 @import rds.site.RunDetail
 @import rds.site.Schedule
@@ -16,6 +17,7 @@
 @param Schedule schedule = new Schedule.Every(5)
 @param List<Run> runs = List.of()
 @param RunDetail preview = null
+@param Proposal proposal = null
 @param TaskMistake mistake = null
 @param Boolean saved = false
 @template.part.layout(page = page, section = "requests", title = editing.title(), actions = @`
@@ -43,6 +45,9 @@
     </div>
     @template.part.charts(Chart.of(runs))
   </div>
+@endif
+@if(proposal != null)
+  @template.part.proposal(proposal)
 @endif
 <div class="split">
   <div class="stack">

@@ -68,7 +68,11 @@ final class Exchange {
   void describe() {
     boolean runsSql = Execution.runsSql(call.task());
     List<Dataset> datasets = new ArrayList<>();
+    Map<String, List<String>> keys = Map.of();
     try (Execution execution = executions.get()) {
+      if (Description.WITH_KEYS.equals(call.headers().apply(Description.HEADER))) {
+        keys = execution.declaredKeys();
+      }
       execution.look((step, source) -> datasets.add(Trails.described(step, source).dataset()));
     } catch (Failure e) {
       if (!runsSql) {
@@ -81,7 +85,7 @@ final class Exchange {
       }
     }
     // A comparison takes several requests, and RunSQL must run once.
-    new Description(datasets, !runsSql).write(call.name(), out);
+    new Description(datasets, !runsSql, keys).write(call.name(), out);
   }
 
   /** A HEAD: fails as a GET would, as far as can be told without running {@code RunSQL}. */

@@ -24,6 +24,7 @@ import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.source.Command;
+import rds.source.DeclaredKey;
 import rds.source.Source;
 import rds.stream.Dataset;
 import rds.task.Contents;
@@ -209,6 +210,16 @@ final class Execution implements AutoCloseable {
   @Override
   public void close() {
     session.close();
+  }
+
+  /** By alias, for the steps that have one. */
+  Map<String, List<String>> declaredKeys() {
+    Map<String, List<String>> keys = new LinkedHashMap<>();
+    serves().forEach(step -> keys.put(step.rowAlias(), DeclaredKey.of(session, step)));
+    keys.values().removeIf(List::isEmpty);
+    // The steps' snapshot must be the first thing in its transaction.
+    session.rollback();
+    return keys;
   }
 
   private List<Serve> serves() {

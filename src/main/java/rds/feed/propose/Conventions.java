@@ -66,8 +66,12 @@ final class Conventions {
 
   /** Whether it says something of a whole news feed, as its categories and authors do. */
   static boolean isFeedHeader(ElementKind kind) {
-    return (kind.parentName().equals("channel") || kind.parentName().equals("feed"))
-        && kind.local().matches("link|category|author|contributor|skipDays|skipHours|items");
+    ElementKind feed = kind.parent;
+    return feed != null
+        && (pair(feed).equals("RDF/channel")
+            || (kind.local().matches("link|category|author|contributor|skipDays|skipHours")
+                && feed.children().stream()
+                    .anyMatch(other -> pair(other).matches("channel/item|feed/entry"))));
   }
 
   /** Whether its inside is text with markup, and not values in elements. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Names;
 import rds.feed.propose.FeedTable.FeedValue;
 import rds.task.TaskText;
+import rds.value.FieldType;
 
 /**
  * The step for one of a feed's tables. Its columns are its parent's key, its positions, and its
@@ -110,7 +111,7 @@ final class FeedStep implements AutoCloseable {
       } else {
         // Any element may be missing tomorrow, and then its old value must go.
         lines.add(
-            TaskText.field(value.name(), value.alias(), seen.type(), !link().contains(column)));
+            TaskText.field(value.name(), value.alias(), type(column), !link().contains(column)));
       }
     }
     for (int column : sparse()) {
@@ -164,6 +165,13 @@ final class FeedStep implements AutoCloseable {
         .map(own -> concat(inherited, own))
         .filter(search::isKey)
         .findFirst();
+  }
+
+  /** A reference has the type of what it refers to, of which it may have met only a part. */
+  private FieldType type(int column) {
+    return parent != null && inherited.contains(column)
+        ? parent.type(parent.link().get(column))
+        : profile.columns().get(column).type();
   }
 
   private boolean isPlainValue(int column) {

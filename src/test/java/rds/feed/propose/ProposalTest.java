@@ -9,6 +9,8 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import rds.task.Field;
 import rds.task.TaskXml;
 import rds.testing.Engine;
@@ -221,7 +223,21 @@ class ProposalTest {
   }
 
   @Test
-  void aSitesKeyIsDeclaredOrChecked() {
+  void aReferenceHasItsParentsType() {
+    Proposal proposal =
+        proposals.of("<feed><items><p id='A'/><p id='2'><t>x</t><t>y</t></p></items></feed>");
+    assertThat(proposal.xml()).contains("<Alias>../@id</Alias><Type>Text<");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SQLITE", "POSTGRES", "MARIADB"})
+  void aSitesKeyIsDeclaredOrChecked(Engine engine) {
+    try (Link sites = new Link(engine)) {
+      aSitesKeyIsDeclaredOrChecked(sites);
+    }
+  }
+
+  private static void aSitesKeyIsDeclaredOrChecked(Link link) {
     link.source.sql(
         "CREATE TABLE a (id INTEGER, \"the list\" INTEGER, track INTEGER, PRIMARY KEY (\"the list\", track))",
         "INSERT INTO a VALUES (1, 1, 1), (2, 1, 2), (3, 2, 1)",
@@ -234,8 +250,10 @@ class ProposalTest {
         <SyncTable><SQL>SELECT track AS id, id AS other FROM a</SQL><RowAlias>checked</RowAlias></SyncTable>
         <SyncTable><SQL>SELECT track FROM a</SQL><RowAlias>none</RowAlias></SyncTable>
         <RunSQL><SQL>INSERT INTO calls VALUES (1)</SQL></RunSQL>""";
-    Proposal proposal = proposals.at(link.serve("t", steps), false);
-    assertThat(proposal.xml()).containsSubsequence("<Key>other</Key>", "<Key></Key>");
+    Proposal proposal = new Proposals(link).at(link.serve("t", steps), false);
+    assertThat(proposal.xml())
+        .containsSubsequence(
+            "<Key>the list, track</Key>", "<Key>track, n</Key>", "<Key>other</Key>", "<Key></Key>");
     assertThat(proposal.keyless()).containsExactly("none");
     assertThat(link.source.rows("SELECT * FROM calls")).isEmpty();
   }

@@ -65,6 +65,7 @@ class StartPagesTest {
     String url = web.on("/k", "<l><title>T</title><e a='1'/><e a='1'/></l>");
     assertThat(site.rds("task", "propose", url).err()).contains("No key was found for e");
     String page = admin.submit("start/url", "url", url, "deleteMissing", "on");
+    assertThat(page).contains("Choose a key for e", "<code>/l/title</code>");
     assertThat(task(page)).contains("<DeleteMissing>true<");
     assertThat(admin.post("requests/new", "name", "Keyless", "xml", task(page)).statusCode())
         .isEqualTo(422);
