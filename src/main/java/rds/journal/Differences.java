@@ -50,8 +50,8 @@ public final class Differences {
     for (Part part : entry.parts()) {
       RowNote.Kind kind =
           switch (part.image().kind()) {
-            case INSERTED -> RowNote.Kind.INSERT;
-            case DELETED -> RowNote.Kind.DELETE;
+            case INSERTED, REPLACING -> RowNote.Kind.INSERT;
+            case DELETED, REPLACED -> RowNote.Kind.DELETE;
             case AFTER_UPDATE -> RowNote.Kind.UPDATE;
             case BEFORE_UPDATE -> null;
           };

@@ -12,6 +12,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import javax.xml.stream.XMLStreamException;
 import rds.Failure;
+import rds.Versions;
 import rds.merge.Image;
 import rds.stream.Dataset;
 import rds.stream.XmlCursor;
@@ -26,8 +27,15 @@ import rds.stream.XmlOutput;
  * @param parts in the order in which they were written
  */
 public record Entry(
-    long run, Origin origin, Instant time, String mark, boolean ranSql, List<Part> parts) {
-  private static final String VERSION = "1";
+    long run,
+    int version,
+    Origin origin,
+    Instant time,
+    String mark,
+    boolean ranSql,
+    List<Part> parts) {
+  /** Version 1 lacks the rows that cascades reached. */
+  static final int VERSION = 2;
 
   /** The rows of one image, from the run's merge with this number. */
   public record Part(int merge, Image image, List<Block> blocks) {
@@ -55,7 +63,12 @@ public record Entry(
   List<Part> before(Part after) {
     Image image = after.image();
     Image before =
-        new Image(Image.Kind.BEFORE_UPDATE, image.table(), image.columns(), image.criteria());
+        new Image(
+            Image.Kind.BEFORE_UPDATE,
+            image.table(),
+            image.columns(),
+            image.criteria(),
+            image.cascaded());
     return parts.stream()
         .filter(part -> image.kind() == Image.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))
@@ -83,14 +96,14 @@ public record Entry(
       }
       moved.add(new Part(part.merge(), part.image(), blocks));
     }
-    return new Entry(run, origin, time, mark, ranSql, moved);
+    return new Entry(run, version, origin, time, mark, ranSql, moved);
   }
 
   byte[] write() {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     XmlOutput out = new XmlOutput(bytes);
     out.start("Journal")
-        .attribute("version", VERSION)
+        .attribute("version", version)
         .attribute("task", origin.task())
         .attribute("database", origin.database())
         .attribute("address", origin.address())
@@ -110,7 +123,8 @@ public record Entry(
         .attribute("merge", part.merge())
         .attribute("image", image.kind())
         .attribute("table", image.table())
-        .attribute("criteria", image.criteria());
+        .attribute("criteria", image.criteria())
+        .attribute("cascaded", image.cascaded());
     for (Image.Field field : image.columns()) {
       out.start("Column").attribute("name", field.name()).attribute("role", field.role());
       Dataset.writeType(field.type(), out);
@@ -137,10 +151,8 @@ public record Entry(
   }
 
   private static Entry read(long run, XmlCursor in) throws XMLStreamException {
-    if (!VERSION.equals(in.attribute("version"))) {
-      throw Failure.wrong(
-          "The journal of run %d was written by a newer RDS. Upgrade this one.".formatted(run));
-    }
+    int version = Integer.parseInt(in.required("version"));
+    Versions.check("The journal of run " + run, version, VERSION);
     Origin origin =
         new Origin(
             in.required("task"),
@@ -155,7 +167,7 @@ public record Entry(
     while (in.child()) {
       parts.add(readPart(in));
     }
-    return new Entry(run, origin, time, mark, ranSql, parts);
+    return new Entry(run, version, origin, time, mark, ranSql, parts);
   }
 
   private static Part readPart(XmlCursor in) throws XMLStreamException {
@@ -163,6 +175,7 @@ public record Entry(
     Image.Kind kind = Image.Kind.valueOf(in.required("image"));
     String table = in.required("table");
     String criteria = in.attribute("criteria");
+    boolean cascaded = "true".equals(in.attribute("cascaded"));
     List<Image.Field> fields = new ArrayList<>();
     List<Block> blocks = new ArrayList<>();
     while (in.child()) {
@@ -182,7 +195,7 @@ public record Entry(
       }
       in.xml().skipElement();
     }
-    return new Part(merge, new Image(kind, table, fields, criteria), blocks);
+    return new Part(merge, new Image(kind, table, fields, criteria, cascaded), blocks);
   }
 
   static Failure damaged(long run, String how) {

@@ -3,8 +3,11 @@ package rds.journal;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdException;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -12,6 +15,7 @@ import java.util.function.Supplier;
 import rds.database.CommitMarks;
 import rds.database.Database;
 import rds.database.Session;
+import rds.merge.Image;
 import rds.merge.WriteTransaction;
 import rds.value.Row;
 
@@ -56,11 +60,16 @@ public final class Journal {
     return archive.index(run).map(index -> Entry.read(run, index));
   }
 
+  /** An entry without its rows' index, of which memory holds millions. */
+  public record Summary(long run, Origin origin, Instant time) {}
+
   /** The entries from this run on, in the order of their commits. */
-  public List<Entry> since(long run) {
+  public List<Summary> since(long run) {
+    Map<Origin, Origin> origins = new HashMap<>();
     return archive.entries(run).stream()
         .flatMap(each -> entry(each).stream())
-        .sorted(Comparator.comparing(Entry::time))
+        .map(e -> new Summary(e.run(), origins.computeIfAbsent(e.origin(), same -> same), e.time()))
+        .sorted(Comparator.comparing(Summary::time))
         .toList();
   }
 
@@ -95,6 +104,7 @@ public final class Journal {
 
   /** Hands over the chosen columns of a part's rows, for as long as the reader answers true. */
   void read(long run, Entry.Part part, int[] columns, Predicate<Row> reader) {
+    List<Image.Field> fields = part.image().columns();
     Row values = new Row();
     Row row = new Row();
     for (Entry.Block block : part.blocks()) {
@@ -106,7 +116,7 @@ public final class Journal {
       for (int first = 0; first < values.size(); first += block.width()) {
         row.clear();
         for (int column : columns) {
-          if (values.hasValue(first + column)) {
+          if (fields.get(column).role() != Image.Role.EMPTY && values.hasValue(first + column)) {
             row.add(values, first + column);
           } else {
             row.addNull();

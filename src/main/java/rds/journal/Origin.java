@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param database its name at the site; null if a URL was given in its place
  * @param address its URL, without anything secret
  * @param sealedUrl the URL that was given in place of a name, encrypted
- * @param replay whether the run only repeated others, and so is itself never repeated
+ * @param replay whether the run only repeated others, or undid such a run, and so is itself never
+ *     repeated
  */
 public record Origin(
     String task,

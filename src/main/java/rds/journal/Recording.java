@@ -99,7 +99,7 @@ public final class Recording implements Recorder, AutoCloseable {
     }
     CommitMarks marks = session.dialect().marks(session);
     String mark = marks.mark();
-    Entry entry = new Entry(run, origin.get(), archive.now(), mark, ranSql, parts());
+    Entry entry = new Entry(run, Entry.VERSION, origin.get(), archive.now(), mark, ranSql, parts());
     requireNonNull(draft).seal(entry.write(), entry.time());
     sealed = true;
     try {

@@ -10,14 +10,19 @@ import rds.value.ValueType;
  * @param table its name as a task would write it
  * @param columns those of the key first
  * @param criteria the step's, where the key alone does not tell rows apart
+ * @param cascaded whether a foreign key changed them, along with the merge's other rows
  */
-public record Image(Kind kind, String table, List<Field> columns, @Nullable String criteria) {
+public record Image(
+    Kind kind, String table, List<Field> columns, @Nullable String criteria, boolean cascaded) {
   /** When the rows looked so. An update leaves two images, which pair up by key. */
   public enum Kind {
     INSERTED,
     BEFORE_UPDATE,
     AFTER_UPDATE,
-    DELETED
+    DELETED,
+    /** In place of {@link #BEFORE_UPDATE}, where a cascade changed the key or there is none. */
+    REPLACED,
+    REPLACING
   }
 
   /** A column, and the type in whose text form its values stand. */
@@ -28,8 +33,10 @@ public record Image(Kind kind, String table, List<Field> columns, @Nullable Stri
     KEY,
     /** An update sets it. */
     WRITTEN,
-    /** An update leaves it alone. */
-    KEPT
+    /** An update does not set it, though a trigger may. */
+    KEPT,
+    /** It is NULL in every row, and so is not stored. Such columns come last. */
+    EMPTY
   }
 
   public int keys() {

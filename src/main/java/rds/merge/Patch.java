@@ -1,7 +1,5 @@
 package rds.merge;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -10,11 +8,16 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
+import rds.database.ForeignKey;
 import rds.database.Session;
+import rds.database.Table;
+import rds.database.TableSchema;
 import rds.database.WorkTable;
-import rds.stream.RowSink;
+import rds.value.Row;
+import rds.value.Scratch;
 
 /**
  * Merges rows whose fate is given, not worked out from a source: those of a journal. Any number of
@@ -25,18 +28,22 @@ public final class Patch {
   public enum Action {
     /** Nothing; but the table must hold each just so. */
     EXPECT,
+    /** The same, and the merge's other steps may change them by a cascade. */
+    EXPECT_CASCADE,
     /** Insert them; the table must hold none of their keys. */
     ADD,
     /** Update those that the table has, and insert the others. */
     PUT,
     /** Update those that the table has. */
     AMEND,
+    /** Insert those that the table lacks. */
+    SUPPLY,
     /** Delete those that the table has. The step's fields are its key alone. */
     REMOVE
   }
 
   /** Rows for one table. Steps share work tables if they share the very same target. */
-  public record Step(Action action, Target target, Consumer<RowSink> rows) {}
+  public record Step(Action action, Target target, Consumer<Consumer<Row>> rows) {}
 
   /** The table is not as a step requires. */
   public static final class Conflict extends Failure {
@@ -44,6 +51,18 @@ public final class Patch {
 
     Conflict(String message) {
       super(Kind.FAILED, message, null);
+    }
+
+    static Conflict of(long rows, Table table, String state, String which) {
+      return new Conflict(
+          "%,d row%s of %s %s %s (%s)."
+              .formatted(
+                  rows,
+                  rows == 1 ? "" : "s",
+                  table.name(),
+                  rows == 1 ? "is" : "are",
+                  state,
+                  which));
     }
   }
 
@@ -56,21 +75,46 @@ public final class Patch {
   private final Progress progress;
   private final Map<Slot, Bench> benches = new LinkedHashMap<>();
 
+  private final Map<Target, KeylessRows> keyless = new LinkedHashMap<>();
+
+  /** Where cascades are guarded, the room for it. */
+  private final @Nullable Scratch exact;
+
+  /** For steps that cannot cascade. */
   public Patch(Session session, Recorder recorder, Progress progress) {
-    this.session = session;
-    this.witness = new Witness(session, recorder);
+    this(new Witness(session, recorder), progress, null);
+  }
+
+  private Patch(Witness witness, Progress progress, @Nullable Scratch exact) {
+    this.session = witness.session();
+    this.witness = witness;
     this.progress = progress;
+    this.exact = exact;
+  }
+
+  /**
+   * One that records and counts what its steps cascade to.
+   *
+   * @param exact whether it locks the rows that it expects, and lets no cascade reach others
+   */
+  public static Patch of(WriteTransaction transaction, Scratch scratch, boolean exact) {
+    return new Patch(
+        new Witness(transaction.session(), transaction.recorder(), scratch),
+        transaction.progress(),
+        exact ? scratch : null);
   }
 
   /** Makes a merge's work tables, in the DDL phase. */
   public void prepare(List<Step> steps) {
-    IntStream.range(0, steps.size()).forEach(i -> bench(i, steps.get(i)));
+    IntStream.range(0, steps.size())
+        .filter(i -> steps.get(i).target().keys() > 0)
+        .forEach(i -> bench(i, steps.get(i)));
   }
 
   /** Makes one merge's changes, and commits nothing. Steps come parents first. */
   public void apply(List<Step> steps) {
-    try {
-      merge(steps);
+    try (OwnRows own = exact == null ? null : new OwnRows(exact)) {
+      merge(steps, own);
     } catch (Failure e) {
       // A task's cure for bad rows, to skip them, is none here.
       for (Bench bench : benches.values()) {
@@ -84,19 +128,29 @@ public final class Patch {
     }
   }
 
-  private void merge(List<Step> steps) {
+  private void merge(List<Step> steps, @Nullable OwnRows own) {
     witness.recorder().nextMerge();
+    witness.guard(own == null ? Cascades.Guard.NONE : own);
     List<Change> upserts = new ArrayList<>();
     List<Change> deletes = new ArrayList<>();
     List<Bench> twinned = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
+      if (step.target().keys() == 0) {
+        keyless
+            .computeIfAbsent(step.target(), target -> new KeylessRows(witness, target, own != null))
+            .apply(step.action(), step.rows());
+        continue;
+      }
       Bench bench = bench(i, step);
       BitSet unmatched = stage(step, bench);
+      if (own != null) {
+        hold(step, bench.stage(), own);
+      }
       Match match = Match.of(bench.stage(), bench.stage().rows);
       unmatched.andNot(match.matched);
       switch (step.action()) {
-        case EXPECT -> {
+        case EXPECT, EXPECT_CASCADE -> {
           requireNone(unmatched, bench, "gone");
           requireNone(match.changed, bench, "changed");
         }
@@ -112,6 +166,7 @@ public final class Patch {
           }
         }
         case AMEND -> upserts.add(change(RowNote.Kind.UPDATE, bench, match, match.changed));
+        case SUPPLY -> upserts.add(change(RowNote.Kind.INSERT, bench, match, unmatched));
         case REMOVE -> {
           keepKeys(bench.stage());
           deletes.add(0, change(RowNote.Kind.DELETE, bench, match, match.matched));
@@ -128,16 +183,49 @@ public final class Patch {
     }
   }
 
+  /** Locks rows before they are checked, or another could change them between check and write. */
+  private void hold(Step step, Stage stage, OwnRows own) {
+    Action action = step.action();
+    if (action == Action.EXPECT || action == Action.EXPECT_CASCADE) {
+      String pairs = session.dialect().from(stage.target.join(stage.rows.table));
+      witness.locks().lock(stage.target.table(), pairs, true);
+    }
+    if (action == Action.REMOVE || action == Action.EXPECT_CASCADE) {
+      own.add(stage, action == Action.REMOVE);
+    }
+  }
+
+  /**
+   * The tables that changes to this one cascade to.
+   *
+   * @param hidden whether to give only those that the login may not see whole
+   */
+  public List<String> cascadesFrom(Table table, boolean hidden) {
+    return ForeignKey.to(session, table).stream()
+        .filter(ForeignKey::cascades)
+        .filter(
+            key ->
+                !hidden
+                    || Cascades.readable(session, witness.locks(), key)
+                        .filter(child -> !TableSchema.of(session, child).filtered())
+                        .isEmpty())
+        .map(key -> key.child().table())
+        .distinct()
+        .toList();
+  }
+
   /** Moves generators past the ids written, and says what was done to each table. */
   public List<Outcome> finish() {
-    Map<String, Outcome> byTable = new LinkedHashMap<>();
+    List<Outcome> all = new ArrayList<>();
     for (Bench bench : benches.values()) {
       TableMerge.advanceIdentities(bench.stage(), bench.tally());
-      Outcome now = bench.tally().outcome();
-      byTable.compute(
-          bench.stage().target.table().sql(),
-          (table, sum) -> requireNonNullElse(sum, now.undone()).plus(now));
+      all.add(bench.tally().outcome());
     }
+    keyless.values().forEach(rows -> all.add(rows.outcome()));
+    all.addAll(witness.cascaded());
+    Map<String, Outcome> byTable = new LinkedHashMap<>();
+    all.forEach(
+        now -> byTable.put(now.table(), byTable.getOrDefault(now.table(), now.undone()).plus(now)));
     return List.copyOf(byTable.values());
   }
 
@@ -157,7 +245,7 @@ public final class Patch {
     BitSet all = new BitSet();
     try (Loader loader = new Loader()) {
       Intake intake = new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress);
-      step.rows().accept(intake);
+      step.rows().accept(intake::accept);
       intake.pause();
       all.set(0, intake.rows());
     }
@@ -190,14 +278,6 @@ public final class Patch {
     rows.stream().limit(10).forEach(first::set);
     StringJoiner keys = new StringJoiner("; ", "", rows.equals(first) ? "" : "; ...");
     bench.stage().rows.scan(bench.stage().among(first), row -> keys.add(bench.tally().key(row, 0)));
-    throw new Conflict(
-        "%,d row%s of %s %s %s (%s)."
-            .formatted(
-                rows.cardinality(),
-                rows.cardinality() == 1 ? "" : "s",
-                bench.stage().target.table().name(),
-                rows.cardinality() == 1 ? "is" : "are",
-                state,
-                keys));
+    throw Conflict.of(rows.cardinality(), bench.stage().target.table(), state, keys.toString());
   }
 }

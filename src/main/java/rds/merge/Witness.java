@@ -7,23 +7,83 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import rds.database.Join;
 import rds.database.Pick;
 import rds.database.Query;
+import rds.database.Refusal;
 import rds.database.Session;
+import rds.database.Table;
 import rds.database.TableColumn;
+import rds.database.TableColumn.Fill;
+import rds.database.TableSchema;
 import rds.value.Row;
+import rds.value.Scratch;
 
-/** Reads the rows that a merge changes, as the table itself holds them, for a {@link Recorder}. */
-record Witness(Session session, Recorder recorder) {
-  private static final int BATCH_BYTES = 1 << 20;
+/**
+ * Every write of a merge passes through here. It reads what the write replaces and what it leaves,
+ * as the tables themselves hold it and under the rows' locks, for a {@link Recorder}. That includes
+ * the rows that foreign keys delete or change along with it, which it also counts.
+ */
+final class Witness {
+  private record Cascaded(String table, Outcome outcome) {}
+
+  private final Session session;
+  private final Recorder recorder;
+  private final RowLocks locks;
+  private final @Nullable Scratch scratch;
+  private final List<Cascaded> cascaded = new ArrayList<>();
+  private final Map<Target, Long> unread = new LinkedHashMap<>();
+  private Cascades.Guard guard = Cascades.Guard.NONE;
+
+  /** For writes that cannot cascade. */
+  Witness(Session session, Recorder recorder) {
+    this(session, recorder, null);
+  }
+
+  Witness(Session session, Recorder recorder, @Nullable Scratch scratch) {
+    this.session = session;
+    this.recorder = recorder;
+    this.scratch = scratch;
+    locks = new RowLocks(session);
+  }
+
+  Session session() {
+    return session;
+  }
+
+  Recorder recorder() {
+    return recorder;
+  }
+
+  RowLocks locks() {
+    return locks;
+  }
+
+  /** From now on, a write is refused if it would cascade to a row that this does not permit. */
+  void guard(Cascades.Guard next) {
+    guard = next;
+  }
 
   /** As {@link Session#attempt}; what was recorded of refused work goes with it. */
   Optional<String> attempt(Runnable work) {
     int mark = recorder.mark();
-    Optional<String> refusal = session.attempt(work);
-    refusal.ifPresent(why -> recorder.rollBack(mark));
+    int counted = cascaded.size();
+    Optional<String> refusal =
+        session.attempt(
+            () -> {
+              work.run();
+              unread.forEach(this::readLoaded);
+            });
+    unread.clear();
+    if (refusal.isPresent()) {
+      recorder.rollBack(mark);
+      cascaded.subList(counted, cascaded.size()).clear();
+    }
     return refusal;
   }
 
@@ -35,14 +95,20 @@ record Witness(Session session, Recorder recorder) {
 
   /** Likewise for an update, which sets each quoted column to its expression. */
   void update(Target target, Join pairs, Map<String, String> values, Runnable write) {
-    read(Image.Kind.BEFORE_UPDATE, target, () -> pairs);
-    write.run();
-    read(Image.Kind.AFTER_UPDATE, target, () -> pairs);
+    cascading(
+        cascades -> cascades.ofUpdate(target.table(), pairs, values),
+        () -> read(Image.Kind.BEFORE_UPDATE, target, () -> pairs),
+        () -> {
+          write.run();
+          read(Image.Kind.AFTER_UPDATE, target, () -> pairs);
+        });
   }
 
   void delete(Target target, Join pairs, Runnable write) {
-    read(Image.Kind.DELETED, target, () -> pairs);
-    write.run();
+    cascading(
+        cascades -> cascades.ofDelete(target.table(), pairs),
+        () -> read(Image.Kind.DELETED, target, () -> pairs),
+        write);
   }
 
   /** For writes inside one of those, which the outer one records. */
@@ -50,52 +116,127 @@ record Witness(Session session, Recorder recorder) {
     return new Witness(session, Recorder.NONE);
   }
 
-  /** Records the table's rows in these pairs: whole, unless they are only updated. */
+  /** Whether a cascade has deleted or changed rows of the table. */
+  boolean cascadedInto(Table table) {
+    return cascaded.stream().anyMatch(each -> each.table().equals(table.sql()));
+  }
+
+  /** What cascades have done to each table. */
+  List<Outcome> cascaded() {
+    Map<String, Outcome> byTable = new LinkedHashMap<>();
+    cascaded.forEach(each -> byTable.merge(each.table(), each.outcome(), Witness::sum));
+    return List.copyOf(byTable.values());
+  }
+
+  private static Outcome sum(Outcome a, Outcome b) {
+    List<RowNote> examples =
+        Stream.concat(a.rows().stream(), b.rows().stream()).limit(Tally.EXAMPLES).toList();
+    return new Outcome(
+        a.table(), 0, 0, a.updated() + b.updated(), a.deleted() + b.deleted(), 0, 0, examples);
+  }
+
+  /** A statement that cascades is a merge of its own, since others may write the same rows. */
+  private void cascading(Consumer<Cascades> find, Runnable before, Runnable write) {
+    try (Cascades cascades =
+        scratch == null ? null : new Cascades(session, locks, guard, scratch)) {
+      if (cascades != null) {
+        find.accept(cascades);
+      }
+      List<CascadedRows> found = cascades == null ? List.of() : cascades.found();
+      List<CascadedRows> recorded = records() ? found : List.of();
+      if (!found.isEmpty()) {
+        recorder.nextMerge();
+      }
+      before.run();
+      recorded.forEach(rows -> rows.recordBefore(recorder));
+      write.run();
+      recorded.forEach(rows -> rows.recordAfter(recorder));
+      if (!found.isEmpty()) {
+        recorder.nextMerge();
+      }
+      found.forEach(rows -> cascaded.add(new Cascaded(rows.table.table().sql(), rows.outcome())));
+    }
+  }
+
+  /** Records the table's rows in these pairs. Those that are about to change are locked. */
   void read(Image.Kind kind, Target target, Supplier<Join> pairs) {
-    if (recorder.equals(Recorder.NONE)) {
+    if (!records()) {
       return;
     }
-    boolean whole = kind == Image.Kind.INSERTED || kind == Image.Kind.DELETED;
-    Map<String, TableColumn> byName = new LinkedHashMap<>();
-    target.columns().forEach(column -> byName.put(column.name(), column));
-    target.table().columns().stream()
-        .filter(column -> column.fill() != TableColumn.Fill.COMPUTED)
-        .filter(column -> whole || target.table().primaryKey().contains(column.name()))
-        .forEach(column -> byName.putIfAbsent(column.name(), column));
-    List<TableColumn> columns =
-        byName.values().stream().map(c -> c.typed(session.dialect().verbatim(c))).toList();
-    Image image = image(kind, target, columns);
-    String list = columns.stream().map(target::qualified).collect(joining(", "));
+    Table table = target.table();
+    boolean updating = kind == Image.Kind.BEFORE_UPDATE || kind == Image.Kind.AFTER_UPDATE;
+    boolean locking = kind == Image.Kind.BEFORE_UPDATE || kind == Image.Kind.DELETED;
     Join join = pairs.get();
+    String from = session.dialect().from(join);
     // A key that is not unique may stand in the work table once for each of its rows.
-    String from =
-        whole && !target.hasUniqueKey()
-            ? "%s WHERE EXISTS (SELECT 1 FROM %s)".formatted(join.table(), join.workWhere())
-            : session.dialect().from(join);
-    Row batch = new Row();
-    session.scan(
-        Query.of("SELECT " + list + " FROM " + from),
-        Pick.first(columns.stream().map(TableColumn::type).toList()),
-        row -> {
-          if (batch.packedLength() >= BATCH_BYTES) {
-            recorder.record(image, batch, columns.size());
-            batch.clear();
-          }
-          for (int i = 0; i < row.size(); i++) {
-            batch.add(row, i);
-          }
-        });
-    if (batch.size() > 0) {
-      recorder.record(image, batch, columns.size());
+    boolean repeats = !updating && !target.hasUniqueKey();
+    // A policy may show a row that it does not let the login lock.
+    if (locking && (repeats || TableSchema.of(session, table).filtered())) {
+      locks.lock(table, from, !updating);
+    } else if (locking) {
+      from += locks.clause(table, !updating);
+    }
+    if (repeats) {
+      from = "%s WHERE EXISTS (SELECT 1 FROM %s)".formatted(join.table(), join.workWhere());
+    }
+    // A large value that an update cannot change, and that a row can do without, is left out.
+    Predicate<TableColumn> spared =
+        column ->
+            updating
+                && column.type().isBinary()
+                && column.nullable()
+                && TableSchema.of(session, table).isPlain();
+    scan(kind, target, unmapped(target).stream().filter(spared.negate()).toList(), from);
+  }
+
+  /**
+   * Records rows as they go straight into an empty table, inside an attempt. If the table adds ids
+   * or defaults to them, it is read at the attempt's end instead.
+   */
+  void loaded(Target target, Row values, int width) {
+    List<TableColumn> unmapped = unmapped(target);
+    if (unmapped.stream().allMatch(column -> column.fill() == Fill.NOTHING)) {
+      recorder.record(
+          image(Image.Kind.INSERTED, target, target.columns(), unmapped), values, width);
+    } else if (records()) {
+      unread.merge(target, (long) values.size() / width, Long::sum);
     }
   }
 
-  /** Records rows as they go straight into the table, which spares reading them back. */
-  void loaded(Target target, Row values, int width) {
-    recorder.record(image(Image.Kind.INSERTED, target, target.columns()), values, width);
+  private void readLoaded(Target target, long rows) {
+    if (scan(Image.Kind.INSERTED, target, unmapped(target), target.table().sql()) != rows) {
+      throw new Refusal("others have added rows meanwhile");
+    }
   }
 
-  private static Image image(Image.Kind kind, Target target, List<TableColumn> columns) {
+  private boolean records() {
+    return !recorder.equals(Recorder.NONE);
+  }
+
+  private long scan(Image.Kind kind, Target target, List<TableColumn> more, String from) {
+    List<TableColumn> columns = new ArrayList<>(target.columns());
+    columns.addAll(more);
+    columns.replaceAll(column -> column.typed(session.dialect().verbatim(column)));
+    String list = columns.stream().map(target::qualified).collect(joining(", "));
+    return ImageWriter.record(
+        recorder,
+        image(kind, target, columns, List.of()),
+        out ->
+            session.scan(
+                Query.of("SELECT " + list + " FROM " + from),
+                Pick.first(columns.stream().map(TableColumn::type).toList()),
+                out));
+  }
+
+  private static List<TableColumn> unmapped(Target target) {
+    List<String> mapped = target.columns().stream().map(TableColumn::name).toList();
+    return target.table().columns().stream()
+        .filter(column -> TableRows.isStored(column) && !mapped.contains(column.name()))
+        .toList();
+  }
+
+  private static Image image(
+      Image.Kind kind, Target target, List<TableColumn> columns, List<TableColumn> empty) {
     List<Image.Field> fields = new ArrayList<>();
     for (TableColumn column : columns) {
       int i = fields.size();
@@ -105,7 +246,8 @@ record Witness(Session session, Recorder recorder) {
           i < target.keys() ? Image.Role.KEY : written ? Image.Role.WRITTEN : Image.Role.KEPT;
       fields.add(new Image.Field(column.name(), column.type(), role));
     }
-    return new Image(
-        kind, target.table().written(), fields, target.hasUniqueKey() ? null : target.criteria());
+    empty.forEach(c -> fields.add(new Image.Field(c.name(), c.type(), Image.Role.EMPTY)));
+    String criteria = target.hasUniqueKey() ? null : target.criteria();
+    return new Image(kind, target.table().written(), fields, criteria, false);
   }
 }

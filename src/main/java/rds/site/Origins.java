@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import rds.Failure;
 import rds.database.Address;
 import rds.database.Database;
 import rds.journal.Origin;
@@ -21,9 +22,31 @@ record Origins(
 
   /** The database that a past run wrote to, unless this command was given another. */
   Reached reach(Origin origin) {
-    return origin.sealedUrl() == null || (use.database() != null && !use.serving())
+    return origin.sealedUrl() == null || isNamed()
         ? reach(requireNonNullElse(origin.database(), SiteDatabases.DEFAULT))
         : new Reached(null, address(origin));
+  }
+
+  /** As {@link #reach(Origin)}, but a name that has come to mean another database is refused. */
+  Reached reachSame(Origin origin) {
+    Reached now = reach(origin);
+    // The built-in database moves with its home.
+    boolean builtIn =
+        now.name() != null
+            && databases.list().stream()
+                .anyMatch(each -> !each.stored() && each.address().equals(now.address()))
+            && origin.address().endsWith("/default.sqlite");
+    if (!isNamed() && !builtIn && !place(now).equals(origin.address())) {
+      throw Failure.wrong(
+          "The run wrote to %s, but the database \"%s\" is now %s. Nothing was changed. Name the one that you mean with --db."
+              .formatted(origin.address(), origin.database(), place(now)));
+    }
+    return now;
+  }
+
+  /** Whether this command was given a database. */
+  private boolean isNamed() {
+    return use.database() != null && !use.serving();
   }
 
   Database open(Reached database) {

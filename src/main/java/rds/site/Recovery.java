@@ -14,6 +14,7 @@ import rds.Failure;
 import rds.Progress;
 import rds.database.SqlErrors;
 import rds.journal.Entry;
+import rds.journal.Journal.Summary;
 import rds.journal.Origin;
 import rds.journal.Playback;
 import rds.merge.Outcome;
@@ -40,7 +41,7 @@ public final class Recovery {
   public Errand undo(long run, String starter) {
     Entry entry = journal.entry(run).orElseThrow(() -> noEntry(run));
     String name = "undo of run " + run;
-    Reached database = site.origins().reach(entry.origin());
+    Reached database = site.origins().reachSame(entry.origin());
     return errand(
         Run.Kind.UNDO,
         name,
@@ -49,7 +50,14 @@ public final class Recovery {
             paused(
                 entry,
                 progress,
-                () -> play(id, progress, database, name, false, p -> p.undo(entry))));
+                () ->
+                    play(
+                        id,
+                        progress,
+                        database,
+                        name,
+                        entry.origin().replay(),
+                        p -> p.undo(entry))));
   }
 
   /** Repeats the runs from this one on that wrote to its database, but for those skipped. */
@@ -68,15 +76,15 @@ public final class Recovery {
       }
     }
     journal.settle(run -> run >= since, origin -> true);
-    List<Entry> all = journal.journal.since(since);
+    List<Summary> all = journal.journal.since(since);
     // Only now, since another process may prune meanwhile.
     requireNoGap(since, skipped, all);
     Origin origin = origin(since, all);
-    List<Entry> wanted =
+    List<Summary> wanted =
         all.stream()
             .filter(entry -> !entry.origin().replay() && !skipped.contains(entry.run()))
             .toList();
-    List<Entry> chosen =
+    List<Summary> chosen =
         wanted.stream().filter(entry -> entry.origin().sameDatabase(origin)).toList();
     List<String> notes = new ArrayList<>(List.of(REPLAY_NOTE));
     if (chosen.size() < wanted.size()) {
@@ -91,7 +99,15 @@ public final class Recovery {
         name,
         starter,
         (id, progress) ->
-            noting(play(id, progress, database, name, true, p -> p.replay(chosen)), notes));
+            noting(
+                play(
+                    id,
+                    progress,
+                    database,
+                    name,
+                    true,
+                    p -> p.replay(chosen.stream().map(Summary::run).toList())),
+                notes));
   }
 
   private static Errand errand(Run.Kind kind, String name, String starter, Errand.Work work) {
@@ -110,7 +126,12 @@ public final class Recovery {
         () -> site.origins().origin(name, database, replay),
         recorder -> {
           try (Playback playback =
-              new Playback(journal.journal, site.origins().open(database), recorder, progress)) {
+              new Playback(
+                  journal.journal,
+                  site.origins().open(database),
+                  site.home().scratch(),
+                  recorder,
+                  progress)) {
             return new Report(null, 0, 0, work.apply(playback), playback.warnings());
           } catch (DataAccessException e) {
             throw progress
@@ -155,11 +176,11 @@ public final class Recovery {
   }
 
   /** The first run says which database is meant; if it changed nothing, the others must agree. */
-  private static Origin origin(long since, List<Entry> entries) {
-    List<Entry> originals = entries.stream().filter(entry -> !entry.origin().replay()).toList();
-    Entry first =
+  private static Origin origin(long since, List<Summary> entries) {
+    List<Summary> originals = entries.stream().filter(entry -> !entry.origin().replay()).toList();
+    Summary first =
         originals.stream()
-            .min(Comparator.comparingLong(Entry::run))
+            .min(Comparator.comparingLong(Summary::run))
             .orElseThrow(
                 () ->
                     Failure.wrong(
@@ -174,7 +195,7 @@ public final class Recovery {
     return first.origin();
   }
 
-  private void requireNoGap(long since, Set<Long> skipped, List<Entry> entries) {
+  private void requireNoGap(long since, Set<Long> skipped, List<Summary> entries) {
     long pruned = journal.archive.pruned();
     if (since <= pruned) {
       throw Failure.wrong(

@@ -22,6 +22,11 @@ public final class Scratch implements AutoCloseable {
     this.folder = folder;
   }
 
+  /** One in the same folder, which is closed by itself. */
+  public Scratch another() {
+    return new Scratch(folder);
+  }
+
   public synchronized Spool spool() {
     Spool spool = new Spool(folder);
     spools.add(spool);

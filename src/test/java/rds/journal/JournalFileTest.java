@@ -57,6 +57,33 @@ class JournalFileTest {
   }
 
   @Test
+  void undoDoesNotFollowANameToAnotherDatabase() {
+    String schema = "CREATE TABLE ccMembers (Email TEXT PRIMARY KEY, Name TEXT)";
+    TestDb first = Engine.SQLITE.fresh().sql(schema);
+    TestDb other = Engine.SQLITE.fresh().sql(schema, "INSERT INTO ccMembers VALUES ('a', 'Ada')");
+    site.ok("database", "add", "default", first.url());
+    site.okPiped(TestSite.members(web.on("/m", TestSite.stream("a=Ada")), ""), "run", "-");
+    site.ok("database", "add", "default", other.url());
+    assertThat(site.rds("undo", "1").err()).contains("is now", "--db");
+    site.ok("undo", "1", "--db", first.url());
+    assertThat(first.rows("SELECT Name FROM ccMembers")).isEmpty();
+    assertThat(other.rows("SELECT Name FROM ccMembers")).containsExactly("Ada");
+  }
+
+  @Test
+  void theUndoOfAReplayIsNotReplayed() {
+    site.db().update("INSERT INTO ccMembers (Email, Name) VALUES ('a', 'old')");
+    for (String row : List.of("a=good", "a=bad")) {
+      site.okPiped(TestSite.members(web.on("/m", TestSite.stream(row)), ""), "run", "-");
+    }
+    site.db().update("UPDATE ccMembers SET Name = 'old'");
+    site.ok("replay", "--since", "1");
+    site.ok("undo", "3");
+    site.ok("replay", "--since", "1", "--skip", "2");
+    assertThat(names()).containsExactly("good");
+  }
+
+  @Test
   void version1IsUndone() throws IOException {
     writeVersion1();
     site.ok("undo", "700");
@@ -77,7 +104,7 @@ class JournalFileTest {
     byte[] block = com.github.luben.zstd.Zstd.compress(rows);
     String index =
         """
-        <Journal version="1" task="Members" database="default" address="x" time="2026-01-02T03:04:05Z" mark="1">
+        <Journal version="1" task="Members" database="default" address="jdbc:sqlite:/old/home/default.sqlite" time="2026-01-02T03:04:05Z" mark="1">
         <Rows merge="1" image="DELETED" table="ccMembers">
         <Column name="Email" role="KEY" type="Text"/><Column name="Name" role="WRITTEN" type="Text"/>
         <Block position="12" length="%d" rows="2" width="2"/></Rows></Journal>

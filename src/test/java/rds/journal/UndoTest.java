@@ -2,34 +2,21 @@ package rds.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import rds.database.CommitMarks;
 import rds.database.Session;
 import rds.testing.Engine;
-import rds.testing.EngineSuite;
 import rds.testing.Link;
 import rds.testing.TestDb;
-import rds.testing.TestSite;
 import rds.testing.TestSite.Result;
 
 /** Undo and replay by command, on every engine. */
-class UndoTest extends EngineSuite {
-  @TempDir Path home;
-  private TestSite site;
-
-  @BeforeEach
-  void openSite() {
-    site = new TestSite(home);
-  }
-
+class UndoTest extends JournalSuite {
   @Test
   void undoRestoresInsertsUpdatesAndDeletesUnderForeignKeys() {
     link.both(
@@ -153,7 +140,7 @@ class UndoTest extends EngineSuite {
     String quiet = run(steps);
     assertThat(
             new TestDb(Engine.SQLITE, "jdbc:sqlite:" + home.resolve("store.sqlite"))
-                .rows("SELECT id FROM journal_entries"))
+                .rows("SELECT id FROM journal_entries ORDER BY id"))
         .containsExactly(first, second);
     assertThat(site.rds("undo", quiet).err()).contains("changed no synced row");
     site.ok("undo", second);
@@ -214,9 +201,7 @@ class UndoTest extends EngineSuite {
     link.target.sql(
         "CREATE TABLE notes (t INT, FOREIGN KEY (t) REFERENCES t (id) ON DELETE CASCADE)");
     String run = run("<RunSQL><SQL>DELETE FROM notes</SQL></RunSQL>" + link.step("t", "id", ""));
-    assertThat(site.rds("undo", run).err())
-        .contains("<RunSQL>")
-        .containsIgnoringCase("cascade to notes");
+    assertThat(site.rds("undo", run).err()).contains("<RunSQL>").doesNotContain("cascade");
     assertThat(dump("t")).isEmpty();
   }
 
@@ -236,21 +221,5 @@ class UndoTest extends EngineSuite {
             .isEqualTo(commit ? CommitMarks.Fate.COMMITTED : CommitMarks.Fate.ROLLED_BACK);
       }
     }
-  }
-
-  private String run(String steps) {
-    return id(
-        site.piped("<Task>" + steps + "</Task>", "run", "-", "--db", link.target.url(), "--json"));
-  }
-
-  private static String id(Result result) {
-    assertThat(result.status()).as(result.toString()).isIn(0, 3);
-    return result.json().get("run").toString();
-  }
-
-  private List<String> dump(String... tables) {
-    return Stream.of(tables)
-        .flatMap(table -> link.target.rows("SELECT * FROM " + table + " ORDER BY id").stream())
-        .toList();
   }
 }
