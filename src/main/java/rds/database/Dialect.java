@@ -193,7 +193,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
 
   public void create(Session session, WorkTable work) {
     session.requireDdlPhase();
-    String note = "CAST(NULL AS VARCHAR(" + (work.copied().size() + 1) + "))";
+    String note = "CAST(NULL AS VARCHAR(" + (work.copied().size() + WorkTable.NOTED_KEY) + "))";
     session.update(
         "CREATE TABLE %s AS (%s) WITH NO DATA"
             .formatted(work.name(), work.shape("CAST(0 AS INTEGER)", note)));

@@ -40,6 +40,10 @@ final class MySqlDialect extends Dialect {
   private static final Map<String, String> EXACT =
       Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useServerPrepStmts", "true");
 
+  /** Guards for people at a prompt, which would refuse a merge or cut a query's rows short. */
+  private static final String UNLIMITED =
+      "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615";
+
   private static final int DENIED = 1044;
   private static final int ROW_CHANGED = 1020;
 
@@ -97,10 +101,11 @@ final class MySqlDialect extends Dialect {
               modes.addAll(List.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"));
               types.server(r.getString(4).contains("MariaDB"), r.getLong(3));
               session.onClose(
-                  "SET sql_mode = '%s', time_zone = '%s'"
+                  "SET sql_mode = '%s', time_zone = '%s', sql_safe_updates = DEFAULT, sql_select_limit = DEFAULT, max_join_size = DEFAULT"
                       .formatted(r.getString(1), r.getString(2)));
               session.update(
-                  "SET sql_mode = '%s', time_zone = '+00:00', net_write_timeout = 600"
+                  ("SET sql_mode = '%s', time_zone = '+00:00', net_write_timeout = 600, "
+                          + UNLIMITED)
                       .formatted(String.join(",", modes)));
             });
   }

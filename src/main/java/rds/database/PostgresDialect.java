@@ -7,6 +7,8 @@ import java.sql.Savepoint;
 import java.util.Map;
 import java.util.Optional;
 import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 import rds.Failure;
 import rds.value.FieldType;
 import rds.value.ValueType;
@@ -103,7 +105,16 @@ final class PostgresDialect extends Dialect {
   @Override
   boolean blamesRows(SQLException error) {
     // A trigger's RAISE, and a value too large for its index.
-    return super.blamesRows(error) || SqlErrors.state(error).matches("P0001|54000");
+    return super.blamesRows(error)
+        || SqlErrors.state(error).matches("P0001|54000")
+        || breaksPolicy(error);
+  }
+
+  /** Its state is that of a missing right, and its message depends on the server's language. */
+  private static boolean breaksPolicy(SQLException error) {
+    ServerErrorMessage details =
+        error instanceof PSQLException server ? server.getServerErrorMessage() : null;
+    return details != null && "ExecWithCheckOptions".equals(details.getRoutine());
   }
 
   @Override

@@ -3,6 +3,8 @@ package rds.database;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import rds.Names;
 
 /**
@@ -30,18 +32,39 @@ public record Table(
     return dot < 0 ? name : sql.substring(1, dot - 1).replace(quote + quote, quote) + "." + name;
   }
 
+  /**
+   * A condition that leaves out the rows which it shows of these other tables; empty if none of
+   * them inherits from it.
+   */
+  public Optional<String> without(Collection<Table> others) {
+    String excluded =
+        others.stream()
+            .filter(other -> heirs.contains(other.sql()))
+            .flatMap(other -> Stream.concat(Stream.of(other.sql()), other.heirs().stream()))
+            .distinct()
+            .map(heir -> "E'" + heir.replace("\\", "\\\\").replace("'", "''") + "'::regclass")
+            .collect(Collectors.joining(", "));
+    return excluded.isEmpty()
+        ? Optional.empty()
+        : Optional.of(sql + ".tableoid NOT IN (" + excluded + ")");
+  }
+
   public Optional<TableColumn> column(String wanted) {
     return Names.find(wanted, columns, TableColumn::name);
   }
 
-  /** Whether no two rows can agree on all of these columns. */
+  /** Whether no two rows can agree on all of these columns. No index covers its heirs' rows. */
   public boolean isUnique(Collection<String> key) {
+    return heirs.isEmpty() && hasUniqueIndex(key);
+  }
+
+  private boolean hasUniqueIndex(Collection<String> key) {
     return indexes.stream().anyMatch(index -> index.unique() && key.containsAll(index.columns()));
   }
 
   /** Whether an index leads straight to the rows with given values in these columns. */
   public boolean isIndexed(Collection<String> key) {
-    return isUnique(key)
+    return hasUniqueIndex(key)
         || indexes.stream()
             .anyMatch(
                 index -> index.columns().containsAll(key) && key.contains(index.columns().get(0)));

@@ -18,6 +18,10 @@ import rds.value.ValueType;
 public record WorkTable(String name, Table like, List<TableColumn> copied, int keys) {
   public static final String NUMBER = "rds_n";
   public static final String NOTE = "rds_note";
+
+  /** A note has a character for each column, and then room for a key of this length. */
+  public static final int NOTED_KEY = 500;
+
   static final DatedNames NAMES = new DatedNames("rds_work_");
 
   public static WorkTable of(Table like, List<TableColumn> copied, int keys) {

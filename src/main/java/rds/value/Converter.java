@@ -3,7 +3,9 @@ package rds.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
 import java.util.Base64;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rds.value.ValueType.Extra;
@@ -15,6 +17,12 @@ public final class Converter {
 
   /** A number, other than a date written as eight digits. */
   private static final Pattern EPOCH = Pattern.compile("(?!\\d{8}$)(0|-?[1-9]\\d{0,17})(\\.\\d+)?");
+
+  /** The digits of a second, up to the last that is not zero. */
+  private static final Pattern FRACTION = Pattern.compile(":\\d\\d[.,](\\d*[1-9])");
+
+  private static final Pattern FINITE =
+      Pattern.compile("\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d{1,9})?\\s*");
 
   private final ValueType source;
   private final @Nullable FieldType declared;
@@ -109,6 +117,41 @@ public final class Converter {
       return null;
     }
     return target.convert(read(text));
+  }
+
+  /** Whether converting this text, which can be converted, drops digits that are not zeros. */
+  public boolean rounds(String written) throws BadValue {
+    if (target.scale() < 0 || !(target.isTemporal() || target.family() == FieldType.NUMBER)) {
+      return false;
+    }
+    String text = notation == null ? written : requireNonNull(notation.read(written));
+    if (target.isTemporal()) {
+      Matcher fraction = FRACTION.matcher(text);
+      return fraction.find() && fraction.group(1).length() > target.scale();
+    }
+    return FINITE.matcher(text).matches()
+        && new BigDecimal(text.strip()).stripTrailingZeros().scale() > target.scale();
+  }
+
+  /** Whether two different values of the source's type could be stored as one. */
+  public boolean mayFold() {
+    if (notation != null || declared != null) {
+      return true;
+    }
+    boolean counts = target.family() == FieldType.INTEGER || target.family() == FieldType.NUMBER;
+    if (source.isText()) {
+      return counts || target.isTemporal() || target.kind() == Kind.BOOLEAN;
+    }
+    if (source.family() == FieldType.DATE) {
+      // No engine's times are finer than microseconds.
+      int digits = source.scale() < 0 ? 6 : source.scale();
+      return target.kind() == Kind.DATE
+          || (target.isTemporal() && target.scale() >= 0 && target.scale() < digits);
+    }
+    return source.family() == FieldType.NUMBER
+        && target.family() == FieldType.NUMBER
+        && target.scale() >= 0
+        && (source.scale() < 0 || source.scale() > target.scale());
   }
 
   private String read(String text) throws BadValue {
