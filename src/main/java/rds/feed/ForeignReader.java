@@ -26,7 +26,7 @@ import rds.task.NodePath;
  */
 public final class ForeignReader {
   private final Vocabulary words;
-  private final List<RowSelector> selectors = new ArrayList<>();
+  private final List<RowMatcher> matchers = new ArrayList<>();
   private final @Nullable NextLink nextLink;
   private final long heaviest = Limit.VALUE_BYTES.value();
   private final ElementText text = new ElementText();
@@ -43,11 +43,11 @@ public final class ForeignReader {
     current = new Element(words.other, "", null);
     root = current;
     for (RowSink sink : sinks) {
-      selectors.add(new RowSelector(words, NodePath.of(sink.rowAlias()), sink, layout));
+      matchers.add(new RowMatcher(words, NodePath.of(sink.rowAlias()), sink, layout));
     }
     nextLink = layout.nextPage() == null ? null : new NextLink(words, layout.nextPage());
     if (nextLink != null) {
-      nextLink.selector(words).ifPresent(selectors::add);
+      nextLink.matcher(words).ifPresent(matchers::add);
     }
   }
 
@@ -87,12 +87,12 @@ public final class ForeignReader {
 
   /** How many rows the sink at this index got. */
   public long rows(int sink) {
-    return selectors.get(sink).rows();
+    return matchers.get(sink).rows();
   }
 
   /** The aliases of the sink at this index that no row had. */
   public List<String> unmet(int sink) {
-    return selectors.get(sink).unmet();
+    return matchers.get(sink).unmet();
   }
 
   /** A sentence that names what the feed has that is most like a path's last name. */
@@ -115,7 +115,7 @@ public final class ForeignReader {
 
   private void start(XMLStreamReader2 xml) throws XMLStreamException {
     Element parent = current;
-    Vocabulary.Name name = words.element(xml);
+    Vocabulary.SeenName name = words.element(xml);
     Word word = name.word;
     Element element = new Element(word, name.spelled, parent);
     parent.hasElements = true;
@@ -165,7 +165,7 @@ public final class ForeignReader {
     } else if (Markers.isNull(xml, index)) {
       element.text = null;
     }
-    Vocabulary.Name name = words.attribute(xml, index);
+    Vocabulary.SeenName name = words.attribute(xml, index);
     if (name.word != words.other) {
       element.addAttribute(name.word, name.spelled, xml.getAttributeValue(index));
     }
@@ -216,15 +216,15 @@ public final class ForeignReader {
     if (element.kept) {
       weigh(current, element.weight);
     }
-    List<RowSelector> takers = element.word.rowOf;
+    List<RowMatcher> takers = element.word.rowOf;
     for (int i = 0; i < takers.size(); i++) {
       if (takers.get(i).matches(element, false)) {
         takers.get(i).offer(element);
       }
     }
     if (element.hasElements || !takers.isEmpty()) {
-      for (int i = 0; i < selectors.size(); i++) {
-        selectors.get(i).ended(element.depth);
+      for (int i = 0; i < matchers.size(); i++) {
+        matchers.get(i).ended(element.depth);
       }
     }
   }

@@ -24,10 +24,10 @@ final class NextLink implements RowSink {
   }
 
   /** Selects the link's element as if it were a row, and so at any depth. */
-  Optional<RowSelector> selector(Vocabulary words) {
+  Optional<RowMatcher> matcher(Vocabulary words) {
     return path.steps().isEmpty()
         ? Optional.empty()
-        : Optional.of(new RowSelector(words, path, this, FeedLayout.linkedBy(null)));
+        : Optional.of(new RowMatcher(words, path, this, FeedLayout.linkedBy(null)));
   }
 
   Optional<String> link(Element root) {

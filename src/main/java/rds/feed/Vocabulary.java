@@ -37,8 +37,8 @@ final class Vocabulary {
     /** Whether a path asks for the markup inside such elements. */
     boolean markup;
 
-    /** The selectors whose rows have this name. */
-    final List<RowSelector> rowOf = new ArrayList<>();
+    /** The matchers whose rows have this name. */
+    final List<RowMatcher> rowOf = new ArrayList<>();
 
     private Word(int id, String prefix) {
       this.id = id;
@@ -47,7 +47,7 @@ final class Vocabulary {
   }
 
   /** A name in the feed, in one namespace. */
-  static final class Name {
+  static final class SeenName {
     Word word;
 
     /** The name with the task's prefix in place of the feed's. */
@@ -57,7 +57,7 @@ final class Vocabulary {
     private final String uri;
     private final boolean attribute;
 
-    private Name(String written, String uri, boolean attribute, Word word) {
+    private SeenName(String written, String uri, boolean attribute, Word word) {
       this.written = written;
       this.spelled = written;
       this.uri = uri;
@@ -75,13 +75,13 @@ final class Vocabulary {
   private final Prefixes prefixes;
 
   /** The last name met with each spelling, which is nearly always the next one too. */
-  private final Map<String, Name> elements = new HashMap<>();
+  private final Map<String, SeenName> elements = new HashMap<>();
 
-  private final Map<String, Name> attributes = new HashMap<>();
-  private final Map<List<Object>, Name> all = new HashMap<>();
+  private final Map<String, SeenName> attributes = new HashMap<>();
+  private final Map<List<Object>, SeenName> all = new HashMap<>();
 
   /** By namespace, the names that would match if a prefix were found to stand for it. */
-  private final Map<String, List<Name>> unmatched = new HashMap<>();
+  private final Map<String, List<SeenName>> unmatched = new HashMap<>();
 
   private long spent;
 
@@ -109,7 +109,7 @@ final class Vocabulary {
   }
 
   /** The name of the element at whose start tag the parser stands. */
-  Name element(XMLStreamReader2 xml) {
+  SeenName element(XMLStreamReader2 xml) {
     for (int i = xml.getNamespaceCount() - 1; i >= 0; i--) {
       String prefix = xml.getNamespacePrefix(i).toLowerCase(Locale.ROOT);
       // A default namespace further in may be another vocabulary's, such as XHTML.
@@ -120,7 +120,7 @@ final class Vocabulary {
     return see(elements, xml.getPrefixedName(), xml.getNamespaceURI(), false);
   }
 
-  Name attribute(XMLStreamReader2 xml, int index) {
+  SeenName attribute(XMLStreamReader2 xml, int index) {
     return see(attributes, attributeName(xml, index), xml.getAttributeNamespace(index), true);
   }
 
@@ -134,8 +134,8 @@ final class Vocabulary {
     return Stream.concat(elements.keySet().stream(), attributes.keySet().stream()).collect(toSet());
   }
 
-  private Name see(Map<String, Name> last, String written, String uri, boolean attribute) {
-    Name name = last.get(written);
+  private SeenName see(Map<String, SeenName> last, String written, String uri, boolean attribute) {
+    SeenName name = last.get(written);
     if (name == null || !name.uri.equals(uri)) {
       name =
           all.computeIfAbsent(
@@ -145,16 +145,16 @@ final class Vocabulary {
     return name;
   }
 
-  private Name meet(String written, String uri, boolean attribute) {
+  private SeenName meet(String written, String uri, boolean attribute) {
     spend(written.length() + uri.length());
     Word same = mentioned.get(fold(written));
     if (same != null && prefixes.allows(prefix(written), uri)) {
       if (!attribute) {
         learn(prefix(written), uri);
       }
-      return new Name(written, uri, attribute, same);
+      return new SeenName(written, uri, attribute, same);
     }
-    Name name = new Name(written, uri, attribute, other);
+    SeenName name = new SeenName(written, uri, attribute, other);
     if (!uri.isEmpty() && byLocalName.containsKey(fold(local(written))) && match(name) == null) {
       unmatched.computeIfAbsent(uri, any -> new ArrayList<>()).add(name);
     }
@@ -162,7 +162,7 @@ final class Vocabulary {
   }
 
   /** Makes the name the mentioned one with its namespace and local name, if there is one. */
-  private @Nullable Word match(Name name) {
+  private @Nullable Word match(SeenName name) {
     for (Word word : byLocalName.getOrDefault(fold(local(name.written)), List.of())) {
       // An attribute with no prefix is in no namespace.
       if (!(name.attribute && word.prefix.isEmpty())
@@ -180,7 +180,7 @@ final class Vocabulary {
       return;
     }
     spend(uri.length());
-    for (Name name : unmatched.getOrDefault(uri, List.of())) {
+    for (SeenName name : unmatched.getOrDefault(uri, List.of())) {
       Word word = name.word == other ? match(name) : null;
       if (word != null && !word.rowOf.isEmpty()) {
         throw Failure.failed(

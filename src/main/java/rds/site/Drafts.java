@@ -183,6 +183,9 @@ public final class Drafts {
                   each ->
                       session.table(each.table()).map(Table::sql).equals(Optional.of(table.sql())))
               .findFirst();
+    } catch (Failure | DataAccessException e) {
+      // A login that may not read the change logs can still serve the table, without them.
+      return Optional.empty();
     }
   }
 

@@ -15,7 +15,7 @@ import rds.task.NodePath;
 import rds.value.Row;
 
 /** The rows that one sink wants from a foreign feed. */
-final class RowSelector {
+final class RowMatcher {
   /** How many bytes of rows may wait for a value that their parent gives after them. */
   private static final long WAITING_WEIGHT = 16_000_000;
 
@@ -38,7 +38,7 @@ final class RowSelector {
 
   private int headings;
 
-  RowSelector(Vocabulary words, NodePath path, RowSink sink, FeedLayout layout) {
+  RowMatcher(Vocabulary words, NodePath path, RowSink sink, FeedLayout layout) {
     this.sink = sink;
     headerRows = layout.headerRows().getOrDefault(sink.rowAlias(), 0);
     defaulted = layout.defaulted();
