@@ -13,7 +13,7 @@
   @if(run.undoneBy() != null)
     <div class="message large cancelled" role="status"><p>This run was undone by <a href="runs/${run.undoneBy()}">run ${run.undoneBy()}</a>. Its changes no longer hold.</p></div>
   @else
-  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${Words.verdict(run)}@else@template.part.failure(run.failure())@endif</p></div>
+  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${Words.verdict(detail)}@else@template.part.failure(run.failure())@endif</p></div>
   @endif
   @if(run.refusedToDelete())
     <form method="post" action="requests/${run.task()}/run">

@@ -22,7 +22,7 @@ record RunText(Terminal terminal) {
       terminal.out().println(Json.run(detail));
     } else if (run.failure() == null) {
       detail.steps().forEach(step -> print(step, run.mode()));
-      terminal.say(ending(run));
+      terminal.say(ending(detail));
     }
     detail.warnings().forEach(warning -> terminal.note("Warning: " + warning));
     if (run.failure() != null) {
@@ -75,8 +75,9 @@ record RunText(Terminal terminal) {
     }
   }
 
-  private static String ending(Run run) {
-    return Words.verdict(run)
+  private static String ending(RunDetail detail) {
+    Run run = detail.run();
+    return Words.verdict(detail)
         + " Run "
         + run.id()
         + ", "

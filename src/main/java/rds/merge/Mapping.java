@@ -61,6 +61,11 @@ public final class Mapping {
     return target.fields().stream().map(Mapped::alias).filter(Objects::nonNull).distinct().toList();
   }
 
+  /** The names of all columns that the source says it sends. */
+  public List<String> sent() {
+    return dataset == null ? List.of() : dataset.columns().stream().map(Column::name).toList();
+  }
+
   /** The stream's columns that the step may read, whatever its table turns out to hold. */
   public List<String> possibleAliases() {
     return fields(null).stream()
@@ -163,6 +168,7 @@ public final class Mapping {
       rest.removeIf(
           field -> table.primaryKey().contains(table.column(field.name()).orElseThrow().name()));
     }
+    rest.removeIf(field -> step.excludes(field.name()));
     fields.addAll(rest);
     return fields;
   }
@@ -197,10 +203,9 @@ public final class Mapping {
     }
     Optional<Column> column = dataset.column(field.alias());
     if (column.isEmpty() && field.value() == null) {
-      List<String> names = dataset.columns().stream().map(Column::name).toList();
       throw Failure.failed(
           "%s: The source does not send \"%s\".%s Set the field's <Alias>, give it a <Value>, or remove it."
-              .formatted(field.place(), field.alias(), Names.hint(field.alias(), names)));
+              .formatted(field.place(), field.alias(), Names.hint(field.alias(), sent())));
     }
     return column;
   }

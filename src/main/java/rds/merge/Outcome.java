@@ -83,6 +83,18 @@ public record Outcome(
         moreBadRows);
   }
 
+  public Outcome noting(List<RowNote> notes) {
+    return sending(0, 0, notes);
+  }
+
+  /** A sentence for each column that was copied, and that the source no longer sends. */
+  public List<String> drift() {
+    return rows.stream()
+        .filter(row -> row.kind() == RowNote.Kind.DRIFT)
+        .map(RowNote::detail)
+        .toList();
+  }
+
   /** What is left of it after a rollback: the rows received, and the bad ones. */
   public Outcome undone() {
     List<RowNote> bad = rows.stream().filter(row -> row.kind() == RowNote.Kind.BAD).toList();

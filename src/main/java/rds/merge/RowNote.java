@@ -18,6 +18,8 @@ public record RowNote(Kind kind, String key, String detail) {
     /** A local row got the key of an incoming one. */
     LINK,
     /** A local row went to the source. */
-    SEND
+    SEND,
+    /** Not a row but a column, named as the key, which the source no longer sends. */
+    DRIFT
   }
 }

@@ -39,6 +39,7 @@ final class Attempt implements AutoCloseable {
   private final Session session;
   private final Schema schema;
   private final Fetcher fetcher;
+  private final Drift drift;
   private final Checkpoints checkpoints;
   private final Scratch scratch;
   private final Map<Pull, Prepared> prepared = new LinkedHashMap<>();
@@ -48,6 +49,7 @@ final class Attempt implements AutoCloseable {
       WriteTransaction transaction,
       Schema schema,
       Fetcher fetcher,
+      Drift drift,
       Consumer<String> warnings) {
     this.setting = setting;
     this.mode = setting.options().mode();
@@ -55,6 +57,7 @@ final class Attempt implements AutoCloseable {
     this.session = transaction.session();
     this.schema = schema;
     this.fetcher = fetcher;
+    this.drift = drift;
     this.checkpoints = new Checkpoints(setting, session, warnings);
     this.scratch = new Scratch(setting.scratch());
   }
@@ -116,7 +119,8 @@ final class Attempt implements AutoCloseable {
       return prepared.get(step);
     }
     Feed feed = fetcher.feed(step);
-    Mapping mapping = setting.mapping(step, feed.dataset(step).orElse(null));
+    Dataset dataset = feed.dataset(step).orElse(null);
+    Mapping mapping = setting.mapping(step, dataset);
     if (!session.dialect().ddlCommits() && schema.widens(step, mapping)) {
       // Altering a table locks all of it until the commit.
       fetcher.feeds().forEach(Feed::await);
@@ -128,6 +132,9 @@ final class Attempt implements AutoCloseable {
     }
     RowSelection rows = fetcher.selection(step, target);
     checkpoints.prepare(step, target, feed, rows);
+    if (dataset != null) {
+      drift.watch(step, target, dataset);
+    }
     Prepared ready =
         new Prepared(
             rows,

@@ -22,15 +22,22 @@ public record Report(
   /** How a run ended. */
   public enum Status {
     OK,
-    /** Done, but bad rows were skipped. */
+    /** Done, but bad rows were skipped, or a column has drifted. */
     PARTIAL,
     FAILED
+  }
+
+  /** A sentence for each column that was copied, and that its source no longer sends. */
+  public List<String> drift() {
+    return steps.stream().flatMap(step -> step.drift().stream()).toList();
   }
 
   public Status status() {
     if (failure != null) {
       return Status.FAILED;
     }
-    return steps.stream().anyMatch(step -> step.skipped() > 0) ? Status.PARTIAL : Status.OK;
+    return steps.stream().anyMatch(step -> step.skipped() > 0) || !drift().isEmpty()
+        ? Status.PARTIAL
+        : Status.OK;
   }
 }

@@ -51,6 +51,7 @@ final class Run {
   private final Setting setting;
   private final Mode mode;
   private final WriteBack writeBack;
+  private final Drift drift;
   private final List<RequestTask.Step> steps;
   private final Set<String> warnings = new LinkedHashSet<>();
   private @Nullable Attempt attempt;
@@ -58,6 +59,7 @@ final class Run {
 
   Run(Setting setting, Ledger ledger) {
     this.writeBack = new WriteBack(setting, ledger);
+    this.drift = new Drift(setting, warnings::add);
     this.setting = setting;
     this.mode = setting.options().mode();
     this.steps =
@@ -83,8 +85,12 @@ final class Run {
                     })
                 .orElse(null);
       }
+      drift.find(session);
     } finally {
       Optional.ofNullable(attempt).ifPresent(Attempt::close);
+    }
+    if (mode == Mode.APPLY) {
+      drift.remember(database);
     }
     writeBack.send();
   }
@@ -93,7 +99,7 @@ final class Run {
       WriteTransaction transaction, Schema schema, Fetcher fetcher, Map<RunSql, Command> commands) {
     while (true) {
       fetcher.fetch();
-      attempt = new Attempt(setting, transaction, schema, fetcher, warnings::add);
+      attempt = new Attempt(setting, transaction, schema, fetcher, drift, warnings::add);
       List<Pull> insufficient = attempt.apply(steps, commands);
       if (insufficient.isEmpty()) {
         break;
@@ -134,7 +140,11 @@ final class Run {
     return attempt == null
         ? List.of()
         : attempt.outcomes().entrySet().stream()
-            .map(each -> writeBack.addTo(each.getKey(), each.getValue()))
+            .map(
+                each ->
+                    writeBack
+                        .addTo(each.getKey(), each.getValue())
+                        .noting(drift.notes(each.getKey())))
             .toList();
   }
 

@@ -5,9 +5,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import rds.Names;
 import rds.database.Ddl;
 import rds.database.Session;
 import rds.database.Table;
+import rds.database.TableColumn;
 import rds.merge.Mapping;
 import rds.merge.Target;
 import rds.source.Tables;
@@ -80,7 +83,22 @@ final class Schema {
     }
     Table table = require(step, mapping);
     session.dialect().checkTransactional(session, table);
+    checkExclusions(step, mapping, table);
     return mapping.target(session, table, pending);
+  }
+
+  /** A misspelt name would let in the very column that was to stay out. */
+  private void checkExclusions(Pull step, Mapping mapping, Table table) {
+    for (String pattern : step.exclude()) {
+      List<String> names =
+          Stream.concat(table.columns().stream().map(TableColumn::name), mapping.sent().stream())
+              .toList();
+      if (names.stream().noneMatch(name -> Pull.matches(pattern, name))) {
+        warnings.accept(
+            "%s: <Exclude> names \"%s\", but neither side has such a column.%s"
+                .formatted(step.place(), pattern, Names.hint(pattern, names)));
+      }
+    }
   }
 
   private Table require(Pull step, Mapping mapping) {

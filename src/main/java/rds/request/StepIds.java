@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.net.URI;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import rds.database.TableColumn;
 import rds.merge.Target;
 import rds.task.Field;
 import rds.task.MaxDelete;
@@ -44,6 +46,15 @@ final class StepIds {
         list(target.columns(), column -> column.name() + column.declared()));
   }
 
+  /** The same for the columns that a step has copied, which outlast a change of its criteria. */
+  static long columns(Pull step, Target target) {
+    return hash(step.feed().url(), step.feed().rowAlias(), target.table().sql());
+  }
+
+  static long column(TableColumn column) {
+    return hash(column.name().toLowerCase(Locale.ROOT));
+  }
+
   private static long hash(String... parts) {
     return Hashing.xxh3_64().hashCharsToLong(list(List.of(parts)));
   }
@@ -61,23 +72,24 @@ final class StepIds {
     }
     Pull pull = (Pull) step;
     return ("Pull[feed=%s, name=%s, content=%s, key=%s, fields=%s, criteria=%s, createTable=%s,"
-            + " deleteMissing=%s, skipBadRows=%s, compareEvery=%s, only=%s,"
-            + " ownIds=OwnIds[matchOn=%s, writeBack=%s], place=%s]")
-        .formatted(
-            feed(pull.feed()),
-            pull.name(),
-            pull.content(),
-            list(pull.key()),
-            list(pull.fields(), StepIds::field),
-            pull.criteria(),
-            pull.createTable(),
-            unlessNull(pull.deleteMissing(), StepIds::limit),
-            pull.skipBadRows(),
-            pull.compareEvery(),
-            pull.only(),
-            list(pull.ownIds().matchOn()),
-            pull.ownIds().writeBack(),
-            place(pull.place()));
+                + " deleteMissing=%s, skipBadRows=%s, compareEvery=%s, only=%s,"
+                + " ownIds=OwnIds[matchOn=%s, writeBack=%s], place=%s]")
+            .formatted(
+                feed(pull.feed()),
+                pull.name(),
+                pull.content(),
+                list(pull.key()),
+                list(pull.fields(), StepIds::field),
+                pull.criteria(),
+                pull.createTable(),
+                unlessNull(pull.deleteMissing(), StepIds::limit),
+                pull.skipBadRows(),
+                pull.compareEvery(),
+                pull.only(),
+                list(pull.ownIds().matchOn()),
+                pull.ownIds().writeBack(),
+                place(pull.place()))
+        + (pull.exclude().isEmpty() ? "" : " exclude=" + list(pull.exclude()));
   }
 
   private static String feed(Pull.Feed feed) {

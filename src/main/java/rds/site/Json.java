@@ -152,6 +152,11 @@ public final class Json {
     json.writeNumberProperty("deleted", step.deleted());
     json.writeNumberProperty("duplicates", step.duplicates());
     json.writeNumberProperty("skipped", step.skipped());
+    if (!step.drift().isEmpty()) {
+      json.writeArrayPropertyStart("drift");
+      step.drift().forEach(json::writeString);
+      json.writeEndArray();
+    }
     if (step.linked() + step.sent() > 0) {
       json.writeNumberProperty("linked", step.linked());
       json.writeNumberProperty("sent", step.sent());

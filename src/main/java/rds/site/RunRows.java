@@ -90,6 +90,7 @@ public final class RunRows {
       case BAD -> step.skipped();
       case LINK -> step.linked();
       case SEND -> step.sent();
+      case DRIFT -> step.drift().size();
     };
   }
 }

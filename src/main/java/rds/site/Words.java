@@ -97,12 +97,14 @@ public final class Words {
           case BAD -> List.of("bad", "bad", "bad");
           case LINK -> List.of("linked", "to link", "to link");
           case SEND -> List.of("sent", "to send", "to send");
+          case DRIFT -> List.of("drift", "drift", "drift");
         };
     return byMode.get(mode == Mode.APPLY ? 0 : mode == Mode.DRY_RUN ? 1 : 2);
   }
 
   /** How a run stands, in a sentence. */
-  public static String verdict(Run run) {
+  public static String verdict(RunDetail detail) {
+    Run run = detail.run();
     if (run.status() == Run.Status.RUNNING) {
       return run.doing() + ".";
     } else if (run.failure() != null) {
@@ -110,7 +112,12 @@ public final class Words {
     }
     boolean whole = run.status() == Run.Status.OK;
     return switch (run.mode()) {
-      case APPLY -> whole ? "Done." : "Done, but bad rows were skipped.";
+      case APPLY ->
+          whole
+              ? "Done."
+              : detail.steps().stream().anyMatch(step -> step.skipped() > 0)
+                  ? "Done, but bad rows were skipped."
+                  : "Done, but the source no longer sends a column.";
       case DRY_RUN -> "This was a dry run, so nothing was changed.";
       case VERIFY -> whole ? "The copy matches its source." : "The copy differs from its source.";
     };

@@ -132,6 +132,9 @@ final class Bound {
     /** Those of the whole document. */
     Map<String, String> namespaces = Map.of();
 
+    @XmlElement(name = "Exclude")
+    @Nullable Text exclude;
+
     @XmlElement(name = "MatchOn")
     @Nullable Text matchOn;
 

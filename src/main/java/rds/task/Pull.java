@@ -5,11 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
 
 /**
  * A requester's {@code SyncTable} or {@code SyncContent}: fetch rows, and store them.
  *
  * @param name the local table, or the content if {@code content} is set
+ * @param exclude names of columns that the step leaves alone, in which * stands for any text
  * @param criteria which local rows the step may change or delete
  * @param deleteMissing present if rows that the source lacks are deleted
  * @param compareEvery how long the step may follow changes before it compares all rows again
@@ -21,6 +23,7 @@ public record Pull(
     boolean content,
     List<String> key,
     List<Field> fields,
+    List<String> exclude,
     @Nullable String criteria,
     boolean createTable,
     @Nullable MaxDelete deleteMissing,
@@ -57,6 +60,7 @@ public record Pull(
         content,
         List.of(),
         fields,
+        List.of(),
         null,
         false,
         null,
@@ -74,6 +78,7 @@ public record Pull(
         content,
         key,
         others,
+        exclude,
         criteria,
         createTable,
         deleteMissing,
@@ -92,6 +97,7 @@ public record Pull(
         content,
         key,
         fields,
+        exclude,
         covered,
         createTable,
         deleteMissing,
@@ -100,6 +106,15 @@ public record Pull(
         only,
         ownIds,
         place);
+  }
+
+  public boolean excludes(String column) {
+    return exclude.stream().anyMatch(pattern -> matches(pattern, column));
+  }
+
+  /** Whether one of {@link #exclude} names this column, in any letter case. */
+  public static boolean matches(String pattern, String column) {
+    return PatternMatchUtils.simpleMatchIgnoreCase(pattern, column);
   }
 
   public Stream<Lookup> lookups() {

@@ -83,6 +83,7 @@ final class RequestRules {
             step.syncsContent(),
             key,
             fields,
+            step.exclude == null ? List.of() : Parts.key(step.exclude),
             Parts.criteria(step),
             step.createTable,
             deleteMissing(step),
@@ -91,6 +92,9 @@ final class RequestRules {
             step.only == null ? null : Parts.sql(step.only),
             ownIds(step, key, mapped),
             step.place);
+    if (step.exclude != null && key.stream().anyMatch(pull::excludes)) {
+      throw step.exclude.place.wrong("<Exclude> cannot leave out a column of the <Key>.");
+    }
     if (pull.looksUpKey() && (step.only != null || step.writeBack != null)) {
       throw keyElement.place.wrong(
           "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");

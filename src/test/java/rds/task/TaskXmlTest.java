@@ -79,6 +79,7 @@ class TaskXmlTest {
             true,
             List.of("code", "shop"),
             fields,
+            List.of(),
             "shop = 'n'",
             true,
             new MaxDelete.Percent(12.5),
