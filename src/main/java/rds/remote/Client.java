@@ -5,7 +5,6 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,7 +16,6 @@ import java.util.stream.Stream;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
-import org.apache.hc.client5.http.utils.DateUtils;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpMessage;
@@ -101,7 +99,8 @@ public final class Client implements Line, AutoCloseable {
       if (status / 100 == 2 || status == 304) {
         return response;
       }
-      Optional<Duration> wait = retryAfter(response);
+      Optional<Duration> wait =
+ RetryAfter.of(response).filter(time -> time.toSeconds() <= Limit.RETRY_AFTER_SECONDS.value());
       try (response) {
         String location = response.header("Location");
         if (location != null && REDIRECTS.contains(status)) {
@@ -164,20 +163,6 @@ public final class Client implements Line, AutoCloseable {
   private static long headBytes(HttpMessage message) {
     return "HTTP/1.1 200 OK\r\n\r\n".length()
         + Stream.of(message.getHeaders()).mapToLong(header -> header.toString().length() + 2).sum();
-  }
-
-  /** How long a busy server asks us to wait, if that is short enough to do within a run. */
-  private static Optional<Duration> retryAfter(Download response) {
-    String header = response.header("Retry-After");
-    if (header == null || (response.status() != 429 && response.status() != 503)) {
-      return Optional.empty();
-    }
-    Optional<Duration> wait =
-        header.matches("\\d{1,9}")
-            ? Optional.of(Duration.ofSeconds(Long.parseLong(header)))
-            : Optional.ofNullable(DateUtils.parseStandardDate(header))
-                .map(time -> Duration.between(Instant.now(), time));
-    return wait.filter(time -> time.toSeconds() <= Limit.RETRY_AFTER_SECONDS.value());
   }
 
   private static void sleep(Duration time, Progress progress) {

@@ -8,6 +8,7 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -88,7 +89,8 @@ final class Faults {
         PASSING.contains(status) ? Failure.Kind.PASSING : Failure.Kind.FAILED,
         status,
         message,
-        cure);
+        cure,
+        RetryAfter.of(refusal).map(Instant.now()::plus).orElse(null));
   }
 
   /** For a status that came with no words, and so not from RDS. */

@@ -1,5 +1,6 @@
 package rds.remote;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Failure;
@@ -9,10 +10,12 @@ public final class Refused extends Failure {
   private static final long serialVersionUID = 1;
 
   private final int status;
+  final @Nullable Instant retryAfter;
 
-  Refused(Kind kind, int status, String message, @Nullable Cure cure) {
+  Refused(Kind kind, int status, String message, @Nullable Cure cure, @Nullable Instant retryAfter) {
     super(kind, message, null, cure);
     this.status = status;
+    this.retryAfter = retryAfter;
   }
 
   public int status() {

@@ -7,13 +7,17 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import rds.Progress;
 import rds.Threads;
+import rds.remote.Refused;
+import rds.remote.RetryAfter;
 import rds.request.RunOptions;
 import rds.site.Cluster;
 import rds.site.Document;
@@ -64,27 +68,30 @@ final class Followers {
       }
     }
     for (Document task : tasks) {
-      Progress waits = new Progress();
-      if (following.putIfAbsent(task, waits) == null) {
-        Threads.named("rds-live-" + task.id()).newThread(() -> follow(task, waits)).start();
+      if (!following.containsKey(task)) {
+        // After a failure, the source may have asked to be left alone until the task is due.
+        boolean atOnce = site.timetable().of(task.id()).filter(it -> it.failures() > 0).isEmpty();
+        Progress waits = new Progress();
+        Threads.named("rds-live-" + task.id()).newThread(() -> follow(task, atOnce, waits)).start();
+        following.put(task, waits);
       }
     }
   }
 
-  private void follow(Document task, Progress waits) {
-    AtomicBoolean polled = new AtomicBoolean(site.timetable().isPolled(task.id()));
-    for (boolean due = true; waits.stopped().isEmpty(); ) {
+  private void follow(Document task, boolean atOnce, Progress waits) {
+    AtomicReference<@Nullable Boolean> polled = new AtomicReference<>();
+    for (boolean due = atOnce; waits.stopped().isEmpty(); ) {
       try {
         // An undo, or anyone else, may have paused or edited it since the last look.
-        if (due && site.documents().find(task.kind(), task.id()).filter(task::equals).isPresent()) {
-          site.runner().run(Order.of(task, RunOptions.APPLY, "live"), new Progress());
-          notePolled(task, polled, false);
-        } else if (due) {
+        if (due && !isCurrent(task)) {
           LockSupport.parkNanos(PAUSE.toNanos());
           continue;
+        } else if (due) {
+          site.runner().run(Order.of(task, RunOptions.APPLY, "live"), new Progress());
+          notePolled(task, polled, false);
         }
         due = await(task, waits, polled);
-      } catch (RuntimeException | OutOfMemoryError e) {
+      } catch (RuntimeException | Error e) {
         if (waits.stopped().isEmpty()) {
           log.warn("Cannot follow \"{}\": {}", task.name(), Faults.explain(e).getMessage());
           // If the fault lasts, the next run puts it on record.
@@ -95,13 +102,24 @@ final class Followers {
     }
   }
 
+  private boolean isCurrent(Document task) {
+    return site.documents().find(task.kind(), task.id()).filter(task::equals).isPresent();
+  }
+
   /** After a failed run, or with a source that cannot be waited for, the timetable decides. */
-  private boolean await(Document task, Progress waits, AtomicBoolean polled) {
-    Optional<Boolean> changed = site.runner().awaitChange(task, waits);
+  private boolean await(Document task, Progress waits, AtomicReference<@Nullable Boolean> polled) {
+    Optional<Boolean> changed;
+    try {
+      changed = site.runner().awaitChange(task, waits);
+    } catch (Refused busy) {
+      site.timetable().defer(task.id(), RetryAfter.behind(busy).orElseThrow(() -> busy));
+      awaitDue(task, waits);
+      return true;
+    }
     if (changed.isEmpty()) {
       notePolled(task, polled, true);
       LockSupport.parkNanos(PAUSE.toNanos());
-      return site.timetable().of(task.id()).filter(now -> now.isDueBy(Instant.now())).isPresent();
+      return isDue(task);
     }
     if (!changed.get()) {
       site.timetable().postpone(task.id());
@@ -109,11 +127,21 @@ final class Followers {
     return changed.get();
   }
 
+  private void awaitDue(Document task, Progress waits) {
+    while (waits.stopped().isEmpty() && !isDue(task)) {
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
+  }
+
+  private boolean isDue(Document task) {
+    return site.timetable().of(task.id()).filter(now -> now.isDueBy(Instant.now())).isPresent();
+  }
+
   /**
    * For the task's page. Only a change is stored, since a live task may run many times a second.
    */
-  private void notePolled(Document task, AtomicBoolean noted, boolean polled) {
-    if (noted.getAndSet(polled) != polled) {
+  private void notePolled(Document task, AtomicReference<@Nullable Boolean> noted, boolean polled) {
+    if (!Objects.equals(noted.getAndSet(polled), polled)) {
       site.timetable().polled(task.id(), polled);
     }
   }

@@ -225,7 +225,7 @@ public final class Runner implements Ledger {
       return started.errand().work().perform(run, progress);
     } catch (Failure failure) {
       return new Report(failure, 0, 0, List.of(), List.of());
-    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+    } catch (RuntimeException | Error e) {
       log.error("Run {} met an unforeseen fault", started.begun().run().id(), e);
       return new Report(Faults.explain(e), 0, 0, List.of(), List.of());
     }

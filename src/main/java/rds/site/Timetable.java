@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import rds.remote.RetryAfter;
 import rds.request.RunOptions.Mode;
 
 /** Each request task's schedule, when it is due, and how it has fared. */
@@ -40,6 +41,11 @@ public final class Timetable {
   public void postpone(long task) {
     Instant now = Instant.now();
     of(task).ifPresent(standing -> setDue(task, standing.schedule().next(now, now)));
+  }
+
+  /** Keeps a live task from running before the time that its source has asked for. */
+  public void defer(long task, Instant until) {
+    setDue(task, Optional.of(until));
   }
 
   /** Notes whether a live task has to ask every minute, since it cannot wait for its source. */
@@ -120,6 +126,10 @@ public final class Timetable {
       Instant retry = now.plus(RETRIES.get(task.failures()));
       next = next.map(regular -> regular.isBefore(retry) ? regular : retry);
     }
+    Instant asked = RetryAfter.behind(run.failure()).orElse(now);
+    next = next.map(planned -> planned.isBefore(asked) ? asked : planned);
+    // After a long wait, the retry is no longer one that an alert should wait for.
+    retrying &= asked.isBefore(now.plus(Duration.ofMinutes(1)));
     store.update(
         "UPDATE timetable SET last_run = ?, failures = ?, retrying = ? WHERE task = ?",
         run.id(),

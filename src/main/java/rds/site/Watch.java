@@ -82,7 +82,7 @@ final class Watch implements AutoCloseable {
         }
         runs.report(run, progress)
             .ifPresent(by -> cancel(Failure.failed("Cancelled by " + by + ".")));
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         log.warn("Cannot record the progress of run {}: {}", run, e.toString());
       }
     }
