@@ -21,4 +21,5 @@
   !{var ca = page.typed("ca", stored == null ? "" : Objects.toString(stored.trustedCa(), ""));}
   <label>Private CA to trust, if any <textarea name="ca" rows="2" placeholder="-----BEGIN CERTIFICATE-----">${ca.contains("PRIVATE KEY") ? "" : ca}</textarea></label>
 </div>
+<label class="check"><input type="checkbox" name="plainHttp" checked="${page.ticked("plainHttp")}"> Allow plain http: the secret may go unencrypted to another machine</label>
 <p><button class="primary">Save</button></p>

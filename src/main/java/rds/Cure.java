@@ -26,6 +26,7 @@ public record Cure(Action action, String subject, String command) implements Ser
     GET_ACCESS,
     /** The subject is the remote's prefix. */
     TRUST_CA,
+    ALLOW_PLAIN_HTTP,
     CHANGE_SETTING,
     ALLOW_DELETES,
     /** The subject is the feed's URL. */

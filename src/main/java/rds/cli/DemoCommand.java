@@ -58,7 +58,8 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
                     URI.create(officeServer.url() + ResponderServlet.PATH),
                     "hq",
                     new Credential.Bearer(token),
-                    null));
+                    null),
+                false);
         terminal()
             .say(
                 "The branch at "

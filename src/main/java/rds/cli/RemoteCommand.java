@@ -85,7 +85,11 @@ final class RemoteCommand extends Subcommand {
               names = "--name",
               paramLabel = "NAME",
               description = "Lets a task write NAME:?task=x for the prefix.")
-          @Nullable String name)
+          @Nullable String name,
+      @Option(
+              names = "--plain-http",
+              description = "Let the secret go unencrypted to an http: URL on another machine.")
+          boolean plainHttp)
       throws IOException {
     try (Site site = open()) {
       Remote remote =
@@ -95,7 +99,7 @@ final class RemoteCommand extends Subcommand {
               credential(secretFile, as),
               ca == null ? null : terminal().secret(ca));
       Remote old = site.remotes().find(remote.prefix().toString()).orElse(null);
-      new Edits(site).save(old, SiteRemotes.merged(old, remote));
+      new Edits(site).save(old, SiteRemotes.merged(old, remote), plainHttp);
       terminal().say("Stored the remote " + remote.prefix() + ".");
     }
   }

@@ -100,7 +100,8 @@ public final class Client implements Line, AutoCloseable {
         return response;
       }
       Optional<Duration> wait =
- RetryAfter.of(response).filter(time -> time.toSeconds() <= Limit.RETRY_AFTER_SECONDS.value());
+          RetryAfter.of(response)
+              .filter(time -> time.toSeconds() <= Limit.RETRY_AFTER_SECONDS.value());
       try (response) {
         String location = response.header("Location");
         if (location != null && REDIRECTS.contains(status)) {

@@ -12,7 +12,8 @@ public final class Refused extends Failure {
   private final int status;
   final @Nullable Instant retryAfter;
 
-  Refused(Kind kind, int status, String message, @Nullable Cure cure, @Nullable Instant retryAfter) {
+  Refused(
+      Kind kind, int status, String message, @Nullable Cure cure, @Nullable Instant retryAfter) {
     super(kind, message, null, cure);
     this.status = status;
     this.retryAfter = retryAfter;

@@ -34,7 +34,8 @@ public final class RetryAfter {
     Optional<BigInteger> seconds =
         header.matches("\\d+")
             ? Optional.of(new BigInteger(header))
-            : date(header).map(time -> BigInteger.valueOf(time.getEpochSecond() - now.getEpochSecond()));
+            : date(header)
+                .map(time -> BigInteger.valueOf(time.getEpochSecond() - now.getEpochSecond()));
     return seconds
         .map(asked -> asked.min(BigInteger.valueOf(LONGEST.toSeconds())))
         .map(asked -> Duration.ofSeconds(Math.max(0, asked.longValue())));

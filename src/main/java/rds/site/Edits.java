@@ -53,8 +53,8 @@ public final class Edits {
   }
 
   /** See {@link SiteRemotes#save}. */
-  public void save(@Nullable Remote old, Remote remote) {
-    site.remotes().save(old, remote);
+  public void save(@Nullable Remote old, Remote remote, boolean plainHttp) {
+    site.remotes().save(old, remote, plainHttp);
     retry(dependents.ofRemote(remote));
   }
 

@@ -10,8 +10,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.remote.Credential;
 import rds.remote.Remote;
@@ -19,6 +22,10 @@ import rds.remote.Remotes;
 
 /** The remotes that a site knows, with their secrets encrypted. */
 public final class SiteRemotes implements Remotes {
+  /** By the text alone, since what a name resolves to can change. */
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[(0*:){2,7}0*1])(:\\d*)?");
+
   private final Store store;
   private final Secrets secrets;
 
@@ -29,9 +36,14 @@ public final class SiteRemotes implements Remotes {
 
   /**
    * Puts the remote in the place of {@code old}, or adds it if that is null. It replaces no other.
+   *
+   * @param plainHttp whether its secret may cross a network unencrypted
    */
-  void save(@Nullable Remote old, Remote remote) {
+  void save(@Nullable Remote old, Remote remote, boolean plainHttp) {
     check(remote);
+    if (!plainHttp) {
+      requireEncryption(old, remote);
+    }
     Credential credential = remote.credential();
     store.atomically(
         () -> {
@@ -56,6 +68,24 @@ public final class SiteRemotes implements Remotes {
               credential == null ? null : secrets.seal(credential.secret()),
               remote.trustedCa());
         });
+  }
+
+  /** Asks for consent before a secret is stored for a place that it would reach unencrypted. */
+  private static void requireEncryption(@Nullable Remote old, Remote remote) {
+    boolean asBefore =
+        old != null
+            && old.prefix().equals(remote.prefix())
+            && Objects.equals(old.credential(), remote.credential());
+    if (remote.credential() != null
+        && !asBefore
+        && remote.prefix().getScheme().equalsIgnoreCase("http")
+        && !LOOPBACK.matcher(remote.prefix().getRawAuthority()).matches()) {
+      throw Failure.wrong(
+              "Anyone on the way to %s could read this secret. Use https instead."
+                  .formatted(remote.prefix()))
+          .curedBy(
+              Cure.Action.ALLOW_PLAIN_HTTP.of("", "If the network is safe, add --plain-http."));
+    }
   }
 
   /** The given remote, with what it leaves out taken from the stored one. */

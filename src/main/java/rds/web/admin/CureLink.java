@@ -27,6 +27,7 @@ public record CureLink(String advice, String label, String href) {
               "Store its token, or another secret",
               "remotes/edit?remote=" + subject);
       case TRUST_CA -> link("Trust its private CA", "remotes/edit?remote=" + subject);
+      case ALLOW_PLAIN_HTTP -> advice("If the network is safe, tick \"Allow plain http\".");
       case CHANGE_SETTING -> link("Change " + cure.subject(), "settings#" + subject);
       case ALLOW_DELETES ->
           advice(

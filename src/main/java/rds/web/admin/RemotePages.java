@@ -48,7 +48,7 @@ final class RemotePages {
         () -> {
           Remote typed = typed(form, null);
           Remote old = site.remotes().find(typed.prefix().toString()).orElse(null);
-          return save(old, SiteRemotes.merged(old, typed));
+          return save(old, SiteRemotes.merged(old, typed), form);
         },
         this::list);
   }
@@ -76,7 +76,7 @@ final class RemotePages {
                 dependents.ofRemote(old).stream().filter(each -> !kept.contains(each)).toList();
             InUse.requireConfirmed(form, "Change", remote, lost);
           }
-          return save(old, typed);
+          return save(old, typed, form);
         },
         () -> edit(remote));
   }
@@ -93,8 +93,8 @@ final class RemotePages {
         this::list);
   }
 
-  private ModelAndView save(@Nullable Remote old, Remote remote) {
-    new Edits(site).save(old, remote);
+  private ModelAndView save(@Nullable Remote old, Remote remote, Map<String, String> form) {
+    new Edits(site).save(old, remote, form.containsKey("plainHttp"));
     return Pages.go("remotes", "Stored the remote " + remote.prefix() + ".");
   }
 
