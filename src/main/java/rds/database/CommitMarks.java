@@ -1,5 +1,6 @@
 package rds.database;
 
+import java.time.Duration;
 import java.util.UUID;
 
 /**
@@ -13,10 +14,16 @@ public class CommitMarks {
           "The journal (unless you run \"rds setting set keep-journal off\")",
           "mark CHAR(36) NOT NULL PRIMARY KEY");
 
+  private static final DatedKeys MARKS = new DatedKeys('t');
+
+  /** For how long a mark stays that nobody has asked about. */
+  private static final Duration KEPT = Duration.ofDays(365);
+
   /** What became of a marked transaction. */
   public enum Fate {
     COMMITTED,
     ROLLED_BACK,
+    /** Or it cannot be told. */
     UNDER_WAY
   }
 
@@ -38,7 +45,7 @@ public class CommitMarks {
     if (!session.dialect().ddlCommits()) {
       TABLE.prepare(session);
     }
-    String mark = UUID.randomUUID().toString();
+    String mark = MARKS.of(System.currentTimeMillis(), UUID.randomUUID());
     session.update(insert(mark));
     return mark;
   }
@@ -47,17 +54,31 @@ public class CommitMarks {
   public Fate fate(String mark) {
     return TABLE.exists(session) && session.attempt(() -> session.update(insert(mark))).isPresent()
         ? Fate.COMMITTED
-        : Fate.ROLLED_BACK;
+        : MARKS.isOne(mark) && DatedKeys.millis(mark) < oldest()
+            ? Fate.UNDER_WAY
+            : Fate.ROLLED_BACK;
   }
 
-  /** Deletes a mark, once the session has ended. One that is left behind does no harm. */
+  /** Deletes a mark once the session has ended, and now and then those that kills have left. */
   public void forget(String mark) {
-    session.onClose(
-        "DELETE FROM %s WHERE mark = '%s'".formatted(TABLE.name(), UUID.fromString(mark)));
+    session.onClose("DELETE FROM %s WHERE mark = '%s'".formatted(TABLE.name(), checked(mark)));
+    if (mark.endsWith("00")) {
+      session.onClose(
+          "DELETE FROM %s WHERE %s".formatted(TABLE.name(), MARKS.before("mark", oldest())));
+    }
+  }
+
+  private static long oldest() {
+    return System.currentTimeMillis() - KEPT.toMillis();
+  }
+
+  /** The first release's marks are UUIDs. */
+  private static String checked(String mark) {
+    return MARKS.isOne(mark) ? mark : UUID.fromString(mark).toString();
   }
 
   private static String insert(String mark) {
-    return "INSERT INTO %s (mark) VALUES ('%s')".formatted(TABLE.name(), UUID.fromString(mark));
+    return "INSERT INTO %s (mark) VALUES ('%s')".formatted(TABLE.name(), checked(mark));
   }
 
   /** PostgreSQL remembers each transaction's fate itself, so it needs no table. */

@@ -61,8 +61,10 @@ final class Links {
     }
   }
 
-  /** Links what is certain, and sets ambiguous rows aside. */
+  /** Links what is certain, and sets doubtful rows aside. */
   void make(int received, Witness witness, Progress progress, boolean noting) {
+    new ReusedKeys(stage, tally, scratch).setAside();
+    tally.requireNoBadRows();
     Session session = stage.session;
     if (!session.hasRows(target.table().sql() + " WHERE " + target.unkeyed(), 1)) {
       return;

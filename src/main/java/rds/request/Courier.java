@@ -75,6 +75,7 @@ final class Courier {
   /** Asks only after receipts, since a row may have been edited to stay private meanwhile. */
   void settle() {
     List<Outbox.Entry> open;
+    List<Outbox.Entry> stale;
     Set<String> unkeyed;
     boolean any;
     try (Session session = database.session()) {
@@ -86,7 +87,19 @@ final class Courier {
           all.stream()
               .filter(entry -> entry.sameSource() || own.contains(entry.localId()))
               .toList();
-      unkeyed = open.isEmpty() ? Set.of() : rows.ids(session, false);
+      unkeyed = all.isEmpty() ? Set.of() : rows.ids(session, false);
+      // Nobody will ask after a row that went elsewhere, and is gone or linked since.
+      stale =
+          all.stream()
+              .filter(entry -> !entry.sameSource() && !unkeyed.contains(entry.localId()))
+              .toList();
+    }
+    if (!stale.isEmpty() && setting.options().mode() == RunOptions.Mode.APPLY) {
+      try (WriteTransaction transaction = WriteTransaction.open(database, setting.lock())) {
+        transaction.beginWriting();
+        outbox(transaction.session()).remove(stale);
+        transaction.commit();
+      }
     }
     if (any) {
       // A missing grant should fail the run before it changes anything.
@@ -235,7 +248,7 @@ final class Courier {
             }
             int unknown = ids.translate(row, 1, fields.size(), values);
             if (unknown < 0) {
-              parcel.add(new Outbox.Entry(UUID.randomUUID(), id, true), values);
+              parcel.add(new Outbox.Entry(id), values);
             } else {
               waiting.put(
                   id,

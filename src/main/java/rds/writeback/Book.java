@@ -38,11 +38,10 @@ record Book(Session session, OwnTable own) {
   }
 
   /** Hands over what follows FROM to give these receipts' rows, some at a time. */
-  void among(List<UUID> receipts, Consumer<String> rows) {
+  void among(List<String> receipts, Consumer<String> rows) {
     for (int from = 0; from < receipts.size(); from += LISTED) {
       rows.accept(
           receipts.subList(from, Math.min(from + LISTED, receipts.size())).stream()
-              .map(UUID::toString)
               .collect(joining("', '", own.name() + " WHERE receipt IN ('", "')")));
     }
   }

@@ -27,7 +27,12 @@ public final class Outbox {
    *
    * @param sameSource whether it went to the URL that this outbox is for
    */
-  public record Entry(UUID receipt, String localId, boolean sameSource) {}
+  public record Entry(UUID receipt, String localId, boolean sameSource) {
+    /** For a row that is about to leave. */
+    public Entry(String localId) {
+      this(Receipts.issue(System.currentTimeMillis()), localId, true);
+    }
+  }
 
   public Outbox(Session session, NewRows rows, String url) {
     book = new Book(session, TABLE);
@@ -65,7 +70,7 @@ public final class Outbox {
 
   public void remove(List<Entry> entries) {
     book.among(
-        entries.stream().map(Entry::receipt).toList(),
+        entries.stream().map(entry -> entry.receipt().toString()).toList(),
         rows -> book.session().update("DELETE FROM " + rows));
   }
 }

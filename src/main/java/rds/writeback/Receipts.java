@@ -2,10 +2,14 @@ package rds.writeback;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
+import rds.Failure;
+import rds.database.DatedKeys;
 import rds.database.OwnTable;
 import rds.database.Session;
 import rds.database.Table;
@@ -14,6 +18,9 @@ import rds.value.Row;
 /**
  * What became of the rows that one caller sent for one table. A receipt commits with its row. One
  * with no key is void: its row never came, and is refused if it comes late.
+ *
+ * <p>A receipt that bears its time is deleted once it is old. One more row says up to what time
+ * that has been done, so that a deleted receipt is never taken for a new one.
  */
 final class Receipts {
   private static final OwnTable TABLE =
@@ -21,6 +28,11 @@ final class Receipts {
           "rds_receipts",
           "Writing back",
           "receipt CHAR(36) NOT NULL PRIMARY KEY, row_key VARCHAR(1000)");
+
+  private static final Duration KEPT = Duration.ofDays(90);
+  private static final int DATED = 7;
+  private static final DatedKeys RECEIPTS = new DatedKeys('t');
+  private static final DatedKeys HORIZONS = new DatedKeys('u');
 
   private final Book book;
   private final String owner;
@@ -32,10 +44,22 @@ final class Receipts {
     book.create();
   }
 
-  /** The verdicts already given on any of these. */
+  /** A UUID of version 7, which starts with its time. */
+  static UUID issue(long millis) {
+    UUID random = UUID.randomUUID();
+    return new UUID(
+        millis << 16 | DATED << 12 | (random.getMostSignificantBits() & 0xFFF),
+        random.getLeastSignificantBits());
+  }
+
+  /** The verdicts already given on any of these. It fails if one may have been forgotten. */
   Map<UUID, Verdict> find(List<UUID> receipts) {
-    Map<UUID, UUID> asSent = new HashMap<>();
-    receipts.forEach(receipt -> asSent.put(kept(receipt), receipt));
+    Map<String, UUID> asSent = new HashMap<>();
+    for (UUID receipt : receipts) {
+      asSent.put(kept(receipt), receipt);
+      // As the first release kept every receipt.
+      asSent.put(digest(receipt).toString(), receipt);
+    }
     Map<UUID, Verdict> found = new HashMap<>();
     book.among(
         List.copyOf(asSent.keySet()),
@@ -45,26 +69,71 @@ final class Receipts {
                 .query(
                     "SELECT receipt, row_key FROM " + rows,
                     row -> {
-                      UUID receipt = requireNonNull(asSent.get(UUID.fromString(row.getString(1))));
+                      UUID receipt = requireNonNull(asSent.get(row.getString(1)));
                       String key = row.getString(2);
                       found.put(
                           receipt,
                           key == null ? Verdict.voided(receipt) : new Verdict(receipt, key, null));
                     }));
+    // Only now, since another transaction may prune meanwhile.
+    long horizon = latest(HORIZONS, DatedKeys.END).orElse(-1L);
+    for (UUID receipt : receipts) {
+      if (!found.containsKey(receipt) && isDated(receipt) && millis(receipt) <= horizon) {
+        throw Failure.failed(
+            ("The receipt %s is over %d days old, so the source cannot tell whether its row came. Check the sender's clock."
+                    + " Give its rows in rds_outbox their keys by hand if they are at the source, and then empty that table.")
+                .formatted(receipt, KEPT.toDays()));
+      }
+    }
     return found;
   }
 
+  /** Adds these, and deletes the old ones of all callers. */
   void add(List<Verdict> verdicts) {
+    latest(RECEIPTS, System.currentTimeMillis() - KEPT.toMillis())
+        // Another transaction may be doing the same.
+        .ifPresent(millis -> book.session().attempt(() -> prune(millis)));
     Row rows = new Row();
     for (Verdict verdict : verdicts) {
-      rows.add(kept(verdict.receipt()).toString());
+      rows.add(kept(verdict.receipt()));
       rows.add(verdict.key());
     }
     book.add(rows, "receipt", "row_key");
   }
 
+  private void prune(long last) {
+    book.add(Row.of(HORIZONS.of(last, new UUID(0, 0))), "receipt");
+    for (String old :
+        List.of(RECEIPTS.before("receipt", last + 1), HORIZONS.before("receipt", last))) {
+      book.session().update("DELETE FROM " + TABLE.name() + " WHERE " + old);
+    }
+  }
+
+  /** The time of the last such row before this one. */
+  private Optional<Long> latest(DatedKeys keys, long before) {
+    String sql =
+        "SELECT MAX(receipt) FROM %s WHERE %s"
+            .formatted(TABLE.name(), keys.before("receipt", before));
+    return Optional.ofNullable(book.session().jdbc().queryForObject(sql, String.class))
+        .map(DatedKeys::millis);
+  }
+
+  private String kept(UUID receipt) {
+    return isDated(receipt)
+        ? RECEIPTS.of(millis(receipt), digest(receipt))
+        : digest(receipt).toString();
+  }
+
   /** No caller can ask for, or void, another's receipt. */
-  private UUID kept(UUID receipt) {
+  private UUID digest(UUID receipt) {
     return Book.digest(owner, receipt);
+  }
+
+  private static boolean isDated(UUID receipt) {
+    return receipt.version() == DATED && millis(receipt) < DatedKeys.END;
+  }
+
+  private static long millis(UUID receipt) {
+    return receipt.getMostSignificantBits() >>> 16;
   }
 }

@@ -1,19 +1,24 @@
 package rds.writeback;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import rds.database.Session;
 import rds.merge.Outcome;
 import rds.merge.RowNote;
 import rds.request.Report;
@@ -91,6 +96,41 @@ class WriteBackTest extends OwnIdsSuite {
     assertThat(link.source.rows("SELECT id, name FROM people")).containsExactly("1|Ada");
     assertThat(link.target.rows("SELECT id, hq, name FROM people")).containsExactly("1|1|Ada");
     assertQuiet(people(WRITE_BACK));
+  }
+
+  @Test
+  void aLinkedRowDoesNotBecomeWhoeverGetsItsIdNext() {
+    add(link.target, "Cy");
+    String steps = people(MATCH + WRITE_BACK);
+    link.sync(steps);
+    link.source.sql("UPDATE people SET email = 'moved'");
+    assertThat(link.sync(steps).updated()).isEqualTo(1);
+
+    link.source.sql("UPDATE people SET name = 'Dave', email = 'dave'");
+    assertThat(link.run(steps).failure()).hasMessageContaining("given this id to someone else");
+    assertThat(link.target.rows("SELECT id, name, email FROM people"))
+        .containsExactly("1|Cy|moved");
+    link.target.sql("UPDATE people SET hq = NULL");
+    link.sync(steps);
+    assertThat(link.target.rows("SELECT hq, name FROM people ORDER BY id"))
+        .containsExactly("2|Cy", "1|Dave");
+  }
+
+  @Test
+  void oldReceiptsGoAndAreNeverTakenForNewOnes() {
+    UUID old = Receipts.issue(Instant.now().minus(Duration.ofDays(91)).toEpochMilli());
+    UUID recent = Receipts.issue(Instant.now().minus(Duration.ofDays(89)).toEpochMilli());
+    UUID undated = UUID.randomUUID();
+    try (Session session = link.source.database().session()) {
+      Receipts receipts = new Receipts(session, session.table("people").orElseThrow(), "north");
+      receipts.add(Stream.of(old, recent, undated).map(r -> new Verdict(r, "1", null)).toList());
+      assertThat(receipts.find(List.of(old))).containsOnlyKeys(old);
+      receipts.add(List.of());
+      assertThat(session.count("SELECT COUNT(row_key) FROM rds_receipts")).isEqualTo(2);
+      assertThat(receipts.find(List.of(recent, undated, UUID.randomUUID())))
+          .containsOnlyKeys(recent, undated);
+      assertThatThrownBy(() -> receipts.find(List.of(old))).hasMessageContaining("90 days old");
+    }
   }
 
   @Test
