@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import rds.Failure;
 import rds.database.Session;
+import rds.feed.PageWalk;
 import rds.merge.Target;
 import rds.remote.Download;
 import rds.remote.Refused;
@@ -154,7 +155,7 @@ final class Fetcher implements AutoCloseable {
     Path saved = setting.options().from();
     Copies copies = new Copies(setting.scratch().resolve("feeds"), wire);
     Download first =
-        saved != null ? wire.open(saved) : copies.fetch(Pages.url(group.get(0).feed().url(), 1));
+        saved != null ? wire.open(saved) : copies.fetch(PageWalk.url(group.get(0).feed().url(), 1));
     Optional<Description> description =
         saved != null
             ? Optional.empty()

@@ -7,10 +7,6 @@ import rds.remote.Download;
 
 /** Fetches a feed's pages as part of a run, which counts their bytes. */
 record Pages(Wire wire) implements PageWalk.Requests {
-  static String url(String written, int page) {
-    return PageWalk.url(written, page);
-  }
-
   @Override
   public URI resolve(String url) {
     return wire.resolve(url);
