@@ -88,12 +88,17 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
 
   /** An expression's value as a text, to be compared with one that is {@link #exactly} so. */
   String textOf(String expression) {
-    return "RTRIM(CONCAT(" + expression + ", ''))";
+    return "RTRIM(CONCAT('', " + expression + "))";
   }
 
   /** A text that equals no other, whatever the collation of what it is compared with. */
   String exactly(String text) {
     return text;
+  }
+
+  /** Whether any table may have {@link Table#heirs}, which is quicker to ask than of each. */
+  public boolean hasHeirs(Session session) {
+    return false;
   }
 
   /** What follows SELECT to read every column of this table. */

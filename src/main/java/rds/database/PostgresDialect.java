@@ -60,6 +60,12 @@ final class PostgresDialect extends Dialect {
     return "CAST(" + expression + " AS text) COLLATE \"C\"";
   }
 
+  @Override
+  public boolean hasHeirs(Session session) {
+    return session.hasRows(
+        "pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r'", 1);
+  }
+
   /** To an older snapshot, a table that was rewritten, truncated or replaced looks empty. */
   @Override
   public void checkSnapshot(Session session) {

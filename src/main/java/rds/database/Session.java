@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -160,19 +161,26 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Runs a user's statement. */
-  public void execute(Query query) {
-    perform(query);
+  /** Runs a user's statement, and gives the number of rows that it changed, if it says. */
+  public long execute(Query query) {
+    return perform(query);
   }
 
-  private void perform(Query query) {
+  private long perform(Query query) {
+    int[] counted = {0};
     relay.execute(
         this,
         query,
         () -> {
           catalog.forget();
-          run(c -> dialect.types().execute(c, query).close());
+          run(
+              c -> {
+                try (Statement statement = dialect.types().execute(c, query)) {
+                  counted[0] = statement.getUpdateCount();
+                }
+              });
         });
+    return counted[0] <= 0 ? 0 : call(c -> dialect.changed(c, counted[0]));
   }
 
   /**

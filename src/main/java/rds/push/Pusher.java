@@ -1,9 +1,15 @@
 package rds.push;
 
+import java.io.OutputStream;
 import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import rds.Failure;
 import rds.Progress;
 import rds.database.Databases;
@@ -14,9 +20,11 @@ import rds.remote.Remotes;
 import rds.request.Report;
 import rds.request.Requester;
 import rds.request.RunOptions;
+import rds.respond.Call;
 import rds.respond.Responder;
 import rds.task.Contents;
 import rds.task.RequestTask;
+import rds.task.RunSql;
 import rds.task.Send;
 
 /** Runs request tasks that may have {@code SendTable} steps, before or after their others. */
@@ -32,11 +40,27 @@ public record Pusher(
     List<Outcome> outcomes = new ArrayList<>();
     List<String> warnings = new ArrayList<>();
     List<List<RequestTask.Step>> parts = parts(task.steps());
+    List<RunSql> marking =
+        task.steps().stream()
+            .dropWhile(step -> !(step instanceof Send))
+            .filter(RunSql.class::isInstance)
+            .map(RunSql.class::cast)
+            .toList();
+    List<LateRows.Pushed> pushes = new ArrayList<>();
     for (int i = 0; i < parts.size() && failure == null; i++) {
       RequestTask part = new RequestTask(task.name(), task.database(), parts.get(i));
       boolean sends = part.steps().get(0) instanceof Send;
+      if (sends && !marking.isEmpty() && options.mode() == RunOptions.Mode.APPLY) {
+        pushes.add(pushed(part, options, progress));
+      }
       Report report =
-          sends ? send(part, options, progress) : requester.run(part, options, recorder, progress);
+          sends
+              ? send(part, options, progress)
+              : requester.run(
+                  part,
+                  options,
+                  pushes.isEmpty() ? recorder : new LateRows(recorder, marking, pushes),
+                  progress);
       failure = report.failure();
       bytes += report.bytes();
       outcomes.addAll(report.steps());
@@ -61,6 +85,31 @@ public record Pusher(
     try (Client client = new Client(remotes, scratch);
         Responder responder = new Responder(databases, contents, scratch)) {
       return new Sending(part, options, client, responder, progress).run();
+    }
+  }
+
+  private LateRows.Pushed pushed(RequestTask part, RunOptions options, Progress progress) {
+    return new LateRows.Pushed(
+        digest(part),
+        () -> digest(part),
+        () -> {
+          Failure failure = send(part, options, progress).failure();
+          if (failure != null) {
+            throw failure;
+          }
+        });
+  }
+
+  /** A query that fails gives the digest of its error, and the push itself reports it. */
+  private String digest(RequestTask part) {
+    try (Responder responder = new Responder(databases, contents, scratch)) {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      responder.answer(
+          new Call("", Sending.rowsOf(part), null, Map.of(), header -> null, null),
+          (status, headers) -> new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+      return HexFormat.of().formatHex(digest.digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
     }
   }
 

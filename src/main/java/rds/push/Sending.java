@@ -48,18 +48,21 @@ final class Sending {
 
   Sending(
       RequestTask part, RunOptions options, Client client, Responder responder, Progress progress) {
-    List<Send> steps = part.steps().stream().map(Send.class::cast).toList();
-    this.url = steps.get(0).url();
-    this.rows =
-        new ResponseTask(
-            part.name(),
-            part.database(),
-            List.of(),
-            steps.stream().<ResponseTask.Step>map(Send::rows).toList());
+    this.url = ((Send) part.steps().get(0)).url();
+    this.rows = rowsOf(part);
     this.options = options;
     this.client = client;
     this.responder = responder;
     this.progress = progress;
+  }
+
+  /** The response task that gives the rows of these {@code SendTable} steps. */
+  static ResponseTask rowsOf(RequestTask part) {
+    return new ResponseTask(
+        part.name(),
+        part.database(),
+        List.of(),
+        part.steps().stream().<ResponseTask.Step>map(step -> ((Send) step).rows()).toList());
   }
 
   Report run() {

@@ -1,8 +1,12 @@
 package rds.site;
 
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Failure;
@@ -10,6 +14,8 @@ import rds.site.Document.Kind;
 import rds.site.Document.Version;
 import rds.task.Content;
 import rds.task.Contents;
+import rds.task.ResponseTask;
+import rds.task.Serve;
 import rds.task.TaskXml;
 
 /** The site's tasks and contents, with their earlier versions. */
@@ -65,6 +71,7 @@ public final class Documents implements Contents {
 
   private Document write(Kind kind, @Nullable Document old, Edit edit, String author) {
     String name = edit.name().strip();
+    Map<String, List<String>> senders = old == null ? Map.of() : senders(old);
     long id =
         store
             .first(
@@ -82,6 +89,7 @@ public final class Documents implements Contents {
                         name,
                         Naming.folded(name),
                         edit.xml()));
+    requireDefined(senders);
     if (old == null || !old.xml().equals(edit.xml())) {
       keepVersion(id, edit.xml(), author);
       timetable.retry(id);
@@ -125,7 +133,51 @@ public final class Documents implements Contents {
   /** A task's runs are rolled back first, so that none writes once the task has gone. */
   public void remove(Document document) {
     new Runs(store).cancelAll(document.id(), "the removal of its task");
-    store.atomically(() -> store.update("DELETE FROM documents WHERE id = ?", document.id()));
+    store.atomically(
+        () -> {
+          Map<String, List<String>> senders = senders(document);
+          store.update("DELETE FROM documents WHERE id = ?", document.id());
+          requireDefined(senders);
+        });
+  }
+
+  /** The response tasks that send this content, by the name that they have for it. */
+  private Map<String, List<String>> senders(Document content) {
+    Map<String, List<String>> senders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (Document task :
+        content.kind() == Kind.CONTENT ? list(Kind.RESPONSE) : List.<Document>of()) {
+      for (ResponseTask.Step step : TaskXml.response(task.xml()).steps()) {
+        if (step instanceof Serve serve
+            && serve.from() instanceof Serve.Named named
+            && named.content()
+            && definition(named.name()).filter(found -> found.id() == content.id()).isPresent()) {
+          senders.computeIfAbsent(named.name(), any -> new ArrayList<>()).add(task.name());
+        }
+      }
+    }
+    return senders;
+  }
+
+  /** A name with no definition means its whole table, which those tasks would begin to send. */
+  private void requireDefined(Map<String, List<String>> senders) {
+    senders.forEach(
+        (name, tasks) -> {
+          if (definition(name).isEmpty()) {
+            throw Failure.wrong(
+                "Without the content \"%s\", the whole table of that name would be sent by: %s. Change or remove those response tasks first."
+                    .formatted(name, String.join(", ", new LinkedHashSet<>(tasks))));
+          }
+        });
+  }
+
+  /** The content that is stored under this name, or else has it as its {@code Name}. */
+  private Optional<Document> definition(String name) {
+    return find(Kind.CONTENT, name)
+        .or(
+            () ->
+                list(Kind.CONTENT).stream()
+                    .filter(each -> TaskXml.content(each.xml()).name().equalsIgnoreCase(name))
+                    .findFirst());
   }
 
   public List<Document> list(Kind kind) {
@@ -142,7 +194,7 @@ public final class Documents implements Contents {
 
   @Override
   public Optional<Content> find(String name) {
-    return find(Kind.CONTENT, name).map(Documents::content);
+    return definition(name).map(Documents::content);
   }
 
   public Document named(Kind kind, String name) {

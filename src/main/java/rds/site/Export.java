@@ -44,8 +44,7 @@ public record Export(
             : name.endsWith(".gz") ? Compression.GZIP : Compression.IDENTITY;
     Path part =
         Files.createTempFile(requireNonNull(target.getParent()).toRealPath(), ".rds-export", null);
-    try (Responder responder =
-        new Responder(site.databases(), site.documents(), site.home().scratch())) {
+    try (Responder responder = site.responder()) {
       Answered answered =
           answer(
               responder,

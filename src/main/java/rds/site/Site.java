@@ -12,6 +12,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 import rds.Failure;
 import rds.journal.FolderArchive;
+import rds.respond.Responder;
 import rds.shared.SharedSchemas;
 
 /** An open site. Nothing is cached that another process could change. */
@@ -185,6 +186,11 @@ public final class Site implements AutoCloseable {
   public SiteJournal journal() {
     return new SiteJournal(
         this, locks, cluster == null ? new FolderArchive(home.journal()) : new StoreArchive(store));
+  }
+
+  /** A new responder, which keeps queues' unacknowledged rows in the store. */
+  public Responder responder() {
+    return new Responder(databases, documents, home.scratch(), new StoredBatches(store));
   }
 
   public SqlObjects sqlObjects() {

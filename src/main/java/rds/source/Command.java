@@ -1,5 +1,6 @@
 package rds.source;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,8 +28,7 @@ public record Command(Place place, List<Script.Statement> statements) {
             .wrong(
                 ("%s can commit on this database, so the run could not be undone. Give this <RunSQL> a task of its own,"
                         + " with no dry run; to empty a table, write DELETE FROM.")
-                    .formatted(
-                        statement.code().replaceFirst("(?s)\\s.*", "").toUpperCase(Locale.ROOT)));
+                    .formatted(verb(statement)));
       }
     }
     return new Command(step.place(), statements);
@@ -41,11 +41,33 @@ public record Command(Place place, List<Script.Statement> statements) {
             statement -> statement.code().matches("(?is)INSERT\\b(?!.*\\b(SELECT|TABLE)\\b).*"));
   }
 
-  public void run(Session session) {
+  /** Gives a sentence for each statement, on what it would do if it were committed. */
+  public List<String> run(Session session) {
     try {
-      statements.forEach(statement -> session.execute(statement.query()));
+      List<String> effects = new ArrayList<>();
+      for (Script.Statement statement : statements) {
+        long rows = session.execute(statement.query());
+        String verb = verb(statement);
+        String effect =
+            switch (verb) {
+              case "INSERT", "UPDATE", "DELETE" ->
+                  verb.toLowerCase(Locale.ROOT) + " " + count(rows);
+              default -> "run " + verb + (rows > 0 ? ", which changes " + count(rows) : "");
+            };
+        String which = statements.size() > 1 ? "statement " + (effects.size() + 1) + " of " : "";
+        effects.add("%s: %s<RunSQL> would %s.".formatted(place, which, effect));
+      }
+      return effects;
     } catch (DataAccessException e) {
       throw SqlErrors.failure(place + ": <RunSQL> failed", e);
     }
+  }
+
+  private static String verb(Script.Statement statement) {
+    return statement.code().replaceFirst("(?s)\\s.*", "").toUpperCase(Locale.ROOT);
+  }
+
+  private static String count(long rows) {
+    return String.format(Locale.ROOT, rows == 1 ? "%d row" : "%,d rows", rows);
   }
 }

@@ -19,6 +19,7 @@ import rds.database.Pick;
 import rds.database.Query;
 import rds.database.Script;
 import rds.database.Session;
+import rds.database.Table;
 import rds.database.TableColumn;
 import rds.stream.Dataset;
 import rds.task.Content;
@@ -67,6 +68,16 @@ public final class Source {
 
   public static Source open(
       Session session, Serve step, Contents contents, Map<String, Query.Parameter> values) {
+    return open(session, step, contents, values, List.of());
+  }
+
+  /** The same, without the rows that its table inherits from those of the task's other steps. */
+  public static Source open(
+      Session session,
+      Serve step,
+      Contents contents,
+      Map<String, Query.Parameter> values,
+      List<Table> others) {
     String sql;
     Content content = new Content("", "", List.of());
     boolean isContent = false;
@@ -76,7 +87,7 @@ public final class Source {
           isContent
               ? contents.resolve(named.name())
               : new Content(named.name(), named.name(), List.of());
-      sql = select(session, content.table(), named, step.place());
+      sql = select(session, content.table(), named, others, step.place());
     } else {
       sql = ((Serve.Sql) step.from()).text();
     }
@@ -272,12 +283,16 @@ public final class Source {
         one.column().type());
   }
 
-  private static String select(Session session, String name, Serve.Named named, Place place) {
+  private static String select(
+      Session session, String name, Serve.Named named, List<Table> others, Place place) {
     String table =
         session.locate(name).orElseThrow(() -> place.wrong(Tables.missing(session, name)));
     StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     if (named.criteria() != null) {
       where.add("(" + named.criteria() + "\n)");
+    }
+    if (!others.isEmpty()) {
+      Tables.require(session, name, place).without(others).ifPresent(where::add);
     }
     if (named.content()) {
       Tables.require(session, name, place)

@@ -36,7 +36,7 @@ class WebApp {
 
   @Bean
   Responder responder(Site site) {
-    return new Responder(site.databases(), site.documents(), site.home().scratch());
+    return site.responder();
   }
 
   @Bean

@@ -15,6 +15,7 @@ import rds.request.RunOptions;
 import rds.stream.Description;
 import rds.testing.EngineSuite;
 import rds.testing.TestSite;
+import rds.testing.Web;
 
 /** The link's target sends here, and its source receives. */
 class PushTest extends EngineSuite {
@@ -81,6 +82,27 @@ class PushTest extends EngineSuite {
     assertThat(counts(link.sync(send(receive(NAMED + SKIP)) + clear)))
         .containsExactly(99L, 0L, 0L, 0L, 1L);
     assertThat(link.target.rows("SELECT id FROM sales")).isEmpty();
+  }
+
+  @Test
+  void aRowThatComesDuringAPushIsSentBeforeItIsCleared() {
+    link.both("CREATE TABLE outbox (id INT PRIMARY KEY)");
+    link.target.sql("INSERT INTO outbox VALUES (1)");
+    String url = link.serve("in", "<ReceiveTable><Name>outbox</Name><Key>id</Key></ReceiveTable>");
+    // A second push stands for the time that passes after the first has read its rows.
+    String late =
+        link.web.on(
+            "/late",
+            exchange -> {
+              link.target.sql("INSERT INTO outbox VALUES (2)");
+              Web.reply(200, "<Outcome/>").handle(exchange);
+            });
+    link.sync(
+        "<SendTable><URL>%s</URL><Name>outbox</Name></SendTable><SendTable><URL>%s</URL><Name>sales</Name></SendTable>"
+                .formatted(url, late)
+            + "<RunSQL><SQL>DELETE FROM outbox</SQL></RunSQL>");
+    assertThat(link.source.rows("SELECT id FROM outbox ORDER BY id")).containsExactly("1", "2");
+    assertThat(link.target.rows("SELECT id FROM outbox")).isEmpty();
   }
 
   @Test

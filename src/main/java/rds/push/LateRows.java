@@ -1,0 +1,91 @@
+package rds.push;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import rds.database.Script;
+import rds.database.Session;
+import rds.merge.Image;
+import rds.merge.Recorder;
+import rds.task.RunSql;
+import rds.value.Row;
+
+/**
+ * Keeps a {@code RunSQL} that follows a push from marking rows which came after the push had read
+ * its own. If the pushed queries give other rows by then, they are pushed again before the commit.
+ */
+final class LateRows implements Recorder {
+  private final Recorder recorder;
+  private final List<RunSql> steps;
+  private final Runnable catchUp;
+
+  /** A push, and a digest of what it would have sent just before it began. */
+  record Pushed(String digest, Supplier<String> digestNow, Runnable again) {
+    void catchUp() {
+      if (!digest.equals(digestNow.get())) {
+        again.run();
+      }
+    }
+  }
+
+  LateRows(Recorder recorder, List<RunSql> steps, List<Pushed> pushes) {
+    this.recorder = recorder;
+    this.steps = steps;
+    this.catchUp = () -> pushes.forEach(Pushed::catchUp);
+  }
+
+  @Override
+  public void begin(Session session) {
+    if (!showsUnmarked(session)) {
+      catchUp.run();
+    }
+    recorder.begin(session);
+  }
+
+  @Override
+  public void commit(Session session) {
+    if (showsUnmarked(session)) {
+      catchUp.run();
+    }
+    recorder.commit(session);
+  }
+
+  /**
+   * Whether another session can read the rows that the statements have changed, as they were. If
+   * not, the last chance is before them, when SQLite already keeps other writers out.
+   */
+  private boolean showsUnmarked(Session session) {
+    return !session.dialect().writerLocksAll()
+        && steps.stream()
+            .flatMap(step -> Script.parse(step.sql(), session.dialect(), Map.of()).stream())
+            .allMatch(
+                each ->
+                    each.code()
+                        .matches("(?is)(SELECT|WITH|INSERT|UPDATE|DELETE|REPLACE|MERGE|SET)\\b.*"));
+  }
+
+  @Override
+  public void nextMerge() {
+    recorder.nextMerge();
+  }
+
+  @Override
+  public void ranSql() {
+    recorder.ranSql();
+  }
+
+  @Override
+  public void record(Image image, Row values, int width) {
+    recorder.record(image, values, width);
+  }
+
+  @Override
+  public int mark() {
+    return recorder.mark();
+  }
+
+  @Override
+  public void rollBack(int mark) {
+    recorder.rollBack(mark);
+  }
+}
