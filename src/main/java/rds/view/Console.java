@@ -3,7 +3,9 @@ package rds.view;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -105,11 +107,9 @@ public final class Console {
       List<Pick> picks = Pick.first(columns.stream().map(Column::type).toList());
       output.rows(columns, reader -> session.scan(query, picks, reader));
     } finally {
-      try (Session session = site.databases().named(database).session()) {
-        Copies.drop(
-            session,
-            Copies.named(session, table -> table.startsWith(stem) || TEMPORARY.isLeftover(table)));
-      }
+      Predicate<String> ours = table -> table.startsWith(stem) || TEMPORARY.isLeftover(table);
+      Copies.drop(
+          site.databases().named(database), table -> ours.test(table.toLowerCase(Locale.ROOT)));
     }
   }
 

@@ -5,17 +5,16 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Database;
 import rds.database.Ddl;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.Table;
+import rds.merge.WriteTransaction;
 import rds.remote.Client;
 import rds.request.Requester;
 import rds.request.RunOptions;
@@ -27,6 +26,8 @@ import rds.track.Positions;
 
 /** The local copies of one query's remote tables, whose names all start alike. */
 final class Copies {
+  private static final long DROP_LOCK = "rds copies".hashCode();
+
   private final Site site;
   private final String database;
   private final RemoteSelect select;
@@ -86,18 +87,25 @@ final class Copies {
         });
   }
 
-  /** Drops those of these tables that are there, and commits. */
-  static void drop(Session session, Stream<String> tables) {
-    for (Table table : tables.flatMap(name -> session.table(name).stream()).toList()) {
-      session.commit();
-      session.dialect().beginWrites(session, true);
-      new Positions(session).forget(table);
-      session.execute(Query.of("DROP TABLE " + table.sql()));
+  /** Drops the tables whose names pass a test. */
+  static void drop(Database database, Predicate<String> test) {
+    try (WriteTransaction transaction = WriteTransaction.open(database, DROP_LOCK)) {
+      Session session = transaction.session();
+      List<Table> tables =
+          session.tables().stream()
+              .filter(test)
+              .flatMap(name -> session.table(name).stream())
+              .toList();
+      if (tables.isEmpty()) {
+        return;
+      }
+      transaction.beginDdl();
+      for (Table table : tables) {
+        new Positions(session).forget(table);
+        session.define("DROP TABLE " + table.sql());
+      }
+      transaction.beginWriting();
+      transaction.commit();
     }
-    session.commit();
-  }
-
-  static Stream<String> named(Session session, Predicate<String> test) {
-    return session.tables().stream().filter(table -> test.test(table.toLowerCase(Locale.ROOT)));
   }
 }

@@ -2,16 +2,20 @@ package rds.view;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Names;
 import rds.Progress;
+import rds.database.Database;
 import rds.database.DatedNames;
 import rds.database.Ddl;
 import rds.database.Query;
 import rds.database.Session;
+import rds.database.Table;
+import rds.merge.WriteTransaction;
 import rds.site.Document;
 import rds.site.Documents;
 import rds.site.Schedule;
@@ -46,21 +50,29 @@ final class Views {
       List<String> steps = new ArrayList<>(copies.fill(names));
 
       long rows;
-      try (Session session = site.databases().named(database).session()) {
+      try (WriteTransaction transaction =
+          WriteTransaction.open(site.databases().named(database), name.hashCode())) {
+        Session session = transaction.session();
         if (!copies.isResult()) {
           String query = copies.query(session, names);
-          new Ddl(session).createEmpty(name, query);
+          // A shared schema takes no temporary table of RDS's own.
+          ComputedView computed =
+              site.shared().find(database).isPresent()
+                  ? ComputedView.STANDARD
+                  : ComputedView.of(session);
+          transaction.beginDdl();
+          computed.create(session, name, query);
           ours = true;
-          String table = session.table(name).orElseThrow().sql();
-          String insert = "INSERT INTO " + table + " " + query;
-          session.execute(Query.of(insert));
-          steps.addAll(
-              TaskText.block(
-                  "RunSQL",
-                  List.of(TaskText.element("SQL", "DELETE FROM " + table + ";\n      " + insert))));
+          Table table = session.table(name).orElseThrow();
+          transaction.beginWriting();
+          session.execute(Query.of(ComputedView.fill(table, query)));
+          String refresh = String.join(";\n      ", computed.refresh(table, query));
+          steps.addAll(TaskText.block("RunSQL", List.of(TaskText.element("SQL", refresh))));
+        } else {
+          transaction.beginWriting();
         }
         rows = session.count("SELECT COUNT(*) FROM " + session.table(name).orElseThrow().sql());
-        session.commit();
+        transaction.commit();
       }
       Documents.Edit task =
           new Documents.Edit(view.name(), TaskText.task(database, steps), schedule, true);
@@ -69,7 +81,7 @@ final class Views {
           .formatted(view.name(), Words.count(rows, "row"), schedule.words());
     } catch (RuntimeException e) {
       try {
-        dropTables(database, ours ? Stream.of(name) : Stream.of(), stem);
+        dropTables(database, ours ? name : null, stem);
       } catch (RuntimeException also) {
         e.addSuppressed(also);
       }
@@ -99,7 +111,7 @@ final class Views {
             view.name(),
             () -> {
               new TableTasks(site, author).forget(view.database(), view.name());
-              dropTables(view.database(), Stream.of(view.name()), view.stem());
+              dropTables(view.database(), view.name(), view.stem());
               site.sqlObjects().remove(view);
               return "Dropped the view %s and its task.".formatted(view.name());
             });
@@ -129,10 +141,14 @@ final class Views {
     }
   }
 
-  private void dropTables(String database, Stream<String> view, String stem) {
-    try (Session session = site.databases().named(database).session()) {
-      Copies.drop(
-          session, Stream.concat(view, Copies.named(session, table -> table.startsWith(stem))));
+  private void dropTables(String database, @Nullable String view, String stem) {
+    Database local = site.databases().named(database);
+    Optional<String> table;
+    try (Session session = local.session()) {
+      table = Optional.ofNullable(view).flatMap(session::table).map(Table::name);
     }
+    Copies.drop(
+        local,
+        name -> table.equals(Optional.of(name)) || name.toLowerCase(Locale.ROOT).startsWith(stem));
   }
 }

@@ -6,8 +6,10 @@ import static org.awaitility.Awaitility.await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 import rds.testing.TestSite;
@@ -164,6 +167,35 @@ class ViewsTest {
     assertThat(office.site().databases().tables("default"))
         .allMatch(table -> table.matches("(?i)ranks|rds_commits|rds_positions"));
     assertThat(office.ok("task", "list")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"POSTGRES", "MARIADB", "SQLITE", "MySQL"})
+  void aComputedViewWritesOnlyTheRowsThatDiffer(String engine) {
+    boolean mySql = engine.equals("MySQL");
+    TestDb local = mySql ? Engine.freshMySql() : Engine.valueOf(engine).fresh();
+    local.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9), f REAL, j JSON)",
+        "INSERT INTO t (id, v) VALUES (1, 'a'), (2, 'a'), (3, 'a'), (4, NULL), (5, ''), (6, 'b')");
+    String strict = mySql ? "&sessionVariables=sql_require_primary_key=ON" : "";
+    office.ok("database", "add", "default", local.url() + strict);
+    office.ok("sql", "CREATE MATERIALIZED PERIODIC REFRESH VIEW w AS SELECT v, f, j FROM t");
+    office.ok("track", "w");
+    String log = local.rows("SELECT log FROM rds_tracked").get(0);
+    Map<String, Integer> writes = new LinkedHashMap<>();
+    writes.put("UPDATE t SET id = id + 10", 0);
+    writes.put("DELETE FROM t WHERE id = 11", 1);
+    writes.put("INSERT INTO t (id, v) VALUES (7, 'a'), (8, NULL)", 2);
+    writes.put("UPDATE t SET v = 'B' WHERE v = 'b'", 2);
+    writes.put("UPDATE t SET f = 1.5, j = '[1]' WHERE id = 7", 2);
+    writes.forEach(
+        (change, count) -> {
+          local.sql("DELETE FROM " + log, change);
+          office.ok("run", "w");
+          assertThat(local.rows("SELECT * FROM " + log)).as(change).hasSize(count);
+          assertThat(local.rows("SELECT * FROM w"))
+              .containsExactlyInAnyOrderElementsOf(local.rows("SELECT v, f, j FROM t"));
+        });
   }
 
   @Test
