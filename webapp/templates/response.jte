@@ -14,6 +14,7 @@
 @param List<Account> accounts = List.of()
 @param List<Grants.Fetch> fetches = List.of()
 @param List<Parameter> parameters = List.of()
+@param List<String> obstacles = List.of()
 @param List<Preview> preview = List.of()
 @param TaskMistake mistake = null
 @param Boolean saved = false
@@ -25,6 +26,9 @@
 @endif
 `, body = @`
 @if(url != null)@template.part.copy("URL", url)@endif
+@for(String obstacle : obstacles)
+  <div class="message partial"><p class="words">${obstacle}</p></div>
+@endfor
 <div class="split">
   <div class="stack">
   @template.part.editor(page = page, editing = editing, mistake = mistake, saved = saved,

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import rds.Failure;
+import rds.respond.Responder;
 import rds.site.Dependents;
 import rds.site.Document;
 import rds.site.Documents;
@@ -11,6 +12,7 @@ import rds.site.Edits;
 import rds.site.Site;
 import rds.site.Words;
 import rds.task.TaskMistake;
+import rds.task.TaskXml;
 
 /** What {@code task} and {@code content} do alike. */
 abstract class DocumentCommand extends Subcommand {
@@ -28,13 +30,30 @@ abstract class DocumentCommand extends Subcommand {
         state = " Nobody may read it until: rds grant " + Words.shell(stored.name()) + " ACCOUNT";
       }
       terminal().say("Stored the " + describe(stored) + "." + state);
+      noteObstacles(site, stored);
     } catch (TaskMistake mistake) {
       throw Failure.wrong(file + ": " + mistake.getMessage());
     }
   }
 
   void show(Function<Site, Document> which) throws IOException {
-    withSite(site -> terminal().out().print(which.apply(site).xml()));
+    withSite(
+        site -> {
+          Document document = which.apply(site);
+          terminal().out().print(document.xml());
+          noteObstacles(site, document);
+        });
+  }
+
+  private void noteObstacles(Site site, Document document) {
+    if (document.kind() == Document.Kind.RESPONSE) {
+      try (Responder responder =
+          new Responder(site.databases(), site.documents(), site.home().scratch())) {
+        responder.obstacles(TaskXml.response(document.xml())).forEach(terminal()::note);
+      } catch (TaskMistake e) {
+        // XML that an earlier release stored must still be shown, so that it can be mended.
+      }
+    }
   }
 
   void remove(Function<Site, Document> which) throws IOException {

@@ -35,12 +35,7 @@ final class TrackCommand extends TrackingCommand {
               "No table is tracked. See: rds track --help",
               List.of("TABLE", "KEY", "TRIGGERS"),
               tracking.list().stream()
-                  .map(
-                      each ->
-                          List.of(
-                              each.table(),
-                              String.join(",", each.key()),
-                              each.whole() ? "in place" : "out of date: track it again"))
+                  .map(each -> List.of(each.table(), String.join(",", each.key()), each.state()))
                   .toList());
     }
   }

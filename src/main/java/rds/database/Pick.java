@@ -20,7 +20,11 @@ public record Pick(int index, ValueType type, @Nullable String name) {
 
   /** Its JDBC position among the columns of the statement that ran. */
   int in(List<String> labels) throws SQLException {
-    if (name == null || (index < labels.size() && labels.get(index).equals(name))) {
+    String there = index < labels.size() ? labels.get(index) : "";
+    // In a subquery, SQLite spells a column as the query does, and no longer as its table does.
+    if (name == null
+        || there.equals(name)
+        || (there.equalsIgnoreCase(name) && !labels.contains(name))) {
       return index + 1;
     }
     if (Collections.frequency(labels, name) != 1) {

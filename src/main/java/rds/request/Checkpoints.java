@@ -91,6 +91,9 @@ final class Checkpoints {
       warnings.accept(
           "The source's <Track> names a table with no working change log, so all rows are compared. Its admin can run: rds track TABLE");
     }
+    if (position.isEmpty()) {
+      its.forget();
+    }
     return position.map(its::reached);
   }
 }

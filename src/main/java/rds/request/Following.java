@@ -55,6 +55,11 @@ final class Following {
     return Optional.ofNullable(from).map(Position::value);
   }
 
+  /** Rows that came with no position have left the old one behind. */
+  void forget() {
+    positions.forget(id);
+  }
+
   /** Saves where the rows have brought the step, and says when its next comparison is due. */
   Instant reached(String value) {
     Position next = new Position(id, task, value, from == null ? Instant.now() : from.compared());

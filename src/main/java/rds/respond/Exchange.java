@@ -25,8 +25,8 @@ import rds.stream.RowWriter;
 import rds.stream.XmlOutput;
 import rds.task.ResponseTask;
 import rds.task.Serve;
+import rds.track.ChangeSources;
 import rds.track.Probe;
-import rds.track.Trails;
 import rds.value.Column;
 import rds.value.Row;
 
@@ -73,7 +73,8 @@ final class Exchange {
       if (Description.WITH_KEYS.equals(call.headers().apply(Description.HEADER))) {
         keys = execution.declaredKeys();
       }
-      execution.look((step, source) -> datasets.add(Trails.described(step, source).dataset()));
+      execution.look(
+          (step, source) -> datasets.add(ChangeSources.described(step, source).dataset()));
     } catch (Failure e) {
       if (!runsSql) {
         throw e;
@@ -175,9 +176,9 @@ final class Exchange {
     List<List<Probe>> probes = new ArrayList<>();
     try (Execution execution = executions.get()) {
       execution.follow(
-          (step, trail) ->
+          (step, changes) ->
               Optional.ofNullable(since.get(step.rowAlias()))
-                  .map(trail::probes)
+                  .map(changes::probes)
                   .ifPresent(probes::add));
     }
     return probes.contains(List.of()) ? List.of() : probes.stream().flatMap(List::stream).toList();

@@ -1,6 +1,7 @@
 package rds.respond;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,8 +34,8 @@ import rds.task.ResponseTask;
 import rds.task.RunSql;
 import rds.task.Serve;
 import rds.task.Value;
-import rds.track.Trail;
-import rds.track.Trails;
+import rds.track.ChangeSource;
+import rds.track.ChangeSources;
 import rds.value.BadValue;
 import rds.value.Converter;
 import rds.value.FieldType;
@@ -49,19 +50,25 @@ final class Execution implements AutoCloseable {
   private final Contents contents;
   private final Map<String, Query.Parameter> values;
   private final Session session;
-  private final Trails trails;
-  private final BiConsumer<Dataset, Trail> given;
+  private final String caller;
+  private final ChangeSources changeSources;
+  private final BiConsumer<Dataset, ChangeSource> given;
   private final Map<RunSql, Command> commands = new HashMap<>();
   private boolean conflicted;
 
   Execution(
-      Call call, Databases databases, Contents contents, Trails trails, FreshPositions fresh) {
-    this.trails = trails;
-    this.given = (rows, trail) -> fresh.add(call, rows, trail);
+      Call call,
+      Databases databases,
+      Contents contents,
+      ChangeSources changeSources,
+      FreshPositions fresh) {
+    this.changeSources = changeSources;
+    this.given = (rows, changes) -> fresh.add(call, rows, changes);
     if (call.task().receives()) {
       throw new BadCall(400, "This task takes rows, and has none to send.");
     }
     this.task = call.task();
+    this.caller = task.database() + "\n" + requireNonNullElse(call.account(), "");
     this.contents = contents;
     this.values = bind(call);
     this.session = databases.named(task.database()).session();
@@ -102,14 +109,14 @@ final class Execution implements AutoCloseable {
     }
     Map<Serve, List<Source>> sources = new LinkedHashMap<>();
     follow(
-        (step, trail) -> {
+        (step, changes) -> {
           String position = since.get(step.rowAlias());
           List<Source> its =
               position == null
-                  ? List.of(trail.whole())
-                  : trail.since(position).orElseThrow(Gap::new);
+                  ? List.of(changes.whole())
+                  : changes.since(position).orElseThrow(Gap::new);
           sources.put(step, its);
-          given.accept(its.get(0).dataset(), trail);
+          given.accept(its.get(0).dataset(), changes);
         });
     sources.forEach(
         (step, its) -> attempt(step, () -> its.forEach(source -> reader.accept(step, source))));
@@ -118,9 +125,10 @@ final class Execution implements AutoCloseable {
     }
   }
 
-  /** Hands over each sync step's trail, and runs no {@code RunSQL}. */
-  void follow(BiConsumer<Serve, Trail> reader) {
-    BiFunction<Serve, Source, Trail> opener = trails.prepare(session, task.database(), serves());
+  /** Hands over each sync step's change source, and runs no {@code RunSQL}. */
+  void follow(BiConsumer<Serve, ChangeSource> reader) {
+    BiFunction<Serve, Source, ChangeSource> opener =
+        changeSources.prepare(session, caller, serves());
     look((step, source) -> reader.accept(step, opener.apply(step, source)));
   }
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 import rds.stream.Ask;
 import rds.stream.Dataset;
 import rds.task.ResponseTask;
+import rds.track.ChangeSource;
 import rds.track.Probe;
-import rds.track.Trail;
 
 /**
  * What to watch after each position that has just been given out. A live caller comes straight back
@@ -36,12 +36,12 @@ final class FreshPositions {
 
   private final Map<Key, Given> oldestFirst = new LinkedHashMap<>();
 
-  synchronized void add(Call call, Dataset rows, Trail trail) {
+  synchronized void add(Call call, Dataset rows, ChangeSource changes) {
     sweep();
     if (rows.position() != null) {
       oldestFirst.putIfAbsent(
           new Key(call, rows.alias(), rows.position()),
-          new Given(trail.probes(rows.position()), System.nanoTime()));
+          new Given(changes.probes(rows.position()), System.nanoTime()));
     }
   }
 

@@ -31,10 +31,13 @@ import rds.stream.Wait;
 import rds.stream.XmlCursor;
 import rds.stream.XmlOutput;
 import rds.task.Contents;
+import rds.task.Parameter;
 import rds.task.ResponseTask;
+import rds.task.Serve;
+import rds.task.Value;
+import rds.track.ChangeSources;
 import rds.track.Pace;
 import rds.track.Probe;
-import rds.track.Trails;
 import rds.track.Watcher;
 
 /** Runs response tasks. One serves a whole site, from any number of threads. */
@@ -46,7 +49,7 @@ public final class Responder implements AutoCloseable {
   private final Shelf shelf;
   private final Pages pages;
   private final PendingRows pending;
-  private final Trails trails;
+  private final ChangeSources changeSources;
   private final FreshPositions fresh = new FreshPositions();
   private final Pace pace = new Pace();
   private final Watcher watcher = new Watcher(pace);
@@ -63,7 +66,7 @@ public final class Responder implements AutoCloseable {
     this.scratch = scratch;
     this.shelf = new Shelf(scratch);
     this.pages = new Pages(shelf);
-    this.trails = new Trails(scratch);
+    this.changeSources = new ChangeSources(scratch);
   }
 
   /** Writes the answer, or an error that shows the caller nothing of the site's insides. */
@@ -159,7 +162,7 @@ public final class Responder implements AutoCloseable {
   private Exchange exchange(Call call, XmlOutput out, Runnable finish) {
     return new Exchange(
         call,
-        () -> new Execution(call, databases, contents, trails, fresh),
+        () -> new Execution(call, databases, contents, changeSources, fresh),
         pending,
         scratch,
         out,
@@ -222,7 +225,7 @@ public final class Responder implements AutoCloseable {
             new Call("", task, account, query, header -> null, null),
             databases,
             contents,
-            trails,
+            changeSources,
             fresh)) {
       execution.run(
           false,
@@ -233,6 +236,31 @@ public final class Responder implements AutoCloseable {
       throw SqlErrors.failure("The database failed", e);
     }
     return previews;
+  }
+
+  /** For the site's admin: why steps that are meant to follow changes are compared instead. */
+  public List<String> obstacles(ResponseTask task) {
+    if (task.steps().stream()
+        .noneMatch(step -> step instanceof Serve serve && serve.follow() != null)) {
+      return List.of();
+    }
+    List<String> found = new ArrayList<>();
+    List<Parameter> nulls =
+        task.parameters().stream()
+            .map(each -> new Parameter(each.name(), each.type(), new Value(null)))
+            .toList();
+    ResponseTask unbound = new ResponseTask(task.name(), task.database(), nulls, task.steps());
+    Call call = new Call("", unbound, null, Map.of(), header -> null, null);
+    try (Execution execution = new Execution(call, databases, contents, changeSources, fresh)) {
+      execution.follow(
+          (step, changes) ->
+              changes
+                  .obstacle()
+                  .ifPresent(it -> found.add(step.place() + ": " + it.explanation())));
+    } catch (Failure | DataAccessException e) {
+      // The task cannot run just now, which its preview and its fetches report.
+    }
+    return found;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.quartz.SchedulerException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +50,7 @@ public final class Caretaker implements AutoCloseable {
     every(Duration.ofHours(1), "trim the history", this::trim);
     every(Duration.ofHours(1), "sweep temporary files", () -> Spool.sweep(site.home().scratch()));
     every(Duration.ofMinutes(1), "tidy the journal", site.journal()::tidy);
-    every(Duration.ofHours(1), "prune change logs", () -> site.alone("prune", this::prune));
+    every(Duration.ofHours(1), "tend change logs", () -> site.alone("prune", this::tendLogs));
   }
 
   private void plan() throws SchedulerException {
@@ -57,16 +58,18 @@ public final class Caretaker implements AutoCloseable {
     dispatcher.plan();
   }
 
-  private void prune() {
+  private void tendLogs() {
     Instant oldest = Instant.now().minus(site.settings().duration(Setting.KEEP_CHANGES));
+    inEachDatabase("prune change logs", tracking -> tracking.prune(oldest));
+    inEachDatabase("bring triggers up to date", Tracking::upgrade);
+  }
+
+  private void inEachDatabase(String doing, Consumer<Tracking> work) {
     for (SiteDatabases.Entry database : site.databases().list()) {
       try (Session session = site.databases().named(database.name()).session()) {
-        new Tracking(session).prune(oldest);
+        work.accept(new Tracking(session));
       } catch (Failure | DataAccessException e) {
-        log.warn(
-            "Cannot prune change logs in \"{}\": {}",
-            database.name(),
-            Faults.explain(e).getMessage());
+        log.warn("Cannot {} in \"{}\": {}", doing, database.name(), Faults.explain(e).getMessage());
       }
     }
   }

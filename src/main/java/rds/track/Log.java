@@ -6,7 +6,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.springframework.jdbc.core.JdbcTemplate;
+import rds.Versions;
+import rds.database.OwnTable;
 import rds.database.Session;
 
 /**
@@ -15,17 +19,49 @@ import rds.database.Session;
  *
  * @param name the log's own table
  * @param quoted the tracked table, as it stands in a statement
- * @param setUp the {@link Triggers#setUp} with which it began
+ * @param setUp the version of its triggers, and the {@link Triggers#setUp} with which it began
  */
 record Log(
     Session session, String name, String table, String quoted, List<String> key, String setUp) {
   /** The batch of a new entry. As the greatest, it lies after every position. */
   static final long UNSEALED = Long.MAX_VALUE;
 
+  /** The version of the triggers that this release makes. */
+  static final int VERSION = 2;
+
+  /** Starts their set-up. That of version 1 has no such mark. */
+  static final String VERSION_MARK = "v" + VERSION + " ";
+
+  static final OwnTable TRACKED =
+      OwnTable.of(
+              "rds_tracked",
+              "Tracking",
+              "log VARCHAR(16) PRIMARY KEY, name TEXT NOT NULL, quoted TEXT NOT NULL,"
+                  + " key_columns TEXT NOT NULL, set_up TEXT NOT NULL,"
+                  + " batch BIGINT NOT NULL, token BIGINT NOT NULL")
+          .asExpendable();
+
+  static final OwnTable BATCHES =
+      OwnTable.of(
+              "rds_batches",
+              "Tracking",
+              "log VARCHAR(16) NOT NULL, batch BIGINT NOT NULL, token BIGINT NOT NULL,"
+                  + " sealed BIGINT NOT NULL, PRIMARY KEY (log, batch)")
+          .asExpendable();
+
   static List<Log> all(Session session) {
-    if (!session.tables().contains("rds_tracked")) {
+    if (!session.tables().contains(TRACKED.name())) {
       return List.of();
     }
+    List<Log> listed = listed(session);
+    if (listed.isEmpty()) {
+      Triggers.of(session).recover();
+      return listed(session);
+    }
+    return listed;
+  }
+
+  private static List<Log> listed(Session session) {
     return session
         .jdbc()
         .query(
@@ -51,27 +87,52 @@ record Log(
     return "rds_" + index;
   }
 
+  int version() {
+    Matcher mark = Pattern.compile("v(\\d{1,9}) ").matcher(setUp);
+    int version = mark.lookingAt() ? Integer.parseInt(mark.group(1)) : 1;
+    Versions.check("The tracking of " + table, version, VERSION);
+    return version;
+  }
+
+  /** Whether an earlier release made its triggers. */
+  boolean isOutdated() {
+    return version() < VERSION;
+  }
+
+  /** Whether its triggers are in place, and the table is still what they were made for. */
   boolean isWhole() {
-    return Triggers.of(session).setUp(name, quoted, key).equals(setUp);
+    String now = Triggers.of(session).setUp(name, quoted, key);
+    return setUp.equals(isOutdated() ? now : VERSION_MARK + now);
+  }
+
+  LogState state() {
+    Triggers engine = Triggers.of(session);
+    return isWhole() ? engine.state(this) : engine.whyNotWhole(this);
   }
 
   /** Puts all committed entries into a new batch. It ends the session's transaction. */
   void seal() {
+    seal(true);
+  }
+
+  /** Unless the log is whole, its table is not looked at, and earlier positions are given up. */
+  private void seal(boolean whole) {
     Triggers engine = Triggers.of(session);
-    boolean due = head(session, name).isEmpty() || engine.truncated(this);
+    boolean due = head(session, name).isEmpty() || (whole && engine.truncated(this));
     session.commit();
     if (!due) {
       return;
     }
     engine.beginUpkeep();
     long batch = openBatch();
-    boolean truncated = engine.truncated(this);
+    boolean truncated = !whole || engine.truncated(this);
     if (truncated) {
       session.jdbc().update("DELETE FROM rds_batches WHERE log = ? AND batch < ?", name, batch);
     }
-
     if (engine.stamp(name, batch) > 0 || truncated) {
-      engine.sealed(name, quoted, key);
+      if (whole) {
+        engine.sealed(name, quoted, key);
+      }
       session.commit();
     } else {
       // Another caller was quicker. An empty batch would wake everyone who waits.
@@ -88,7 +149,7 @@ record Log(
         requireNonNull(
             jdbc.queryForObject("SELECT batch FROM rds_tracked WHERE log = ?", Long.class, name));
     jdbc.update(
-        "INSERT INTO rds_batches VALUES (?, ?, ?, ?)",
+        "INSERT INTO rds_batches (log, batch, token, sealed) VALUES (?, ?, ?, ?)",
         name,
         batch,
         token,
@@ -129,12 +190,13 @@ record Log(
 
   /** Keeps the batch that was the last at this time, and those after it. */
   void prune(Instant before) {
-    seal();
+    seal(isWhole());
     Triggers engine = Triggers.of(session);
     long last =
         session.count(
-            "SELECT COALESCE(MAX(batch), 0) FROM rds_batches WHERE log = '%s' AND sealed <= %d"
-                .formatted(name, before.toEpochMilli()));
+            // No position needs the entries of the oldest batch, however young it is.
+            "SELECT COALESCE(MAX(CASE WHEN sealed <= %d THEN batch END), MIN(batch), 0) FROM rds_batches WHERE log = '%s'"
+                .formatted(before.toEpochMilli(), name));
     session.commit();
     engine.beginUpkeep();
     session.jdbc().update("DELETE FROM rds_batches WHERE log = ? AND batch < ?", name, last);

@@ -6,10 +6,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
@@ -26,10 +29,16 @@ final class MySqlTriggers extends Triggers {
   private static final int WITNESSES = 8;
   private static final int IDS_AT_ONCE = 500;
 
-  /** A column or table that is gone, and a value that no longer fits the log's column. */
-  private static final String ALTERED = "1054, 1146, 1264, 1265, 1292, 1366, 1406";
+  /** The errors by which the log itself is missing, altered or forbidden. */
+  private static final String NO_LOG = "1054, 1142, 1143, 1146, 1364, 1932";
 
-  private static final int NEEDS_SUPER = 1419;
+  /** Those by which a login may not create a trigger that runs as root, or there is no root. */
+  private static final Set<Integer> NOT_ADMINISTRATOR = Set.of(1044, 1142, 1143, 1227, 1419, 1449);
+
+  private static final int NO_SUCH_TRIGGER = 1360;
+
+  /** An account of this name is kept for tracking alone, so its triggers may run as itself. */
+  private static final String OWN_ACCOUNT = "rds_triggers";
 
   MySqlTriggers(Session session) {
     super(session);
@@ -51,12 +60,17 @@ final class MySqlTriggers extends Triggers {
     String rekeyed = differ(key.stream().map(TableColumn::sql).toList());
     String anyRow =
         "%s VALUES (%sUUID_SHORT(), FALSE);".formatted(into, "NULL, ".repeat(key.size()));
+    // After any error the entry says that any row may have changed, if there is a log to say it in.
+    String handler =
+        "DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN DECLARE EXIT HANDLER FOR %s BEGIN END; %s END;"
+            .formatted(NO_LOG, anyRow);
+    String create = createTrigger();
     List<String> triggers = new ArrayList<>();
     BiConsumer<String, String> add =
         (when, body) ->
             triggers.add(
-                "CREATE TRIGGER %s_%d %s FOR EACH ROW BEGIN DECLARE EXIT HANDLER FOR %s %s %s END"
-                    .formatted(log, triggers.size(), when, ALTERED, anyRow, body));
+                "%s %s_%d %s FOR EACH ROW BEGIN %s %s END"
+                    .formatted(create, log, triggers.size(), when, handler, body));
     add.accept("AFTER INSERT ON " + table.sql(), entry.apply("NEW", "TRUE"));
     add.accept(
         "AFTER UPDATE ON " + table.sql(),
@@ -100,6 +114,47 @@ final class MySqlTriggers extends Triggers {
         .toList();
   }
 
+  /**
+   * No handler saves a write whose trigger's definer was dropped or lost a right. Only root is sure
+   * to stay, and to exist wherever a dump is restored.
+   */
+  private String createTrigger() {
+    return text("SELECT CURRENT_USER()").startsWith(OWN_ACCOUNT + "@")
+        ? "CREATE TRIGGER"
+        : "CREATE DEFINER = 'root'@'localhost' TRIGGER";
+  }
+
+  /** Tries a trigger out on a table of its own. */
+  @Override
+  void requireSafe(String log, Table table) {
+    if (session.count("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1) {
+      throw refusal(table, "with binlog_format = STATEMENT its log could not be kept or pruned");
+    }
+    String trial = log.replace("rds_log", "rds_trial");
+    session.define("CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY)".formatted(trial));
+    try {
+      session.define(
+          "%s %s BEFORE INSERT ON %2$s FOR EACH ROW SET NEW.id = NEW.id"
+              .formatted(createTrigger(), trial));
+      session.update("INSERT INTO " + trial + " VALUES (1)");
+    } catch (DataAccessException e) {
+      throw NOT_ADMINISTRATOR.contains(code(e))
+          ? Failure.failed(
+              ("Cannot track %s: its triggers must run as root@localhost, since every write would fail once their account"
+                      + " lost a right, and this login cannot make such a TRIGGER. Track the table once as the administrator,"
+                      + " with --db JDBC_URL, or as an account named %s that is kept for this alone. Or use <ChangedAt>.")
+                  .formatted(table.name(), OWN_ACCOUNT),
+              e)
+          : e;
+    } finally {
+      session.define("DROP TABLE " + trial);
+    }
+  }
+
+  static int code(DataAccessException e) {
+    return e.getCause() instanceof SQLException cause ? cause.getErrorCode() : 0;
+  }
+
   private static String refers(Cascade cascade) {
     return IntStream.range(0, cascade.from().size())
         .mapToObj(i -> "t." + cascade.from().get(i) + " = OLD." + cascade.to().get(i))
@@ -112,10 +167,15 @@ final class MySqlTriggers extends Triggers {
         .collect(joining("", "(FALSE", ")"));
   }
 
+  /** MySQL lists no trigger to a login that may not drop it, so each is also dropped by name. */
   @Override
-  List<String> removal(String log) {
+  List<String> removal(String log, String setUp) {
+    Stream<String> known =
+        Pattern.compile(log + "_\\d+").matcher(setUp).results().map(MatchResult::group);
     return Stream.concat(
-            installed(log).keySet().stream().map(name -> "DROP TRIGGER " + session.quote(name)),
+            Stream.concat(known, installed(log).keySet().stream())
+                .distinct()
+                .map(name -> "DROP TRIGGER IF EXISTS " + session.quote(name)),
             Stream.of("DROP TABLE IF EXISTS " + log + "_seen"))
         .toList();
   }
@@ -123,7 +183,7 @@ final class MySqlTriggers extends Triggers {
   /** Triggers follow a table that is renamed, and then say nothing of its successor. */
   @Override
   String setUp(String log, String table, List<String> key) {
-    String name = table.substring(1, table.length() - 1).replace("``", "`");
+    String name = QueryShape.unquoted(table);
     List<String> columns =
         session
             .jdbc()
@@ -140,14 +200,28 @@ final class MySqlTriggers extends Triggers {
   }
 
   @Override
-  Failure explain(String table, DataAccessException e) {
-    return e.getCause() instanceof SQLException cause && cause.getErrorCode() == NEEDS_SUPER
-        ? Failure.failed(
-            ("Cannot track %s: the server keeps a binary log, and so lets only its administrator create triggers."
-                    + " Track the table once as that user, with --db JDBC_URL, or use <ChangedAt>.")
-                .formatted(table),
-            e)
-        : super.explain(table, e);
+  LogState whyNotWhole(Log log) {
+    try {
+      session.jdbc().execute("SHOW CREATE TRIGGER " + log.name() + "_0");
+    } catch (DataAccessException e) {
+      if (code(e) != NO_SUCH_TRIGGER && installed(log.name()).isEmpty()) {
+        return LogState.blocked(
+            new Obstacle(
+                "the login may not see the triggers of a tracked table. Its admin can grant it TRIGGER.",
+                "That table is %s.".formatted(log.table())));
+      }
+    }
+    return super.whyNotWhole(log);
+  }
+
+  @Override
+  LogState state(Log log) {
+    return new MySqlLogState(session, log).read();
+  }
+
+  @Override
+  String schema() {
+    return text("SELECT database()");
   }
 
   /** Each trigger, with its table. */

@@ -71,6 +71,10 @@ public final class Positions {
     }
   }
 
+  public void forget(long step) {
+    session.jdbc().update("DELETE FROM rds_positions WHERE step = ?", step);
+  }
+
   /** Makes the next run of each step that fills this table compare it in full. */
   public void forget(Table table) {
     if (TABLE.exists(session)) {

@@ -1,12 +1,12 @@
 package rds.track;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.springframework.jdbc.core.RowMapper;
 import rds.database.Session;
 import rds.database.Table;
 import rds.database.TableColumn;
@@ -15,6 +15,10 @@ import rds.value.FieldType;
 /**
  * One function, which runs with its owner's right to the log. It is called once for each statement,
  * or for each row where rows can change without a statement on the table itself.
+ *
+ * <p>Logs and their lists are unlogged tables, because no publication takes those: a subscriber
+ * would stop at the first row of a table that it lacks. A crash empties them all together, which
+ * costs a comparison.
  */
 final class PostgresTriggers extends Triggers {
   private static final Map<String, String> EVENTS =
@@ -27,10 +31,38 @@ final class PostgresTriggers extends Triggers {
   /** That a key column no longer has its name, or the type of the log's column. */
   private static final String ALTERED =
       " OR NOT EXISTS (SELECT FROM pg_attribute k JOIN pg_attribute l USING (atttypid, atttypmod)"
-          + " WHERE k.attrelid = TG_RELID AND k.attname = %s AND l.attrelid = %s::regclass AND l.attname = '%s')";
+          + " WHERE k.attrelid = TG_RELID AND k.attname = %s AND l.attrelid = rds_log AND l.attname = '%s')";
 
   /** Said of a table with children on which its triggers do not fire. */
   private static final String STRANGERS = " strangers";
+
+  /**
+   * Whether the function can write to its log and this login can read and seal it; the catalog rows
+   * that are rewritten whenever rows may change with no entry; and the policies that apply.
+   */
+  private static final String STATE =
+      """
+      WITH t AS (SELECT to_regclass(?) AS id),
+        tree AS (SELECT id FROM t UNION SELECT relid FROM t, pg_partition_tree(id)),
+        policies AS (SELECT o.xmin, pg_get_expr(polqual, polrelid) AS qual FROM t JOIN pg_policy o ON polrelid = id
+          WHERE polcmd IN ('r', '*') AND row_security_active(id)
+            AND EXISTS (SELECT FROM unnest(polroles) r WHERE CASE WHEN r = 0 THEN true ELSE pg_has_role(r, 'USAGE') END))
+      SELECT strpos(prosrc, 'INTO "' || replace(nspname, '"', '""') || '".') > 0
+          AND has_schema_privilege(proowner, n.oid, 'USAGE') AND has_table_privilege(proowner, l.oid, 'INSERT')
+          AND (NOT relrowsecurity OR rolsuper OR rolbypassrls OR NOT relforcerowsecurity AND pg_has_role(proowner, relowner, 'USAGE'))
+          AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t.id AND tgfoid = p.oid),
+        current_setting('transaction_read_only') = 'off' AND NOT row_security_active(l.oid)
+          AND has_table_privilege(l.oid, 'UPDATE') AND has_table_privilege('rds_tracked', 'UPDATE'),
+        concat_ws(' ', current_user, l.xmin, n.xmin, p.xmin, row_security_active(t.id), ARRAY(
+          SELECT concat(c.xmin, ':', relfilenode) FROM pg_class c WHERE c.oid = ANY (ARRAY(TABLE tree))
+          UNION ALL SELECT xmin::text FROM pg_trigger WHERE tgrelid = ANY (ARRAY(TABLE tree)) AND starts_with(tgname, l.relname)
+          UNION ALL SELECT xmin::text FROM pg_attribute WHERE attrelid = t.id AND attnum > 0
+          UNION ALL SELECT xmin::text FROM pg_enum WHERE enumtypid = ANY (ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = t.id))
+          UNION ALL SELECT xmin::text FROM policies ORDER BY 1)),
+        ARRAY(SELECT 'true' WHERE row_security_active(t.id) UNION ALL SELECT qual FROM policies WHERE qual IS NOT NULL)
+      FROM t, pg_class l JOIN pg_namespace n ON n.oid = relnamespace
+        JOIN pg_proc p ON proname = relname AND pronamespace = n.oid JOIN pg_roles ON pg_roles.oid = proowner
+      WHERE l.oid = to_regclass(?)""";
 
   PostgresTriggers(Session session) {
     super(session);
@@ -45,18 +77,14 @@ final class PostgresTriggers extends Triggers {
       throw refusal(table, "other tables inherit from it, or a partition is a foreign table");
     }
     boolean byRow = !kind.equals("r");
-    String schema =
-        requireNonNull(session.jdbc().queryForObject("SELECT current_schema()", String.class));
     List<String> plan =
         new ArrayList<>(
             List.of(
-                "CREATE TABLE %s AS SELECT %s0::bigint AS rds_batch FROM %s t WITH NO DATA"
+                "CREATE UNLOGGED TABLE %s AS SELECT %s0::bigint AS rds_batch FROM %s t WITH NO DATA"
                     .formatted(log, renamed(key), table.sql()),
-                // A publication of all tables would otherwise forbid sealing.
-                "ALTER TABLE %s REPLICA IDENTITY FULL".formatted(log),
                 "CREATE INDEX %s_batch ON %1$s (rds_batch)".formatted(log),
                 "CREATE FUNCTION %s() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS %s"
-                    .formatted(log, literal(body(session.quote(schema) + "." + log, key, byRow))),
+                    .formatted(log, literal(body(session.quote(schema()), log, key, byRow))),
                 "REVOKE ALL ON FUNCTION %s() FROM PUBLIC".formatted(log)));
     EVENTS.forEach(
         (event, rows) -> {
@@ -66,11 +94,24 @@ final class PostgresTriggers extends Triggers {
                   .formatted(log, event, table.sql(), each));
           plan.add("ALTER TABLE %s ENABLE ALWAYS TRIGGER %s_%s".formatted(table.sql(), log, event));
         });
+    // Whoever could use an earlier log of this table can use its successor.
+    plan.addAll(
+        session
+            .jdbc()
+            .queryForList(
+                """
+                SELECT format('GRANT %s ON %I TO %s', privilege_type, relname, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+                FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = to_regclass(?)""",
+                String.class, log));
     return plan;
   }
 
-  /** Catching an error would cost each write a subtransaction, so this looks at the key first. */
-  private static String body(String log, List<TableColumn> key, boolean byRow) {
+  /**
+   * Catching an error would cost each write a subtransaction, so this first looks whether the entry
+   * can be written. That for a TRUNCATE only wakes live callers, and a domain may forbid its NULL.
+   */
+  private static String body(String schema, String name, List<TableColumn> key, boolean byRow) {
+    String log = schema + "." + name;
     String old =
         "SELECT "
             + values(byRow ? "OLD" : "rds_old", key)
@@ -85,27 +126,73 @@ final class PostgresTriggers extends Triggers {
     boolean exact = key.stream().allMatch(column -> column.type().family() == FieldType.INTEGER);
     String altered =
         IntStream.range(0, key.size())
-            .mapToObj(
-                i -> ALTERED.formatted(literal(key.get(i).name()), literal(log), Log.column(i)))
+            .mapToObj(i -> ALTERED.formatted(literal(key.get(i).name()), Log.column(i)))
             .collect(joining());
     return """
+        DECLARE rds_log oid := CASE WHEN has_schema_privilege(to_regnamespace(%7$s)::oid, 'USAGE') THEN to_regclass(%8$s) END;
         BEGIN
-          IF TG_OP = 'TRUNCATE'%6$s THEN %1$s (rds_batch) VALUES (%5$d);
+          IF rds_log IS NULL OR NOT has_table_privilege(rds_log, 'INSERT') OR row_security_active(rds_log)%6$s THEN NULL;
+          ELSIF TG_OP = 'TRUNCATE' THEN BEGIN %1$s (rds_batch) VALUES (%5$d); EXCEPTION WHEN OTHERS THEN NULL; END;
           ELSIF TG_OP = 'UPDATE' THEN %1$s %2$s UNION %4$s %3$s;
           ELSIF TG_OP = 'INSERT' THEN %1$s %3$s;
           ELSE %1$s %2$s;
           END IF;
           RETURN NULL;
         END"""
-        .formatted("INSERT INTO " + log, old, young, exact ? "" : "ALL", Log.UNSEALED, altered);
+        .formatted(
+            "INSERT INTO " + log,
+            old,
+            young,
+            exact ? "" : "ALL",
+            Log.UNSEALED,
+            altered,
+            literal(schema),
+            literal(log));
   }
 
   private static String literal(String text) {
     return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }
 
+  /**
+   * The function's comment keeps its line of {@code rds_tracked} through a crash. While a log of
+   * version 1 is left, which has no such comment, the lists stay as they are.
+   */
   @Override
-  List<String> removal(String log) {
+  void registered(String log) {
+    String statements =
+        """
+        SELECT format('COMMENT ON FUNCTION %I() IS %L', log, json_build_array(name, quoted, key_columns, set_up))
+        FROM rds_tracked WHERE log = ?
+        UNION ALL SELECT format('ALTER TABLE %I SET UNLOGGED', relname) FROM pg_class c
+        WHERE oid IN ('rds_tracked'::regclass, 'rds_batches'::regclass) AND relpersistence = 'p'
+          AND NOT EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = c.oid)
+          AND NOT EXISTS (SELECT FROM rds_tracked WHERE NOT starts_with(set_up, 'v'))""";
+    session.jdbc().queryForList(statements, String.class, log).forEach(session::update);
+  }
+
+  @Override
+  void recover() {
+    session.update(
+        """
+        WITH back AS (
+          INSERT INTO rds_tracked (log, name, quoted, key_columns, set_up, batch, token)
+          SELECT proname, line::json ->> 0, line::json ->> 1, line::json ->> 2, line::json ->> 3, 1, floor(random() * 1e15)
+          FROM pg_proc p, obj_description(p.oid, 'pg_proc') line
+          WHERE proname ~ '^rds_log_[0-9a-f]{8}$' AND starts_with(line, '["')
+            AND pronamespace = (SELECT relnamespace FROM pg_class WHERE oid = 'rds_tracked'::regclass)
+          ON CONFLICT DO NOTHING RETURNING log, batch, token)
+        INSERT INTO rds_batches (log, batch, token, sealed)
+        SELECT *, extract(epoch FROM now()) * 1000 FROM back ON CONFLICT DO NOTHING""");
+  }
+
+  @Override
+  String schema() {
+    return text("SELECT current_schema()");
+  }
+
+  @Override
+  List<String> removal(String log, String setUp) {
     return List.of("DROP FUNCTION IF EXISTS " + log + "() CASCADE");
   }
 
@@ -117,7 +204,7 @@ final class PostgresTriggers extends Triggers {
             .jdbc()
             .queryForList(
                 """
-                SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass(?) AND starts_with(tgname, ?) AND tgenabled IN ('A', 'O')
+                SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass(?) AND starts_with(tgname, ?) AND tgenabled = 'A'
                 UNION ALL SELECT concat_ws(' ', attname, format_type(atttypid, atttypmod)) FROM pg_attribute
                 WHERE attrelid = to_regclass(?) AND attname::text = ANY (?) ORDER BY 1""",
                 String.class,
@@ -151,7 +238,7 @@ final class PostgresTriggers extends Triggers {
         SELECT ?::text FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid WHERE inhparent = ?::regclass AND NOT relispartition
         UNION SELECT ?::text FROM pg_partition_tree(?::regclass) JOIN pg_class c ON c.oid = relid WHERE relkind = 'f'
         UNION SELECT ' disabled' FROM pg_partition_tree(?::regclass) JOIN pg_trigger ON tgrelid = relid
-        WHERE starts_with(tgname, ?) AND tgenabled NOT IN ('A', 'O')""";
+        WHERE starts_with(tgname, ?) AND tgenabled <> 'A'""";
     return String.join(
         "",
         session
@@ -159,14 +246,23 @@ final class PostgresTriggers extends Triggers {
             .queryForList(flaws, String.class, STRANGERS, table, STRANGERS, table, table, log));
   }
 
-  /** No trigger fires when a partition is attached, detached, dropped or truncated. */
   @Override
-  String storage(Log log) {
-    String files =
-        "SELECT pg_relation_filenode(relid) FROM pg_partition_tree(?::regclass) WHERE isleaf ORDER BY 1";
-    return log.setUp().startsWith("p")
-        ? session.jdbc().queryForList(files, Long.class, log.quoted()).toString()
-        : "";
+  LogState state(Log log) {
+    LogState outOfDate = LogState.outOfDate(log);
+    RowMapper<LogState> read =
+        (r, n) -> {
+          if (!r.getBoolean(1)) {
+            return outOfDate;
+          }
+          String rights = "The login must read and write rds_tracked, rds_batches and %s.";
+          return r.getBoolean(2)
+              ? new LogState.Working(
+                  log, r.getString(3), List.of((String[]) r.getArray(4).getArray()))
+              : LogState.blocked(Obstacle.unwritable(rights.formatted(log.name())));
+        };
+    return session.jdbc().query(STATE, read, log.quoted(), log.name()).stream()
+        .findFirst()
+        .orElse(outOfDate);
   }
 
   /** A batch that a crash loses is noticed by its token, so its commit need not wait. */

@@ -2,6 +2,7 @@ package rds.track;
 
 import static java.util.stream.Collectors.joining;
 
+import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,8 +24,9 @@ final class SqliteTriggers extends Triggers {
     if (session.jdbc().queryForList(plain, table.name()).isEmpty()) {
       throw refusal(table, "it is a view or a virtual table");
     }
-    String old = "INSERT INTO %s SELECT %s%d".formatted(log, values("old", key), Log.UNSEALED);
-    String young = "INSERT INTO %s SELECT %s%d;".formatted(log, values("new", key), Log.UNSEALED);
+    String into = "INSERT INTO %s (%s)".formatted(log, columns(key.size(), "rds_batch"));
+    String old = "%s SELECT %s%d".formatted(into, values("old", key), Log.UNSEALED);
+    String young = "%s SELECT %s%d;".formatted(into, values("new", key), Log.UNSEALED);
     String rekeyed =
         key.stream()
             .map(column -> " OR old.%s IS NOT new.%1$s COLLATE BINARY".formatted(column.sql()))
@@ -37,8 +39,8 @@ final class SqliteTriggers extends Triggers {
         clashes(table, key).stream()
             .map(
                 clash ->
-                    "INSERT INTO %s SELECT %s%d FROM %s t WHERE %s;"
-                        .formatted(log, values("t", key), Log.UNSEALED, table.sql(), clash))
+                    "%s SELECT %s%d FROM %s t WHERE %s;"
+                        .formatted(into, values("t", key), Log.UNSEALED, table.sql(), clash))
             .collect(joining());
     if (!displaced.isEmpty()) {
       bodies.put("BEFORE INSERT", displaced);
@@ -88,13 +90,27 @@ final class SqliteTriggers extends Triggers {
   }
 
   @Override
-  List<String> removal(String log) {
+  List<String> removal(String log, String setUp) {
     return session
         .jdbc()
         .query(
             "SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB ?",
             (r, n) -> "DROP TRIGGER " + session.quote(r.getString(1)),
             log + "_*");
+  }
+
+  /** Nothing tells one table's restore from any other change to the file's schema. */
+  @Override
+  LogState state(Log log) {
+    return session.count("PRAGMA query_only") == 1
+            || Boolean.TRUE.equals(session.jdbc().execute(Connection::isReadOnly))
+        ? LogState.blocked(Obstacle.unwritable("The file is opened only for reading."))
+        : new LogState.Working(log, text("PRAGMA schema_version"), List.of());
+  }
+
+  @Override
+  String schema() {
+    return "main";
   }
 
   /** SQLite rewrites a trigger when a table or column that it names is renamed. */

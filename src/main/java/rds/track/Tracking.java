@@ -2,29 +2,33 @@ package rds.track;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Names;
-import rds.database.Query;
 import rds.database.Session;
+import rds.database.SqlErrors;
 import rds.database.Table;
 import rds.database.TableColumn;
 import rds.source.Tables;
 
 /** Starts and ends the tracking of one database's tables. Each change here commits. */
 public final class Tracking {
+  private static final String IN_PLACE = "in place";
+
   private final Session session;
 
   /**
    * A table that has a change log.
    *
    * @param key the columns that the log keeps; with none, it only tells that something changed
-   * @param whole false once a trigger is gone, or the table has changed under the triggers
+   * @param whole false unless this login can follow the log, and its triggers are this release's
+   * @param state the same in words, with the cure
    */
-  public record Tracked(String table, List<String> key, boolean whole) {}
+  public record Tracked(String table, List<String> key, boolean whole, String state) {}
 
   public Tracking(Session session) {
     this.session = session;
@@ -50,50 +54,54 @@ public final class Tracking {
     List<String> names = columns.stream().map(TableColumn::name).toList();
     String log = "rds_log_%08x".formatted((int) Hashing.xxh3_64().hashCharsToLong(table.sql()));
     List<String> plan = triggers.plan(log, table, columns);
-    Tracked tracked = new Tracked(name.contains(".") ? name : table.name(), names, true);
-    if (old.filter(was -> was.key().equals(names)).filter(Log::isWhole).isPresent()) {
+    Tracked tracked = new Tracked(name.contains(".") ? name : table.name(), names, true, IN_PLACE);
+    if (old.filter(was -> was.key().equals(names)).filter(Tracking::needsNothing).isPresent()) {
       return tracked;
     }
-    session.commit();
+    boolean begun = false;
     try {
-      ddl(
-          "CREATE TABLE IF NOT EXISTS rds_tracked (log VARCHAR(16) PRIMARY KEY, name TEXT NOT NULL,"
-              + " quoted TEXT NOT NULL, key_columns TEXT NOT NULL, set_up TEXT NOT NULL,"
-              + " batch BIGINT NOT NULL, token BIGINT NOT NULL)",
-          "CREATE TABLE IF NOT EXISTS rds_batches (log VARCHAR(16) NOT NULL, batch BIGINT NOT NULL,"
-              + " token BIGINT NOT NULL, sealed BIGINT NOT NULL, PRIMARY KEY (log, batch))");
-      remove(log, triggers);
-      plan.forEach(this::ddl);
+      begin();
+      triggers.requireSafe(log, table);
+      begun = true;
+      Log.TRACKED.prepare(session);
+      Log.BATCHES.prepare(session);
+      remove(log, old.map(Log::setUp).orElse(""));
+      // Where DDL commits, a log that is left half made is thus still listed, and pruned.
       session
           .jdbc()
           .update(
-              "INSERT INTO rds_tracked VALUES (?, ?, ?, ?, ?, 0, 0)",
+              "INSERT INTO rds_tracked (log, name, quoted, key_columns, set_up, batch, token) VALUES (?, ?, ?, ?, ?, 0, 0)",
               log,
               tracked.table(),
               table.sql(),
               String.join(",", names),
-              triggers.setUp(log, table.sql(), names));
+              Log.VERSION_MARK);
+      plan.forEach(session::define);
+      String setUp = Log.VERSION_MARK + triggers.setUp(log, table.sql(), names);
+      session.jdbc().update("UPDATE rds_tracked SET set_up = ? WHERE log = ?", setUp, log);
       Log.of(session, name).orElseThrow().openBatch();
       triggers.sealed(log, table.sql(), names);
+      triggers.registered(log);
       session.commit();
     } catch (DataAccessException e) {
-      Failure failure = triggers.explain(name, e);
-      undo(log, failure);
+      Failure failure = SqlErrors.failure("Cannot track " + name, e);
+      try {
+        session.rollback();
+        if (begun && old.isEmpty() && session.dialect().ddlCommits()) {
+          end(log, "");
+        }
+      } catch (DataAccessException also) {
+        failure.addSuppressed(also);
+      }
       throw failure;
     }
     return tracked;
   }
 
-  /** Where DDL commits, half of the triggers would otherwise stay. */
-  private void undo(String log, Failure failure) {
-    try {
-      session.rollback();
-      if (session.dialect().ddlCommits()) {
-        end(log);
-      }
-    } catch (DataAccessException e) {
-      failure.addSuppressed(e);
-    }
+  /** New triggers are no cure for what this login lacks. */
+  private static boolean needsNothing(Log log) {
+    return !log.isOutdated()
+        && !(log.state() instanceof LogState.Broken broken && broken.outOfDate());
   }
 
   /** Removes the log and its triggers, even if the table itself is gone. */
@@ -108,39 +116,80 @@ public final class Tracking {
                         "The table \"%s\" is not tracked.%s"
                             .formatted(
                                 name, Names.hint(name, all.stream().map(Log::table).toList()))));
-    session.commit();
-    end(log.name());
+    try {
+      end(log.name(), log.setUp());
+    } catch (DataAccessException e) {
+      throw SqlErrors.failure(
+          "Cannot untrack %s. Try as the user who tracked it, with --db JDBC_URL".formatted(name),
+          e);
+    }
   }
 
-  private void end(String log) {
+  private void end(String log, String setUp) {
+    begin();
     boolean last = Log.all(session).stream().map(Log::name).allMatch(log::equals);
-    remove(log, Triggers.of(session));
+    remove(log, setUp);
     if (last) {
-      ddl("DROP TABLE rds_batches", "DROP TABLE rds_tracked");
+      session.define("DROP TABLE rds_batches");
+      session.define("DROP TABLE rds_tracked");
     }
     session.commit();
   }
 
   public List<Tracked> list() {
-    return Log.all(session).stream()
-        .map(log -> new Tracked(log.table(), log.key(), log.isWhole()))
-        .toList();
+    return Log.all(session).stream().map(this::describe).toList();
   }
 
-  /** Forgets the changes that were sealed before this time. */
+  private Tracked describe(Log log) {
+    String state = log.isOutdated() ? "from an earlier release: track it again" : IN_PLACE;
+    if (log.state() instanceof LogState.Broken broken) {
+      state =
+          broken.outOfDate()
+              ? "out of date: track it again"
+              : "not followed: " + broken.obstacle().why();
+    }
+    return new Tracked(log.table(), log.key(), state.equals(IN_PLACE), state);
+  }
+
+  /** Forgets the changes that were sealed before this time, in whatever state each log is. */
   public void prune(Instant before) {
-    Log.all(session).stream().filter(Log::isWhole).forEach(log -> log.prune(before));
+    forEach(Log.all(session), log -> log.prune(before));
   }
 
-  private void remove(String log, Triggers triggers) {
+  /** Replaces the working triggers that an earlier release made. Each copy then compares once. */
+  public void upgrade() {
+    forEach(
+        Log.all(session).stream().filter(log -> log.isOutdated() && log.isWhole()).toList(),
+        log -> track(log.table(), log.key()));
+  }
+
+  /** One log's failure is thrown only after the others have had their turn. */
+  private void forEach(List<Log> logs, Consumer<Log> work) {
+    List<RuntimeException> failures = new ArrayList<>();
+    for (Log log : logs) {
+      try {
+        work.accept(log);
+      } catch (Failure | DataAccessException e) {
+        failures.add(e);
+        session.rollback();
+      }
+    }
+    if (!failures.isEmpty()) {
+      throw failures.get(0);
+    }
+  }
+
+  /** SQLite cannot wait for its write lock in a transaction that has already read. */
+  private void begin() {
+    session.commit();
+    session.dialect().beginWrites(session, true);
+  }
+
+  /** The triggers go first, so that nothing is changed for a login that may not drop them. */
+  private void remove(String log, String setUp) {
+    Triggers.of(session).removal(log, setUp).forEach(session::define);
+    session.define("DROP TABLE IF EXISTS " + log);
     session.jdbc().update("DELETE FROM rds_tracked WHERE log = ?", log);
     session.jdbc().update("DELETE FROM rds_batches WHERE log = ?", log);
-    // The triggers go first, or the application's writes would fail in between.
-    triggers.removal(log).forEach(this::ddl);
-    ddl("DROP TABLE IF EXISTS " + log);
-  }
-
-  private void ddl(String... statements) {
-    Stream.of(statements).map(Query::of).forEach(session::execute);
   }
 }

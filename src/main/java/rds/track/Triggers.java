@@ -1,14 +1,13 @@
 package rds.track;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.database.Table;
 import rds.database.TableColumn;
 
@@ -37,13 +36,22 @@ abstract sealed class Triggers permits PostgresTriggers, MySqlTriggers, SqliteTr
 
   /**
    * The statements that make a log and its triggers. It refuses a table whose changes they would
-   * miss. No later change to the table may make them fail, since the application's write would fail
-   * too.
+   * miss. No later change to the table, the log or anyone's rights may make them fail, since the
+   * application's write would fail too. They log nothing instead, which {@link #state} must notice.
    */
   abstract List<String> plan(String log, Table table, List<TableColumn> key);
 
-  /** The statements that drop all but the log itself, whatever is left of it. */
-  abstract List<String> removal(String log);
+  /** Refuses, before the table is touched, unless this login can make triggers that are safe. */
+  void requireSafe(String log, Table table) {}
+
+  /** Called once a new log is listed in {@code rds_tracked}, before that commits. */
+  void registered(String log) {}
+
+  /** Fills {@code rds_tracked} again, where a crash empties it. */
+  void recover() {}
+
+  /** The statements that drop all but the log itself. They fail unless every trigger goes. */
+  abstract List<String> removal(String log, String setUp);
 
   /**
    * The log's triggers that will fire, and all that their plan relied on. A log is trusted only
@@ -51,15 +59,16 @@ abstract sealed class Triggers permits PostgresTriggers, MySqlTriggers, SqliteTr
    */
   abstract String setUp(String log, String table, List<String> key);
 
-  /** Differs once rows have come or gone wholesale, with no trigger firing. */
-  String storage(Log log) {
-    return "";
+  /** The state of a log whose {@link #setUp} is as it was. */
+  abstract LogState state(Log log);
+
+  /** Why a log's {@link #setUp} is no longer as it was. */
+  LogState whyNotWhole(Log log) {
+    return LogState.outOfDate(log);
   }
 
-  /** Says why the database refused to track a table. */
-  Failure explain(String table, DataAccessException e) {
-    return SqlErrors.failure("Cannot track " + table, e);
-  }
+  /** The schema of tables that are named without one. */
+  abstract String schema();
 
   /** Starts a transaction that seals or prunes. */
   void beginUpkeep() {}
@@ -111,6 +120,10 @@ abstract sealed class Triggers permits PostgresTriggers, MySqlTriggers, SqliteTr
     return IntStream.range(0, key.size())
         .mapToObj(i -> "t." + key.get(i).sql() + " AS " + Log.column(i) + ", ")
         .collect(joining());
+  }
+
+  String text(String query) {
+    return requireNonNull(session.jdbc().queryForObject(query, String.class));
   }
 
   static Failure refusal(Table table, String why) {

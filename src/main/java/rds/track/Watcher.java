@@ -74,8 +74,8 @@ public final class Watcher implements AutoCloseable {
         }
         LockSupport.parkNanos(beat.pause().toNanos());
       }
-    } catch (RuntimeException e) {
-      // Each caller's next request meets the fault, and reports it.
+    } catch (RuntimeException | Error e) {
+      // Each caller's next request meets the fault and reports it, or else starts a new thread.
       abandon(beat).forEach(waiter -> waiter.changed().complete(true));
     }
   }

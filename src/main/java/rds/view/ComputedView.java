@@ -19,7 +19,9 @@ enum ComputedView {
   SQLITE("_rowid_") {
     @Override
     String exact(List<TableColumn> columns) {
-      return columns.stream().map(column -> "quote(" + column.sql() + ")").collect(joining(" || ',' || "));
+      return columns.stream()
+          .map(column -> "quote(" + column.sql() + ")")
+          .collect(joining(" || ',' || "));
     }
   },
 
@@ -128,7 +130,8 @@ enum ComputedView {
    * Selects from the rows of one table that are left once each row of the other has taken an equal
    * one. Among equal rows the other's come first and count down, and then these count up.
    */
-  private static String unpaired(String carried, String selected, String exact, String table, String other) {
+  private static String unpaired(
+      String carried, String selected, String exact, String table, String other) {
     return """
         SELECT %5$s FROM (
                 SELECT rds_both.*, SUM(rds_sign) OVER (PARTITION BY rds_exact ORDER BY rds_sign ROWS UNBOUNDED PRECEDING) AS rds_surplus
@@ -143,7 +146,9 @@ enum ComputedView {
   }
 
   private static List<TableColumn> columns(Table view) {
-    return view.columns().stream().filter(column -> !view.primaryKey().contains(column.name())).toList();
+    return view.columns().stream()
+        .filter(column -> !view.primaryKey().contains(column.name()))
+        .toList();
   }
 
   private static String names(List<TableColumn> columns) {

@@ -3,6 +3,7 @@ package rds.track;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.util.List;
 import java.util.TimeZone;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -77,16 +78,45 @@ class ChangedAtTest extends FollowSuite {
   }
 
   @Test
-  void aCounterIsFollowedAndDeletesWaitForAComparison() {
-    start("INTEGER", "1", "5000", "5001");
-    arrives(4, "5003");
-    arrives(5, "5002");
+  void aCounterIsFollowedAndDeletedRowsGoAtTheNextRun() {
+    start("INTEGER", "1", "2", "5000", "5001");
+    arrives(5, "5003");
+    arrives(6, "5002");
     link.source.sql("DELETE FROM t WHERE id = 1");
-    assertThat(followed()).isZero();
-    assertThat(copy()).hasSize(5);
-    link.target.sql("UPDATE rds_positions SET compared = 0");
     compared();
     assertEqualTables();
+    link.source.sql("DELETE FROM t WHERE id = 2", "INSERT INTO t VALUES (7, 'new', 5004)");
+    compared();
+    assertEqualTables();
+    link.source.sql("UPDATE t SET v = 'new', seen = 5005 WHERE id = 3");
+    assertThat(followed()).isEqualTo(1);
+  }
+
+  @Test
+  void sqliteTimesCountInUtcHoweverTheyAreSpelled() {
+    assumeTrue(engine == Engine.SQLITE, "the others have a type for times");
+    start("TEXT", "'2020-01-01'", "'2020-02-01'", "'2020-06-01 10:00:00-05:00'");
+    for (String time :
+        List.of(
+            "2020-06-01 10:30:00-05:00",
+            "2020-06-01T05:00:00-11:00",
+            "2020-06-01 17:00",
+            "2020-06-01T18:00:00.5Z")) {
+      link.source.sql(
+          "UPDATE t SET v = '%s', seen = '%s' WHERE id = 1".formatted(time.substring(11), time));
+      assertThat(followed()).as(time).isEqualTo(1);
+      assertEqualTables();
+    }
+  }
+
+  @Test
+  void aJoinIsCompared() {
+    start("INTEGER", "1", "5000");
+    follow(
+        "<SQL>SELECT t.id, m.v, t.seen FROM t JOIN t m ON m.id = 2</SQL><ChangedAt>seen</ChangedAt>");
+    link.source.sql("UPDATE t SET v = 'new', seen = 5001 WHERE id = 2");
+    assertThat(link.run(step).warnings()).singleElement().asString().contains("join");
+    assertThat(copy()).containsExactly("1|new", "2|new");
   }
 
   @Test

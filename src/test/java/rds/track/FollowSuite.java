@@ -3,6 +3,9 @@ package rds.track;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -22,19 +25,25 @@ import rds.merge.Outcome;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.TestDb;
+import rds.testing.TestSite;
 
 /** A source and a copy that follows it. */
 abstract class FollowSuite {
   static final String DELETE = "<DeleteMissing>true</DeleteMissing><MaxDelete>100%</MaxDelete>";
+  static final String WHOLE = "<Name>t</Name><Key>id</Key><Track>t</Track>";
 
   Link link;
   String step;
 
   abstract Engine engine();
 
+  TestDb freshSource() {
+    return engine().fresh();
+  }
+
   @BeforeEach
   final void openLink() {
-    link = new Link(engine());
+    link = new Link(freshSource(), engine().fresh());
   }
 
   @AfterEach
@@ -73,6 +82,47 @@ abstract class FollowSuite {
     List<String> before = link.target.rows("SELECT compared FROM rds_positions");
     link.sync(step);
     assertThat(link.target.rows("SELECT compared FROM rds_positions")).isNotEqualTo(before);
+  }
+
+  /** Runs. The run must say why it compares, and leave the copy equal. */
+  void warned(String reason) {
+    assertThat(link.run(step).warnings()).singleElement().asString().contains(reason);
+    assertEqualTables();
+  }
+
+  /** Has the responder use another login from now on, and gives the one that it had. */
+  TestDb serveAs(TestDb login) {
+    Link old = link;
+    old.close();
+    link = new Link(login, old.target);
+    return old.source;
+  }
+
+  /** The name of the one change log. */
+  String log() {
+    return link.source.rows("SELECT log FROM rds_tracked").get(0);
+  }
+
+  Tracking.Tracked listed() {
+    try (Session session = link.source.database().session()) {
+      return new Tracking(session).list().get(0);
+    }
+  }
+
+  String position() {
+    return link.target.rows("SELECT reached FROM rds_positions").get(0);
+  }
+
+  HttpResponse<String> changes(String position) {
+    String ask =
+        "<Request version='1'><Rows alias='row' since=\"%s\"><Column name='id'/></Rows></Request>"
+            .formatted(position);
+    URI url = URI.create(step.replaceFirst(".*<URL>(.*)</URL>.*", "$1"));
+    return TestSite.HTTP
+        .sendAsync(
+            HttpRequest.newBuilder(url).POST(HttpRequest.BodyPublishers.ofString(ask)).build(),
+            HttpResponse.BodyHandlers.ofString())
+        .join();
   }
 
   List<String> copy() {

@@ -5,9 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -42,8 +39,6 @@ import rds.testing.TestSite;
 @EnumSource(names = {"POSTGRES", "MARIADB", "SQLITE"})
 @Timeout(60)
 class TrackTest extends FollowSuite {
-  private static final String WHOLE = "<Name>t</Name><Key>id</Key><Track>t</Track>";
-
   @Parameter Engine engine;
 
   @Override
@@ -175,17 +170,14 @@ class TrackTest extends FollowSuite {
   @Test
   void comparesWhileATriggerIsMissing() {
     follow(WHOLE);
-    String log = link.source.rows("SELECT log FROM rds_tracked").get(0);
+    String log = log();
     link.source.sql(
         "DROP TRIGGER " + log + (engine == Engine.POSTGRES ? "_update ON t" : "_1"),
         "UPDATE t SET v = 'unseen' WHERE id = 1");
     assertThat(link.run(step).warnings()).singleElement().asString().contains("rds track");
     assertEqualTables();
-    tracking(
-        link.source,
-        all ->
-            assertThat(all.list())
-                .containsExactly(new Tracking.Tracked("t", List.of("id"), false)));
+    assertThat(listed())
+        .isEqualTo(new Tracking.Tracked("t", List.of("id"), false, "out of date: track it again"));
     link.source.sql("UPDATE t SET v = 'unseen' WHERE id = 2");
     track("t");
     compared();
@@ -204,21 +196,62 @@ class TrackTest extends FollowSuite {
     assertThat(followed()).isZero();
     link.source.sql("DELETE FROM t WHERE id = 2");
     tracking(link.source, all -> all.prune(Instant.now().plusSeconds(60)));
-    assertThat(
-            link.source.rows(
-                "SELECT * FROM " + link.source.rows("SELECT log FROM rds_tracked").get(0)))
-        .isEmpty();
+    assertThat(link.source.rows("SELECT * FROM " + log())).isEmpty();
     compared();
     assertEqualTables();
   }
 
   @Test
+  void theLogOfAnAlteredOrDroppedTableIsPruned() {
+    for (String change : List.of("ALTER TABLE t RENAME COLUMN id TO n", "DROP TABLE t")) {
+      link.source.sql("UPDATE t SET v = 'x'", change);
+      tracking(link.source, all -> all.prune(Instant.now().minusSeconds(60)));
+      assertThat(link.source.rows("SELECT * FROM " + log())).isEmpty();
+      assertThat(link.source.rows("SELECT * FROM rds_batches")).hasSize(1);
+    }
+  }
+
+  @Test
+  void noticesATableThatIsRestoredWithItsTriggers() {
+    assumeTrue(engine != Engine.MARIADB, "MySqlTrackingTest has it");
+    follow(WHOLE);
+    List<String> triggers =
+        link.source.rows(
+            engine == Engine.SQLITE
+                ? "SELECT sql FROM sqlite_master WHERE type = 'trigger'"
+                : "SELECT pg_get_triggerdef(oid) || '; ALTER TABLE t ENABLE ALWAYS TRIGGER ' || tgname FROM pg_trigger");
+    link.source
+        .sql(
+            "DROP TABLE t",
+            "CREATE TABLE t (id INTEGER PRIMARY KEY, v VARCHAR(20))",
+            "INSERT INTO t VALUES (1, 'old'), (2, 'old')")
+        .sql(triggers.toArray(String[]::new));
+    compared();
+    assertEqualTables();
+    assertThat(followed()).isZero();
+  }
+
+  @Test
+  void aCallerIsNotToldAKeyThatOnlyAnotherWasShown() {
+    String filtered = "<SQL>SELECT * FROM t WHERE v > ''</SQL><Key>id</Key><Track>t</Track>";
+    link.source.sql("INSERT INTO t VALUES (7777, 'listed')");
+    link.account = "early";
+    follow(filtered);
+    link.source.sql("UPDATE t SET v = NULL WHERE id = 7777");
+    link.account = "late";
+    compared();
+    link.source.sql("DELETE FROM t WHERE id IN (1, 7777)");
+    assertThat(changes(position()).body()).contains("<id>1</id>").doesNotContain(">7777<");
+  }
+
+  @Test
   void noticesARestoredSourceWhoseLogHasGrownAgain() {
     follow(WHOLE);
-    String log = link.source.rows("SELECT log FROM rds_tracked").get(0);
+    String log = log();
     List<String> tables = List.of("t", log, "rds_tracked", "rds_batches");
     tables.forEach(
         table -> link.source.sql("CREATE TABLE old_%s AS SELECT * FROM %1$s".formatted(table)));
+    link.sync(step);
     link.source.sql("INSERT INTO t VALUES (4, 'lost')");
     followed();
     tables.forEach(
@@ -259,7 +292,7 @@ class TrackTest extends FollowSuite {
     link.account = "a";
     link.source.sql("INSERT INTO t VALUES (4, 'a'), (7777, 'b')");
     follow("<SQL>SELECT * FROM t WHERE v = :account</SQL><Key>id</Key><Track>t</Track>");
-    String position = link.target.rows("SELECT reached FROM rds_positions").get(0);
+    String position = position();
     link.source.sql(
         "UPDATE t SET v = 'z' WHERE id = 1",
         "DELETE FROM t WHERE id = 7777",
@@ -537,17 +570,5 @@ class TrackTest extends FollowSuite {
         .isEqualTo(3);
     assertThat(followed()).isEqualTo(1);
     assertEqualTables();
-  }
-
-  private HttpResponse<String> changes(String position) {
-    String ask =
-        "<Request version='1'><Rows alias='row' since=\"%s\"><Column name='id'/></Rows></Request>"
-            .formatted(position);
-    URI url = URI.create(step.replaceFirst(".*<URL>(.*)</URL>.*", "$1"));
-    return TestSite.HTTP
-        .sendAsync(
-            HttpRequest.newBuilder(url).POST(HttpRequest.BodyPublishers.ofString(ask)).build(),
-            HttpResponse.BodyHandlers.ofString())
-        .join();
   }
 }

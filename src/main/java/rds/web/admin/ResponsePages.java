@@ -17,6 +17,7 @@ import rds.site.Document;
 import rds.site.Drafts;
 import rds.site.Grants;
 import rds.site.Site;
+import rds.task.ResponseTask;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 import rds.web.ResponderServlet;
@@ -51,7 +52,9 @@ final class ResponsePages extends Editor {
   ModelAndView page(Editing editing) {
     ModelAndView page = Pages.show("response").addObject("editing", editing);
     try {
-      page.addObject("parameters", TaskXml.response(editing.xml()).parameters());
+      ResponseTask parsed = TaskXml.response(editing.xml());
+      page.addObject("parameters", parsed.parameters())
+          .addObject("obstacles", responder.obstacles(parsed));
     } catch (TaskMistake e) {
       // The editor shows the mistake, and the fields come once it is mended.
     }

@@ -29,7 +29,7 @@ import rds.value.Row;
  * Answers from change logs: it runs the step's query for the logged keys, and one that the query no
  * longer returns is gone. A position is the view's hash, and then a mark for each log.
  */
-final class LogTrail implements Trail {
+final class LogChanges implements ChangeSource {
   /** Past this many entries, a comparison costs less. */
   private static final int MOST = 1_000_000;
 
@@ -41,31 +41,60 @@ final class LogTrail implements Trail {
   private final Triggers engine;
   private final List<String> key;
 
-  /** Null if the step sends a whole table, in which no key is a secret. */
+  /** False if the logs only tell that something changed, and not which rows. */
+  private final boolean byKey;
+
+  private final @Nullable Obstacle obstacle;
+
+  /** Null if no key is told, or if the step sends a whole table, in which none is a secret. */
   private final @Nullable Shown shown;
 
   private final String view;
 
-  LogTrail(Serve step, Source source, List<Log> logs, String storage, LongFunction<Shown> shownBy) {
+  static ChangeSource of(
+      Serve step, Source source, List<LogState.Working> states, LongFunction<Shown> shownBy) {
+    TrackedQuery query = new TrackedQuery(source, states);
+    Optional<Obstacle> beyondLogs = query.beyondLogs();
+    if (beyondLogs.isPresent()) {
+      return new Unfollowed(source, beyondLogs.get());
+    }
+    Log first = states.get(0).log();
+    List<String> key = requireNonNull(source.dataset().key());
+    Optional<Obstacle> obstacle = Optional.empty();
+    if (!first.key().isEmpty()) {
+      obstacle = query.beyondRow();
+      if (obstacle.isEmpty()) {
+        key = loggedKey(step, source, first);
+        obstacle = query.keyNotSelected();
+      }
+    }
+    return new LogChanges(source, states, key, obstacle.orElse(null), shownBy);
+  }
+
+  private LogChanges(
+      Source source,
+      List<LogState.Working> states,
+      List<String> key,
+      @Nullable Obstacle obstacle,
+      LongFunction<Shown> shownBy) {
     this.source = source;
-    this.logs = logs;
+    this.logs = states.stream().map(LogState.Working::log).toList();
     this.session = logs.get(0).session();
     this.engine = Triggers.of(session);
-    this.key = loggedKey(step, source, logs.get(0));
-    long hash = Trails.view(source);
-    boolean whole = source.query().sql().equals("SELECT * FROM " + logs.get(0).quoted());
-    this.shown = whole ? null : shownBy.apply(hash);
-    this.view =
-        Long.toHexString(
-            Hashing.xxh3_64(shown == null ? hash : shown.id()).hashCharsToLong(storage));
+    this.key = key;
+    this.obstacle = obstacle;
+    this.byKey = obstacle == null && !logs.get(0).key().isEmpty();
+    String storage = states.stream().map(LogState.Working::storage).collect(joining());
+    long hash = Hashing.xxh3_64(ChangeSources.view(source)).hashCharsToLong(storage);
+    boolean whole =
+        source.query().sql().equals("SELECT * FROM " + logs.get(0).quoted())
+            && states.get(0).expressions().isEmpty();
+    this.shown = whole || !byKey ? null : shownBy.apply(hash);
+    this.view = Long.toHexString(shown == null ? hash : shown.id());
   }
 
   /** The names under which the log's columns are sent, in the log's order. */
   private static List<String> loggedKey(Serve step, Source source, Log log) {
-    if (log.key().isEmpty()) {
-      // Such a log only tells that something changed, which suits any key.
-      return requireNonNull(source.dataset().key());
-    }
     List<String> sent = log.key().stream().flatMap(name -> source.sentAs(name).stream()).toList();
     if (sent.size() < log.key().size()
         || !Set.copyOf(sent).equals(Set.copyOf(requireNonNull(source.dataset().key())))) {
@@ -80,13 +109,18 @@ final class LogTrail implements Trail {
   }
 
   @Override
+  public Optional<Obstacle> obstacle() {
+    return Optional.ofNullable(obstacle);
+  }
+
+  @Override
   public Source whole() {
     if (shown != null) {
       Shown.Additions additions = shown.additions();
       keysOf(source).read(row -> additions.add(hash(row, IntStream.range(0, key.size()))));
       additions.save();
     }
-    return source.at(position());
+    return (obstacle == null ? source : source.unfollowed(obstacle.why())).at(position());
   }
 
   @Override
@@ -107,8 +141,7 @@ final class LogTrail implements Trail {
               .jdbc()
               .query(
                   "SELECT COUNT(*), COUNT(%s) FROM %s"
-                      .formatted(
-                          logs.get(0).key().isEmpty() ? "NULL" : Log.column(0), entries.get(0)),
+                      .formatted(byKey ? Log.column(0) : "NULL", entries.get(0)),
                   r -> {
                     counts[0] = r.getLong(1);
                     counts[1] = r.getLong(2);

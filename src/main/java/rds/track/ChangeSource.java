@@ -5,7 +5,10 @@ import java.util.Optional;
 import rds.source.Source;
 
 /** How one response step tells its changes, within the snapshot that it was opened on. */
-public interface Trail {
+public interface ChangeSource {
+  /** Why a change, or every run, brings a comparison where the task asked for less. */
+  Optional<Obstacle> obstacle();
+
   /** All rows, with their position. */
   Source whole();
 

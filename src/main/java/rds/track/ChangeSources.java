@@ -1,70 +1,86 @@
 package rds.track;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
 import rds.database.Session;
+import rds.database.SqlErrors;
 import rds.source.Source;
 import rds.task.Serve;
 
-/** Opens the trails of response steps. One serves a whole site. */
-public final class Trails {
+/** Opens the change sources of response steps. One serves a whole site. */
+public final class ChangeSources {
   private final Shown.Folder shown;
 
   /** Keeps notes on which keys each query has shown, in the {@code scratch} folder. */
-  public Trails(Path scratch) {
+  public ChangeSources(Path scratch) {
     shown = new Shown.Folder(scratch.resolve("shown"));
   }
 
-  /** Seals the logs that the steps read, before the snapshot in which the result opens them. */
-  public BiFunction<Serve, Source, Trail> prepare(
-      Session session, String database, List<Serve> steps) {
-    Map<String, Optional<Log>> logs = new HashMap<>();
+  /**
+   * Seals the logs that the steps read, before the snapshot in which the result opens them.
+   *
+   * @param caller tells apart those who must not learn of the keys that another was shown
+   */
+  public BiFunction<Serve, Source, ChangeSource> prepare(
+      Session session, String caller, List<Serve> steps) {
+    Map<String, LogState> states = new HashMap<>();
     for (Serve step : steps) {
       if (step.follow() instanceof Serve.Track track) {
-        track
-            .tables()
-            .forEach(
-                table ->
-                    logs.computeIfAbsent(
-                        table, any -> Log.of(session, table).filter(Log::isWhole)));
+        track.tables().forEach(table -> states.computeIfAbsent(table, any -> seal(session, table)));
       }
-    }
-    // Read before the snapshot, so that a position never claims more than its rows show.
-    Map<Log, String> storage = new HashMap<>();
-    for (Log log : logs.values().stream().flatMap(Optional::stream).distinct().toList()) {
-      storage.put(log, Triggers.of(session).storage(log));
-      log.seal();
     }
     session.commit();
     return (step, source) -> {
       Source keyed = described(step, source);
       if (step.follow() instanceof Serve.ChangedAt changedAt) {
-        return new DateTrail(session, keyed, changedAt.column(), step.place());
+        return ColumnChanges.of(
+            session, keyed, new ChangedAtColumn(session, keyed, changedAt.column(), step.place()));
       }
-      List<Optional<Log>> needed =
-          step.follow() instanceof Serve.Track track
-              ? track.tables().stream().map(table -> requireNonNull(logs.get(table))).toList()
-              : List.of(Optional.empty());
-      if (needed.contains(Optional.empty())) {
-        return new None(keyed);
+      if (!(step.follow() instanceof Serve.Track track)) {
+        return new Unfollowed(keyed, null);
       }
-      List<Log> its = needed.stream().map(Optional::get).toList();
-      return new LogTrail(
-          step,
-          keyed,
-          its,
-          its.stream().map(storage::get).collect(joining()),
-          view -> shown.of(view + database.hashCode()));
+      List<LogState.Working> logs = new ArrayList<>();
+      for (String table : track.tables()) {
+        LogState state = requireNonNull(states.get(table));
+        if (state instanceof LogState.Broken broken) {
+          return new Unfollowed(keyed, broken.obstacle());
+        }
+        logs.add((LogState.Working) state);
+      }
+      return LogChanges.of(
+          step, keyed, logs, view -> shown.of(Hashing.xxh3_64(view).hashCharsToLong(caller)));
     };
+  }
+
+  /** The state is read before the snapshot, so a position never claims more than its rows show. */
+  private static LogState seal(Session session, String table) {
+    try {
+      LogState state =
+          Log.of(session, table)
+              .map(Log::state)
+              .orElseGet(() -> LogState.blocked(Obstacle.untracked(table)));
+      if (state instanceof LogState.Working working) {
+        working.log().seal();
+      }
+      return state;
+    } catch (DataAccessException e) {
+      Failure failure = SqlErrors.failure("For the log of " + table + ", the database said", e);
+      if (failure.kind() == Failure.Kind.PASSING) {
+        throw failure;
+      }
+      session.rollback();
+      return LogState.blocked(Obstacle.unwritable(failure.getMessage()));
+    }
   }
 
   /** The source, with the key by which it will name rows that are gone, if it follows changes. */
@@ -110,17 +126,5 @@ public final class Trails {
                     source.picks(),
                     String.valueOf(source.dataset().key()))
                 .toString());
-  }
-
-  private record None(Source whole) implements Trail {
-    @Override
-    public Optional<List<Source>> since(String position) {
-      return Optional.empty();
-    }
-
-    @Override
-    public List<Probe> probes(String position) {
-      return List.of();
-    }
   }
 }
