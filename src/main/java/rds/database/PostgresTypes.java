@@ -80,4 +80,10 @@ final class PostgresTypes extends TypeMap {
       default -> super.binder(type);
     };
   }
+
+  /** The driver describes an enum as text. */
+  @Override
+  Binder writer(TableColumn column) {
+    return column.type().isText() ? binder(ValueType.of(Kind.OTHER)) : super.writer(column);
+  }
 }

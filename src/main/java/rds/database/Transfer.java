@@ -7,6 +7,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -124,7 +125,8 @@ class Transfer {
             TableColumn column = all.get(given.get(i));
             String text = batch.values().text(row * batch.width() + given.get(i));
             if (text == null) {
-              statement.setNull(i + 1, TypeMap.jdbcType(column.type()));
+              // With no type, since PostgreSQL takes a NULL of one type for no column of another.
+              statement.setNull(i + 1, Types.NULL);
             } else {
               types.writer(column).bind(statement, i + 1, text);
             }
