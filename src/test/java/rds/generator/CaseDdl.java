@@ -9,6 +9,7 @@ import static rds.generator.Feature.PARTITIONS;
 import static rds.generator.Feature.PRELOADED;
 import static rds.generator.Feature.QUEUE;
 import static rds.generator.Feature.ROW_POLICY;
+import static rds.generator.Feature.SOURCE_POLICY;
 import static rds.generator.Feature.WRITE_BACK;
 
 import java.util.ArrayList;
@@ -50,6 +51,13 @@ record CaseDdl(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase cop
     new TriggerDdl(model, copy).create();
   }
 
+  /** Drops a source's table and makes it again, as restoring it alone from a dump does. */
+  void replace(TableModel table, List<Map<String, String>> rows) {
+    source.sql("DROP TABLE " + table.name);
+    atSource(table, rows);
+    addForeignKeys(source, table);
+  }
+
   private Map<TableModel, List<Map<String, String>>> firstRows() {
     Map<TableModel, List<Map<String, String>>> rows = new HashMap<>();
     for (TableModel table : model.copyTables()) {
@@ -82,7 +90,12 @@ record CaseDdl(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase cop
       parts.add(primaryKey(table));
     }
     createTable(source, table, parts);
-    source.sql(source.insert(table.name, types, rows));
+    if (table.has(SOURCE_POLICY)) {
+      createPolicies(source, table, "FOR SELECT USING (" + CaseTasks.SHOWN + ")");
+    }
+    if (!rows.isEmpty()) {
+      source.sql(source.insert(table.name, types, rows));
+    }
   }
 
   private void atCopy(TableModel table, List<Map<String, String>> sourceRows) {
@@ -106,18 +119,15 @@ record CaseDdl(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase cop
       parts.add("CHECK (amount <> " + REFUSED_AMOUNT + ")");
     }
     createTable(copy, table, parts);
-    if (model.plainLogin) {
-      copy.sql("ALTER TABLE %s OWNER TO %s".formatted(table.name, SitePair.PLAIN_LOGIN));
-    }
     if (table.has(ROW_POLICY)) {
-      copy.sql(
-          """
-          ALTER TABLE %1$s ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-          CREATE POLICY reads ON %1$s FOR SELECT USING (true);
-          CREATE POLICY inserts ON %1$s FOR INSERT WITH CHECK (true);
-          CREATE POLICY updates ON %1$s FOR UPDATE USING (amount %% %2$d <> 0) WITH CHECK (true);
-          CREATE POLICY deletes ON %1$s FOR DELETE USING (amount %% %2$d <> 0)"""
-              .formatted(table.name, BARRED_MULTIPLE));
+      String allowed = "USING (amount % " + BARRED_MULTIPLE + " <> 0)";
+      createPolicies(
+          copy,
+          table,
+          "FOR SELECT USING (true)",
+          "FOR INSERT WITH CHECK (true)",
+          "FOR UPDATE " + allowed + " WITH CHECK (true)",
+          "FOR DELETE " + allowed);
     }
     if (!sourceRows.isEmpty()) {
       types.put("note", ColumnType.TEXT);
@@ -154,10 +164,22 @@ record CaseDdl(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase cop
                 table.name,
                 String.join(", ", parts),
                 partitioned ? " PARTITION BY HASH (id)" : ""));
+    List<String> made = new ArrayList<>(List.of(table.name));
     for (int i = 0; partitioned && i < 2; i++) {
+      made.add(table.name + "_" + i);
       side.sql(
           "CREATE TABLE %1$s_%2$d PARTITION OF %1$s FOR VALUES WITH (MODULUS 2, REMAINDER %2$d)"
               .formatted(table.name, i));
+    }
+    if (side == source ? model.plainSourceLogin : model.plainLogin) {
+      made.forEach(name -> side.sql("ALTER TABLE " + name + " OWNER TO " + SitePair.PLAIN_LOGIN));
+    }
+  }
+
+  private static void createPolicies(LiveDatabase side, TableModel table, String... policies) {
+    side.sql("ALTER TABLE " + table.name + " ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
+    for (int i = 0; i < policies.length; i++) {
+      side.sql("CREATE POLICY p%d ON %s %s".formatted(i, table.name, policies[i]));
     }
   }
 

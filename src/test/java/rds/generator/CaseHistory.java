@@ -5,6 +5,8 @@ import static rds.generator.Feature.COPY_WRITER_MEANWHILE;
 import static rds.generator.Feature.DRY_RUN;
 import static rds.generator.Feature.LOCAL_EDITS;
 import static rds.generator.Feature.MATCH_ON;
+import static rds.generator.Feature.QUEUE;
+import static rds.generator.Feature.REPLACE_TABLE;
 import static rds.generator.Feature.REPLAY;
 import static rds.generator.Feature.RESTORE_COPY;
 import static rds.generator.Feature.RESTORE_SOURCE;
@@ -29,6 +31,7 @@ final class CaseHistory {
   private final LiveDatabase source;
   private final LiveDatabase copy;
   private final CaseTasks tasks;
+  private final CaseDdl ddl;
   private final SourceWriter sourceWriter;
   private final CopyWriter copyWriter;
   private final ColumnMigrations migrations;
@@ -47,6 +50,7 @@ final class CaseHistory {
     this.sites = sites;
     source = sites.sources.get(model.source);
     copy = sites.copies.get(model.copy);
+    ddl = new CaseDdl(model, dice, source, copy);
     sourceWriter = new SourceWriter(model, dice, source);
     copyWriter = new CopyWriter(model, dice, source, copy);
     migrations = new ColumnMigrations(model, dice, source, copy, sourceWriter);
@@ -58,10 +62,10 @@ final class CaseHistory {
     sites.reset(transcript);
     source.reset(transcript);
     copy.reset(transcript);
-    new CaseDdl(model, dice, source, copy).create();
+    ddl.create();
     model.tables.stream()
         .filter(table -> table.has(TRACK))
-        .forEach(table -> sites.track(model.source, table.name));
+        .forEach(table -> sites.track(model, table));
     for (int left = dice.between(2, 4); left > 0; left--) {
       changeSource();
       changeCopy();
@@ -74,7 +78,20 @@ final class CaseHistory {
 
   private void changeSource() {
     sourceWriter.truncate();
+    replaceTable();
     repeat(dice.between(1, 4 * model.tables.size()), sourceWriter::write);
+  }
+
+  /** The new table has lost its tracking, and all but one of its rows are as they were. */
+  private void replaceTable() {
+    TableModel table = dice.pick(model.tables);
+    if (!model.isParent(table) && !table.has(QUEUE, WRITE_BACK) && dice.use(REPLACE_TABLE, 50)) {
+      ddl.replace(table, source.rows(table.name).stream().skip(1).toList());
+      sourceBackup = null;
+      if (table.has(TRACK) && dice.chance(50)) {
+        sites.track(model, table);
+      }
+    }
   }
 
   private void changeCopy() {

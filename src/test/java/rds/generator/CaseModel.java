@@ -9,11 +9,13 @@ import static rds.generator.Feature.CROSS_TABLE_TRIGGER;
 import static rds.generator.Feature.DEFERRED_KEYS;
 import static rds.generator.Feature.EXCLUDE;
 import static rds.generator.Feature.FIELDS;
+import static rds.generator.Feature.FOLDING_KEYS;
 import static rds.generator.Feature.FOREIGN_KEYS;
 import static rds.generator.Feature.LOCAL_CHILD_TABLE;
 import static rds.generator.Feature.MATCH_ON;
 import static rds.generator.Feature.OWN_IDS;
 import static rds.generator.Feature.PLAIN_LOGIN;
+import static rds.generator.Feature.PLAIN_SOURCE_LOGIN;
 import static rds.generator.Feature.QUEUE;
 import static rds.generator.Feature.REWRITING_TRIGGER;
 import static rds.generator.Feature.SELF_REFERENCE;
@@ -44,6 +46,9 @@ final class CaseModel {
   /** Whether the requester's login owns the tables, but is no superuser. */
   final boolean plainLogin;
 
+  /** The same for the responder. */
+  final boolean plainSourceLogin;
+
   /** The synced tables, in the order of their steps. */
   final List<TableModel> tables = new ArrayList<>();
 
@@ -59,6 +64,7 @@ final class CaseModel {
     this.source = source;
     this.copy = copy;
     plainLogin = copy == Engine.POSTGRES && dice.use(PLAIN_LOGIN);
+    plainSourceLogin = source == Engine.POSTGRES && dice.use(PLAIN_SOURCE_LOGIN);
     List<TableModel> made = new ArrayList<>();
     for (int left = dice.use(SEVERAL_TABLES) ? dice.between(2, 3) : 1; left > 0; left--) {
       made.add(table("t" + (made.size() + 1)));
@@ -79,6 +85,12 @@ final class CaseModel {
   /** Whether any table has any of these. */
   boolean has(Feature... any) {
     return tables.stream().anyMatch(table -> table.has(any));
+  }
+
+  boolean isParent(TableModel table) {
+    return tables.stream()
+        .flatMap(each -> each.references().stream())
+        .anyMatch(column -> column.foreignKey.parent() == table);
   }
 
   /** Whether the engine and the login let a run write without firing triggers. */
@@ -191,7 +203,9 @@ final class CaseModel {
     }
     List<TableModel> present =
         dice.shuffled(made.stream().filter(table -> !table.has(ABSENT_TABLE)).toList());
-    if (!present.isEmpty() && !present.get(0).has(COMPOSITE_KEY) && dice.use(LOCAL_CHILD_TABLE)) {
+    if (!present.isEmpty()
+        && !present.get(0).has(COMPOSITE_KEY, FOLDING_KEYS)
+        && dice.use(LOCAL_CHILD_TABLE)) {
       TableModel local = withColumns(new TableModel("local_child"));
       refer(local, present.get(0), false);
       localTables.add(local);
@@ -202,7 +216,8 @@ final class CaseModel {
   }
 
   private static boolean canRefer(TableModel child, TableModel parent) {
-    return !parent.has(COMPOSITE_KEY) && !(parent.has(OWN_IDS) && child.has(ABSENT_TABLE, EXCLUDE));
+    return !parent.has(COMPOSITE_KEY, FOLDING_KEYS)
+        && !(parent.has(OWN_IDS) && child.has(ABSENT_TABLE, EXCLUDE));
   }
 
   private void refer(TableModel child, TableModel parent, boolean closesCircle) {

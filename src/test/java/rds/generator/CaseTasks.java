@@ -9,6 +9,7 @@ import static rds.generator.Feature.MATCH_ON;
 import static rds.generator.Feature.QUEUE;
 import static rds.generator.Feature.SKIP_BAD_ROWS;
 import static rds.generator.Feature.SOURCE_FILTER;
+import static rds.generator.Feature.SOURCE_POLICY;
 import static rds.generator.Feature.TRACK;
 import static rds.generator.Feature.TRIGGERS_OFF;
 import static rds.generator.Feature.WRITE_BACK;
@@ -20,6 +21,8 @@ import java.util.Map;
 record CaseTasks(CaseModel model, String name) {
   /** A source's filter hides the rows whose {@code amount} is a multiple of this. */
   static final int HIDDEN_MULTIPLE = 7;
+
+  static final String SHOWN = "amount % " + HIDDEN_MULTIPLE + " != 0";
 
   /** The steps of each response task. A queue has its own, since it cannot follow changes. */
   Map<String, String> responses() {
@@ -52,7 +55,7 @@ record CaseTasks(CaseModel model, String name) {
         element("Name", table.name)
             + alias
             + element("Key", table.key.stream().map(column -> column.name).collect(joining(", ")))
-            + when(table, SOURCE_FILTER, "SQLCriteria", "amount % " + HIDDEN_MULTIPLE + " != 0")
+            + (table.has(SOURCE_POLICY) ? "" : when(table, SOURCE_FILTER, "SQLCriteria", SHOWN))
             + when(table, TRACK, "Track", table.name)
             + when(table, CHANGED_AT, "ChangedAt", "version")
             + when(table, WRITE_BACK, "AllowInsert", table.name));

@@ -44,6 +44,10 @@ record DatabaseState(Map<String, List<Map<String, String>>> tables) {
     return tables.getOrDefault(table.name, List.of());
   }
 
+  int size() {
+    return tables.values().stream().mapToInt(List::size).sum();
+  }
+
   /** A state whose tables and rows may be changed. */
   DatabaseState copy() {
     Map<String, List<Map<String, String>>> copied = new TreeMap<>();

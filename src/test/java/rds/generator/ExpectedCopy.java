@@ -28,7 +28,7 @@ final class ExpectedCopy {
    */
   record RowWrite(TableModel table, Map<String, String> old, Map<String, String> now) {}
 
-  static final String KEY_TAKEN = "a key is taken by a row outside SQLCriteria";
+  static final String KEY_TAKEN = "a key is taken by another row";
   static final String ANY = "<any>";
   private static final String NOT = "<not>";
 
@@ -89,16 +89,18 @@ final class ExpectedCopy {
     state.tables().putIfAbsent(table.name, new ArrayList<>());
     for (Map<String, String> incoming : sent) {
       String key = table.sourceKey(incoming);
+      Optional<Map<String, String>> found =
+          withKey(state, table, key)
+              .or(() -> find(state, table, local -> isMatch(table, local, incoming)));
       if (badRows.contains(table.name + " " + key)) {
+        // A row whose values are refused may still be linked.
+        found
+            .filter(row -> table.has(MATCH_ON) && withKey(actual, table, key).isPresent())
+            .ifPresent(row -> row.put("hq", incoming.get("id")));
         continue;
       }
-      Map<String, String> row =
-          find(state, table, local -> table.copyKey(local).equals(key))
-              .or(() -> find(state, table, local -> isMatch(table, local, incoming)))
-              .orElseGet(() -> insert(table, key));
-      if (isInScope(table, row)) {
-        sourceRows.put(row, incoming);
-      } else {
+      Map<String, String> row = found.orElseGet(() -> insert(table, incoming));
+      if (!isInScope(table, row) || sourceRows.putIfAbsent(row, incoming) != null) {
         conflicts.add(KEY_TAKEN);
       }
     }
@@ -112,13 +114,14 @@ final class ExpectedCopy {
         && incoming.get("code").equals(local.get("code"));
   }
 
-  private Map<String, String> insert(TableModel table, String key) {
+  private Map<String, String> insert(TableModel table, Map<String, String> incoming) {
     Map<String, String> row =
         new TreeMap<>(table.has(ABSENT_TABLE) ? Map.of() : CaseDdl.LOCAL_DEFAULTS);
+    table.key.forEach(column -> row.put(column.copyName, incoming.get(column.name)));
     if (table.has(OWN_IDS)) {
-      Optional<Map<String, String>> stored =
-          find(actual, table, local -> table.copyKey(local).equals(key));
-      row.put("id", stored.map(local -> local.get("id")).orElse("new for " + key));
+      String key = table.sourceKey(incoming);
+      row.put(
+          "id", withKey(actual, table, key).map(local -> local.get("id")).orElse("new for " + key));
     }
     state.rows(table).add(row);
     inserted.add(row);
@@ -126,12 +129,12 @@ final class ExpectedCopy {
   }
 
   private void deleteMissing(TableModel table, List<Map<String, String>> sent) {
-    List<String> keys = sent.stream().map(table::sourceKey).toList();
+    List<String> keys = sent.stream().map(table::sourceKey).map(table::collated).toList();
     for (Map<String, String> row : List.copyOf(state.rows(table))) {
       if (table.has(DELETE_MISSING)
           && table.isLinked(row)
           && isInScope(table, row)
-          && !keys.contains(table.copyKey(row))
+          && !keys.contains(table.collated(table.copyKey(row)))
           && !badRows.contains(table.name + " " + table.copyKey(row))) {
         state.rows(table).remove(row);
         writes.add(new RowWrite(table, row, null));
@@ -204,7 +207,7 @@ final class ExpectedCopy {
   private void allowFor(CaseModel.CrossTrigger trigger) {
     TableModel table = trigger.changes();
     String key = table.sourceKey(table.keyOf(1));
-    find(state, table, row -> table.copyKey(row).equals(key))
+    withKey(state, table, key)
         .filter(row -> !trigger.on().has(TRIGGERS_OFF))
         .ifPresent(
             row -> {
@@ -213,6 +216,12 @@ final class ExpectedCopy {
                 row.put("amount", ANY);
               }
             });
+  }
+
+  private static Optional<Map<String, String>> withKey(
+      DatabaseState state, TableModel table, String key) {
+    return find(
+        state, table, row -> table.collated(table.copyKey(row)).equals(table.collated(key)));
   }
 
   static Optional<Map<String, String>> find(

@@ -15,6 +15,7 @@ enum Feature {
   STEPS_IN_ANY_ORDER(40),
   QUEUE(12),
   PLAIN_LOGIN(40),
+  PLAIN_SOURCE_LOGIN(40),
   FOREIGN_KEYS(65),
   SELF_REFERENCE(20),
   CIRCLE(25),
@@ -31,11 +32,13 @@ enum Feature {
   COMPOSITE_KEY(15),
   CREATE_TABLE(30),
   ABSENT_TABLE(65),
+  FOLDING_KEYS(70),
   DELETE_MISSING(75),
   SKIP_BAD_ROWS(35),
   FIELDS(25),
   EXCLUDE(15),
-  SOURCE_FILTER(15),
+  SOURCE_FILTER(20),
+  SOURCE_POLICY(80),
   LOCAL_CRITERIA(15),
   TRACK(35),
   CHANGED_AT(15),
@@ -52,6 +55,7 @@ enum Feature {
   UNIQUE_SWAP(70),
   KEY_CHANGE(40),
   TRUNCATE(15),
+  REPLACE_TABLE(12),
   LOCAL_EDITS(50),
   SOURCE_WRITER_MEANWHILE(25),
   COPY_WRITER_MEANWHILE(15),
@@ -80,6 +84,9 @@ enum Feature {
       case MATCH_ON, WRITE_BACK -> table.has(OWN_IDS);
       case TEXT_KEY, COMPOSITE_KEY -> !table.has(OWN_IDS, TEXT_KEY);
       case ABSENT_TABLE -> table.has(CREATE_TABLE) && !table.has(OWN_IDS);
+      case FOLDING_KEYS ->
+          exists && table.has(TEXT_KEY) && model.copy == MARIADB && model.source != MARIADB;
+      case SOURCE_POLICY -> table.has(SOURCE_FILTER) && model.plainSourceLogin;
       case EXCLUDE -> !table.has(FIELDS, OWN_IDS);
       case SOURCE_FILTER -> !table.has(WRITE_BACK);
       case CHANGED_AT -> !table.has(TRACK, WRITE_BACK);

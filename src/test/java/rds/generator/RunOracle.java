@@ -53,6 +53,7 @@ final class RunOracle {
     } else {
       checkRows(run);
       checkQueue(run);
+      checkCounts(run);
     }
   }
 
@@ -102,6 +103,14 @@ final class RunOracle {
       throw new Violation(when + ", a row was neither stored nor reported", ExpectedCopy.KEY_TAKEN);
     }
     requireSourceKept(nearest.source(), run);
+  }
+
+  private static void checkCounts(Observation run) {
+    if (run.result().growth() != run.after().size() - run.before().size()
+        || (run.result().changed() == 0) != run.before().differences(run.after()).isEmpty()) {
+      throw new Violation(
+          "the counts are not what the database did", run.before().differences(run.after()));
+    }
   }
 
   private static void requireSourceKept(DatabaseState expected, Observation run) {

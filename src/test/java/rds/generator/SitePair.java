@@ -47,22 +47,25 @@ final class SitePair implements AutoCloseable {
     office = new TestSite(folder.resolve("office"));
     branch = new TestSite(folder.resolve("branch"));
     for (Engine engine : engines) {
-      sources.put(engine, new LiveDatabase(engine, "source"));
-      copies.put(engine, new LiveDatabase(engine, "copy"));
-      office.ok("database", "add", engine.name(), sources.get(engine).url);
-      branch.ok("database", "add", engine.name(), copies.get(engine).url);
-    }
-    LiveDatabase postgres = copies.get(Engine.POSTGRES);
-    if (postgres != null) {
-      postgres.sql(
-          "DO $$ BEGIN CREATE ROLE %s LOGIN; EXCEPTION WHEN duplicate_object THEN END $$"
-              .formatted(PLAIN_LOGIN));
-      branch.ok(
-          "database", "add", PLAIN_LOGIN, postgres.url.replace("=postgres", "=" + PLAIN_LOGIN));
+      sources.put(engine, addDatabase(office, engine, "source"));
+      copies.put(engine, addDatabase(branch, engine, "copy"));
     }
     String token = office.ok("account", "add", ACCOUNT);
     String url = office.serve().url("/RDSResponder");
     branch.okPiped(token, "remote", "add", url, "--name", REMOTE, "--token-file", "-");
+  }
+
+  private static LiveDatabase addDatabase(TestSite site, Engine engine, String side) {
+    LiveDatabase database = new LiveDatabase(engine, side);
+    site.ok("database", "add", engine.name(), database.url);
+    if (engine == Engine.POSTGRES) {
+      database.sql(
+          "DO $$ BEGIN CREATE ROLE "
+              + PLAIN_LOGIN
+              + " LOGIN; EXCEPTION WHEN duplicate_object THEN END $$");
+      site.ok("database", "add", PLAIN_LOGIN, database.url.replace("=postgres", "=" + PLAIN_LOGIN));
+    }
+    return database;
   }
 
   /** Removes the last case's tasks, and starts another. */
@@ -75,10 +78,10 @@ final class SitePair implements AutoCloseable {
     }
   }
 
-  void track(Engine source, String table) {
-    transcript.add("rds", "track " + table);
-    try (Session session = office.site().databases().named(source.name()).session()) {
-      new Tracking(session).track(table, List.of());
+  void track(CaseModel model, TableModel table) {
+    transcript.add("rds", "track " + table.name);
+    try (Session session = office.site().databases().named(sourceName(model)).session()) {
+      new Tracking(session).track(table.name, List.of());
     }
   }
 
@@ -87,7 +90,7 @@ final class SitePair implements AutoCloseable {
     CaseModel model = tasks.model();
     tasks
         .responses()
-        .forEach((name, steps) -> put(Document.Kind.RESPONSE, name, model.source.name(), steps));
+        .forEach((name, steps) -> put(Document.Kind.RESPONSE, name, sourceName(model), steps));
     String database = model.plainLogin ? PLAIN_LOGIN : model.copy.name();
     put(Document.Kind.REQUEST, tasks.name(), database, tasks.request());
     Site site = branch.site();
@@ -110,6 +113,10 @@ final class SitePair implements AutoCloseable {
     return perform(
         "replay --since " + since,
         () -> site.runner().run(site.recovery().replay(since, Set.of(), "test"), new Progress()));
+  }
+
+  private static String sourceName(CaseModel model) {
+    return model.plainSourceLogin ? PLAIN_LOGIN : model.source.name();
   }
 
   private void put(Document.Kind kind, String name, String database, String steps) {
@@ -137,11 +144,13 @@ final class SitePair implements AutoCloseable {
     transcript.add("rds", "-- " + printed);
     JsonNode json = JsonMapper.shared().readTree(printed);
     long changed = 0;
+    long growth = 0;
     Set<String> badRows = new TreeSet<>();
     for (JsonNode step : json.path("steps")) {
       for (String count : List.of("inserted", "updated", "deleted", "linked", "sent")) {
         changed += step.path(count).asLong(0);
       }
+      growth += step.get("inserted").asLong() - step.get("deleted").asLong();
       for (JsonNode row : step.path("rows")) {
         if (row.get("row").asString().equals("bad")) {
           badRows.add(step.get("table").asString() + " " + row.get("key").asString());
@@ -149,7 +158,8 @@ final class SitePair implements AutoCloseable {
       }
     }
     int exit = Map.of("ok", 0, "partial", 3, "failed", 1).get(json.get("status").asString());
-    return new RunResult(exit, json.path("error").asString(""), changed, badRows, newRuns());
+    return new RunResult(
+        exit, json.path("error").asString(""), changed, growth, badRows, newRuns());
   }
 
   /** A write-back's keys are stored by runs of their own. */

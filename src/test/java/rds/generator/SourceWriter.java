@@ -1,6 +1,7 @@
 package rds.generator;
 
 import static rds.generator.Feature.CHANGED_AT;
+import static rds.generator.Feature.FOLDING_KEYS;
 import static rds.generator.Feature.KEY_CHANGE;
 import static rds.generator.Feature.OWN_IDS;
 import static rds.generator.Feature.QUEUE;
@@ -41,12 +42,9 @@ record SourceWriter(CaseModel model, Dice dice, LiveDatabase source) {
   /** Empties a table that no other refers to, by a statement that fires no row's trigger. */
   void truncate() {
     TableModel table = dice.pick(model.tables);
-    boolean isParent =
-        model.tables.stream()
-            .flatMap(each -> each.references().stream())
-            .anyMatch(column -> column.foreignKey.parent() == table);
+
     // MariaDB would give out the same ids again.
-    if (!isParent && !table.has(QUEUE, WRITE_BACK) && dice.use(TRUNCATE, 40)) {
+    if (!model.isParent(table) && !table.has(QUEUE, WRITE_BACK) && dice.use(TRUNCATE, 40)) {
       source.sql((source.engine == Engine.SQLITE ? "DELETE FROM " : "TRUNCATE ") + table.name);
     }
   }
@@ -89,6 +87,9 @@ record SourceWriter(CaseModel model, Dice dice, LiveDatabase source) {
   private Map<String, String> newKey(TableModel table) {
     if (table.has(WRITE_BACK)) {
       return Map.of();
+    }
+    if (table.has(FOLDING_KEYS) && dice.chance(35)) {
+      return Map.of("id", table.keyOf(dice.between(1, table.lastKey)).get("id").replace('k', 'K'));
     }
     boolean earlier = !table.has(OWN_IDS, QUEUE) && dice.chance(25);
     return table.keyOf(earlier ? dice.between(1, table.lastKey) : ++table.lastKey);

@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 import static rds.generator.Feature.COMPOSITE_KEY;
 import static rds.generator.Feature.CREATE_TABLE;
 import static rds.generator.Feature.FIELDS;
+import static rds.generator.Feature.FOLDING_KEYS;
 import static rds.generator.Feature.OWN_IDS;
 import static rds.generator.Feature.TEXT_KEY;
 
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -93,6 +95,11 @@ final class TableModel {
     return key.stream()
         .map(column -> named(column, row.get(column.copyName)))
         .collect(joining(", "));
+  }
+
+  /** A key as the copy's column compares it. */
+  String collated(String key) {
+    return has(FOLDING_KEYS) ? key.toLowerCase(Locale.ROOT) : key;
   }
 
   /** Whether a local row has a key, and so stands for a row of the source. */

@@ -19,8 +19,10 @@ class WriteBackTypesTest {
           "INSERT INTO t (u, j, m, a, i) VALUES (gen_random_uuid(), '[1]', 'glad', '{2}', '10.0.0.1'),"
               + " (NULL, NULL, NULL, NULL, NULL)");
       String url =
-          link.serve("t", "<SyncTable><Name>t</Name><Key>id</Key><AllowInsert>t</AllowInsert></SyncTable>");
-      String fields = "ujmai".replaceAll(".", "<Field><Name>$0</Name></Field>");
+          link.serve(
+              "t",
+              "<SyncTable><Name>t</Name><Key>id</Key><AllowInsert>t</AllowInsert></SyncTable>");
+      String fields = "ujmai".replaceAll("\\w", "<Field><Name>$0</Name></Field>");
       String more = "<WriteBack>Insert</WriteBack><Field><Name>hq</Name><Alias>id</Alias></Field>";
 
       assertThat(link.sync(Link.step(url, "t", "hq", more + fields)).sent()).isEqualTo(2);
