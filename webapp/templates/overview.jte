@@ -8,6 +8,7 @@
 @param Page page
 @param List<Standing> tasks
 @param List<Standing> troubled
+@param List<Long> edited
 @param List<Standing> coming
 @param Map<Long, String> responses
 @param List<Grants.Fetch> fetches
@@ -27,7 +28,7 @@
         <h2>${task.name()} @template.part.badge(task.state())</h2>
         <div class="row"><a class="button" href="requests/${task.id()}">Edit</a><a class="button" href="runs?task=${task.id()}">Runs</a><button>Run now</button></div>
       </div>
-      <p class="words">${task.trouble().orElse("")}</p>
+      <p class="words">@template.part.trouble(task, edited.contains(task.id()))</p>
       @if(task.failures() > 0)
         <small>${Words.count(task.failures(), "failure")} in a row.@if(task.due() != null) Next try: @template.part.when(task.due())@endif</small>
       @endif

@@ -1,6 +1,7 @@
 package rds.cli;
 
 import java.io.IOException;
+import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import rds.Failure;
 import rds.site.Document;
 import rds.site.Export;
 import rds.site.Site;
@@ -27,7 +29,7 @@ final class ExportCommand extends Subcommand implements Callable<Integer> {
   @Parameters(
       index = "1",
       paramLabel = "FILE",
-      description = "It is compressed if its name ends in .zst or .gz.")
+      description = "It is compressed if its name ends in .zst or .gz. - is standard output.")
   private Path file = Path.of("");
 
   @Option(
@@ -53,12 +55,33 @@ final class ExportCommand extends Subcommand implements Callable<Integer> {
     try (Site site = Site.open(home(), new Site.Use(false, database))) {
       Document stored = site.documents().named(Document.Kind.RESPONSE, task);
       String caller = account == null ? null : site.accounts().named(account).name();
-      long rows = new Export(stored, caller, parameters).write(site, file);
+      Export export = new Export(stored, caller, parameters);
+      if (file.toString().equals("-")) {
+        print(export, site);
+        return 0;
+      }
+      long rows = export.write(site, file);
       terminal()
           .say(
               "Wrote %s to %s, %s."
                   .formatted(Words.count(rows, "row"), file, Words.bytes(Files.size(file))));
       return 0;
+    }
+  }
+
+  /** By way of a file, so that only a whole stream is printed. */
+  private void print(Export export, Site site) throws IOException {
+    Path whole = Files.createTempFile(site.home().scratch(), "export", ".xml");
+    try {
+      export.write(site, whole);
+      try (Reader xml = Files.newBufferedReader(whole)) {
+        xml.transferTo(terminal().out());
+      }
+      if (terminal().out().checkError()) {
+        throw Failure.failed("Cannot write the whole stream to standard output.");
+      }
+    } finally {
+      Files.delete(whole);
     }
   }
 }

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.Names;
 import rds.database.Session;
@@ -79,7 +80,10 @@ public final class Mapping {
     if (dataset == null && step.fields().isEmpty()) {
       throw step.place()
           .wrong(
-              "<CreateTable> needs <Field>s here, because this feed does not say what its columns are. To have them proposed, run: rds task propose URL");
+              "<CreateTable> needs <Field>s here, because this feed does not say what its columns are.")
+          .curedBy(
+              Cure.Action.PROPOSE_TASK.of(
+                  step.feed().url(), "To have them proposed, run: rds task propose URL"));
     }
     return fields(null).stream()
         .map(field -> new Column(field.name(), incomingType(field)))
@@ -160,7 +164,8 @@ public final class Mapping {
     List<Field> rest = new ArrayList<>(step.fields().isEmpty() ? implied(table) : step.fields());
     List<Field> fields = new ArrayList<>();
     for (String name : step.key()) {
-      Field field = Names.find(name, rest, Field::name).orElse(Field.named(name, step.place()));
+      Field field =
+          Names.find(name, rest, Field::name).orElse(Field.named(name, step.place().of("Key")));
       rest.remove(field);
       fields.add(field);
     }

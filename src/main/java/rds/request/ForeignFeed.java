@@ -46,6 +46,13 @@ final class ForeignFeed implements Feed {
 
   /** Fetches the other pages, if the task says that there are any. */
   void fetch() {
+    // Such a step would else be told to list its fields, before the page is read.
+    if (steps.stream().anyMatch(step -> step.createTable() && step.fields().isEmpty())
+        && Wire.read(first, false, in -> in.name().equalsIgnoreCase("html"))) {
+      throw Failure.failed(
+          "%s answered with a web page in place of its rows. An RDS site serves them at /RDSResponder?task=NAME."
+              .formatted(first.uri()));
+    }
     String url = steps.get(0).feed().url();
     boolean counted = PageWalk.counts(url) && setting.options().from() == null;
     if (counted || layout.nextPage() != null) {

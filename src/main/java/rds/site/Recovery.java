@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
+import rds.Cure;
 import rds.Failure;
 import rds.Progress;
 import rds.database.SqlErrors;
@@ -46,18 +47,24 @@ public final class Recovery {
         Run.Kind.UNDO,
         name,
         starter,
-        (id, progress) ->
-            paused(
-                entry,
-                progress,
-                () ->
-                    play(
-                        id,
-                        progress,
-                        database,
-                        name,
-                        entry.origin().replay(),
-                        p -> p.undo(entry))));
+        (id, progress) -> {
+          Report report =
+              paused(
+                  entry,
+                  progress,
+                  () ->
+                      play(
+                          id,
+                          progress,
+                          database,
+                          name,
+                          entry.origin().replay(),
+                          p -> p.undo(entry)));
+          if (report.failure() == null) {
+            site.runs().undone(run, id);
+          }
+          return report;
+        });
   }
 
   /** Repeats the runs from this one on that wrote to its database, but for those skipped. */
@@ -69,10 +76,10 @@ public final class Recovery {
             .orElse(0);
     for (long run : Stream.concat(Stream.of(since), skipped.stream()).toList()) {
       if (run < Math.max(since, 1) || run > newest) {
-        throw Failure.wrong(
-            run < since
-                ? "Run %d comes before run %d, so it cannot be skipped.".formatted(run, since)
-                : "There is no run %d. To list them: rds runs".formatted(run));
+        throw run < since
+            ? Failure.wrong(
+                "Run %d comes before run %d, so it cannot be skipped.".formatted(run, since))
+            : noRun(run);
       }
     }
     journal.settle(run -> run >= since, origin -> true);
@@ -161,7 +168,7 @@ public final class Recovery {
           task.stream()
               .map(
                   found ->
-                      "The task %s is paused. Once its source is right, run: rds task enable %s"
+                      "The task %s is paused. Once its source is right, enable it on its page, or run: rds task enable %s"
                           .formatted(name, Words.shell(name)))
               .toList());
     } catch (RuntimeException e) {
@@ -212,8 +219,10 @@ public final class Recovery {
     lacking.removeAll(skipped);
     if (!lacking.isEmpty()) {
       long run = lacking.iterator().next();
-      throw Failure.wrong(
-          noEntry(run).getMessage() + " To replay without it, add --skip " + run + ".");
+      throw Failure.wrong(noEntry(run).problem())
+          .curedBy(
+              Cure.Action.SKIP_RUN.of(
+                  Long.toString(run), "To replay without it, add --skip " + run + "."));
     }
   }
 
@@ -223,16 +232,21 @@ public final class Recovery {
           "Run %d is under way, or was cut off and its database cannot yet say whether it committed. Try again when it can."
               .formatted(run));
     }
-    return Failure.wrong(
-        site.runs()
-            .find(run)
-            .map(
-                found ->
-                    found.changed() > 0 && found.mode() == RunOptions.Mode.APPLY
-                        ? "The journal does not have run %d: it was off, or the run is older than keep-journal."
-                            .formatted(run)
-                        : "Run %d changed no synced row. What a <RunSQL> does is not in the journal."
-                            .formatted(run))
-            .orElse("There is no run %d. To list them: rds runs".formatted(run)));
+    return site.runs()
+        .find(run)
+        .map(
+            found ->
+                found.changed() > 0 && found.mode() == RunOptions.Mode.APPLY
+                    ? "The journal does not have run %d: it was off, or the run is older than keep-journal."
+                        .formatted(run)
+                    : "Run %d changed no synced row. What a <RunSQL> does is not in the journal."
+                        .formatted(run))
+        .map(Failure::wrong)
+        .orElseGet(() -> noRun(run));
+  }
+
+  private static Failure noRun(long run) {
+    return Failure.wrong("There is no run " + run + ".")
+        .curedBy(Cure.Action.LIST_RUNS.of("", "To list them: rds runs"));
   }
 }

@@ -8,20 +8,38 @@ import java.io.File;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 
 /** Headless Chromium, which finds things by the words that a person sees. */
 public final class Browser implements AutoCloseable {
+  /** Tests take turns with one, since its start costs more than most of them. */
+  private static ChromeDriver shared;
+
   public final ChromeDriver driver;
 
   /** Skips the test where Chromium is missing, except in CI. */
   public Browser() {
+    driver = shared();
+    driver.manage().logs().get("browser"); // Reading empties it.
+  }
+
+  private static synchronized ChromeDriver shared() {
+    if (shared == null) {
+      shared = start();
+      Runtime.getRuntime().addShutdownHook(new Thread(shared::quit));
+    }
+    return shared;
+  }
+
+  private static ChromeDriver start() {
     ChromeOptions options = new ChromeOptions().setBinary(program("chromium"));
     options.addArguments(
         "--headless",
@@ -37,13 +55,14 @@ public final class Browser implements AutoCloseable {
       options.addArguments("--no-sandbox"); // Chromium does not start as root with it.
     }
     options.setCapability("goog:loggingPrefs", Map.of("browser", "WARNING"));
-    driver =
+    ChromeDriver driver =
         new ChromeDriver(
             new ChromeDriverService.Builder()
                 .usingDriverExecutable(program("chromedriver"))
                 .build(),
             options);
     driver.manage().timeouts().implicitlyWait(Duration.ofSeconds(10));
+    return driver;
   }
 
   private static File program(String name) {
@@ -89,6 +108,20 @@ public final class Browser implements AutoCloseable {
                         "return !window.left && document.readyState == 'complete'"));
   }
 
+  /** The same for a button that first asks whether it is meant. */
+  public void confirm(String words) {
+    driver.executeScript("window.confirm = () => true");
+    click(words);
+  }
+
+  public String text() {
+    return find("body").getText();
+  }
+
+  public String value(String label) {
+    return field(label).getDomProperty("value");
+  }
+
   public WebElement field(String label) {
     return driver.findElement(
         By.xpath("//label[starts-with(normalize-space(), '" + label + "')]/input"));
@@ -112,8 +145,14 @@ public final class Browser implements AutoCloseable {
         .untilAsserted(() -> assertThat(find("body").getText()).contains(words));
   }
 
+  /** Leaves only a blank tab, and no cookie. */
   @Override
   public void close() {
-    driver.quit();
+    driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+    driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    Set<String> used = driver.getWindowHandles();
+    String blank = driver.switchTo().newWindow(WindowType.TAB).getWindowHandle();
+    used.forEach(tab -> driver.switchTo().window(tab).close());
+    driver.switchTo().window(blank);
   }
 }

@@ -7,14 +7,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.KeyStore;
-import java.util.ArrayList;
-import java.util.Base64;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import rds.testing.SelfSigned;
 import rds.testing.TestSite;
 
 class ServerTest {
@@ -55,10 +51,11 @@ class ServerTest {
   void speaksTlsToASiteThatTrustsItsCertificate() throws Exception {
     try (TestSite source = new TestSite(folder.resolve("source"));
         TestSite copy = new TestSite(folder.resolve("copy"))) {
-      String certificate = folder.resolve("certificate.pem").toString();
-      String key = folder.resolve("key.pem").toString();
-      selfSign(Path.of(certificate), Path.of(key));
-      source.ok("setting", "set", "tls-certificate", certificate);
+      SelfSigned files = SelfSigned.in(folder);
+      String certificate = files.certificate().toString();
+      String key = files.key().toString();
+      assertThat(source.rds("setting", "set", "tls-certificate", certificate).err())
+          .contains("cannot start like this", "both");
       assertThatThrownBy(source::serve).hasMessageContaining("both");
       source.ok("setting", "set", "tls-key", certificate);
       assertThatThrownBy(source::serve).hasMessageContaining("TLS needs");
@@ -76,27 +73,5 @@ class ServerTest {
       copy.ok("remote", "add", source.url("/"), "--ca-file", certificate);
       assertThat(copy.ok("run", "Pull")).contains("1 inserted");
     }
-  }
-
-  private void selfSign(Path certificate, Path key) throws Exception {
-    Path file = folder.resolve("keys.p12");
-    List<String> keytool =
-        new ArrayList<>(
-            List.of(
-                System.getProperty("java.home") + "/bin/keytool", "-keystore", file.toString()));
-    keytool.addAll(
-        List.of(
-            "-genkeypair -storepass secret -alias a -keyalg RSA -dname CN=test -ext san=ip:127.0.0.1"
-                .split(" ")));
-    assertThat(new ProcessBuilder(keytool).start().waitFor()).isZero();
-    var keys = KeyStore.getInstance(file.toFile(), "secret".toCharArray());
-    Files.writeString(certificate, pem("CERTIFICATE", keys.getCertificate("a").getEncoded()));
-    Files.writeString(
-        key, pem("PRIVATE KEY", keys.getKey("a", "secret".toCharArray()).getEncoded()));
-  }
-
-  private static String pem(String kind, byte[] der) {
-    return "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-        .formatted(kind, Base64.getMimeEncoder().encodeToString(der), kind);
   }
 }

@@ -44,6 +44,7 @@ final class Overview {
     return Pages.show("overview")
         .addObject("tasks", tasks)
         .addObject("troubled", tasks.stream().filter(task -> task.state().troubled()).toList())
+        .addObject("edited", site.timetable().editedSinceFailing())
         .addObject("coming", coming)
         .addObject("responses", responses)
         .addObject("fetches", site.grants().fetches().stream().limit(SHOWN).toList())

@@ -10,6 +10,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -17,6 +18,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 import org.springframework.web.server.ResponseStatusException;
+import org.springframework.web.servlet.FlashMap;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.View;
 import org.springframework.web.servlet.support.RequestContextUtils;
@@ -54,7 +56,10 @@ final class Pages {
     View view =
         (model, request, response) -> {
           String target = request.getContextPath() + "/admin/" + path;
-          RequestContextUtils.getOutputFlashMap(request).putAll(requireNonNull(model));
+          FlashMap flash = RequestContextUtils.getOutputFlashMap(request);
+          flash.putAll(requireNonNull(model));
+          // Spring drops all equal flash maps at once, and a double click needs both of its own.
+          flash.put("answer", UUID.randomUUID());
           RequestContextUtils.saveOutputFlashMap(target, request, response);
           response.setStatus(HttpStatus.SEE_OTHER.value());
           response.setHeader("Location", target);
