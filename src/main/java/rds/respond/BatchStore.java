@@ -17,7 +17,7 @@ public interface BatchStore {
   /**
    * The marked rows of one dataset.
    *
-   * @param receipt that of the response which last carried them
+   * @param receipt that of the response which last carried them; empty if none has
    * @param query a digest of the dataset's alias and the caller's parameters
    * @param copy the requester's id; empty for a client that returns no receipts
    */

@@ -42,6 +42,12 @@ final class PendingRows {
   /** After this long a copy may have moved, and another of the same caller's gets its rows. */
   private static final Duration RESERVED = Duration.ofHours(1);
 
+  /** How long rows wait that a requester left out of its request, and may never want. */
+  private static final Duration UNASKED = Duration.ofDays(7);
+
+  /** In place of a receipt, for such rows. */
+  static final String UNSENT = "";
+
   private final BatchStore store;
   private final Path scratch;
 
@@ -64,10 +70,17 @@ final class PendingRows {
     sending.remove(receipt);
   }
 
-  /** Whether no more rows may be marked for this caller. */
+  /** Drops what has expired, and says whether no more rows may be marked for this caller. */
   boolean isFull(Call call) {
-    return store.list(owner(call)).stream().mapToLong(Batch::bytes).sum()
-        > Limit.PENDING_BYTES.value();
+    long bytes = 0;
+    for (Batch batch : store.list(owner(call))) {
+      if (batch.receipt().equals(UNSENT) && batch.sent().isBefore(Instant.now().minus(UNASKED))) {
+        store.remove(batch);
+      } else {
+        bytes += batch.bytes();
+      }
+    }
+    return bytes > Limit.PENDING_BYTES.value();
   }
 
   /** The batches of a dataset that go to this copy, the oldest first. */
@@ -124,7 +137,7 @@ final class PendingRows {
 
   void acknowledge(Call call, String receipt) {
     store.list(owner(call)).stream()
-        .filter(batch -> batch.receipt().equals(receipt))
+        .filter(batch -> batch.receipt().equals(receipt) && !receipt.equals(UNSENT))
         .forEach(store::remove);
   }
 

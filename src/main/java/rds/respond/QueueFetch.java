@@ -1,7 +1,11 @@
 package rds.respond;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,25 +64,36 @@ final class QueueFetch implements AutoCloseable {
     return Execution.retrying(
         executions,
         execution -> {
-          Map<Serve, QueueRows> datasets = read(execution, marks, wanted);
+          // The requester may come for the other datasets with a later request.
+          boolean keepsAll = marks && destination != null;
+          Map<Boolean, List<QueueRows>> read =
+              read(execution, marks, source -> wanted.test(source) || keepsAll).stream()
+                  .collect(partitioningBy(rows -> wanted.test(rows.all())));
+          List<QueueRows> sent = requireNonNull(read.get(true));
           // Listed only now, since another fetch may have committed just before the snapshot.
-          List<Batch> resent = new ArrayList<>();
-          datasets.values().forEach(rows -> resent.addAll(resend(rows)));
+          List<Batch> resent = sent.stream().flatMap(rows -> resend(rows).stream()).toList();
           if (commit && !marks && resent.isEmpty()) {
             throw Failure.failed(
                 "The rows that this caller has not acknowledged take more than "
                     + Limit.PENDING_BYTES.describe());
           }
           if (commit) {
-            datasets
-                .values()
-                .forEach(rows -> pending.keep(call, copy, receipt, rows.dataset(), rows::marked));
+            read.forEach(
+                (asked, datasets) ->
+                    datasets.forEach(
+                        rows ->
+                            pending.keep(
+                                call,
+                                copy,
+                                asked ? receipt : PendingRows.UNSENT,
+                                rows.dataset(),
+                                rows::marked)));
             resent.forEach(pending::remove);
           }
           if (marks) {
             execution.commit();
           }
-          return datasets.values().stream().map(QueueRows::all).toList();
+          return sent.stream().map(QueueRows::all).toList();
         });
   }
 
@@ -100,7 +115,7 @@ final class QueueFetch implements AutoCloseable {
   }
 
   /** SQL does not say which rows it marks, so each query is also read on its other side. */
-  private Map<Serve, QueueRows> read(Execution execution, boolean marks, Predicate<Source> wanted) {
+  private Collection<QueueRows> read(Execution execution, boolean marks, Predicate<Source> wanted) {
     Map<Serve, QueueRows> datasets = new LinkedHashMap<>();
     Map<Serve, Spool> before = new HashMap<>();
     execution.begin(marks);
@@ -123,7 +138,7 @@ final class QueueFetch implements AutoCloseable {
             }
           }
         });
-    return datasets;
+    return datasets.values();
   }
 
   /** A query that fails out of its turn, as on a temporary table, has none of its rows then. */

@@ -85,6 +85,20 @@ class QueueTest extends EngineSuite {
   }
 
   @Test
+  void aDatasetThatWasNotAskedForWaitsForItsOwnRequest() {
+    link.target.sql("CREATE TABLE ids (id INT PRIMARY KEY)");
+    String url =
+        link.serve(
+            "q",
+            "<SyncTable><SQL>SELECT id FROM q WHERE sent = 0</SQL><RowAlias>ids</RowAlias></SyncTable>"
+                + QUEUE);
+    String ids = Link.step(url, "ids", "id", "<RowAlias>ids</RowAlias>");
+    assertThat(link.sync(Link.step(url, "q", "id", "")).inserted()).isEqualTo(2);
+    assertThat(link.sync(ids).inserted()).isEqualTo(2);
+    assertThat(link.sync(ids).received()).isZero();
+  }
+
+  @Test
   void aTaskThatMarksNothingSendsNoOldRows() {
     String log = "<RunSQL><SQL>INSERT INTO calls VALUES (1)</SQL></RunSQL>";
     String step =
