@@ -17,6 +17,7 @@ public enum Limit {
   PAGES("pages", 100_000, "pages"),
   REDIRECTS("redirects", 10, "redirects"),
   CONNECT_SECONDS("connectSeconds", 20, "seconds"),
+  LOCK_SECONDS("lockSeconds", 10, "seconds"),
   STALL_SECONDS("stallSeconds", 120, "seconds"),
   KAFKA_SECONDS("kafkaSeconds", 10, "seconds"),
   RETRY_AFTER_SECONDS("retryAfterSeconds", 120, "seconds");

@@ -197,7 +197,7 @@ class Catalog {
     return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(nameOf(table), false));
   }
 
-  private Name nameOf(Table table) {
+  final Name nameOf(Table table) {
     String written = table.written();
     int dot = written.length() - table.name().length() - 1;
     return new Name(dot < 0 ? null : written.substring(0, dot), table.name());

@@ -16,15 +16,22 @@ public final class Database implements AutoCloseable {
 
   private final String label;
   private final DataSource source;
+  private final Session.Work discard;
   private final Runnable closer;
   private final Supplier<Relay> relays;
   private final Map<String, Table> known = new ConcurrentReferenceHashMap<>();
 
-  private Database(String label, DataSource source, Runnable closer) {
-    this(label, source, closer, () -> Relay.NONE);
+  private Database(String label, DataSource source, Session.Work discard, Runnable closer) {
+    this(label, source, discard, closer, () -> Relay.NONE);
   }
 
-  private Database(String label, DataSource source, Runnable closer, Supplier<Relay> relays) {
+  private Database(
+      String label,
+      DataSource source,
+      Session.Work discard,
+      Runnable closer,
+      Supplier<Relay> relays) {
+    this.discard = discard;
     this.relays = relays;
     this.label = label;
     this.source = source;
@@ -33,33 +40,46 @@ public final class Database implements AutoCloseable {
 
   /** Connects anew for each session, which suits a command. */
   public static Database direct(Address address, ClassLoader drivers) {
-    return new Database(address.toString(), DriverSource.of(address, drivers), () -> {});
+    return new Database(
+        address.toString(), DriverSource.of(address, drivers), Connection::close, () -> {});
   }
 
   /** Keeps up to this many connections, and makes none until one is needed. */
   public static Database pooled(Address address, ClassLoader drivers, int size) {
+    if (!Dialect.of(address.url()).isPooled()) {
+      return direct(address, drivers);
+    }
     HikariDataSource pool = new CheckedPool();
     pool.setDataSource(DriverSource.of(address, drivers));
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
     pool.setConnectionTimeout(POOL_WAIT.toMillis());
-    return new Database(address.toString(), pool, pool::close);
+    return new Database(address.toString(), pool, pool::evictConnection, pool::close);
   }
 
   /** Uses a program's own data source, which stays the program's to close. */
   public static Database of(DataSource source) {
-    return new Database("the database", source, () -> {});
+    Session.Work discard =
+        source instanceof HikariDataSource pool ? pool::evictConnection : Database::abort;
+    return new Database("the database", source, discard, () -> {});
+  }
+
+  /** JDBC's way to end the connection behind a pool's proxy. */
+  private static void abort(Connection connection) throws SQLException {
+    try (connection) {
+      connection.abort(Runnable::run);
+    }
   }
 
   /** The same database, with a relay for each session. */
   public Database through(Supplier<Relay> each) {
-    return new Database(label, source, closer, each);
+    return new Database(label, source, discard, closer, each);
   }
 
   /** A connection of its own, in a transaction that only {@link Session#commit} commits. */
   public Session session() {
     try {
-      return Session.on(source.getConnection(), known, relays.get());
+      return Session.on(source.getConnection(), discard, known, relays.get());
     } catch (SQLException e) {
       throw Failure.passing("Cannot connect to %s: %s".formatted(label, SqlErrors.text(e)), e);
     }

@@ -4,11 +4,27 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
 import rds.value.Column;
+import rds.value.ValueType;
+import rds.value.Widening;
 
-/** Creates tables and adds columns. It never drops or narrows. */
+/** Creates tables, and adds and widens columns. It never drops or narrows. */
 public final class Ddl {
+  /** The types that mean no more than their limits, as an enum, a domain or money does. */
+  private static final Pattern PLAIN_TYPE =
+      Pattern.compile(
+          "(?i)((n|bp)?(var)?char(acter)?|(tiny|small|medium|big)?int(eger|\\d)?|numeric|number|decimal\\w*"
+              + "|real|float\\d?|date(time)?|time(stamp(tz)?)?|(var)?binary)\\b");
+
+  private static final Pattern DECIMAL = Pattern.compile("\\((\\d+), (\\d+)\\)");
+
   private final Session session;
 
   public Ddl(Session session) {
@@ -58,6 +74,63 @@ public final class Ddl {
     session.dialect().checkWritable(session);
     String definition = declare(column, new TypeMap.Use(0, table.columns().size() + 1));
     session.define("ALTER TABLE %s ADD %s".formatted(table.sql(), definition));
+  }
+
+  /**
+   * The type that a column needs for these values, if its own is narrower than the engine allows.
+   */
+  public Optional<String> widerType(Table table, TableColumn column, ValueType incoming) {
+    int keys =
+        table.indexes().stream()
+            .filter(index -> index.columns().contains(column.name()))
+            .mapToInt(index -> index.columns().size())
+            .max()
+            .orElse(0);
+    Function<ValueType, String> declare =
+        type ->
+            session.dialect().types().declare(type, new TypeMap.Use(keys, table.columns().size()));
+    return Widening.of(column.type(), incoming)
+        .filter(any -> column.fill() != TableColumn.Fill.COMPUTED)
+        .filter(any -> PLAIN_TYPE.matcher(column.declared()).lookingAt())
+        // The column may already have the nearest type that the engine has.
+        .filter(any -> !declare.apply(incoming).equalsIgnoreCase(column.declared()))
+        .map(declare)
+        .filter(type -> !type.contains("(") || !type.equals(declare.apply(column.type())))
+        .filter(type -> !narrows(type, column));
+  }
+
+  /** Where decimals have limits, the widest may lack digits that the column has, or be a text. */
+  private static boolean narrows(String type, TableColumn column) {
+    Matcher limits = DECIMAL.matcher(type);
+    return limits.find()
+        ? !Widening.holds(
+            Integer.parseInt(limits.group(1)), Integer.parseInt(limits.group(2)), column.type())
+        : type.endsWith("TEXT") && !column.type().isText();
+  }
+
+  /** Gives a column its {@link #widerType}, or else says why the database will not. */
+  public Optional<String> widen(Table table, TableColumn column, String type) {
+    session.dialect().checkWritable(session);
+    Runnable alter =
+        () -> {
+          try {
+            session.dialect().alterType(session, table, column, type);
+          } catch (DataAccessException e) {
+            if (SqlErrors.failure("", e).kind() == Failure.Kind.PASSING) {
+              throw e;
+            }
+            throw new Refusal(SqlErrors.text(SqlErrors.cause(e)));
+          }
+        };
+    if (!session.dialect().ddlCommits()) {
+      return session.attempt(alter);
+    }
+    try {
+      alter.run();
+      return Optional.empty();
+    } catch (Refusal e) {
+      return Optional.of(e.getMessage());
+    }
   }
 
   private String declare(Column column, TypeMap.Use use) {

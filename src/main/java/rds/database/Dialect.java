@@ -13,6 +13,7 @@ import java.util.ServiceLoader;
 import java.util.function.Function;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.Limit;
 import rds.value.ValueType;
 
 /** All that differs between engines. This class is standard SQL; the tuned engines refine it. */
@@ -68,6 +69,19 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   Map<String, String> driverSettings(String url) {
     return Map.of();
   }
+
+  /** Whether a server may keep connections between sessions. */
+  boolean isPooled() {
+    return true;
+  }
+
+  /** Whether a query may leave something behind in its session, such as a variable or a lock. */
+  boolean changesSession(String query) {
+    return false;
+  }
+
+  /** Throws if the address no longer leads to the database that this session has open. */
+  void checkNotReplaced() {}
 
   /** Prepares a connection before any transaction. */
   void setUp(Session session) {}
@@ -140,6 +154,17 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
         .forEach(table -> session.update("DROP TABLE " + table));
   }
 
+  /** Rolls a run's transaction back and starts another, before any other run with this id can. */
+  public void restartRun(Session session, long id) {
+    session.rollback();
+    beginRun(session, id);
+  }
+
+  /** Runs statements that wait this long for a lock, in place of {@link Limit#LOCK_SECONDS}. */
+  void withLockWait(Session session, long seconds, Runnable statements) {
+    statements.run();
+  }
+
   /** Called before the run's first write, which is only to work tables unless {@code real}. */
   public void beginWrites(Session session, boolean real) {}
 
@@ -192,6 +217,13 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   /** The type as which a column's values are read and written back without any change. */
   public ValueType verbatim(TableColumn column) {
     return column.type();
+  }
+
+  /** Gives a column a type that holds all of its values, and keeps the rest of its definition. */
+  void alterType(Session session, Table table, TableColumn column, String type) {
+    session.define(
+        "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s"
+            .formatted(table.sql(), column.sql(), type));
   }
 
   // Work tables

@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.Limit;
 import rds.value.FieldType;
 import rds.value.Row;
 import rds.value.ValueType;
@@ -47,7 +47,11 @@ final class MySqlDialect extends Dialect {
   private static final int DENIED = 1044;
   private static final int ROW_CHANGED = 1020;
 
+  private static final Pattern SESSION_STATE =
+      Pattern.compile("(?i):=|\\bINTO\\s+@|\\bGET_LOCK\\b");
+
   private final MySqlTypes types;
+  private boolean logsStatements;
 
   MySqlDialect() {
     this(new MySqlTypes());
@@ -94,20 +98,27 @@ final class MySqlDialect extends Dialect {
     session
         .jdbc()
         .query(
-            "SELECT @@sql_mode, @@time_zone, @@max_allowed_packet, version()",
+            "SELECT @@sql_mode, @@time_zone, @@max_allowed_packet, version(), @@lock_wait_timeout,"
+                + " @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'",
             r -> {
               Set<String> modes = new TreeSet<>(List.of(r.getString(1).split(",", -1)));
               modes.removeAll(LOSSY_MODES);
               modes.addAll(List.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"));
               types.server(r.getString(4).contains("MariaDB"), r.getLong(3));
+              logsStatements = r.getBoolean(6);
               session.onClose(
-                  "SET sql_mode = '%s', time_zone = '%s', sql_safe_updates = DEFAULT, sql_select_limit = DEFAULT, max_join_size = DEFAULT"
-                      .formatted(r.getString(1), r.getString(2)));
+                  "SET sql_mode = '%s', time_zone = '%s', lock_wait_timeout = %d, sql_safe_updates = DEFAULT, sql_select_limit = DEFAULT, max_join_size = DEFAULT"
+                      .formatted(r.getString(1), r.getString(2), r.getLong(5)));
               session.update(
-                  ("SET sql_mode = '%s', time_zone = '+00:00', net_write_timeout = 600, "
+                  ("SET sql_mode = '%s', time_zone = '+00:00', net_write_timeout = 600, lock_wait_timeout = %d, "
                           + UNLIMITED)
-                      .formatted(String.join(",", modes)));
+                      .formatted(String.join(",", modes), Limit.LOCK_SECONDS.value()));
             });
+  }
+
+  @Override
+  boolean changesSession(String query) {
+    return SESSION_STATE.matcher(query).find();
   }
 
   @Override
@@ -181,12 +192,49 @@ final class MySqlDialect extends Dialect {
   public void beginRun(Session session, long id) {
     // A stricter level would lock every row that a merge reads, and block unrelated writers.
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
+    if (logsStatements) {
+      logRows(session);
+    }
     String lock = "concat('rds', %d, '-', crc32(ifnull(database(), '')))".formatted(id);
     if (session.count("SELECT ifnull(GET_LOCK(" + lock + ", 86400), 0)") != 1) {
       throw Failure.failed(
           "Another run of this task still holds the database. Let it end, or stop it.");
     }
     session.onClose("DO RELEASE_LOCK(" + lock + ")");
+  }
+
+  /** The server cannot log a run's statements, and at this isolation level refuses them. */
+  private static void logRows(Session session) {
+    try {
+      session.update("SET binlog_format = 'ROW'");
+    } catch (DataAccessException e) {
+      throw SqlErrors.failure(
+          "The server has binlog_format=STATEMENT, under which RDS cannot write. Set it to MIXED or ROW,"
+              + " or let RDS's login change it for its own session",
+          e);
+    }
+    session.onClose("SET binlog_format = 'STATEMENT'");
+  }
+
+  /** The lock is the session's, and so outlasts a rollback. */
+  @Override
+  public void restartRun(Session session, long id) {
+    session.rollback();
+  }
+
+  @Override
+  void withLockWait(Session session, long seconds, Runnable statements) {
+    session.update("SET lock_wait_timeout = " + seconds);
+    try {
+      statements.run();
+    } finally {
+      session.update("SET lock_wait_timeout = " + Limit.LOCK_SECONDS.value());
+    }
+  }
+
+  @Override
+  void alterType(Session session, Table table, TableColumn column, String type) {
+    MySqlColumns.alterType(session, table, column, type);
   }
 
   @Override
@@ -201,15 +249,23 @@ final class MySqlDialect extends Dialect {
 
   @Override
   public void checkTransactional(Session session, Table table) {
-    String definition =
-        session.jdbc().queryForObject("SHOW CREATE TABLE " + table.sql(), (r, n) -> r.getString(2));
-    Matcher engine =
-        Pattern.compile("\n\\) ENGINE=(MyISAM|Aria|MEMORY|CSV|ARCHIVE|MRG_MyISAM)")
-            .matcher(String.valueOf(definition));
-    if (engine.find()) {
-      throw Failure.failed(
-          "%s is a %s table, so a failed run could not be undone. Run ALTER TABLE %s ENGINE=InnoDB."
-              .formatted(table.name(), engine.group(1), table.sql()));
+    Catalog.Name name = session.catalog().nameOf(table);
+    List<String> engines =
+        session
+            .jdbc()
+            .query(
+                "SELECT engine FROM information_schema.tables WHERE table_schema = ifnull(?, database()) AND table_name = ? AND engine <> 'InnoDB'",
+                (r, n) -> r.getString(1),
+                name.schema(),
+                name.table());
+    String transactional =
+        "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'";
+    for (String engine : engines) {
+      if (session.jdbc().queryForList(transactional, engine).isEmpty()) {
+        throw Failure.failed(
+            "%s is a %s table, so a failed run could not be undone. Run ALTER TABLE %s ENGINE=InnoDB."
+                .formatted(table.name(), engine, table.sql()));
+      }
     }
   }
 

@@ -4,12 +4,15 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 import rds.Failure;
+import rds.Limit;
 import rds.value.FieldType;
 import rds.value.ValueType;
 
@@ -24,6 +27,8 @@ final class PostgresDialect extends Dialect {
   /** A machine that vanishes closes no connection, and its run would keep its locks for hours. */
   private static final String KEEP_ALIVE =
       "SET LOCAL tcp_keepalives_idle = 15; SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 3; SET LOCAL tcp_user_timeout = 30000;";
+
+  private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
 
   PostgresDialect() {
     super(new PostgresTypes(), PostgresCopy::new);
@@ -43,6 +48,11 @@ final class PostgresDialect extends Dialect {
   Map<String, String> driverSettings(String url) {
     // Statements prepared on the server switch to binary values, whose text differs.
     return Map.of("prepareThreshold", "0", "ApplicationName", "rds", "tcpKeepAlive", "true");
+  }
+
+  @Override
+  boolean changesSession(String query) {
+    return SESSION_STATE.matcher(query).find();
   }
 
   @Override
@@ -81,16 +91,43 @@ final class PostgresDialect extends Dialect {
 
   @Override
   public void beginSnapshot(Session session, boolean writes) {
-    session.jdbc().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; " + SETTINGS);
+    session
+        .jdbc()
+        .execute(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+                + SETTINGS
+                + lockWait(Limit.LOCK_SECONDS.value()));
   }
 
   @Override
   public void beginRun(Session session, long id) {
-    session
-        .jdbc()
-        .execute(
-            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; %s SET LOCAL work_mem = '64MB'; SET LOCAL random_page_cost = 1.1; SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d)"
-                .formatted(SETTINGS + KEEP_ALIVE, id));
+    session.jdbc().execute(run(id));
+  }
+
+  /** A session's lock bridges the two transactions, in one request for the sake of poolers. */
+  @Override
+  public void restartRun(Session session, long id) {
+    session.execute(
+        Query.of(
+            "SELECT pg_advisory_lock(%d); ROLLBACK; BEGIN; %s; SELECT pg_advisory_unlock(%1$d)"
+                .formatted(id, run(id))));
+  }
+
+  private static String run(long id) {
+    return "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; %s SET LOCAL work_mem = '64MB'; SET LOCAL random_page_cost = 1.1; SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d); %s"
+        .formatted(SETTINGS + KEEP_ALIVE, id, lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  /** After an error, the rollback restores the setting. */
+  @Override
+  void withLockWait(Session session, long seconds, Runnable statements) {
+    session.update(lockWait(seconds));
+    statements.run();
+    session.update(lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  private static String lockWait(long seconds) {
+    return "SET LOCAL lock_timeout = '" + seconds + "s'";
   }
 
   @Override
@@ -199,9 +236,26 @@ final class PostgresDialect extends Dialect {
             column.name());
   }
 
+  /** Without its name, a column's own collation would give way to the default. */
+  @Override
+  void alterType(Session session, Table table, TableColumn column, String type) {
+    List<String> collation =
+        session
+            .jdbc()
+            .query(
+                """
+                SELECT ' COLLATE ' || collnamespace::regnamespace || '.' || quote_ident(collname)
+                FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = ?::regclass AND attname = ?""",
+                (r, n) -> r.getString(1),
+                table.sql(),
+                column.name());
+    super.alterType(session, table, column, type + String.join("", collation));
+  }
+
   @Override
   Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
-    return Publications.define(session, table, ddl);
+    // Another task's first run may be creating it too, which ends only with that run.
+    return Publications.define(session, table, () -> withLockWait(session, 0, ddl));
   }
 
   @Override

@@ -12,11 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import rds.Limit;
 import rds.value.Column;
 import rds.value.FieldType;
 import rds.value.Row;
@@ -27,40 +29,49 @@ import rds.value.ValueType;
  * while another thread is using it. Database errors are Spring's {@link DataAccessException}s.
  */
 public final class Session implements AutoCloseable {
+  /** Statements that lock a whole table. While one waits, all later users of the table wait too. */
+  private static final Pattern LOCKS_TABLE =
+      Pattern.compile(
+          "(?i)\\s*(ALTER|DROP|TRUNCATE|LOCK|RENAME|REFRESH|REINDEX|CLUSTER|OPTIMIZE|CREATE(?!\\s+TABLE))\\b");
+
   /** Tables that any session on this database has described, by their version. */
   final Map<String, Table> known;
 
   final Relay relay;
 
   private final Connection connection;
+  private final Work discard;
   private final JdbcTemplate jdbc;
   private final Dialect dialect;
   private final Catalog catalog;
   private final String quote;
   private final Deque<String> cleanUp = new ArrayDeque<>();
   private boolean writing;
+  private boolean hasUserState;
   private boolean closed;
 
-  private Session(Connection connection, Map<String, Table> known, Relay relay)
+  private Session(Connection connection, Work discard, Map<String, Table> known, Relay relay)
       throws SQLException {
     this.relay = relay;
     this.known = known;
     this.connection = connection;
+    this.discard = discard;
     this.jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, false));
     this.dialect = Dialect.of(String.valueOf(connection.getMetaData().getURL()));
     this.quote = connection.getMetaData().getIdentifierQuoteString().strip();
     this.catalog = dialect.catalog(this);
   }
 
-  static Session on(Connection connection, Map<String, Table> known, Relay relay)
+  /** {@code discard} closes a connection that no pool may hand out again. */
+  static Session on(Connection connection, Work discard, Map<String, Table> known, Relay relay)
       throws SQLException {
     try {
-      Session session = new Session(connection, known, relay);
+      Session session = new Session(connection, discard, known, relay);
       session.dialect.setUp(session);
       connection.setAutoCommit(false);
       return session;
     } catch (SQLException | DataAccessException e) {
-      connection.close();
+      discard.on(connection);
       throw e instanceof DataAccessException wrapped ? SqlErrors.cause(wrapped) : (SQLException) e;
     }
   }
@@ -107,11 +118,13 @@ public final class Session implements AutoCloseable {
   }
 
   public List<Column> describe(Query query) {
+    noteUserState(query);
     return call(c -> dialect.types().describe(c, query));
   }
 
   /** Streams the picked columns of the query's rows. The consumer must leave this session alone. */
   public void scan(Query query, List<Pick> picks, Consumer<Row> consumer) {
+    noteUserState(query);
     run(c -> dialect.transfer().scan(c, query, picks, consumer));
   }
 
@@ -161,16 +174,18 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Runs a user's statement, and gives the number of rows that it changed, if it says. */
+  /**
+   * Runs a user's statement, and gives the number of rows that it changed, if it says. It may have
+   * set anything, so the connection will serve no other session.
+   */
   public long execute(Query query) {
+    hasUserState = true;
     return perform(query);
   }
 
   private long perform(Query query) {
     int[] counted = {0};
-    relay.execute(
-        this,
-        query,
+    Runnable work =
         () -> {
           catalog.forget();
           run(
@@ -179,7 +194,14 @@ public final class Session implements AutoCloseable {
                   counted[0] = statement.getUpdateCount();
                 }
               });
-        });
+        };
+    long brief = Math.max(1, Limit.LOCK_SECONDS.value() / 3);
+    relay.execute(
+        this,
+        query,
+        LOCKS_TABLE.matcher(query.sql()).lookingAt()
+            ? () -> dialect.withLockWait(this, brief, work)
+            : work);
     return counted[0] <= 0 ? 0 : call(c -> dialect.changed(c, counted[0]));
   }
 
@@ -211,6 +233,7 @@ public final class Session implements AutoCloseable {
   }
 
   public void commit() {
+    dialect.checkNotReplaced();
     relay.commit(this);
   }
 
@@ -236,19 +259,42 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** A connection goes back to its pool only as it came. Any other is closed for good. */
   @Override
   public synchronized void close() {
-    closed = true;
-    try (connection) {
-      relay.close(this);
-      if (!connection.getAutoCommit()) {
-        connection.rollback();
-        connection.setAutoCommit(true);
-      }
-      cleanUp.forEach(jdbc::execute);
-    } catch (SQLException | DataAccessException e) {
-      // A lost connection has rolled back, and its temporary tables went with it.
+    if (closed) {
+      return;
     }
+    closed = true;
+    boolean clean = succeeds(this::endTransaction);
+    if (clean) {
+      for (String sql : cleanUp) {
+        clean &= succeeds(c -> jdbc.execute(sql));
+      }
+    }
+    succeeds(clean && !hasUserState ? Connection::close : discard);
+  }
+
+  private void endTransaction(Connection open) throws SQLException {
+    relay.close(this);
+    if (!open.getAutoCommit()) {
+      open.rollback();
+      open.setAutoCommit(true);
+    }
+  }
+
+  /** A lost connection has rolled back, and its temporary tables and locks went with it. */
+  private boolean succeeds(Work work) {
+    try {
+      work.on(connection);
+      return true;
+    } catch (SQLException | DataAccessException e) {
+      return false;
+    }
+  }
+
+  private void noteUserState(Query query) {
+    hasUserState |= dialect.changesSession(query.sql());
   }
 
   Catalog catalog() {

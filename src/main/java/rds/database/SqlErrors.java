@@ -12,12 +12,21 @@ import rds.Failure;
 public final class SqlErrors {
   private static final int SQLITE_BUSY = 5;
 
+  private static final int MYSQL_LOCK_WAIT = 1205;
+
   private SqlErrors() {}
 
   /** A failure that says what was being done, and then what the database said. */
   public static Failure failure(String doing, DataAccessException e) {
     SQLException cause = cause(e);
     String state = state(cause);
+    if (state.equals("55P03") || cause.getErrorCode() == MYSQL_LOCK_WAIT) {
+      return Failure.passing(
+          doing
+              + ": another session holds a lock, and RDS gave up waiting so that others need not wait"
+              + " behind it. Try again when that session has ended.",
+          e);
+    }
     boolean passing =
         (cause instanceof SQLTransientException && !state.startsWith("HY"))
             || cause instanceof SQLRecoverableException

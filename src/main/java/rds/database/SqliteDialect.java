@@ -1,5 +1,6 @@
 package rds.database;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
 import rds.value.FieldType;
 import rds.value.ValueType;
@@ -24,6 +26,7 @@ final class SqliteDialect extends Dialect {
   private static final Set<Integer> ROW_ERRORS = Set.of(18, 19, 20);
 
   private final SqliteTypes types;
+  private @Nullable SqliteFile file;
 
   SqliteDialect() {
     this(new SqliteTypes());
@@ -55,8 +58,28 @@ final class SqliteDialect extends Dialect {
     return settings;
   }
 
+  /**
+   * An idle connection would go on with a file that a restore has replaced. It would also keep the
+   * old file's write-ahead log alive, for SQLite to apply to the new one.
+   */
+  @Override
+  boolean isPooled() {
+    return false;
+  }
+
+  @Override
+  void checkNotReplaced() {
+    requireNonNull(file).checkNotReplaced();
+  }
+
+  @Override
+  void alterType(Session session, Table table, TableColumn column, String type) {
+    SqliteColumns.alterType(session, table, column, type);
+  }
+
   @Override
   void setUp(Session session) {
+    file = SqliteFile.of(session);
     session.update("PRAGMA foreign_keys = ON");
     session.update("PRAGMA cache_size = -32000");
     if (session.count("PRAGMA application_id") == Relay.MARK) {
@@ -110,6 +133,7 @@ final class SqliteDialect extends Dialect {
    */
   @Override
   public void beginWrites(Session session, boolean real) {
+    checkNotReplaced();
     session.run(c -> c.setAutoCommit(false));
     session.relay.beginWrites(
         session,

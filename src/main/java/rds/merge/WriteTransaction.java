@@ -111,10 +111,9 @@ public final class WriteTransaction implements AutoCloseable {
     recorder.commit(session);
   }
 
-  /** Rolls back, and returns to the first phase. */
+  /** Rolls back, and returns to the first phase without letting go of the lock. */
   public void restart() {
-    session.rollback();
-    session.dialect().beginRun(session, lock);
+    session.dialect().restartRun(session, lock);
     checks.clear();
     phase = Phase.READING;
   }

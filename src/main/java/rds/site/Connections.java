@@ -21,7 +21,7 @@ final class Connections implements AutoCloseable {
   final Locality locality;
   private final Map<String, Opened> opened = new HashMap<>();
 
-  private record Opened(Address address, List<Path> drivers, Database database) {}
+  private record Opened(Address address, Database database) {}
 
   Connections(Home home, boolean pooled, Settings settings, Locality locality) {
     this.home = home;
@@ -30,20 +30,19 @@ final class Connections implements AutoCloseable {
     this.locality = locality;
   }
 
-  /** The database that is kept under this name. A new address or driver opens it anew. */
+  /** The database that is kept under this name. A new address opens it anew. */
   synchronized Database kept(String name, Address address) {
-    List<Path> drivers = drivers();
     Opened old = opened.get(name);
-    if (old != null && old.address().equals(address) && old.drivers().equals(drivers)) {
+    if (old != null && old.address().equals(address)) {
       return old.database();
     }
     close(name);
     locality.check(address);
     Database database =
         pooled
-            ? Database.pooled(address, loader(drivers), poolSize())
-            : Database.direct(address, loader(drivers));
-    opened.put(name, new Opened(address, drivers, database));
+            ? Database.pooled(address, loader(drivers()), poolSize())
+            : Database.direct(address, loader(drivers()));
+    opened.put(name, new Opened(address, database));
     return database;
   }
 

@@ -230,7 +230,8 @@ class FaultsIT {
     for (TestDb db : List.of(ledger.source, targets.get(Engine.POSTGRES))) {
       assertThat(
               db.rows(
-                  "SELECT tablename FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"))
+                  "SELECT tablename FROM pg_tables WHERE schemaname NOT IN ('pg_catalog', 'information_schema')"
+                      + " AND tablename <> 'rds_columns'"))
           .containsExactlyInAnyOrderElementsOf(Ledger.TABLES);
       assertThat(db.rows("SELECT query FROM pg_stat_activity WHERE state LIKE 'idle in%'"))
           .isEmpty();
@@ -240,7 +241,7 @@ class FaultsIT {
     TestDb maria = targets.get(Engine.MARIADB);
     // Outside PostgreSQL, the journal keeps one table of its own.
     List<String> journalled = new ArrayList<>(Ledger.TABLES);
-    journalled.add("rds_commits");
+    journalled.addAll(List.of("rds_commits", "rds_columns"));
     assertThat(maria.rows("SHOW TABLES")).containsExactlyInAnyOrderElementsOf(journalled);
     assertThat(maria.rows("SELECT trx_id FROM information_schema.innodb_trx")).isEmpty();
     assertThat(maria.rows("SHOW PROCESSLIST")).hasSizeLessThan(8);
