@@ -34,8 +34,19 @@ class Catalog {
   private final Map<String, TableSchema> schemas = new HashMap<>();
   private final Map<String, List<ForeignKey>> referrers = new HashMap<>();
 
+  private final Enforcement enforcement;
+
   Catalog(Session session) {
+    this(session, new Enforcement(session));
+  }
+
+  Catalog(Session session, Enforcement enforcement) {
     this.session = session;
+    this.enforcement = enforcement;
+  }
+
+  final Enforcement enforcement() {
+    return enforcement;
   }
 
   /** Forgets what it has read, which DDL may have changed. */
@@ -203,11 +214,29 @@ class Catalog {
     return new Name(dot < 0 ? null : written.substring(0, dot), table.name());
   }
 
-  /** JDBC cannot list triggers, so any table may have some. */
+  /** JDBC cannot list triggers. Without the standard's view of them, any table may have some. */
   TableSchema schema(Table table, Name name) {
-    Trigger unknown = new Trigger("the database", Set.of(Trigger.Event.values()), true, "");
-    return new TableSchema(
-        table, foreignKeys(name, true), List.of(unknown), false, Set.of(), List.of());
+    boolean listed =
+        session.call(
+            c ->
+                !all(
+                        c.getMetaData().getTables(null, "INFORMATION_SCHEMA", "TRIGGERS", null),
+                        r -> true)
+                    .isEmpty());
+    List<String> labels =
+        listed
+            ? session
+                .jdbc()
+                .query(
+                    "SELECT DISTINCT TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_TABLE = ?",
+                    (r, n) -> Trigger.label(r.getString(1)),
+                    name.table())
+            : List.of("the database");
+    List<Trigger> triggers =
+        labels.stream()
+            .map(label -> new Trigger(label, Set.of(Trigger.Event.values()), true, null))
+            .toList();
+    return new TableSchema(table, foreignKeys(name, true), triggers, false, Set.of(), List.of());
   }
 
   /** Those of which the table is the child, or else the parent. */

@@ -24,7 +24,7 @@ final class MySqlCatalog extends Catalog {
       Pattern.compile("GRANT (?:ALL PRIVILEGES|.*\\bTRIGGER\\b.*?) ON (.+?) TO .*");
 
   MySqlCatalog(Session session) {
-    super(session);
+    super(session, new MySqlEnforcement(session));
   }
 
   @Override
@@ -195,6 +195,8 @@ final class MySqlCatalog extends Catalog {
     }
     return extra.contains(" GENERATED")
         ? Fill.COMPUTED
-        : column.getString("Default") == null ? Fill.NOTHING : Fill.DEFAULT;
+        : column.getString("Default") == null && !extra.contains("on update")
+            ? Fill.NOTHING
+            : Fill.DEFAULT;
   }
 }

@@ -48,7 +48,7 @@ final class PostgresCatalog extends Catalog {
       Map.of(Event.INSERT, 4, Event.DELETE, 8, Event.UPDATE, 16);
 
   PostgresCatalog(Session session) {
-    super(session);
+    super(session, new PostgresEnforcement(session));
   }
 
   /** DDL writes new rows to the catalogs, which then have another transaction and place. */
@@ -171,7 +171,7 @@ final class PostgresCatalog extends Catalog {
                       active ? triggers(name) : List.of(),
                       r.getBoolean(2),
                       Set.copyOf(texts(r, 3)),
-                      active ? deferredUniques(name) : List.of());
+                      active ? deferrableUniques(name) : List.of());
                 },
                 sql(name)));
   }
@@ -258,10 +258,10 @@ final class PostgresCatalog extends Catalog {
     return sources.contains(null) ? null : String.join(";", sources);
   }
 
-  private List<List<String>> deferredUniques(Name name) {
+  private List<List<String>> deferrableUniques(Name name) {
     return indexes(
             name,
-            "indisunique AND EXISTS (SELECT FROM pg_constraint WHERE conrelid = indrelid AND conindid = indexrelid AND contype <> 'f' AND condeferred)")
+            "indisunique AND EXISTS (SELECT FROM pg_constraint WHERE conrelid = indrelid AND conindid = indexrelid AND contype <> 'f' AND condeferrable)")
         .stream()
         .map(Table.Index::columns)
         .toList();

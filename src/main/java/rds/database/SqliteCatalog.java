@@ -25,7 +25,7 @@ final class SqliteCatalog extends Catalog {
           "(?i)\\bUPDATE\\s+\\W?(\\w+)\\W?\\s+SET\\b[^;]*\\bWHERE\\s+\\W?(\\w+)\\W?\\s*=\\s*(?:NEW|OLD)\\.\\W?\\2\\W?\\s*;");
 
   SqliteCatalog(Session session) {
-    super(session);
+    super(session, new SqliteEnforcement(session));
   }
 
   @Override

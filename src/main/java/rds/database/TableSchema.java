@@ -10,7 +10,7 @@ import java.util.Set;
  * @param foreignKeys those of which it is the child; see also {@link ForeignKey#to}
  * @param filtered whether row security applies, or it is a view, so that a write may not show
  * @param fixed the columns that an insert can fill and no update can change
- * @param deferredUniques the columns of each unique constraint that is checked at the commit
+ * @param deferrableUniques the columns of each unique constraint that can wait for the commit
  */
 public record TableSchema(
     Table table,
@@ -18,7 +18,7 @@ public record TableSchema(
     List<Trigger> triggers,
     boolean filtered,
     Set<String> fixed,
-    List<List<String>> deferredUniques) {
+    List<List<String>> deferrableUniques) {
   public static TableSchema of(Session session, Table table) {
     return session.catalog().schema(table);
   }

@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
+import rds.database.WorkTable;
 import rds.stream.RowSink;
 import rds.value.BadValue;
+import rds.value.Converter;
 import rds.value.Row;
 
 /**
  * Converts arriving rows and gathers them into batches. Each gets a value for every field, then its
- * number and a note of which fields were absent. A bad row leaves only its key, which protects its
- * local copy from deletion.
+ * number and a note: which fields were absent, and then the key as it was sent, if converting
+ * changed it. A bad row leaves only its key, which protects its local copy from deletion.
  */
 final class Intake implements RowSink {
   private static final int BATCH_BYTES = 1 << 21;
@@ -38,6 +41,7 @@ final class Intake implements RowSink {
   private final Mapped[] fields;
   private final List<String> aliases = new ArrayList<>();
   private final int[] positions;
+  private final long[] rounded;
   private final Tally tally;
   private final Destination destination;
   private final Loader loader;
@@ -46,6 +50,7 @@ final class Intake implements RowSink {
   private Row batch = new Row();
   private Row spare = new Row();
   private @Nullable References references;
+  private boolean keyConverted;
   private int batched;
   private int rows;
 
@@ -63,6 +68,7 @@ final class Intake implements RowSink {
     this.destination = destination;
     this.loader = loader;
     this.progress = progress;
+    this.rounded = new long[fields.length];
     this.positions = new int[fields.length];
     for (int i = 0; i < fields.length; i++) {
       String alias = fields[i].alias();
@@ -77,6 +83,11 @@ final class Intake implements RowSink {
   Intake translating(@Nullable References with) {
     references = with;
     return this;
+  }
+
+  /** For each field, how many values were rounded to the column's scale. */
+  long[] rounded() {
+    return rounded;
   }
 
   int rows() {
@@ -123,6 +134,7 @@ final class Intake implements RowSink {
     int bad = -1;
     String reason = refusal;
     boolean whole = true;
+    keyConverted = false;
     for (int i = 0; i < fields.length; i++) {
       try {
         if (refused >= 0 && positions[i] == refused) {
@@ -142,7 +154,7 @@ final class Intake implements RowSink {
     if (bad >= 0) {
       setAside(row, number, first, bad, reason);
     } else {
-      finish(number, whole ? null : absences(number, first));
+      finish(number, whole && !keyConverted ? null : absences(number, first) + sentKey(row, first));
     }
   }
 
@@ -150,8 +162,12 @@ final class Intake implements RowSink {
   private boolean add(int index, Row row) throws BadValue {
     Mapped field = fields[index];
     int position = positions[index];
-    if (position >= 0 && !row.isAbsent(position)) {
-      field.converter().convert(row, position, batch);
+    if (isSent(row, index)) {
+      if (field.converter().keeps(row, position)) {
+        batch.add(row, position);
+      } else {
+        convert(index, requireNonNull(row.text(position)));
+      }
     } else if (field.fallback() != null) {
       batch.add(field.fallback().get().text());
     } else {
@@ -174,6 +190,36 @@ final class Intake implements RowSink {
     return !batch.isAbsent(added);
   }
 
+  private void convert(int index, String text) throws BadValue {
+    Converter converter = fields[index].converter();
+    String stored = converter.convert(text);
+    batch.add(stored);
+    if (stored != null && !stored.equals(text)) {
+      keyConverted |= index < target.keys();
+      if (converter.rounds(text)) {
+        rounded[index]++;
+      }
+    }
+  }
+
+  private String sentKey(Row row, int first) {
+    if (!keyConverted) {
+      return "";
+    }
+    StringJoiner parts = new StringJoiner(", ");
+    for (int i = 0; i < target.keys(); i++) {
+      parts.add(isSent(row, i) ? row.text(positions[i]) : batch.text(first + i));
+    }
+    String sent = parts.toString();
+    return sent.length() <= WorkTable.NOTED_KEY
+        ? sent
+        : sent.substring(0, WorkTable.NOTED_KEY - 12) + "#" + sent.hashCode();
+  }
+
+  private boolean isSent(Row row, int field) {
+    return positions[field] >= 0 && !row.isAbsent(positions[field]);
+  }
+
   private String absences(int number, int first) {
     StringBuilder note = new StringBuilder();
     for (int i = 0; i < fields.length; i++) {
@@ -189,8 +235,7 @@ final class Intake implements RowSink {
     destination.setAside(number);
     Row given = new Row();
     for (int i = 0; i < Math.max(target.keys(), bad + 1); i++) {
-      boolean sent = positions[i] >= 0 && !row.isAbsent(positions[i]);
-      given.add(sent ? row : batch, sent ? positions[i] : first + i);
+      given.add(isSent(row, i) ? row : batch, isSent(row, i) ? positions[i] : first + i);
     }
     Supplier<String> fault = () -> tally.value(bad, given, bad) + " " + reason;
     tally.bad(given, 0, fault);
@@ -201,7 +246,7 @@ final class Intake implements RowSink {
     if (IntStream.range(first, first + target.keys()).allMatch(batch::hasValue)) {
       batch.truncate(first + target.keys());
       IntStream.range(target.keys(), fields.length).forEach(i -> batch.addNull());
-      finish(number, null);
+      finish(number, keyConverted ? "-".repeat(fields.length) + sentKey(row, first) : null);
     } else {
       batch.truncate(first);
     }

@@ -24,7 +24,9 @@ import rds.stream.XmlNames;
 import rds.task.Content;
 import rds.task.Contents;
 import rds.task.Field;
+import rds.task.OwnIds;
 import rds.task.Pull;
+import rds.task.RequestTask;
 import rds.task.Value;
 import rds.value.BadValue;
 import rds.value.Column;
@@ -39,18 +41,33 @@ public final class Mapping {
   private static final ValueType UNTYPED = ValueType.of(Kind.ANY);
 
   private final Pull step;
+  private final List<RequestTask.Step> task;
+  private final Contents contents;
   private final Content content;
 
   /** Null for a foreign feed. */
   private final @Nullable Dataset dataset;
 
   public Mapping(Pull step, Contents contents, @Nullable Dataset dataset) {
+    this(step, contents, dataset, List.of());
+  }
+
+  /**
+   * @param task all steps of the step's task
+   */
+  public Mapping(
+      Pull step, Contents contents, @Nullable Dataset dataset, List<RequestTask.Step> task) {
     this.step = step;
-    this.content =
-        step.content()
-            ? contents.resolve(step.name())
-            : new Content(step.name(), step.name(), List.of());
+    this.contents = contents;
+    this.content = content(step, contents);
     this.dataset = dataset;
+    this.task = task;
+  }
+
+  private static Content content(Pull step, Contents contents) {
+    return step.content()
+        ? contents.resolve(step.name())
+        : new Content(step.name(), step.name(), List.of());
   }
 
   public String tableName() {
@@ -120,14 +137,32 @@ public final class Mapping {
             table,
             mapped,
             step.key().size(),
-            step.criteria(),
+            criteria(session, table),
             step.deleteMissing(),
             step.skipBadRows(),
-            matchOn(table, mapped));
+            matchOn(table, mapped),
+            new Target.Rules(
+                step.triggersOff(), step.lastWins(), !step.ownIds().equals(OwnIds.NONE)));
     if (aliases(target).isEmpty()) {
       throw step.place().wrong("The source has none of this step's fields. Check each <Alias>.");
     }
     return target;
+  }
+
+  /** A table shows its heirs' rows too. Those with a step of their own are left to it. */
+  private @Nullable String criteria(Session session, Table table) {
+    if (table.heirs().isEmpty()) {
+      return step.criteria();
+    }
+    List<Table> others =
+        task.stream()
+            .filter(Pull.class::isInstance)
+            .flatMap(other -> session.table(content((Pull) other, contents).table()).stream())
+            .toList();
+    return table
+        .without(others)
+        .map(own -> step.criteria() == null ? own : own + " AND (" + step.criteria() + "\n)")
+        .orElse(step.criteria());
   }
 
   private List<Integer> matchOn(Table table, List<Mapped> mapped) {

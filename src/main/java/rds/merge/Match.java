@@ -1,6 +1,7 @@
 package rds.merge;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -47,12 +48,20 @@ final class Match {
   }
 
   static Match of(Stage stage, Work work) {
+    return of(stage, work, "1 = 1");
+  }
+
+  static Match of(Stage stage, Work work, BitSet rows) {
+    return of(stage, work, stage.among(rows));
+  }
+
+  private static Match of(Stage stage, Work work, String condition) {
     Match match = new Match(stage, work);
     int keys = stage.target.keys();
     Optional<String> anyDiffers = match.differs();
     if (anyDiffers.isEmpty()) {
       match.pairs(
-          "1 = 1",
+          condition,
           (pair, differing) ->
               match.add(
                   Work.number(pair, 0),
@@ -65,7 +74,7 @@ final class Match {
             .formatted(match.differs(0, keys).orElseThrow(), anyDiffers.get());
     String sql =
         "SELECT %s, %s FROM %s"
-            .formatted(Work.NUMBER, state, stage.session.dialect().from(match.join));
+            .formatted(Work.NUMBER, state, stage.session.dialect().from(match.join.and(condition)));
     stage.session.scan(
         Query.of(sql),
         Pick.first(List.of(Work.NUMBER_TYPE, Work.NUMBER_TYPE)),
@@ -82,8 +91,28 @@ final class Match {
     respelled |= keyDiffers;
   }
 
+  /** Leaves out the pairs that are already equal, where SQL can tell. */
+  Join narrowed(Join all) {
+    return differs().map(all::and).orElse(all);
+  }
+
+  /** Whether any of these rows may differ in this field. */
+  boolean differsIn(int field, BitSet rows) {
+    int at = Arrays.binarySearch(fields, field);
+    return differs(at, at + 1)
+        .map(
+            differs ->
+                stage.session.hasRows(
+                    stage
+                        .session
+                        .dialect()
+                        .from(join.and(stage.among(rows)).and("(" + differs + ")")),
+                    1))
+        .orElse(true);
+  }
+
   /** A condition that a pair differs, where the engine's SQL can tell exactly. */
-  Optional<String> differs() {
+  private Optional<String> differs() {
     return differs(0, fields.length);
   }
 

@@ -1,9 +1,11 @@
 package rds.merge;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import rds.Failure;
 import rds.Progress;
 import rds.database.Batch;
 import rds.database.Refusal;
@@ -16,6 +18,9 @@ import rds.value.Row;
  * Brings related tables into line with incoming rows: stage all, upsert forwards, delete backwards.
  */
 public final class Merge {
+  /** Where triggers cannot be switched off, putting one table right may spoil another. */
+  private static final int REPAIRS = 3;
+
   private final List<TableMerge> tables;
   private final Rows rows;
   private final Witness witness;
@@ -36,7 +41,7 @@ public final class Merge {
       Session session, List<TableMerge> tables, Rows rows, Recorder recorder, Progress progress) {
     this.tables = tables;
     this.rows = rows;
-    this.witness = new Witness(session, recorder);
+    this.witness = new Witness(session, recorder, tables.get(0).scratch);
     this.progress = progress;
   }
 
@@ -49,6 +54,9 @@ public final class Merge {
    *     must be rolled back.
    */
   public List<TableMerge> apply(boolean trial, boolean unguarded) {
+    if (trial) {
+      tables.forEach(table -> table.stage.trial());
+    }
     for (List<List<TableMerge>> left = waves(); !left.isEmpty(); ) {
       left = apply(left, trial, unguarded);
       left.forEach(wave -> wave.forEach(TableMerge::restart));
@@ -57,6 +65,11 @@ public final class Merge {
       tables.forEach(table -> TableMerge.advanceIdentities(table.stage, table.tally));
     }
     return insufficient();
+  }
+
+  /** What foreign keys have deleted or changed along with the rows that were written. */
+  public List<Outcome> cascaded() {
+    return witness.cascaded();
   }
 
   private List<TableMerge> insufficient() {
@@ -81,7 +94,11 @@ public final class Merge {
       }
       boolean last = wave.contains(tables.get(tables.size() - 1));
       // Rows that go straight in are journalled without the ids that later waves refer to.
-      if (!trial && last && again.isEmpty() && loadDirectly(wave)) {
+      if (!trial
+          && last
+          && again.isEmpty()
+          && Halving.pending(deletes) == 0
+          && loadDirectly(wave)) {
         break;
       }
       stage(wave);
@@ -92,6 +109,7 @@ public final class Merge {
       wave.forEach(TableMerge::checkReferences);
       List<Change> writes = upserts(wave);
       List<Change> removals = deletes(wave, false, unguarded);
+      Stream.concat(writes.stream(), removals.stream()).forEach(this::expectTriggerWrites);
       if (!insufficient().isEmpty()) {
         return List.of();
       }
@@ -110,25 +128,81 @@ public final class Merge {
         unfinished.addAll(wave);
       }
     }
-    if (new Changes(upserts, deletes, witness, progress).apply()) {
-      restoreCascaded();
-    }
+    upserts.sort(Comparator.comparingInt(Merge::turn));
+    new Changes(upserts, deletes, witness, progress).apply();
+    restoreCascaded();
     if (!insufficient().isEmpty()) {
       return List.of();
     }
     unfinished.forEach(table -> table.complete(witness, progress, true));
-    return again;
+    if (again.isEmpty()) {
+      repair(unguarded);
+    }
+    return insufficient().isEmpty() ? again : List.of();
   }
 
-  /** Deletions that had to go first may have taken rows with them that the source still has. */
-  private void restoreCascaded() {
-    List<Change> lost = upserts(tables);
-    if (lost.stream().anyMatch(change -> !change.pending.isEmpty())) {
-      // Those rows' own children may be gone too, and were not fetched if they had not changed.
-      tables.forEach(TableMerge::doubtUnfetched);
+  private void expectTriggerWrites(Change change) {
+    if (!change.pending.isEmpty() && change.firesTriggers()) {
+      tables.stream()
+          .filter(table -> change.stage.effects().mayWrite(change.event(), table.target.table()))
+          .forEach(TableMerge::expectTriggerWrites);
     }
-    if (insufficient().isEmpty()) {
-      new Changes(lost, List.of(), witness, progress).apply();
+  }
+
+  /**
+   * In a table that triggers write, updates go before them, so that the journal has the rows as the
+   * run found them. Inserts go after them, since a trigger may make the very same rows.
+   */
+  private static int turn(Change change) {
+    return !change.stage.isWrittenByTriggers() ? 1 : change.kind == RowNote.Kind.UPDATE ? 0 : 2;
+  }
+
+  /** A cascade may have taken or changed rows that the source still has. */
+  private void restoreCascaded() {
+    List<TableMerge> reached =
+        tables.stream().filter(table -> witness.cascadedInto(table.target.table())).toList();
+    reached.forEach(TableMerge::doubtUnfetched);
+    if (!reached.isEmpty() && insufficient().isEmpty()) {
+      witness.recorder().nextMerge();
+      new Changes(upserts(reached), List.of(), witness, progress).apply();
+    }
+  }
+
+  /**
+   * Puts right what triggers did to rows other than their own. That restores what the merge meant
+   * to leave, so only the deletion of rows is journalled and counted.
+   */
+  private void repair(boolean unguarded) {
+    List<TableMerge> altered =
+        tables.stream()
+            .filter(
+                table ->
+                    table.stage.isWrittenByTriggers()
+                        || (table.waits() && table.isAlteredByUpdates()))
+            .toList();
+    for (int round = 0; !altered.isEmpty(); round++) {
+      altered.forEach(TableMerge::confirmUnfetched);
+      List<Change> repairs = upserts(altered).stream().map(Change::asRepair).toList();
+      List<Change> additions =
+          altered.stream()
+              .filter(TableMerge::deletesAdditions)
+              .map(table -> table.additions(unguarded).avoidingTriggers())
+              .toList();
+      List<Change> all =
+          Stream.concat(repairs.stream(), additions.stream())
+              .filter(change -> !change.pending.isEmpty())
+              .toList();
+      if (all.isEmpty() || !insufficient().isEmpty()) {
+        return;
+      }
+      if (round == REPAIRS) {
+        throw Failure.failed(
+            "Triggers change rows of %s again each time that they are put right, so nothing was changed. Have the triggers leave RDS's writes alone, or give the steps <Triggers>Off</Triggers>."
+                .formatted(all.get(0).stage.target.table().name()));
+      }
+      witness.recorder().nextMerge();
+      new Changes(List.of(), additions, witness, progress).apply();
+      new Changes(repairs, List.of(), witness.silent(), progress).apply();
     }
   }
 
@@ -172,7 +246,7 @@ public final class Merge {
     List<Intake> intakes = receive(wave, table -> table.stage, false);
     progress.begin("Matching " + names());
     for (int i = 0; i < wave.size(); i++) {
-      wave.get(i).staged(intakes.get(i).rows());
+      wave.get(i).staged(intakes.get(i));
     }
   }
 
@@ -208,7 +282,7 @@ public final class Merge {
       return false;
     }
     for (int i = 0; i < wave.size(); i++) {
-      wave.get(i).tally.count(RowNote.Kind.INSERT, intakes.get(i).rows());
+      wave.get(i).loaded(intakes.get(i));
     }
     return true;
   }

@@ -10,11 +10,16 @@ import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import rds.Limit;
 import rds.database.Batch;
+import rds.database.Enforcement;
 import rds.database.Join;
+import rds.database.Pick;
+import rds.database.Query;
 import rds.database.Refusal;
 import rds.database.Session;
+import rds.database.TableSchema;
 import rds.database.WorkTable;
 import rds.value.Row;
 
@@ -31,10 +36,20 @@ final class Stage implements Intake.Destination {
   final Work keys;
 
   private final Work chosen;
+
+  /** The keys of the chosen rows, where a table must be told them before it is joined. */
+  private final Work chosenKeys;
+
   private final Tally tally;
   private final BitSet aside = new BitSet();
   private final Map<Integer, BitSet> absent = new TreeMap<>();
   private long refused;
+  private @Nullable TableSchema schema;
+  private final SideEffects effects;
+  private BitSet blamed = new BitSet();
+  private boolean trial;
+  private boolean deferring;
+  private boolean writtenByTriggers;
 
   Stage(Session session, Target target, Tally tally) {
     this.session = session;
@@ -43,6 +58,8 @@ final class Stage implements Intake.Destination {
     rows = new Work(session, WorkTable.of(target.table(), target.columns(), target.keys()));
     keys = new Work(session, WorkTable.of(target.table(), target.key(), target.keys()));
     chosen = new Work(session, WorkTable.of(target.table(), List.of(), 0));
+    chosenKeys = new Work(session, WorkTable.of(target.table(), target.key(), target.keys()));
+    effects = new SideEffects(session, target.table());
     if (!session.dialect().hasTemporaryTables()) {
       Stream.of(rows, keys, chosen).forEach(Work::create);
     }
@@ -104,7 +121,7 @@ final class Stage implements Intake.Destination {
 
   /** A condition that holds for the work rows with these numbers, until this is next called. */
   String among(BitSet numbers) {
-    int first = numbers.nextSetBit(0);
+    int first = Math.max(numbers.nextSetBit(0), 0);
     if (numbers.cardinality() == numbers.length() - first) {
       return "%s BETWEEN %d AND %d".formatted(Work.NUMBER, first, numbers.length() - 1);
     }
@@ -115,8 +132,110 @@ final class Stage implements Intake.Destination {
     }
     chosen.fill(
         out -> numbers.stream().forEach(number -> out.accept(Row.of(Integer.toString(number)))));
-    return "EXISTS (SELECT 1 FROM %s rds_c WHERE rds_c.%s = %s)"
-        .formatted(chosen.name(), WorkTable.NUMBER, Work.NUMBER);
+    return Enforcement.of(session)
+        .exists(
+            "SELECT 1 FROM %s rds_c WHERE rds_c.%s = %s"
+                .formatted(chosen.name(), WorkTable.NUMBER, Work.NUMBER));
+  }
+
+  /** Pairs these work rows with the table's, until other rows are chosen. */
+  Join join(Work work, BitSet numbers) {
+    String among = among(numbers);
+    return sparingOthers(target.join(work.table).and(among), work, among);
+  }
+
+  /** Makes an earlier {@link #join} of these rows hold again. */
+  void chooseAgain(Work work, BitSet numbers) {
+    join(work, numbers);
+  }
+
+  /**
+   * A table with no index on the key is read whole. MySQL then keeps the lock on each row, unless a
+   * condition on that table alone has ruled the row out.
+   */
+  Join sparingOthers(Join join, Work work, String among) {
+    Enforcement enforcement = Enforcement.of(session);
+    if (join.indexed() || !enforcement.locksPassedRows()) {
+      return join;
+    }
+    chosenKeys.clear();
+    session.update(
+        "INSERT INTO %s (%s, %s) SELECT %2$s, %3$s FROM %s %s WHERE %s"
+            .formatted(
+                chosenKeys.name(),
+                work.table.keyList(),
+                WorkTable.NUMBER,
+                work.name(),
+                Join.WORK,
+                among));
+    return join.and(
+        enforcement.exists(
+            "SELECT 1 FROM %s %s WHERE %s"
+                .formatted(chosenKeys.name(), Join.WORK, target.sameKey())));
+  }
+
+  /** The numbers of the work rows in these pairs. */
+  BitSet numbers(Join pairs) {
+    BitSet numbers = new BitSet();
+    session.scan(
+        Query.of("SELECT %s FROM %s".formatted(Work.NUMBER, session.dialect().from(pairs))),
+        Pick.first(List.of(Work.NUMBER_TYPE)),
+        row -> numbers.set(Work.number(row, 0)));
+    return numbers;
+  }
+
+  /** Does the work whole or not at all, and tells of the rows that it {@link #refuse}d. */
+  Optional<Change.Refused> attempt(Witness witness, Runnable work) {
+    blamed = new BitSet();
+    return witness.attempt(work).map(reason -> new Change.Refused(reason, blamed));
+  }
+
+  /** Undoes the attempt, if there are any such rows. */
+  void refuse(BitSet numbers, String reason) {
+    if (!numbers.isEmpty()) {
+      blamed = numbers;
+      throw new Refusal(reason);
+    }
+  }
+
+  /** The session forgets it at each refusal, of which there can be thousands. */
+  TableSchema schema() {
+    if (schema == null) {
+      schema = TableSchema.of(session, target.table());
+    }
+    return schema;
+  }
+
+  SideEffects effects() {
+    return effects;
+  }
+
+  /** Says that no commit will follow. */
+  void trial() {
+    trial = true;
+  }
+
+  /** Whether a row that the commit would refuse must be found at once. */
+  boolean checksDeferred() {
+    return (trial || target.skipBadRows()) && !deferring;
+  }
+
+  /** Whether foreign keys are left to be checked when a whole circle has been written. */
+  boolean deferring() {
+    return deferring;
+  }
+
+  void deferring(boolean on) {
+    deferring = on;
+  }
+
+  /** Whether a trigger that the merge fires may write any row of the table. */
+  boolean isWrittenByTriggers() {
+    return writtenByTriggers;
+  }
+
+  void writtenByTriggers() {
+    writtenByTriggers = true;
   }
 
   @Override
@@ -134,11 +253,11 @@ final class Stage implements Intake.Destination {
       load(batch.slice(batch.from(), middle));
       load(batch.slice(middle, batch.to()));
     } else if (refusal.isPresent()) {
-      refuse(batch, refusal.get());
+      refuseLoad(batch, refusal.get());
     }
   }
 
-  private void refuse(Batch one, String reason) {
+  private void refuseLoad(Batch one, String reason) {
     Row values = one.values();
     int first = one.from() * one.width();
     int fields = target.fields().size();

@@ -3,16 +3,24 @@ package rds.merge;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Enforcement;
+import rds.database.ForeignKey;
 import rds.database.Join;
 import rds.database.Session;
 import rds.database.TableColumn;
+import rds.database.Trigger;
+import rds.database.Trigger.Event;
 import rds.database.WorkTable;
 import rds.merge.RowNote.Kind;
 import rds.task.MaxDelete;
@@ -27,6 +35,7 @@ public final class TableMerge {
   final Target target;
   final Stage stage;
   final Tally tally;
+  final Scratch scratch;
   final @Nullable References references;
   private final @Nullable Links links;
   private final @Nullable Scope scope;
@@ -35,6 +44,10 @@ public final class TableMerge {
   private boolean wasEmpty;
   private boolean repeats;
   private boolean insufficient;
+  private boolean staged;
+  private long[] rounded = {};
+  private int leftOutside;
+  private @Nullable UnfetchedRows unfetched;
 
   /** With no scope, the incoming rows are all that the source has. */
   public TableMerge(
@@ -42,6 +55,7 @@ public final class TableMerge {
     this.rowAlias = rowAlias;
     this.target = target;
     this.scope = scope;
+    this.scratch = scratch;
     this.tally = new Tally(target);
     this.stage = new Stage(session, target, tally);
     this.match = Match.none(stage);
@@ -50,6 +64,27 @@ public final class TableMerge {
             ? new References(stage, tally, scratch)
             : null;
     this.links = target.matchOn().isEmpty() ? null : new Links(stage, tally, scratch);
+    if (target.rules().triggersOff()) {
+      requireSwitchableTriggers();
+    }
+  }
+
+  private void requireSwitchableTriggers() {
+    List<Trigger> triggers =
+        Stream.of(Event.values())
+            .filter(event -> event != Event.DELETE || target.deleteMissing() != null)
+            .flatMap(event -> stage.effects().triggers(event).stream())
+            .distinct()
+            .toList();
+    Optional<String> obstacle = Enforcement.of(stage.session).obstacle(triggers);
+    if (obstacle.isPresent()) {
+      throw Failure.failed(
+          "<Triggers>Off</Triggers> cannot keep %s from firing on %s: %s. Nothing was changed."
+              .formatted(
+                  triggers.stream().map(Trigger::label).collect(joining(" and ")),
+                  target.table().name(),
+                  obstacle.get()));
+    }
   }
 
   public Outcome outcome() {
@@ -62,7 +97,43 @@ public final class TableMerge {
         && (references == null || !references.mayLookForward())
         && target.hasUniqueKey()
         && target.criteria() == null
-        && !stage.session.hasRows(target.table().sql(), 1);
+        && !stage.isWrittenByTriggers()
+        && !stage.session.hasRows(target.table().sql(), 1)
+        && stage.schema().isPlain()
+        && !(target.skipBadRows() && hasDeferredConstraints());
+  }
+
+  private boolean hasDeferredConstraints() {
+    return !stage.schema().deferrableUniques().isEmpty()
+        || stage.schema().foreignKeys().stream()
+            .anyMatch(key -> key.timing() == ForeignKey.Timing.DEFERRED);
+  }
+
+  /** Says that a trigger which is about to fire may write any row of this table. */
+  void expectTriggerWrites() {
+    if (stage.isWrittenByTriggers()) {
+      return;
+    }
+    stage.writtenByTriggers();
+    if (!staged) {
+      doubtUnfetched();
+    } else if (isPartial() && requireNonNull(scope).canWiden()) {
+      unfetched = UnfetchedRows.of(stage);
+    }
+  }
+
+  /** Checks that those triggers have left the rows alone which were not fetched. */
+  void confirmUnfetched() {
+    insufficient |= unfetched != null && !unfetched.equals(UnfetchedRows.of(stage));
+  }
+
+  /** Whether a second write to the same rows may have altered what the first one stored. */
+  boolean isAlteredByUpdates() {
+    return !stage.schema().isPlain()
+        || target.columns().stream()
+            // MySQL's ON UPDATE CURRENT_TIMESTAMP.
+            .anyMatch(
+                column -> column.type().isTemporal() && column.fill() == TableColumn.Fill.DEFAULT);
   }
 
   /**
@@ -78,8 +149,42 @@ public final class TableMerge {
     stage.clear();
   }
 
-  void staged(int rows) {
+  /** What the report should say beside the counts. */
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    for (int i = 0; i < rounded.length; i++) {
+      if (rounded[i] > 0) {
+        warnings.add(
+            "%,d value%s rounded to fit %s.%s. Widen the column to keep every digit."
+                .formatted(
+                    rounded[i],
+                    rounded[i] == 1 ? " was" : "s were",
+                    target.table().name(),
+                    target.columns().get(i).name()));
+      }
+    }
+    if (leftOutside > 0) {
+      warnings.add(
+          "%,d linked row%s of %s no longer within the step's <SQLCriteria>, and so left alone."
+              .formatted(
+                  leftOutside,
+                  leftOutside == 1 ? "" : "s",
+                  target.table().name() + (leftOutside == 1 ? " is" : " are")));
+    }
+    return warnings;
+  }
+
+  /** Says that the rows have gone straight into the table. */
+  void loaded(Intake intake) {
+    rounded = intake.rounded();
+    tally.count(Kind.INSERT, intake.rows());
+  }
+
+  void staged(Intake intake) {
+    int rows = intake.rows();
+    rounded = intake.rounded();
     received = rows;
+    staged = true;
     insufficient |= scope != null && !scope.confirm();
     if (insufficient) {
       return;
@@ -89,9 +194,19 @@ public final class TableMerge {
       stage.rows.create().filled();
     }
     if (rows > 1) {
-      repeats = Duplicates.settle(stage, tally);
+      repeats = Duplicates.settle(stage, tally, this::sourceRows);
       tally.requireNoBadRows();
     }
+  }
+
+  /** Rows that were not fetched are those that the table has too. */
+  private long sourceRows() {
+    return received
+        + (isPartial() ? Math.max(0, countCovered() - requireNonNull(scope).localRows()) : 0);
+  }
+
+  private long countCovered() {
+    return stage.session.count("SELECT COUNT(*) FROM " + target.covered());
   }
 
   void link(Witness witness, Progress progress, boolean noting) {
@@ -136,6 +251,11 @@ public final class TableMerge {
     inserts.set(0, received);
     inserts.andNot(match.matched);
     inserts.andNot(stage.aside());
+    if (target.rules().linked() && target.criteria() != null && !inserts.isEmpty()) {
+      BitSet outside = linkedOutside(inserts);
+      leftOutside = outside.cardinality();
+      inserts.andNot(outside);
+    }
     BitSet updates = (BitSet) match.changed.clone();
     updates.andNot(stage.aside());
     return List.of(
@@ -144,11 +264,40 @@ public final class TableMerge {
   }
 
   /**
+   * Those of these rows that are linked to a local row which has left the criteria. Constants tell
+   * the rows of several sources apart.
+   */
+  private BitSet linkedOutside(BitSet rows) {
+    stage.expect(rows.cardinality());
+    Join pairs = target.withoutCriteria().join(stage.rows.table).and(stage.among(rows));
+    for (int i = target.keys(); i < target.fields().size(); i++) {
+      Mapped field = target.fields().get(i);
+      if (field.alias() == null
+          && field.role() == Mapped.Role.SYNCED
+          && SqlText.names(requireNonNull(target.criteria()), field.column().name())) {
+        pairs = pairs.and(target.qualified(field.column()) + " = " + Target.staged(i));
+      }
+    }
+    return stage.numbers(pairs);
+  }
+
+  /**
+   * Whether rows that a trigger added would be deleted. Others that are not fetched are in doubt.
+   */
+  boolean deletesAdditions() {
+    return target.deleteMissing() != null && !isPartial() && tally.count(Kind.BAD) == 0;
+  }
+
+  /** As {@link #deletes}, for a table that has been written since it was matched. */
+  Change additions(boolean unguarded) {
+    return guarded(missing(), unguarded);
+  }
+
+  /**
    * The deletions; or, if {@code listing}, all rows that the source lacks, whatever the task says.
    */
   Change deletes(boolean listing, boolean unguarded) {
-    MaxDelete guard = target.deleteMissing();
-    boolean wanted = guard != null || listing;
+    boolean wanted = target.deleteMissing() != null || listing;
     BitSet gone = new BitSet();
     if (scope == null
         ? wanted && !wasEmpty
@@ -164,17 +313,21 @@ public final class TableMerge {
       stage.keys.scan(stage.among(gone), scope::localOnly);
       gone.clear();
     }
-    if (guard != null
-        && !listing
-        && !unguarded
-        && !gone.isEmpty()
-        && !isFew(guard, gone.cardinality())) {
-      long total = stage.session.count("SELECT COUNT(*) FROM " + target.covered());
+    return guarded(gone, listing || unguarded);
+  }
+
+  private Change guarded(BitSet gone, boolean unguarded) {
+    MaxDelete guard = target.deleteMissing();
+    if (guard != null && !unguarded && !gone.isEmpty() && !isFew(guard, gone.cardinality())) {
+      long total = countCovered();
       if (!guard.allows(gone.cardinality(), total)) {
         throw Failure.failed(
-            ("This run would delete %,d of the %,d rows in %s, so nothing was changed. If the source has really lost them,"
-                    + " run once with --allow-deletes, or raise <MaxDelete>.")
-                .formatted(gone.cardinality(), total, target.table().name()));
+                "This run would delete %,d of the %,d rows in %s, so nothing was changed."
+                    .formatted(gone.cardinality(), total, target.table().name()))
+            .curedBy(
+                Cure.Action.ALLOW_DELETES.of(
+                    "",
+                    "If the source has really lost them, run once with --allow-deletes, or raise <MaxDelete>."));
       }
     }
     return new Change(Kind.DELETE, stage, match, tally, gone);
@@ -262,7 +415,7 @@ public final class TableMerge {
 
   /** Says that rows which were not fetched may have changed. */
   void doubtUnfetched() {
-    insufficient |= isPartial();
+    insufficient |= isPartial() && requireNonNull(scope).canWiden();
   }
 
   boolean isPartial() {
@@ -271,8 +424,7 @@ public final class TableMerge {
 
   /** Notes the first rows of a change that is yet to be made. */
   void noteExamples(Change change) {
-    BitSet first = new BitSet();
-    change.pending.stream().limit(Tally.EXAMPLES).forEach(first::set);
+    BitSet first = RowNumbers.first(change.pending, Tally.EXAMPLES);
     if (first.isEmpty()) {
       return;
     }

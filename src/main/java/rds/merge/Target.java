@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.database.Join;
 import rds.database.Table;
@@ -27,7 +28,18 @@ public record Target(
     @Nullable String criteria,
     @Nullable MaxDelete deleteMissing,
     boolean skipBadRows,
-    List<Integer> matchOn) {
+    List<Integer> matchOn,
+    Rules rules) {
+  /**
+   * What the step says beside its columns.
+   *
+   * @param triggersOff whether the application's triggers must not fire
+   * @param lastWins whether any number of rows may repeat a key with other values
+   * @param linked whether the key is the source's id for a row that has a life of its own here
+   */
+  public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
+    public static final Rules USUAL = new Rules(false, false, false);
+  }
 
   public Target(
       Table table,
@@ -36,12 +48,30 @@ public record Target(
       @Nullable String criteria,
       @Nullable MaxDelete deleteMissing,
       boolean skipBadRows) {
-    this(table, fields, keys, criteria, deleteMissing, skipBadRows, List.of());
+    this(table, fields, keys, criteria, deleteMissing, skipBadRows, List.of(), Rules.USUAL);
   }
 
   /** The same, but a bad row does not end the run. */
   public Target skipping() {
-    return new Target(table, fields, keys, criteria, deleteMissing, true, matchOn);
+    return new Target(table, fields, keys, criteria, deleteMissing, true, matchOn, rules);
+  }
+
+  Target withoutCriteria() {
+    return new Target(table, fields, keys, null, deleteMissing, skipBadRows, matchOn, rules);
+  }
+
+  /** The same rows, with only these columns beside the key. */
+  Target setting(List<TableColumn> columns) {
+    List<Mapped> others =
+        Stream.concat(fields.stream().limit(keys), columns.stream().map(Mapped::asStored)).toList();
+    return new Target(table, others, keys, criteria, null, skipBadRows, List.of(), rules);
+  }
+
+  /** Whether two of the source's keys could become one here, which only all rows together show. */
+  public boolean mayFoldKeys() {
+    return fields.stream()
+        .limit(keys)
+        .anyMatch(field -> field.alias() != null && field.converter().mayFold());
   }
 
   /** Whether the step could change an id that it looks up, so that no comparison would hold. */

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import rds.database.Dialect;
 import rds.database.Refusal;
 import rds.database.Session;
@@ -43,6 +44,7 @@ final class Attempt implements AutoCloseable {
   private final Checkpoints checkpoints;
   private final Scratch scratch;
   private final Map<Pull, Prepared> prepared = new LinkedHashMap<>();
+  private final List<Outcome> cascaded = new ArrayList<>();
 
   Attempt(
       Run.Setting setting,
@@ -109,6 +111,15 @@ final class Attempt implements AutoCloseable {
     return outcomes;
   }
 
+  /** What foreign keys have deleted or changed along with the steps' rows. */
+  List<Outcome> cascaded() {
+    return cascaded;
+  }
+
+  Stream<String> warnings() {
+    return prepared.values().stream().flatMap(step -> step.merge().warnings().stream());
+  }
+
   @Override
   public void close() {
     scratch.close();
@@ -161,6 +172,7 @@ final class Attempt implements AutoCloseable {
         mode == Mode.VERIFY
             ? merge.list()
             : merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+    cascaded.addAll(merge.cascaded());
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()
         : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();

@@ -95,7 +95,7 @@ final class RowSelector {
   }
 
   private Optional<RowSelection> changes(Pull step, Target target, Dataset dataset) {
-    if (!mayFollow(step) || dataset.key() == null || step.looksUpKey()) {
+    if (!mayFollow(step) || dataset.key() == null || step.looksUpKey() || target.mayFoldKeys()) {
       return Optional.empty();
     }
     Following following = new Following(setting, session, step, target);

@@ -3,12 +3,14 @@ package rds.request;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
 import rds.database.Database;
@@ -44,7 +46,7 @@ final class Run {
     }
 
     Mapping mapping(Pull step, @Nullable Dataset dataset) {
-      return new Mapping(step, contents, dataset);
+      return new Mapping(step, contents, dataset, task.steps());
     }
   }
 
@@ -137,19 +139,22 @@ final class Run {
   }
 
   List<Outcome> outcomes() {
-    return attempt == null
-        ? List.of()
-        : attempt.outcomes().entrySet().stream()
-            .map(
-                each ->
-                    writeBack
-                        .addTo(each.getKey(), each.getValue())
-                        .noting(drift.notes(each.getKey())))
-            .toList();
+    if (attempt == null) {
+      return List.of();
+    }
+    List<Outcome> outcomes = new ArrayList<>();
+    attempt
+        .outcomes()
+        .forEach(
+            (step, outcome) ->
+                outcomes.add(writeBack.addTo(step, outcome).noting(drift.notes(step))));
+    outcomes.addAll(attempt.cascaded());
+    return outcomes;
   }
 
   List<String> warnings() {
-    return List.copyOf(warnings);
+    return Stream.concat(warnings.stream(), attempt == null ? Stream.empty() : attempt.warnings())
+        .toList();
   }
 
   /** What to wait on, once the run has committed, if any source gave a position. */

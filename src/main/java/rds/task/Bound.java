@@ -108,6 +108,12 @@ final class Bound {
     @XmlElement(name = "BadRows")
     @Nullable String badRows;
 
+    @XmlElement(name = "Triggers")
+    @Nullable String triggers;
+
+    @XmlElement(name = "Duplicates")
+    @Nullable String duplicates;
+
     @XmlElement(name = "NextPage")
     @Nullable Text nextPage;
 

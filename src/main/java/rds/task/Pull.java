@@ -14,6 +14,7 @@ import org.springframework.util.PatternMatchUtils;
  * @param exclude names of columns that the step leaves alone, in which * stands for any text
  * @param criteria which local rows the step may change or delete
  * @param deleteMissing present if rows that the source lacks are deleted
+ * @param lastWins whether any number of rows may repeat a key with other values
  * @param compareEvery how long the step may follow changes before it compares all rows again
  * @param only a local query for the keys to which the step is confined
  */
@@ -28,6 +29,8 @@ public record Pull(
     boolean createTable,
     @Nullable MaxDelete deleteMissing,
     boolean skipBadRows,
+    boolean triggersOff,
+    boolean lastWins,
     Duration compareEvery,
     @Nullable String only,
     OwnIds ownIds,
@@ -65,6 +68,8 @@ public record Pull(
         false,
         null,
         true,
+        false,
+        false,
         Duration.ZERO,
         null,
         OwnIds.NONE,
@@ -83,6 +88,8 @@ public record Pull(
         createTable,
         deleteMissing,
         skipBadRows,
+        triggersOff,
+        lastWins,
         compareEvery,
         only,
         ids,
@@ -102,6 +109,8 @@ public record Pull(
         createTable,
         deleteMissing,
         skipBadRows,
+        triggersOff,
+        lastWins,
         compareEvery,
         only,
         ownIds,

@@ -88,6 +88,8 @@ final class RequestRules {
             step.createTable,
             deleteMissing(step),
             "Skip".equals(step.badRows),
+            "Off".equals(step.triggers),
+            "Last".equals(step.duplicates),
             compareEvery(step),
             step.only == null ? null : Parts.sql(step.only),
             ownIds(step, key, mapped),

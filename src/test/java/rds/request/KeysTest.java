@@ -64,7 +64,7 @@ class KeysTest extends EngineSuite {
                 "<SyncTable><SQL>SELECT * FROM t ORDER BY v;</SQL><PageSize>7</PageSize></SyncTable>"),
             "t",
             "id",
-            "");
+            "<Duplicates>Last</Duplicates>");
     for (int run = 0; run < 5; run++) {
       assertThat(counts(link.sync(step))).containsExactly(run == 0 ? 100L : 0L, 0L, 0L, 50L, 0L);
       assertThat(link.target.rows("SELECT v FROM t WHERE id = 3")).containsExactly("103");

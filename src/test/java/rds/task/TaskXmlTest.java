@@ -84,6 +84,8 @@ class TaskXmlTest {
             true,
             new MaxDelete.Percent(12.5),
             true,
+            false,
+            false,
             Duration.ofHours(1),
             null,
             OwnIds.NONE,

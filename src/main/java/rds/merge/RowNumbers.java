@@ -1,0 +1,30 @@
+package rds.merge;
+
+import java.util.BitSet;
+
+/** Staged rows go by their numbers, in bit sets. These leave their arguments as they are. */
+final class RowNumbers {
+  private RowNumbers() {}
+
+  static BitSet copy(BitSet rows) {
+    return (BitSet) rows.clone();
+  }
+
+  static BitSet both(BitSet rows, BitSet others) {
+    BitSet result = copy(rows);
+    result.and(others);
+    return result;
+  }
+
+  static BitSet without(BitSet rows, BitSet others) {
+    BitSet result = copy(rows);
+    result.andNot(others);
+    return result;
+  }
+
+  static BitSet first(BitSet rows, int most) {
+    BitSet result = new BitSet();
+    rows.stream().limit(most).forEach(result::set);
+    return result;
+  }
+}

@@ -1,0 +1,39 @@
+package rds.merge;
+
+import static java.util.stream.Collectors.joining;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.List;
+import rds.database.Join;
+import rds.database.Pick;
+import rds.database.Query;
+import rds.database.TableColumn;
+
+/**
+ * The local rows that a step has not fetched, because they were equal to the source's. A trigger
+ * may change them even so, and then their digest changes.
+ */
+record UnfetchedRows(long digest) {
+  static UnfetchedRows of(Stage stage) {
+    Target target = stage.target;
+    List<TableColumn> columns = target.synced().stream().map(Mapped::column).toList();
+    StringBuilder query =
+        new StringBuilder("SELECT ")
+            .append(columns.stream().map(TableColumn::sql).collect(joining(", ")))
+            .append(" FROM ")
+            .append(target.covered());
+    for (Work work : List.of(stage.rows, stage.keys)) {
+      if (work.exists()) {
+        query.append(
+            " AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
+                .formatted(work.name(), Join.WORK, target.sameKey()));
+      }
+    }
+    long[] sum = {0};
+    stage.session.scan(
+        Query.of(query.toString()),
+        Pick.first(columns.stream().map(TableColumn::type).toList()),
+        row -> sum[0] += Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.packedLength()));
+    return new UnfetchedRows(sum[0]);
+  }
+}

@@ -1,0 +1,129 @@
+package rds.merge;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import rds.testing.Engine;
+import rds.testing.Link;
+import rds.testing.TestDb;
+
+/** Policies, rules, grants and inheritance, under a login that is no superuser. */
+class PostgresTargetsTest {
+  private static final String TABLE = "CREATE TABLE t (id int PRIMARY KEY, v text)";
+  private static final String SKIP = "<BadRows>Skip</BadRows>";
+  private static final String DELETE = "<DeleteMissing>true</DeleteMissing>";
+
+  private TestDb owner;
+  private Link link;
+
+  @BeforeEach
+  void open() {
+    owner = Engine.POSTGRES.fresh();
+    owner.sql(
+        "DO $$ BEGIN CREATE ROLE clerk LOGIN; EXCEPTION WHEN duplicate_object THEN END $$",
+        "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO clerk",
+        "ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO clerk");
+    link =
+        new Link(
+            Engine.POSTGRES.fresh(),
+            new TestDb(Engine.POSTGRES, owner.url().replace("user=postgres", "user=clerk")));
+    link.source.sql(TABLE, "INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+  }
+
+  @AfterEach
+  void close() {
+    if (link != null) {
+      link.close();
+    }
+  }
+
+  @Test
+  void writesThatAPolicyStopsAreBadRows() {
+    owner.sql(
+        TABLE,
+        "INSERT INTO t VALUES (1, 'old'), (2, 'old'), (8, 'x'), (9, 'x')",
+        "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY reads ON t FOR SELECT USING (true)",
+        "CREATE POLICY writes ON t USING (id IN (2, 9))");
+    Outcome outcome = link.sync(link.step("t", "id", SKIP + DELETE));
+    assertThat(outcome)
+        .extracting(Outcome::inserted, Outcome::updated, Outcome::deleted, Outcome::skipped)
+        .containsExactly(0L, 1L, 1L, 3L);
+    assertThat(outcome.rows())
+        .allSatisfy(row -> assertThat(row.detail()).containsPattern("row(-level)? security"));
+    assertThat(owner.rows("SELECT * FROM t ORDER BY 1")).containsExactly("1|old", "2|b", "8|x");
+  }
+
+  @Test
+  void anEmptyTableWithAPolicyAndARuleLoads() {
+    owner.sql(
+        TABLE,
+        "CREATE TABLE log (id int)",
+        "CREATE RULE noted AS ON INSERT TO t DO ALSO INSERT INTO log VALUES (new.id)",
+        "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY p ON t USING (true)");
+    assertThat(link.sync(link.step("t", "id", "")).inserted()).isEqualTo(3);
+    assertThat(owner.rows("SELECT count(*) FROM log")).containsExactly("3");
+  }
+
+  @Test
+  void columnGrantsAreEnough() {
+    owner.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, secret text, v text)",
+        "INSERT INTO t VALUES (1, 'mine', 'old')",
+        "REVOKE ALL ON t FROM clerk",
+        "GRANT SELECT (id, v), INSERT (id, v), UPDATE (v) ON t TO clerk");
+    link.sync(link.step("t", "id", ""));
+    assertThat(owner.rows("SELECT * FROM t ORDER BY 1"))
+        .containsExactly("1|mine|a", "2|NULL|b", "3|NULL|c");
+  }
+
+  @Test
+  void anIdentityBesideTheKeyIsFilledAndNeverUpdated() {
+    link.source.sql("ALTER TABLE t ADD n int DEFAULT 1");
+    owner.sql("CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, v text UNIQUE, n int)");
+    String step = link.step("t", "v", "");
+    link.sync(step);
+    link.source.sql("UPDATE t SET n = 2");
+    assertThat(link.sync(step).updated()).isEqualTo(3);
+    link.source.sql("UPDATE t SET id = 4 WHERE id = 3");
+    assertThat(link.failure(step)).contains("v=\"c\"", "GENERATED ALWAYS");
+  }
+
+  @Test
+  void aLoginThatMayNotSwitchTriggersOffIsToldWhatToGrant() {
+    owner.sql(
+        TABLE,
+        "CREATE FUNCTION shout() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.v = upper(NEW.v); RETURN NEW; END'",
+        "CREATE TRIGGER shout BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION shout()");
+    String cure = "GRANT SET ON PARAMETER session_replication_role TO clerk";
+    assertThat(link.failure(link.step("t", "id", "")))
+        .contains("3 bad rows", "the trigger shout overwrites v", cure);
+    assertThat(link.failure(link.step("t", "id", "<Triggers>Off</Triggers>")))
+        .contains("the trigger shout", cure);
+  }
+
+  @Test
+  void aDeferredUniqueConstraintMakesBadRows() {
+    owner.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, v text UNIQUE DEFERRABLE INITIALLY DEFERRED)",
+        "INSERT INTO t VALUES (9, 'c')");
+    assertThat(link.sync(link.step("t", "id", SKIP)).skipped()).isEqualTo(1);
+    assertThat(owner.rows("SELECT id FROM t ORDER BY 1")).containsExactly("1", "2", "9");
+  }
+
+  @Test
+  void aParentsStepLeavesAloneTheRowsOfAnHeirThatHasItsOwn() {
+    link.source.sql(
+        "CREATE TABLE heir (id int PRIMARY KEY, v text)",
+        "INSERT INTO heir VALUES (1, 'heir'), (5, 'heir')");
+    owner.sql(TABLE, "CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (t)");
+    String steps = Steps.of(link, DELETE, "heir", "t");
+    link.sync(steps);
+    assertThat(link.run(steps).steps()).extracting(Outcome::changed).containsExactly(0L, 0L);
+    assertThat(owner.rows("SELECT * FROM t ORDER BY 1, 2"))
+        .containsExactly("1|a", "1|heir", "2|b", "3|c", "5|heir");
+  }
+}
