@@ -16,6 +16,7 @@
 @param List<Parameter> parameters = List.of()
 @param List<String> obstacles = List.of()
 @param List<Preview> preview = List.of()
+@param List<String> effects = List.of()
 @param TaskMistake mistake = null
 @param Boolean saved = false
 @template.part.layout(page = page, section = "responses", title = editing.title(), actions = @`
@@ -43,8 +44,11 @@
           <input name="parameter.${each.name()}" value="${page.typed("parameter." + each.name())}" aria-label="Preview with this ${each.name()}" placeholder="with ${each.name()}">
         @endfor
       `)
-  @if(!preview.isEmpty())
+  @if(!preview.isEmpty() || !effects.isEmpty())
     <div class="stack" id="preview">
+      @for(String effect : effects)
+        <div class="message partial"><p class="words">${effect}</p></div>
+      @endfor
       @for(Preview rows : preview)
         <section class="card">
           <h2>First rows <small>as &lt;${rows.rowAlias()}&gt;</small></h2>

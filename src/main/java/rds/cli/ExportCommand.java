@@ -50,13 +50,19 @@ final class ExportCommand extends Subcommand implements Callable<Integer> {
       description = "Give a <Parameter> its value.")
   private Map<String, String> parameters = new HashMap<>();
 
+  @Option(names = "--commit", description = "Let the task's <RunSQL> stand, as a fetch does.")
+  private boolean commit;
+
   @Override
   public Integer call() throws IOException {
     try (Site site = Site.open(home(), new Site.Use(false, database))) {
       Document stored = site.documents().named(Document.Kind.RESPONSE, task);
       String caller = account == null ? null : site.accounts().named(account).name();
-      Export export = new Export(stored, caller, parameters);
+      Export export = new Export(stored, caller, parameters, commit);
       if (file.toString().equals("-")) {
+        if (commit) {
+          throw Failure.wrong("With --commit, a broken pipe would lose the rows. Name a file.");
+        }
         print(export, site);
         return 0;
       }

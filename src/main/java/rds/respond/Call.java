@@ -1,13 +1,20 @@
 package rds.respond;
 
 import java.io.InputStream;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rds.Names;
 import rds.database.Query;
+import rds.task.Parameter;
 import rds.task.ResponseTask;
+import rds.task.Value;
+import rds.value.BadValue;
+import rds.value.Converter;
+import rds.value.FieldType;
+import rds.value.ValueType;
 
 /**
  * A request that the site has already found to be allowed.
@@ -32,6 +39,34 @@ public record Call(
 
   /** What the task's SQL may name: {@code :account} and the parameters. */
   public Map<String, Query.Parameter> values() {
-    return Execution.bind(this);
+    Map<String, Query.Parameter> values = new HashMap<>();
+    ValueType text = ValueType.of(FieldType.TEXT);
+    values.put("account", new Query.Parameter(text, account));
+    for (Parameter parameter : task.parameters()) {
+      Value given = parameter(parameter.name()).map(Value::new).orElse(parameter.value());
+      if (given == null) {
+        throw new BadCall(
+            400,
+            "This task needs the parameter \"%s\". Add &%1$s=VALUE to the URL."
+                .formatted(parameter.name()));
+      }
+      ValueType type =
+          parameter.type() == FieldType.INTEGER
+              ? ValueType.of(ValueType.Kind.INTEGER, 64, 0)
+              : ValueType.of(parameter.type());
+      try {
+        Converter converter = new Converter(ValueType.of(ValueType.Kind.ANY), null, type);
+        values.put(
+            parameter.name(),
+            new Query.Parameter(
+                type, given.text() == null ? null : converter.convert(given.text())));
+      } catch (BadValue e) {
+        throw new BadCall(
+            400,
+            "The parameter \"%s\" must be of the type %s."
+                .formatted(parameter.name(), parameter.type().label()));
+      }
+    }
+    return values;
   }
 }

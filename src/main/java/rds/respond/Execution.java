@@ -18,28 +18,24 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.database.Databases;
 import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
+import rds.database.Table;
 import rds.source.Command;
 import rds.source.DeclaredKey;
 import rds.source.Source;
 import rds.stream.Dataset;
 import rds.task.Contents;
-import rds.task.Parameter;
 import rds.task.ResponseTask;
 import rds.task.RunSql;
 import rds.task.Serve;
-import rds.task.Value;
 import rds.track.ChangeSource;
 import rds.track.ChangeSources;
-import rds.value.BadValue;
-import rds.value.Converter;
-import rds.value.FieldType;
-import rds.value.ValueType;
 
 /** One run of a response task's steps, in order, on one snapshot. Closing rolls it back. */
 final class Execution implements AutoCloseable {
@@ -54,6 +50,8 @@ final class Execution implements AutoCloseable {
   private final ChangeSources changeSources;
   private final BiConsumer<Dataset, ChangeSource> given;
   private final Map<RunSql, Command> commands = new HashMap<>();
+  private final List<String> effects = new ArrayList<>();
+  private @Nullable List<Table> related;
   private boolean conflicted;
 
   Execution(
@@ -70,7 +68,7 @@ final class Execution implements AutoCloseable {
     this.task = call.task();
     this.caller = task.database() + "\n" + requireNonNullElse(call.account(), "");
     this.contents = contents;
-    this.values = bind(call);
+    this.values = call.values();
     this.session = databases.named(task.database()).session();
   }
 
@@ -165,10 +163,15 @@ final class Execution implements AutoCloseable {
       if (step instanceof Serve serve) {
         read(serve, reader);
       } else {
-        requireNonNull(commands.get((RunSql) step)).run(session);
+        effects.addAll(requireNonNull(commands.get((RunSql) step)).run(session));
       }
     }
     session.dialect().checkSnapshot(session);
+  }
+
+  /** What each statement of {@code RunSQL} has done, in a preview's words. */
+  List<String> effects() {
+    return effects;
   }
 
   /** The sync steps that a {@code RunSQL} comes before. */
@@ -244,7 +247,10 @@ final class Execution implements AutoCloseable {
   }
 
   private Source open(Serve serve) {
-    return Source.open(session, serve, contents, values);
+    if (related == null) {
+      related = Source.relatedTables(session, serves(), contents);
+    }
+    return Source.open(session, serve, contents, values, related);
   }
 
   private void read(Serve serve, BiConsumer<Serve, Source> reader) {
@@ -257,37 +263,5 @@ final class Execution implements AutoCloseable {
     } catch (DataAccessException e) {
       throw SqlErrors.failure(serve.place() + ": the query failed", e);
     }
-  }
-
-  static Map<String, Query.Parameter> bind(Call call) {
-    Map<String, Query.Parameter> values = new HashMap<>();
-    ValueType text = ValueType.of(FieldType.TEXT);
-    values.put("account", new Query.Parameter(text, call.account()));
-    for (Parameter parameter : call.task().parameters()) {
-      Value given = call.parameter(parameter.name()).map(Value::new).orElse(parameter.value());
-      if (given == null) {
-        throw new BadCall(
-            400,
-            "This task needs the parameter \"%s\". Add &%1$s=VALUE to the URL."
-                .formatted(parameter.name()));
-      }
-      ValueType type =
-          parameter.type() == FieldType.INTEGER
-              ? ValueType.of(ValueType.Kind.INTEGER, 64, 0)
-              : ValueType.of(parameter.type());
-      try {
-        Converter converter = new Converter(ValueType.of(ValueType.Kind.ANY), null, type);
-        values.put(
-            parameter.name(),
-            new Query.Parameter(
-                type, given.text() == null ? null : converter.convert(given.text())));
-      } catch (BadValue e) {
-        throw new BadCall(
-            400,
-            "The parameter \"%s\" must be of the type %s."
-                .formatted(parameter.name(), parameter.type().label()));
-      }
-    }
-    return values;
   }
 }

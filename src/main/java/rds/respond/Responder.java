@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
@@ -219,6 +220,16 @@ public final class Responder implements AutoCloseable {
   /** The first rows that this caller would get. {@code RunSQL} is rolled back. */
   public List<Preview> preview(
       ResponseTask task, @Nullable String account, Map<String, String> query, int most) {
+    return preview(task, account, query, most, effect -> {});
+  }
+
+  /** The same, and tells what each statement of {@code RunSQL} would change. */
+  public List<Preview> preview(
+      ResponseTask task,
+      @Nullable String account,
+      Map<String, String> query,
+      int most,
+      Consumer<String> effects) {
     List<Preview> previews = new ArrayList<>();
     try (Execution execution =
         new Execution(
@@ -232,6 +243,7 @@ public final class Responder implements AutoCloseable {
           (step, source) ->
               previews.add(
                   new Preview(step.rowAlias(), source.dataset().columns(), source.first(most))));
+      execution.effects().forEach(effects);
     } catch (DataAccessException e) {
       throw SqlErrors.failure("The database failed", e);
     }

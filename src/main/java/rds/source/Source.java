@@ -122,6 +122,19 @@ public final class Source {
     return new Source(session, new Dataset(step.rowAlias(), List.of()), query, columns, sent, null);
   }
 
+  /** The tables that these steps name, if one of them may inherit from another. */
+  public static List<Table> relatedTables(Session session, List<Serve> steps, Contents contents) {
+    List<String> names = new ArrayList<>();
+    for (Serve step : steps) {
+      if (step.from() instanceof Serve.Named named) {
+        names.add(named.content() ? contents.resolve(named.name()).table() : named.name());
+      }
+    }
+    return names.size() > 1 && session.dialect().hasHeirs(session)
+        ? names.stream().flatMap(name -> session.table(name).stream()).toList()
+        : List.of();
+  }
+
   public Dataset dataset() {
     return head.with(sent.stream().map(Sent::column).toList());
   }

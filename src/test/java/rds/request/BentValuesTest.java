@@ -53,6 +53,27 @@ class BentValuesTest {
   }
 
   @Test
+  void anInheritedRowComesOnce() {
+    try (Link link = link(Engine.POSTGRES, Engine.SQLITE)) {
+      link.source.sql(
+          "CREATE TABLE t (id INT)",
+          "CREATE TABLE served () INHERITS (t)",
+          "CREATE TABLE below () INHERITS (served)",
+          "CREATE TABLE other () INHERITS (t)",
+          "INSERT INTO t VALUES (1); INSERT INTO served VALUES (2); INSERT INTO below VALUES (3); INSERT INTO other VALUES (4)");
+      String url =
+          link.serve(
+              "t",
+              "<SyncTable><Name>t</Name></SyncTable><SyncTable><Name>served</Name><RowAlias>served</RowAlias></SyncTable>");
+      link.sync(
+          Link.step(url, "t", "id", CREATE)
+              + Link.step(url, "served", "id", CREATE + "<RowAlias>served</RowAlias>"));
+      assertThat(link.target.rows(ALL)).containsExactly("1", "4");
+      assertThat(link.target.rows("SELECT id FROM served ORDER BY 1")).containsExactly("2", "3");
+    }
+  }
+
+  @Test
   void paddingIsNoPartOfAValue() {
     try (Link link = link(Engine.POSTGRES, Engine.SQLITE)) {
       link.source.sql(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -168,6 +169,18 @@ class QueueTest extends EngineSuite {
         assertThat(body.toString(UTF_8)).contains("<End rows=\"" + rows + "\"");
       }
     }
+  }
+
+  @Test
+  void aPreviewSaysWhatWouldBeMarked() {
+    List<String> effects = new ArrayList<>();
+    try (Responder responder =
+        new Responder(name -> link.source.database(), name -> Optional.empty(), link.scratch)) {
+      responder.preview(
+          TaskXml.response("<Task>" + QUEUE + "</Task>"), null, Map.of(), 1, effects::add);
+    }
+    assertThat(effects).singleElement().asString().endsWith("<RunSQL> would update 2 rows.");
+    assertThat(link.source.rows("SELECT id FROM q WHERE sent = 0")).hasSize(2);
   }
 
   @Test

@@ -69,6 +69,9 @@ class ServingTest {
       String file = folder.resolve("q.xml").toString();
       assertThat(site.ok("export", "q", file)).contains("2 rows");
       assertThat(site.column("SELECT id FROM q")).hasSize(2);
+      assertThat(site.ok("export", "q", file, "--commit")).contains("2 rows");
+      assertThat(site.column("SELECT id FROM q")).isEmpty();
+      assertThat(site.get(TASK).body()).contains("rows=\"0\"");
     }
   }
 

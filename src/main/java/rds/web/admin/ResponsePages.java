@@ -1,5 +1,6 @@
 package rds.web.admin;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.respond.Preview;
 import rds.respond.Responder;
 import rds.site.Document;
 import rds.site.Drafts;
@@ -83,11 +85,13 @@ final class ResponsePages extends Editor {
         });
     String account = Pages.filled(form.getOrDefault("account", ""));
     return Pages.attempt(
-        () ->
-            page(typed)
-                .addObject(
-                    "preview",
-                    responder.preview(TaskXml.response(typed.xml()), account, query, PREVIEWED)),
+        () -> {
+          List<String> effects = new ArrayList<>();
+          List<Preview> rows =
+              responder.preview(
+                  TaskXml.response(typed.xml()), account, query, PREVIEWED, effects::add);
+          return page(typed).addObject("preview", rows).addObject("effects", effects);
+        },
         () -> page(typed));
   }
 
