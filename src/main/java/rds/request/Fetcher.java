@@ -196,6 +196,7 @@ final class Fetcher implements AutoCloseable {
 
   /** False if the request was refused, and some steps have fallen back on another. */
   private boolean ask(SiteFeed site, List<Pull> group) {
+    setting.progress().begin("Connecting");
     try {
       site.fetch(setting.options().mode() == Mode.APPLY);
       return true;

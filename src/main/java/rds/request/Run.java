@@ -76,7 +76,7 @@ final class Run {
         WriteTransaction.open(database, setting.lock(), setting.recorder(), setting.progress())) {
       Session session = transaction.session();
       Map<RunSql, Command> commands = commands(session);
-      Schema schema = new Schema(session, mode, warnings::add);
+      Schema schema = new Schema(session, mode, setting.progress(), warnings::add);
       try (Fetcher fetcher = new Fetcher(setting, session, schema, steps, warnings::add)) {
         cues =
             Overtaken.retry(

@@ -7,11 +7,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import rds.Failure;
+import rds.Limit;
 import rds.merge.WriteTransaction;
 import rds.testing.Engine;
 import rds.testing.Link;
@@ -21,6 +27,11 @@ import rds.value.ValueType;
 
 /** Every session starts clean, on the database that is there now, and holds nobody up for long. */
 class SessionTest {
+  @AfterEach
+  void restoreLimit() {
+    System.clearProperty(Limit.LOCK_SECONDS.property());
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -146,6 +157,29 @@ class SessionTest {
       assertThat(link.sync(link.step("t", "id", more)).inserted()).isOne();
     } finally {
       db.sql("SET GLOBAL binlog_format = 'ROW'");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POSTGRES, SELECT * FROM busy",
+    "POSTGRES, LOCK TABLE busy",
+    "MARIADB, SELECT * FROM busy",
+    "MARIADB, LOCK TABLES busy WRITE"
+  })
+  void aWaitForATableLockIsGivenUp(Engine engine, String holder) throws SQLException {
+    System.setProperty(Limit.LOCK_SECONDS.property(), "1");
+    try (Link link =
+            new Link(sqlite("DELETE", 1), engine.fresh().sql("CREATE TABLE busy (v BIGINT)"));
+        Connection application = DriverManager.getConnection(link.target.url())) {
+      link.source.sql("ALTER TABLE t ADD extra TEXT");
+      String step = Link.step(link.serve("t"), "busy", "v", "<CreateTable>true</CreateTable>");
+      application.setAutoCommit(false);
+      application.createStatement().execute(holder);
+
+      Failure failure = link.run(step).failure();
+      assertThat(failure).hasMessageContainingAll("busy", "holds a lock");
+      assertThat(failure.kind()).isEqualTo(Failure.Kind.PASSING);
     }
   }
 
