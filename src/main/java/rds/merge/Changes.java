@@ -1,6 +1,5 @@
 package rds.merge;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.BitSet;
@@ -13,6 +12,7 @@ import rds.Failure;
 import rds.Limit;
 import rds.Progress;
 import rds.database.TableColumn;
+import rds.database.TableSchema;
 import rds.merge.RowNote.Kind;
 import rds.value.Row;
 
@@ -81,24 +81,21 @@ final class Changes {
 
   private void report(Change change) {
     Halving.Findings found = halving.findings(change);
-    BitSet examples = new BitSet();
-    found.reasons.keySet().forEach(examples::set);
+    BitSet refused = RowNumbers.both(found.refused, change.pending);
+    // No other statement may run during the scan.
+    TableSchema schema = change.stage.schema();
     int numberAt = change.work().table.copied().size();
     change
         .work()
         .scan(
-            change.stage.among(examples),
+            change.stage.among(refused),
             row ->
                 change.tally.note(
                     Kind.BAD,
                     row,
                     0,
-                    () ->
-                        blame(
-                            change,
-                            row,
-                            requireNonNull(found.reasons.get(Work.number(row, numberAt))))));
-    change.tally.count(Kind.BAD, found.refused);
+                    () -> blame(change, schema, row, found.reason(Work.number(row, numberAt)))));
+    change.tally.count(Kind.BAD, refused.cardinality());
     change.tally.requireNoBadRows();
     if (found.unfinished) {
       throw tooManyRefused(change.stage.target, change.tally);
@@ -109,7 +106,7 @@ final class Changes {
   }
 
   /** Adds the values that the database's message seems to be about; SQLite's names none. */
-  private static String blame(Change change, Row row, String reason) {
+  private static String blame(Change change, TableSchema schema, Row row, String reason) {
     if (change.kind == Kind.DELETE) {
       return "the source no longer has it, but it cannot be deleted: " + reason;
     }
@@ -119,8 +116,7 @@ final class Changes {
     // A constraint's name often joins its columns' with underscores.
     IntPredicate named =
         i -> SqlText.names(reason.replace('_', ' '), columns.get(i).name().replace('_', ' '));
-    IntPredicate refers =
-        i -> row.hasValue(i) && change.stage.schema().refersBy(columns.get(i).name());
+    IntPredicate refers = i -> row.hasValue(i) && schema.refersBy(columns.get(i).name());
     IntPredicate unique =
         i ->
             i >= target.keys()

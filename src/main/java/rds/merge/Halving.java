@@ -1,9 +1,9 @@
 package rds.merge;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,10 +27,12 @@ final class Halving {
 
   /** What the last pass learnt of one change. */
   static final class Findings {
-    /** Of the first rows that were refused. */
-    final Map<Integer, String> reasons = new LinkedHashMap<>();
+    private final Map<Integer, String> single = new HashMap<>();
 
-    long refused;
+    /** Refusals that named many rows at once. */
+    private final List<Change.Refused> several = new ArrayList<>();
+
+    final BitSet refused = new BitSet();
 
     /** Whether patience ran out before all rows were tried. */
     boolean unfinished;
@@ -39,9 +41,24 @@ final class Halving {
     private boolean backwards;
 
     private void add(BitSet rows, String reason) {
-      rows.stream().limit(Tally.EXAMPLES - reasons.size()).forEach(row -> reasons.put(row, reason));
-      refused += rows.cardinality();
+      if (rows.cardinality() == 1) {
+        single.put(rows.nextSetBit(0), reason);
+      } else {
+        several.add(new Change.Refused(reason, rows));
+      }
+      refused.or(rows);
       patience--;
+    }
+
+    String reason(int row) {
+      return Optional.ofNullable(single.get(row))
+          .or(
+              () ->
+                  several.stream()
+                      .filter(each -> each.rows().get(row))
+                      .map(Change.Refused::reason)
+                      .findFirst())
+          .orElseThrow();
     }
   }
 

@@ -5,11 +5,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import rds.Failure;
 import rds.Progress;
 import rds.database.Batch;
 import rds.database.Refusal;
-import rds.database.Session;
 import rds.database.TableColumn;
 import rds.stream.RowSink;
 import rds.value.Row;
@@ -18,12 +16,10 @@ import rds.value.Row;
  * Brings related tables into line with incoming rows: stage all, upsert forwards, delete backwards.
  */
 public final class Merge {
-  /** Where triggers cannot be switched off, putting one table right may spoil another. */
-  private static final int REPAIRS = 3;
-
   private final List<TableMerge> tables;
   private final Rows rows;
   private final Witness witness;
+  private final TriggerWrites triggers;
   private final Progress progress;
 
   /** The incoming rows, which can be read more than once. */
@@ -37,12 +33,17 @@ public final class Merge {
     void read(int first, List<RowSink> sinks, boolean locking);
   }
 
+  /**
+   * @param earlier the steps that the transaction has merged before these
+   */
   public Merge(
-      Session session, List<TableMerge> tables, Rows rows, Recorder recorder, Progress progress) {
+      WriteTransaction transaction, List<TableMerge> tables, List<TableMerge> earlier, Rows rows) {
     this.tables = tables;
     this.rows = rows;
-    this.witness = new Witness(session, recorder, tables.get(0).scratch);
-    this.progress = progress;
+    this.witness =
+        new Witness(transaction.session(), transaction.recorder(), tables.get(0).scratch);
+    this.progress = transaction.progress();
+    this.triggers = new TriggerWrites(tables, earlier, witness, progress);
   }
 
   /**
@@ -109,7 +110,7 @@ public final class Merge {
       wave.forEach(TableMerge::checkReferences);
       List<Change> writes = upserts(wave);
       List<Change> removals = deletes(wave, false, unguarded);
-      Stream.concat(writes.stream(), removals.stream()).forEach(this::expectTriggerWrites);
+      Stream.concat(writes.stream(), removals.stream()).forEach(triggers::expect);
       if (!insufficient().isEmpty()) {
         return List.of();
       }
@@ -128,7 +129,7 @@ public final class Merge {
         unfinished.addAll(wave);
       }
     }
-    upserts.sort(Comparator.comparingInt(Merge::turn));
+    upserts.sort(Comparator.comparingInt(TriggerWrites::turn));
     new Changes(upserts, deletes, witness, progress).apply();
     restoreCascaded();
     if (!insufficient().isEmpty()) {
@@ -136,25 +137,9 @@ public final class Merge {
     }
     unfinished.forEach(table -> table.complete(witness, progress, true));
     if (again.isEmpty()) {
-      repair(unguarded);
+      triggers.repair(unguarded);
     }
     return insufficient().isEmpty() ? again : List.of();
-  }
-
-  private void expectTriggerWrites(Change change) {
-    if (!change.pending.isEmpty() && change.firesTriggers()) {
-      tables.stream()
-          .filter(table -> change.stage.effects().mayWrite(change.event(), table.target.table()))
-          .forEach(TableMerge::expectTriggerWrites);
-    }
-  }
-
-  /**
-   * In a table that triggers write, updates go before them, so that the journal has the rows as the
-   * run found them. Inserts go after them, since a trigger may make the very same rows.
-   */
-  private static int turn(Change change) {
-    return !change.stage.isWrittenByTriggers() ? 1 : change.kind == RowNote.Kind.UPDATE ? 0 : 2;
   }
 
   /** A cascade may have taken or changed rows that the source still has. */
@@ -165,44 +150,6 @@ public final class Merge {
     if (!reached.isEmpty() && insufficient().isEmpty()) {
       witness.recorder().nextMerge();
       new Changes(upserts(reached), List.of(), witness, progress).apply();
-    }
-  }
-
-  /**
-   * Puts right what triggers did to rows other than their own. That restores what the merge meant
-   * to leave, so only the deletion of rows is journalled and counted.
-   */
-  private void repair(boolean unguarded) {
-    List<TableMerge> altered =
-        tables.stream()
-            .filter(
-                table ->
-                    table.stage.isWrittenByTriggers()
-                        || (table.waits() && table.isAlteredByUpdates()))
-            .toList();
-    for (int round = 0; !altered.isEmpty(); round++) {
-      altered.forEach(TableMerge::confirmUnfetched);
-      List<Change> repairs = upserts(altered).stream().map(Change::asRepair).toList();
-      List<Change> additions =
-          altered.stream()
-              .filter(TableMerge::deletesAdditions)
-              .map(table -> table.additions(unguarded).avoidingTriggers())
-              .toList();
-      List<Change> all =
-          Stream.concat(repairs.stream(), additions.stream())
-              .filter(change -> !change.pending.isEmpty())
-              .toList();
-      if (all.isEmpty() || !insufficient().isEmpty()) {
-        return;
-      }
-      if (round == REPAIRS) {
-        throw Failure.failed(
-            "Triggers change rows of %s again each time that they are put right, so nothing was changed. Have the triggers leave RDS's writes alone, or give the steps <Triggers>Off</Triggers>."
-                .formatted(all.get(0).stage.target.table().name()));
-      }
-      witness.recorder().nextMerge();
-      new Changes(List.of(), additions, witness, progress).apply();
-      new Changes(repairs, List.of(), witness.silent(), progress).apply();
     }
   }
 

@@ -47,7 +47,7 @@ public final class TableMerge {
   private boolean staged;
   private long[] rounded = {};
   private int leftOutside;
-  private @Nullable UnfetchedRows unfetched;
+  private @Nullable RowsDigest unfetched;
 
   /** With no scope, the incoming rows are all that the source has. */
   public TableMerge(
@@ -118,13 +118,13 @@ public final class TableMerge {
     if (!staged) {
       doubtUnfetched();
     } else if (isPartial() && requireNonNull(scope).canWiden()) {
-      unfetched = UnfetchedRows.of(stage);
+      unfetched = RowsDigest.ofUnfetched(stage);
     }
   }
 
   /** Checks that those triggers have left the rows alone which were not fetched. */
   void confirmUnfetched() {
-    insufficient |= unfetched != null && !unfetched.equals(UnfetchedRows.of(stage));
+    insufficient |= unfetched != null && !unfetched.equals(RowsDigest.ofUnfetched(stage));
   }
 
   /** Whether a second write to the same rows may have altered what the first one stored. */

@@ -44,6 +44,7 @@ final class Attempt implements AutoCloseable {
   private final Checkpoints checkpoints;
   private final Scratch scratch;
   private final Map<Pull, Prepared> prepared = new LinkedHashMap<>();
+  private final List<TableMerge> merged = new ArrayList<>();
   private final List<Outcome> cascaded = new ArrayList<>();
 
   Attempt(
@@ -163,11 +164,11 @@ final class Attempt implements AutoCloseable {
     List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
     Merge merge =
         new Merge(
-            session,
+            transaction,
             tables,
-            (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking),
-            transaction.recorder(),
-            setting.progress());
+            List.copyOf(merged),
+            (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking));
+    merged.addAll(tables);
     List<TableMerge> insufficient =
         mode == Mode.VERIFY
             ? merge.list()

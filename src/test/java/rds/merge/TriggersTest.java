@@ -138,6 +138,16 @@ class TriggersTest extends EngineSuite {
   }
 
   @Test
+  void aTriggerThatChangesTheRowsOfAStepThatHasEndedFailsTheRun() {
+    link.both("CREATE TABLE sale (id INT PRIMARY KEY, item INT)");
+    after("INSERT", "sale", "UPDATE t SET stamp = stamp - 1 WHERE id = NEW.item");
+    link.source.sql("INSERT INTO t VALUES (1, 'v', 49)", "INSERT INTO sale VALUES (1, 1)");
+    String between = "</SyncTable><RunSQL><SQL>DELETE FROM audit</SQL></RunSQL>";
+    assertThat(link.failure(Steps.of(link, "", "t", "sale").replaceFirst("</SyncTable>", between)))
+        .contains("Triggers change rows of t", "next to each other");
+  }
+
+  @Test
   void rowsThatATriggerAddsAreCompletedOrDeleted() {
     link.both("CREATE TABLE profile (id INT PRIMARY KEY, v VARCHAR(20))");
     after("INSERT", "t", "INSERT INTO profile VALUES (NEW.id, 'blank')");

@@ -9,12 +9,18 @@ import rds.database.Pick;
 import rds.database.Query;
 import rds.database.TableColumn;
 
-/**
- * The local rows that a step has not fetched, because they were equal to the source's. A trigger
- * may change them even so, and then their digest changes.
- */
-record UnfetchedRows(long digest) {
-  static UnfetchedRows of(Stage stage) {
+/** A digest of the rows that a step covers, which shows whether a trigger has changed any. */
+record RowsDigest(long sum) {
+  static RowsDigest ofAll(Stage stage) {
+    return without(stage, List.of());
+  }
+
+  /** Of those that the step has not fetched, because they were equal to the source's. */
+  static RowsDigest ofUnfetched(Stage stage) {
+    return without(stage, List.of(stage.rows, stage.keys));
+  }
+
+  private static RowsDigest without(Stage stage, List<Work> left) {
     Target target = stage.target;
     List<TableColumn> columns = target.synced().stream().map(Mapped::column).toList();
     StringBuilder query =
@@ -22,7 +28,7 @@ record UnfetchedRows(long digest) {
             .append(columns.stream().map(TableColumn::sql).collect(joining(", ")))
             .append(" FROM ")
             .append(target.covered());
-    for (Work work : List.of(stage.rows, stage.keys)) {
+    for (Work work : left) {
       if (work.exists()) {
         query.append(
             " AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
@@ -34,6 +40,6 @@ record UnfetchedRows(long digest) {
         Query.of(query.toString()),
         Pick.first(columns.stream().map(TableColumn::type).toList()),
         row -> sum[0] += Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.packedLength()));
-    return new UnfetchedRows(sum[0]);
+    return new RowsDigest(sum[0]);
   }
 }

@@ -1,0 +1,114 @@
+package rds.merge;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import rds.Failure;
+import rds.Progress;
+
+/** Watches for what a merge's triggers do to rows other than their own, and puts it right. */
+final class TriggerWrites {
+  /** Where triggers cannot be switched off, putting one table right may spoil another. */
+  private static final int ROUNDS = 3;
+
+  private final List<TableMerge> tables;
+  private final List<TableMerge> earlier;
+  private final Witness witness;
+  private final Progress progress;
+  private final Map<TableMerge, RowsDigest> asLeft = new LinkedHashMap<>();
+
+  /**
+   * @param earlier the run's steps that have been merged before these
+   */
+  TriggerWrites(
+      List<TableMerge> tables, List<TableMerge> earlier, Witness witness, Progress progress) {
+    List<String> own = tables.stream().map(table -> table.target.table().sql()).toList();
+    this.tables = tables;
+    this.earlier =
+        earlier.stream().filter(table -> !own.contains(table.target.table().sql())).toList();
+    this.witness = witness;
+    this.progress = progress;
+  }
+
+  /** Must hear of each change before it is made. */
+  void expect(Change change) {
+    if (!change.pending.isEmpty() && change.firesTriggers()) {
+      reached(change, tables).forEach(TableMerge::expectTriggerWrites);
+      reached(change, earlier)
+          .forEach(table -> asLeft.computeIfAbsent(table, any -> RowsDigest.ofAll(table.stage)));
+    }
+  }
+
+  private static Stream<TableMerge> reached(Change change, List<TableMerge> among) {
+    return among.stream()
+        .filter(table -> change.stage.effects().mayWrite(change.event(), table.target.table()));
+  }
+
+  /**
+   * In a table that triggers write, updates go before them, so that the journal has the rows as the
+   * run found them. Inserts go after them, since a trigger may make the very same rows.
+   */
+  static int turn(Change change) {
+    return !change.stage.isWrittenByTriggers() ? 1 : change.kind == RowNote.Kind.UPDATE ? 0 : 2;
+  }
+
+  /**
+   * This restores what the merge meant to leave, so only the deletion of rows is journalled and
+   * counted. It stops if a table proves to need more of its source's rows.
+   */
+  void repair(boolean unguarded) {
+    List<TableMerge> altered =
+        tables.stream()
+            .filter(
+                table ->
+                    table.stage.isWrittenByTriggers()
+                        || (table.waits() && table.isAlteredByUpdates()))
+            .toList();
+    for (int round = 0; !altered.isEmpty(); round++) {
+      altered.forEach(TableMerge::confirmUnfetched);
+      List<Change> repairs =
+          altered.stream()
+              .flatMap(table -> table.upserts().stream())
+              .map(Change::asRepair)
+              .toList();
+      List<Change> additions =
+          altered.stream()
+              .filter(TableMerge::deletesAdditions)
+              .map(table -> table.additions(unguarded).avoidingTriggers())
+              .toList();
+      if (Halving.pending(repairs) + Halving.pending(additions) == 0
+          || altered.stream().anyMatch(TableMerge::isInsufficient)) {
+        break;
+      }
+      if (round == ROUNDS) {
+        throw failure(altered.get(0), "each time that they are put right", "");
+      }
+      witness.recorder().nextMerge();
+      new Changes(List.of(), additions, witness, progress).apply();
+      new Changes(repairs, List.of(), witness.silent(), progress).apply();
+    }
+    requireEarlierAsLeft();
+  }
+
+  /**
+   * What such rows should hold is no longer known, since a {@code RunSQL} may have changed them.
+   */
+  private void requireEarlierAsLeft() {
+    asLeft.forEach(
+        (table, digest) -> {
+          if (!digest.equals(RowsDigest.ofAll(table.stage))) {
+            throw failure(
+                table,
+                "after its step has ended",
+                "Put the steps next to each other, so that RDS can put the rows right. ");
+          }
+        });
+  }
+
+  private static Failure failure(TableMerge table, String when, String cure) {
+    return Failure.failed(
+        "Triggers change rows of %s %s, so nothing was changed. %s<Triggers>Off</Triggers> in the steps keeps them from firing."
+            .formatted(table.target.table().name(), when, cure));
+  }
+}
