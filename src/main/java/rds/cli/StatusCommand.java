@@ -2,18 +2,19 @@ package rds.cli;
 
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import rds.site.Health;
 import rds.site.Json;
 import rds.site.Site;
 import rds.site.Standing;
-import rds.site.Timetable;
 import rds.site.Words;
 
 @Command(
     name = "status",
-    header = "Show how each request task is doing.",
-    description = "Exits 1 while an enabled task is failing or overdue.")
+    header = "Show how each request task is doing, and what needs attention.",
+    description = "Exits 1 while an enabled task or a shared schema is in trouble.")
 final class StatusCommand extends Subcommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object.")
   private boolean json;
@@ -21,20 +22,28 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
   @Override
   public Integer call() {
     try (Site site = open()) {
-      List<Standing> tasks = site.timetable().all();
+      List<Health.Check> checks = new Health(site).checks();
       if (json) {
-        terminal().out().println(Json.status(tasks));
+        terminal().out().println(Json.status(checks));
       } else {
         terminal()
             .table(
                 "There is no request task yet.",
                 List.of("TASK", "STATE", "LAST RUN", "NEXT RUN", "SCHEDULE"),
-                tasks.stream().map(StatusCommand::row).toList());
-        tasks.forEach(
-            task ->
-                task.trouble().ifPresent(why -> terminal().say("\n" + task.name() + ": " + why)));
+                checks.stream()
+                    .flatMap(check -> Stream.ofNullable(check.standing()))
+                    .map(StatusCommand::row)
+                    .toList());
+        checks.forEach(this::explain);
       }
-      return Timetable.healthy(tasks) ? 0 : 1;
+      return checks.stream().anyMatch(Health.Check::troubled) ? 1 : 0;
+    }
+  }
+
+  private void explain(Health.Check check) {
+    if (check.trouble() != null) {
+      String name = check.standing() == null ? "The " + check.title() : check.name();
+      terminal().say("\n" + name + ": " + check.trouble().getMessage());
     }
   }
 

@@ -2,6 +2,7 @@ package rds.merge;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one sync step did, or would do.
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
  * @param pushed whether the table is another site's
  * @param rows examples of the rows counted, a bounded number of each kind
  * @param moreBadRows those beyond the examples, on their way to the history
+ * @param tooManySkipped says so, if the step skipped more rows than its {@code MaxSkip} allows
  */
 public record Outcome(
     String table,
@@ -25,7 +27,8 @@ public record Outcome(
     long sent,
     boolean pushed,
     List<RowNote> rows,
-    PackedBadRows moreBadRows) {
+    PackedBadRows moreBadRows,
+    @Nullable String tooManySkipped) {
 
   public Outcome(
       String table,
@@ -51,7 +54,8 @@ public record Outcome(
         sent,
         pushed,
         rows,
-        PackedBadRows.NONE);
+        PackedBadRows.NONE,
+        null);
   }
 
   public Outcome(
@@ -80,7 +84,8 @@ public record Outcome(
         sent + moreSent,
         pushed,
         Stream.concat(rows.stream(), notes.stream()).toList(),
-        moreBadRows);
+        moreBadRows,
+        tooManySkipped);
   }
 
   public Outcome noting(List<RowNote> notes) {
@@ -95,10 +100,32 @@ public record Outcome(
         .toList();
   }
 
+  public Outcome withTooManySkipped(@Nullable String sentence) {
+    return new Outcome(
+        table,
+        received,
+        inserted,
+        updated,
+        deleted,
+        duplicates,
+        skipped,
+        linked,
+        sent,
+        pushed,
+        rows,
+        moreBadRows,
+        sentence);
+  }
+
+  /** A sentence for each thing that needs attention although the step has committed. */
+  public List<String> troubles() {
+    return Stream.concat(drift().stream(), Stream.ofNullable(tooManySkipped)).toList();
+  }
+
   /** What is left of it after a rollback: the rows received, and the bad ones. */
   public Outcome undone() {
     List<RowNote> bad = rows.stream().filter(row -> row.kind() == RowNote.Kind.BAD).toList();
-    return new Outcome(table, received, 0, 0, 0, 0, 0, 0, 0, false, bad, moreBadRows);
+    return new Outcome(table, received, 0, 0, 0, 0, skipped, 0, 0, false, bad, moreBadRows, null);
   }
 
   /** The rows that this and another wrote to the same table. */

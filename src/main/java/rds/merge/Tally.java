@@ -147,6 +147,7 @@ public final class Tally {
         0,
         false,
         notes.values().stream().flatMap(List::stream).toList(),
-        moreBadRows.packed());
+        moreBadRows.packed(),
+        null);
   }
 }

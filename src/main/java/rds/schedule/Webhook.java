@@ -4,15 +4,17 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import rds.site.Health;
 import rds.site.Json;
 import rds.site.Setting;
 import rds.site.Site;
 import rds.site.Standing;
 import rds.site.WebhookSender;
 
-/** Tells the webhook when a task starts failing and when it recovers, until it has heard. */
+/** Tells the webhook when something comes into trouble and when it recovers, until it has heard. */
 final class Webhook {
   private static final Logger log = LoggerFactory.getLogger(Webhook.class);
 
@@ -20,11 +22,14 @@ final class Webhook {
 
   private final Site site;
   private final WebhookSender sender;
+  private final Health health;
+  private final Instant settled = Instant.now().plus(Standing.PATIENCE);
   private Duration rest = Duration.ofSeconds(1);
   private Instant restingUntil = Instant.EPOCH;
 
   Webhook(Site site) {
     this.site = site;
+    this.health = new Health(site);
     this.sender = new WebhookSender(site);
   }
 
@@ -37,16 +42,23 @@ final class Webhook {
     }
   }
 
-  private List<Standing> news() {
-    return site.timetable().all().stream()
-        .filter(
-            task -> task.enabled() && !task.retrying() && (task.failures() > 0) != task.alerted())
-        .toList();
+  private List<Health.Check> news() {
+    return health.news().stream().filter(check -> !maySoonPass(check.standing())).toList();
   }
 
-  private void tell(List<Standing> news) {
-    for (Standing task : news) {
-      WebhookSender.Delivery delivery = sender.post(Json.alert(task));
+  /**
+   * A quick retry is still to come, or the site is catching up with what fell due while it was
+   * down.
+   */
+  private boolean maySoonPass(@Nullable Standing task) {
+    return task != null
+        && (task.retrying()
+            || (task.state() == Standing.State.OVERDUE && Instant.now().isBefore(settled)));
+  }
+
+  private void tell(List<Health.Check> news) {
+    for (Health.Check check : news) {
+      WebhookSender.Delivery delivery = sender.post(Json.alert(check));
       if (!delivery.accepted()) {
         log.warn("{} It will be told again.", delivery.words());
         restingUntil = Instant.now().plus(rest);
@@ -54,7 +66,7 @@ final class Webhook {
         return;
       }
       rest = Duration.ofSeconds(1);
-      site.timetable().alerted(task.id(), task.failures() > 0);
+      health.told(check);
     }
   }
 }

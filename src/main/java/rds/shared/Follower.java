@@ -23,16 +23,14 @@ final class Follower {
 
   private final Link link;
   private final CountDownLatch stopped = new CountDownLatch(1);
-  private volatile @Nullable String trouble;
+  private final TroubleFile published;
+  private @Nullable String trouble;
   private Instant audited = Instant.EPOCH;
 
-  Follower(Link link) {
+  Follower(Link link, TroubleFile published) {
+    this.published = published;
     this.link = link;
     Threads.named("rds-follow-" + link.kafka.schema).newThread(this::run).start();
-  }
-
-  boolean isTroubled() {
-    return trouble != null;
   }
 
   /** The thread ends by itself within a moment, once the link is closed too. */
@@ -62,6 +60,7 @@ final class Follower {
    */
   private void follow() {
     link.catchUp(new Progress());
+    published.clear();
     if (trouble != null) {
       log.info("The shared schema \"{}\" follows its log again", link.kafka.schema);
       trouble = null;
@@ -107,6 +106,7 @@ final class Follower {
       log.warn("The shared schema \"{}\" is not kept up to date: {}", link.kafka.schema, why);
     }
     trouble = why;
+    published.write(why);
     try {
       link.report(why);
     } catch (RuntimeException | Error e) {

@@ -86,13 +86,9 @@ public final class Member implements AutoCloseable {
     }
   }
 
-  synchronized boolean isTroubled() {
-    return follower != null && follower.isTroubled();
-  }
-
-  synchronized void follow() {
+  synchronized void follow(TroubleFile trouble) {
     if (follower == null) {
-      follower = new Follower(link());
+      follower = new Follower(link(), trouble);
     }
   }
 

@@ -25,7 +25,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import rds.Failure;
 import rds.Names;
 import rds.Progress;
@@ -133,6 +132,7 @@ public final class SharedSchemas implements AutoCloseable {
       member.prime(progress);
     }
     membership.write(folder);
+    TroubleFile.of(folder, schema).clear();
     return named(schema);
   }
 
@@ -148,20 +148,20 @@ public final class SharedSchemas implements AutoCloseable {
     Threads.repeat(clock, Duration.ofMillis(500), "follow shared schemas", this::followAll);
   }
 
-  /** The schemas that this process follows, and cannot keep up to date. It asks Kafka nothing. */
-  public List<String> troubled() {
-    return members.values().stream().filter(Member::isTroubled).map(Member::schema).toList();
+  /** Why this node could not follow the schema's log when it last tried. It asks Kafka nothing. */
+  public Optional<String> trouble(String schema) {
+    return TroubleFile.of(folder, schema).read();
   }
 
   private void followAll() {
     Set<String> schemas = new HashSet<>(members.keySet());
     schemas.addAll(names());
     for (String schema : schemas) {
+      TroubleFile trouble = TroubleFile.of(folder, schema);
       try {
-        find(schema).ifPresent(Member::follow);
+        find(schema).ifPresent(member -> member.follow(trouble));
       } catch (Failure | UncheckedIOException e) {
-        // Whatever uses the schema fails with the same words.
-        LoggerFactory.getLogger(getClass()).debug("Cannot follow {}: {}", schema, e.getMessage());
+        trouble.write(String.valueOf(e.getMessage()));
       }
     }
   }

@@ -4,6 +4,7 @@ import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import rds.Failure;
 import rds.merge.Outcome;
 import rds.request.RunOptions.Mode;
@@ -57,11 +58,15 @@ public final class Json {
                 }));
   }
 
-  public static String status(List<Standing> tasks) {
+  public static String status(List<Health.Check> checks) {
+    List<Health.Check> troubles = checks.stream().filter(Health.Check::troubled).toList();
+    List<Standing> tasks =
+        checks.stream().flatMap(check -> Stream.ofNullable(check.standing())).toList();
     return object(
         json -> {
-          json.writeStringProperty("status", Timetable.healthy(tasks) ? "ok" : "failing");
+          json.writeStringProperty("status", troubles.isEmpty() ? "ok" : "failing");
           objects(json, "tasks", tasks, task -> standing(json, task));
+          objects(json, "troubles", troubles, check -> check(json, check));
         });
   }
 
@@ -93,14 +98,27 @@ public final class Json {
   }
 
   /** What the webhook gets. Chat services show {@code text}. */
-  public static String alert(Standing task) {
+  public static String alert(Health.Check check) {
     return object(
         json -> {
-          String event = task.failures() > 0 ? "failing" : "recovered";
+          String event = check.troubled() ? "failing" : "recovered";
           json.writeStringProperty("event", event);
-          json.writeStringProperty("text", "RDS task \"" + task.name() + "\": " + event);
-          standing(json, task);
+          json.writeStringProperty("text", "RDS " + check.title() + ": " + event);
+          check(json, check);
         });
+  }
+
+  private static void check(JsonGenerator json, Health.Check check) {
+    json.writeStringProperty("kind", Words.lower(check.subject()));
+    if (check.standing() != null) {
+      standing(json, check.standing());
+      return;
+    }
+    json.writeStringProperty(
+        check.subject() == Health.Subject.SCHEMA ? "schema" : "task", check.name());
+    json.writeStringProperty("state", check.troubled() ? "failing" : "ok");
+    json.writeStringProperty(
+        "error", check.trouble() == null ? null : check.trouble().getMessage());
   }
 
   static String webhookTest() {

@@ -160,7 +160,7 @@ final class RunLog {
             // A run that a stopping process broke off leaves its task due, for the next start.
             boolean brokenOff = run.status() == Run.Status.CANCELLED && run.mayPass();
             if (run.task() != null && run.kind() == Run.Kind.SYNC && !brokenOff) {
-              timetable.ended(run.task(), run);
+              timetable.ended(run.task(), detail);
             }
           } else if ((run.failure() == null || run.changed() > 0)
               && replace(Run.Status.INTERRUPTED, run)) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param running the run that is under way
  * @param failures how many runs have failed since the last that did not
  * @param retrying whether the last failure may pass, so that a quick retry is due
- * @param alerted whether the webhook last heard that it is failing
+ * @param shortfall the drift that its last run met, or the too many rows that it skipped
  */
 public record Standing(
     long id,
@@ -27,14 +27,17 @@ public record Standing(
     @Nullable Run running,
     int failures,
     boolean retrying,
-    boolean alerted) {
+    @Nullable String shortfall) {
 
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  /** How long after its time a run that has not started is overdue. */
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** The one word that describes a task. */
   public enum State {
     DISABLED,
     FAILING,
+    /** Its last run committed, but met drift or skipped too many rows. */
+    INCOMPLETE,
     OVERDUE,
     RUNNING,
     NEW,
@@ -42,7 +45,7 @@ public record Standing(
     OK;
 
     public boolean troubled() {
-      return this == FAILING || this == OVERDUE;
+      return this == FAILING || this == INCOMPLETE || this == OVERDUE;
     }
   }
 
@@ -51,6 +54,8 @@ public record Standing(
       return State.DISABLED;
     } else if (failures > 0) {
       return State.FAILING;
+    } else if (shortfall != null) {
+      return State.INCOMPLETE;
     } else if (running != null) {
       return State.RUNNING;
     } else if (due != null && due.plus(PATIENCE).isBefore(Instant.now())) {
@@ -66,10 +71,11 @@ public record Standing(
     return due != null && running == null && !due.isAfter(time);
   }
 
-  /** What is wrong and what to do, if the task is failing or overdue. */
+  /** What is wrong and what to do, if the task needs attention. */
   public Optional<String> trouble() {
     return switch (state()) {
       case FAILING -> Optional.ofNullable(last).map(Run::error);
+      case INCOMPLETE -> Optional.ofNullable(shortfall);
       case OVERDUE ->
           Optional.of(
               "It fell due "

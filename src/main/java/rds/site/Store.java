@@ -30,7 +30,7 @@ final class Store implements AutoCloseable {
   static final String MIGRATIONS = "rds/site/migrations";
 
   /** The last migration. A store carries it too, so that most starts never load Flyway. */
-  static final int VERSION = 4;
+  static final int VERSION = 5;
 
   private final DataSource source;
   private final Semaphore turns;

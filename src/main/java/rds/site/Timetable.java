@@ -1,5 +1,7 @@
 package rds.site;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,11 +24,6 @@ public final class Timetable {
 
   Timetable(Store store) {
     this.store = store;
-  }
-
-  /** Whether no enabled task is failing or overdue. */
-  public static boolean healthy(List<Standing> tasks) {
-    return tasks.stream().noneMatch(task -> task.state().troubled());
   }
 
   public List<Standing> all() {
@@ -67,11 +64,6 @@ public final class Timetable {
         (row, n) -> row.getLong(1));
   }
 
-  /** Notes what the webhook has been told. */
-  public void alerted(long task, boolean failing) {
-    store.update("UPDATE timetable SET alerted = ? WHERE task = ?", failing, task);
-  }
-
   /** Lists a task. An unchanged or null schedule leaves its next run where it is. */
   void enter(long task, @Nullable Schedule schedule) {
     store.update("INSERT INTO timetable (task) VALUES (?) ON CONFLICT DO NOTHING", task);
@@ -104,11 +96,12 @@ public final class Timetable {
   }
 
   /** Takes note of a run's end, and sets when the task is due again. */
-  void ended(long task, Run run) {
-    of(task).ifPresent(standing -> ended(standing, run));
+  void ended(long task, RunDetail detail) {
+    of(task).ifPresent(standing -> ended(standing, detail));
   }
 
-  private void ended(Standing task, Run run) {
+  private void ended(Standing task, RunDetail detail) {
+    Run run = detail.run();
     if (run.status() == Run.Status.INTERRUPTED
         && task.last() != null
         && task.last().id() > run.id()) {
@@ -130,11 +123,14 @@ public final class Timetable {
     next = next.map(planned -> planned.isBefore(asked) ? asked : planned);
     // After a long wait, the retry is no longer one that an alert should wait for.
     retrying &= asked.isBefore(now.plus(Duration.ofMinutes(1)));
+    String trouble =
+        detail.steps().stream().flatMap(step -> step.troubles().stream()).collect(joining("\n"));
     store.update(
-        "UPDATE timetable SET last_run = ?, failures = ?, retrying = ? WHERE task = ?",
+        "UPDATE timetable SET last_run = ?, failures = ?, retrying = ?, trouble = ? WHERE task = ?",
         run.id(),
         run.failure() == null ? 0 : task.failures() + 1,
         retrying,
+        trouble.isEmpty() ? null : trouble,
         task.id());
     setDue(task.id(), next);
   }
@@ -154,7 +150,7 @@ public final class Timetable {
     return store.list(
         """
         SELECT d.id AS task_id, d.name AS task_name, d.enabled, t.minutes, t.cron, t.zone, t.due,
-          t.live, t.failures, t.retrying, t.alerted, r.*
+          t.live, t.failures, t.retrying, t.trouble, r.*
         FROM timetable t JOIN documents d ON d.id = t.task LEFT JOIN runs r ON r.id = t.last_run
         """
             + rest,
@@ -169,7 +165,7 @@ public final class Timetable {
                 running.get(row.getLong("task_id")),
                 row.getInt("failures"),
                 row.getBoolean("retrying"),
-                row.getBoolean("alerted")),
+                row.getString("trouble")),
         values);
   }
 

@@ -6,6 +6,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import rds.merge.Outcome;
 import rds.merge.RowNote;
 import rds.request.RunOptions.Mode;
 import rds.track.Tracking;
@@ -110,6 +111,22 @@ public final class Words {
     } else if (run.failure() != null) {
       return run.failure().getMessage();
     }
+    return ending(detail) + duplicates(detail.steps());
+  }
+
+  private static String duplicates(List<Outcome> steps) {
+    String counts =
+        steps.stream()
+            .filter(step -> step.duplicates() > 0)
+            .map(step -> count(step.duplicates(), "duplicate") + " for " + step.table())
+            .collect(Collectors.joining(", "));
+    return counts.isEmpty()
+        ? ""
+        : " The source sent " + counts + ". Of rows with one key, only the last counts.";
+  }
+
+  private static String ending(RunDetail detail) {
+    Run run = detail.run();
     boolean whole = run.status() == Run.Status.OK;
     return switch (run.mode()) {
       case APPLY ->

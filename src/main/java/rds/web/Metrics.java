@@ -7,9 +7,11 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.springframework.stereotype.Component;
+import rds.site.Health;
 import rds.site.Run;
 import rds.site.Site;
 import rds.site.Standing;
@@ -23,7 +25,7 @@ final class Metrics {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final MultiGauge troubled =
       MultiGauge.builder("rds.task.troubled")
-          .description("1 if failing or overdue")
+          .description("1 if it needs attention")
           .register(registry);
   private final MultiGauge lastRun =
       MultiGauge.builder("rds.task.last.run.timestamp.seconds").register(registry);
@@ -58,25 +60,29 @@ final class Metrics {
   }
 
   synchronized String scrape() {
-    List<MultiGauge.Row<?>> troubles = new ArrayList<>();
-    List<MultiGauge.Row<?>> lastRuns = new ArrayList<>();
-    for (Standing task : site.timetable().all()) {
-      Tags tags = Tags.of("task", task.name());
-      troubles.add(MultiGauge.Row.of(tags, task.state().troubled() ? 1 : 0));
-      if (task.last() != null) {
-        lastRuns.add(MultiGauge.Row.of(tags, task.last().started().getEpochSecond()));
-      }
+    // A request task and a response task may have one name.
+    Map<Tags, Long> tasks = new HashMap<>();
+    Map<Tags, Long> schemas = new HashMap<>();
+    Map<Tags, Long> lastRuns = new HashMap<>();
+    for (Health.Check check : new Health(site).checks()) {
+      boolean schema = check.subject() == Health.Subject.SCHEMA;
+      Tags tags = Tags.of(schema ? "schema" : "task", check.name());
+      (schema ? schemas : tasks).merge(tags, check.troubled() ? 1L : 0L, Math::max);
+      Optional.ofNullable(check.standing())
+          .map(Standing::last)
+          .ifPresent(run -> lastRuns.put(tags, run.started().getEpochSecond()));
     }
-    troubled.register(troubles, true);
-    lastRun.register(lastRuns, true);
-    List<String> stuck = site.shared().troubled();
-    stale.register(
-        site.shared().names().stream()
-            .<MultiGauge.Row<?>>map(
-                schema ->
-                    MultiGauge.Row.of(Tags.of("schema", schema), stuck.contains(schema) ? 1 : 0))
+    publish(troubled, tasks);
+    publish(stale, schemas);
+    publish(lastRun, lastRuns);
+    return registry.scrape();
+  }
+
+  private static void publish(MultiGauge gauge, Map<Tags, Long> values) {
+    gauge.register(
+        values.entrySet().stream()
+            .<MultiGauge.Row<?>>map(each -> MultiGauge.Row.of(each.getKey(), each.getValue()))
             .toList(),
         true);
-    return registry.scrape();
   }
 }

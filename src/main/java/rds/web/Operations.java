@@ -16,13 +16,12 @@ import rds.Progress;
 import rds.request.RunOptions;
 import rds.site.Account;
 import rds.site.Document;
+import rds.site.Health;
 import rds.site.Json;
 import rds.site.Order;
 import rds.site.RunDetail;
 import rds.site.Setting;
 import rds.site.Site;
-import rds.site.Standing;
-import rds.site.Timetable;
 
 /** What monitors and scripts call. Whatever names a task needs an admin's token. */
 @RestController
@@ -55,11 +54,11 @@ final class Operations {
 
   @GetMapping("/health/tasks")
   ResponseEntity<String> tasks(HttpServletRequest request) {
-    List<Standing> tasks = site.timetable().all();
-    boolean healthy = Timetable.healthy(tasks);
+    List<Health.Check> checks = new Health(site).checks();
+    boolean healthy = checks.stream().noneMatch(Health.Check::troubled);
     boolean admin = Callers.account(request, site.accounts()).filter(Account::admin).isPresent();
     return json(
-        healthy ? 200 : 503, admin ? Json.status(tasks) : Json.word(healthy ? "ok" : "failing"));
+        healthy ? 200 : 503, admin ? Json.status(checks) : Json.word(healthy ? "ok" : "failing"));
   }
 
   @GetMapping("/metrics")

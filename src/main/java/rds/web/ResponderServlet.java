@@ -26,6 +26,7 @@ import rds.respond.Responder;
 import rds.site.Account;
 import rds.site.Document;
 import rds.site.Grants;
+import rds.site.Health;
 import rds.site.Setting;
 import rds.site.Site;
 import rds.stream.Wait;
@@ -158,7 +159,7 @@ public final class ResponderServlet extends HttpServlet {
       } else if (head) {
         record(task, caller, responder.head(call, reply));
       } else if (request.getHeader(Wait.HEADER) == null) {
-        record(task, caller, responder.answer(call, reply));
+        record(task, caller, responder.answer(call, reply), post);
       } else {
         // The thread goes back to the container, and the place to the next caller.
         AsyncContext held = request.startAsync();
@@ -204,15 +205,29 @@ public final class ResponderServlet extends HttpServlet {
   }
 
   private void record(Document task, @Nullable Account caller, Answered answered) {
+    record(task, caller, answered, false);
+  }
+
+  /**
+   * Enters a call in the log, the metrics and the store.
+   *
+   * @param read whether the task's rows were read even if none were delivered, as for a comparison
+   */
+  private void record(Document task, @Nullable Account caller, Answered answered, boolean read) {
     Log.answered(task, caller, answered);
-    if (answered.delivered() || answered.failure() != null) {
-      metrics.fetched(answered.delivered() ? "delivered" : "failed", answered.rows());
-      try {
+    try {
+      if (answered.delivered() || answered.failure() != null) {
+        metrics.fetched(answered.delivered() ? "delivered" : "failed", answered.rows());
         site.grants().fetched(task, caller, answered.rows(), answered.failure());
-      } catch (Failure e) {
-        // The caller has its answer.
-        Log.storeFailed(e);
       }
+      Health health = new Health(site);
+      answered.ownFailure().ifPresent(failure -> health.failed(task, failure));
+      if (answered.failure() == null && (answered.delivered() || read)) {
+        health.succeeded(task);
+      }
+    } catch (Failure e) {
+      // The caller has its answer.
+      Log.storeFailed(e);
     }
   }
 

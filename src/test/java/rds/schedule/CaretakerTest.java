@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.site.Health;
 import rds.testing.StoreKind;
 import rds.testing.TestSite;
 import rds.testing.Web;
@@ -107,7 +108,11 @@ class CaretakerTest {
     caretaker.start();
     await().until(() -> seen("/hook").size() == 1);
     web.on("/hook", "");
-    await().until(() -> site.site().timetable().all().get(0).alerted());
+    await()
+        .until(
+            () ->
+                !new Health(site.site()).troubles().isEmpty()
+                    && new Health(site.site()).news().isEmpty());
     int told = seen("/hook").size();
     assertThat(seen("/hook").get(told - 1)).contains("\"event\":\"failing\"", "Broken", "404");
 

@@ -101,8 +101,13 @@ class LogTest extends SharedSuite {
             () ->
                 assertThat(old.site().get("/metrics", admin).body())
                     .contains("rds_shared_troubled{schema=\"" + schema + "\"} 1"));
+    assertThat(old.site().get("/health/tasks").statusCode()).isEqualTo(503);
+    TestSite.Result status = old.site().rds("status");
+    assertThat(status.status()).isOne();
+    assertThat(status.out()).contains("shared schema \"" + schema, "made anew");
 
     old.site().ok("shared", "leave", schema);
+    old.site().ok("status");
     old.close();
     Files.delete(old.file());
     catchUp(old);

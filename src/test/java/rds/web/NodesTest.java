@@ -25,6 +25,7 @@ import rds.Progress;
 import rds.Threads;
 import rds.request.RunOptions;
 import rds.site.Document;
+import rds.site.Health;
 import rds.site.Order;
 import rds.testing.RoundRobin;
 import rds.testing.StoreKind;
@@ -264,7 +265,12 @@ class NodesTest {
                 Web.reply(200, "").handle(exchange);
               }));
       long id = one.site().documents().named(Document.Kind.REQUEST, "Broken").id();
-      await().atMost(LONG).until(() -> one.site().timetable().of(id).orElseThrow().alerted());
+      await()
+          .atMost(LONG)
+          .until(
+              () ->
+                  one.site().timetable().of(id).orElseThrow().failures() > 0
+                      && new Health(one.site()).news().isEmpty());
       one.ok("setting", "unset", "webhook");
       assertThat(web.seen).filteredOn(seen -> seen.target().equals("/hook")).hasSize(1);
     }
