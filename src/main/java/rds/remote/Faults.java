@@ -87,7 +87,7 @@ final class Faults {
                 cure == null ? "" : cure.command());
     return new Refused(
         PASSING.contains(status) ? Failure.Kind.PASSING : Failure.Kind.FAILED,
-        status,
+        refusal,
         message,
         cure,
         RetryAfter.of(refusal).map(Instant.now()::plus).orElse(null));

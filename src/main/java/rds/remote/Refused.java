@@ -9,17 +9,25 @@ import rds.Failure;
 public final class Refused extends Failure {
   private static final long serialVersionUID = 1;
 
-  private final int status;
+  private final transient Download response;
   final @Nullable Instant retryAfter;
 
   Refused(
-      Kind kind, int status, String message, @Nullable Cure cure, @Nullable Instant retryAfter) {
+      Kind kind,
+      Download response,
+      String message,
+      @Nullable Cure cure,
+      @Nullable Instant retryAfter) {
     super(kind, message, null, cure);
-    this.status = status;
+    this.response = response;
     this.retryAfter = retryAfter;
   }
 
   public int status() {
-    return status;
+    return response.status();
+  }
+
+  public @Nullable String header(String name) {
+    return response.header(name);
   }
 }

@@ -27,6 +27,10 @@ final class ChangedRows implements RowSelection {
     this.gone = new KeyList(target, scratch, true);
   }
 
+  String alias() {
+    return dataset.alias();
+  }
+
   Following following() {
     return following;
   }

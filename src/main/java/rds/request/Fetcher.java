@@ -22,6 +22,7 @@ import rds.remote.Download;
 import rds.remote.Refused;
 import rds.request.RunOptions.Mode;
 import rds.stream.Description;
+import rds.stream.GapHeader;
 import rds.stream.Response;
 import rds.task.Pull;
 import rds.task.RequestTask;
@@ -203,7 +204,11 @@ final class Fetcher implements AutoCloseable {
     } catch (Refused e) {
       // The source does not know the changes after a position, or else its rows changed while they
       // were being compared. A proxy may also find a list of keys too long.
-      if ((e.status() == CONFLICT && widen(group, rows -> rows instanceof ChangedRows))
+      Predicate<RowSelection> hasGap =
+          rows ->
+              rows instanceof ChangedRows changes
+                  && GapHeader.covers(e.header(GapHeader.NAME), changes.alias());
+      if ((e.status() == CONFLICT && widen(group, hasGap))
           || ((e.status() == CONFLICT || e.status() == TOO_LARGE)
               && widen(group, rows -> !(rows instanceof ChangedRows)))) {
         return false;

@@ -212,7 +212,7 @@ final class Exchange {
       return rows;
     }
     if (!since.isEmpty()) {
-      throw new Gap();
+      throw new Gap(List.copyOf(since.keySet()));
     }
     try (QueueFetch fetch = new QueueFetch(call, pending, destination, scratch, out::keepAlive)) {
       out.attribute(Receipt.ATTRIBUTE, commit && destination != null ? fetch.receipt() : null);

@@ -106,16 +106,21 @@ final class Execution implements AutoCloseable {
       return;
     }
     Map<Serve, List<Source>> sources = new LinkedHashMap<>();
+    List<String> gaps = new ArrayList<>();
     follow(
         (step, changes) -> {
           String position = since.get(step.rowAlias());
-          List<Source> its =
-              position == null
-                  ? List.of(changes.whole())
-                  : changes.since(position).orElseThrow(Gap::new);
-          sources.put(step, its);
-          given.accept(its.get(0).dataset(), changes);
+          (position == null ? Optional.of(List.of(changes.whole())) : changes.since(position))
+              .ifPresentOrElse(
+                  its -> {
+                    sources.put(step, its);
+                    given.accept(its.get(0).dataset(), changes);
+                  },
+                  () -> gaps.add(step.rowAlias()));
         });
+    if (!gaps.isEmpty()) {
+      throw new Gap(gaps);
+    }
     sources.forEach(
         (step, its) -> attempt(step, () -> its.forEach(source -> reader.accept(step, source))));
     if (since.isEmpty()) {

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -26,6 +27,7 @@ import rds.database.SqlErrors;
 import rds.stream.Ask;
 import rds.stream.Compression;
 import rds.stream.Description;
+import rds.stream.GapHeader;
 import rds.stream.Receipt;
 import rds.stream.Response;
 import rds.stream.Wait;
@@ -196,7 +198,13 @@ public final class Responder implements AutoCloseable {
       try {
         return work.apply(exchange(call, out, body::finish), out);
       } catch (Gap e) {
-        refuse(reply, 409, requireNonNull(e.getMessage()));
+        Reply naming =
+            (status, headers) -> {
+              Map<String, String> all = new HashMap<>(headers);
+              GapHeader.of(e.aliases).ifPresent(value -> all.put(GapHeader.NAME, value));
+              return reply.open(status, all);
+            };
+        refuse(naming, 409, requireNonNull(e.getMessage()));
         return new Answered(0, false, null);
       } catch (DataAccessException e) {
         return fail(SqlErrors.failure("The database failed", e), body, out, reply);

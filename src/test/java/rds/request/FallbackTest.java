@@ -111,6 +111,30 @@ class FallbackTest {
     assertThat(link.target.rows("SELECT v FROM k WHERE id = 'k0'")).containsExactly("v");
   }
 
+  @Test
+  void aGapInOneTableOfATaskMakesOnlyThatTableCompare() {
+    link.both("CREATE TABLE u (id INT PRIMARY KEY, v VARCHAR(9))");
+    link.source.sql("INSERT INTO u SELECT * FROM t");
+    try (Session session = link.source.database().session()) {
+      new Tracking(session).track("t", List.of());
+      new Tracking(session).track("u", List.of());
+    }
+    String served =
+        "<SyncTable><Name>%s</Name><RowAlias>%1$s</RowAlias><Key>id</Key><Track>%1$s</Track></SyncTable>";
+    String url = link.serve("both", served.formatted("t") + served.formatted("u"));
+    String steps =
+        step(url, "t", "id", "<RowAlias>t</RowAlias>")
+            + step(url, "u", "id", "<RowAlias>u</RowAlias>");
+    link.sync(steps);
+    link.sync(steps);
+    link.target.sql(
+        "UPDATE rds_positions SET reached = 'lost' WHERE target LIKE '%u_'",
+        "DELETE FROM t WHERE id = 7", "DELETE FROM u WHERE id = 7");
+
+    // Only a comparison sees a local edit.
+    assertThat(received(steps)).containsExactly(0L, 1L);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {0, 1000})
   void aRequestThatAProxyFindsTooLargeGivesWayToOneThatFits(int limit) {
