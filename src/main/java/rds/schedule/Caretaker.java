@@ -1,18 +1,17 @@
 package rds.schedule;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.quartz.SchedulerException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.Threads;
 import rds.database.Session;
 import rds.site.Cluster;
 import rds.site.Faults;
@@ -32,10 +31,6 @@ public final class Caretaker implements AutoCloseable {
   private final Followers followers;
   // A thread for each chore, so that a slow webhook delays no run.
   private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(7);
-
-  private interface Chore {
-    void run() throws SchedulerException, InterruptedException, IOException;
-  }
 
   public Caretaker(Site site) throws SchedulerException {
     this.site = site;
@@ -82,27 +77,8 @@ public final class Caretaker implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // A chore logs its own failure.
-  private void every(Duration pause, String what, Chore chore) {
-    AtomicReference<String> told = new AtomicReference<>("");
-    chores.scheduleWithFixedDelay(
-        () -> {
-          try {
-            chore.run();
-            told.set("");
-          } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-          } catch (SchedulerException | IOException | RuntimeException | OutOfMemoryError e) {
-            // A fault that lasts is told once, and not each second.
-            String fault = Faults.explain(e).getMessage();
-            if (!told.getAndSet(fault).equals(fault)) {
-              log.warn("Cannot {}: {}", what, fault);
-            }
-          }
-        },
-        0,
-        pause.toMillis(),
-        TimeUnit.MILLISECONDS);
+  private void every(Duration pause, String what, Threads.Chore chore) {
+    Threads.repeat(chores, pause, what, chore);
   }
 
   /** Lets runs under way finish if they soon do, and rolls back the others. */

@@ -33,9 +33,11 @@ record CronExpression(Part minute, Part hour, Part day, Part month, Part weekday
   /** One field, as it was written and as the values that it allows. */
   record Part(String text, BitSet values) {
     private static final Pattern RANGE =
-        Pattern.compile("(?:\\*|(\\w+)(?:-(\\w+))?)(?:/(\\d{1,4}))?");
+        Pattern.compile("(?:\\*|(\\w+)(?:-(\\w+))?)(?:/(\\d{1,9}))?");
 
-    static Part parse(String text, int least, int most, List<String> names) {
+    static Part parse(String written, int least, int most, List<String> names) {
+      // The first release stored schedules in these loose forms too: "/5", "+5" and "1-9/2/2".
+      String text = written.replaceAll("(^|,)/", "$1*/").replaceAll("\\+|(?<=/\\d{1,9})/[^,]*", "");
       BitSet values = new BitSet();
       for (String item : text.toLowerCase(Locale.ROOT).split(",", -1)) {
         Matcher range = RANGE.matcher(item);

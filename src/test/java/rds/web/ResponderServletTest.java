@@ -129,7 +129,7 @@ class ResponderServletTest {
     assertThat(status("echo+me&word=a&word=b", bearer(branch))).isEqualTo(400);
     assertThat(site.get("/RDSResponder").statusCode()).isEqualTo(400);
     assertThat(
-            TestSite.send("HEAD", site.url("/RDSResponder?task=echo+me"), bearer(branch))
+            TestSite.send("PUT", site.url("/RDSResponder?task=echo+me"), bearer(branch))
                 .statusCode())
         .isEqualTo(405);
     await()
