@@ -38,10 +38,10 @@
       buttons = @`
         <button formaction="${editing.path()}/preview#preview" formnovalidate>Preview rows</button>
         @if(editing.xml().contains(":account"))
-          <input name="account" value="${page.typed("account")}" aria-label="Preview as this account" placeholder="as account">
+          <label class="beside">as account <input name="account" value="${page.typed("account")}"></label>
         @endif
         @for(Parameter each : parameters)
-          <input name="parameter.${each.name()}" value="${page.typed("parameter." + each.name())}" aria-label="Preview with this ${each.name()}" placeholder="with ${each.name()}">
+          <label class="beside">with ${each.name()} <input name="parameter.${each.name()}" value="${page.typed("parameter." + each.name())}"></label>
         @endfor
       `)
   @if(!preview.isEmpty() || !effects.isEmpty())

@@ -36,6 +36,7 @@
               <input type="hidden" name="database" value="${database}">
               @if(log == null || !log.whole())<button name="table" value="${table}" data-confirm="Add triggers and a change log to ${table}?">${log == null ? "Track" : "Mend triggers"}</button>@endif
               @if(log != null)<button name="table" value="${table}" formaction="databases/untrack" data-confirm="Remove the triggers and change log of ${table}?">Untrack</button>@endif
+              @if(log != null && !log.whole())<small>${log.state()}</small>@endif
             </form>
           @endif
         </td>

@@ -12,7 +12,7 @@
     @for(var kept : page.query().entrySet())
       @if(!kept.getKey().matches("search|skip"))<input type="hidden" name="${kept.getKey()}" value="${kept.getValue()}">@endif
     @endfor
-    <input type="search" name="search" value="${page.typed("search")}" aria-label="Search by ${searchBy}" placeholder="Search by ${searchBy}">
+    <input type="search" name="search" value="${page.typed("search")}" aria-label="Search by ${searchBy}" placeholder="Search ${Words.count(listing.total(), noun)} by ${searchBy}">
     <button>Find</button>
   </form>
 @endif

@@ -22,6 +22,7 @@ public record Cure(Action action, String subject, String command) implements Ser
     /** The subject is the content's id. */
     ENABLE_CONTENT,
     NAME_REMOTE,
+    STORE_LOGIN,
     /** The subject is the remote's prefix. */
     GET_ACCESS,
     /** The subject is the remote's prefix. */
@@ -31,6 +32,7 @@ public record Cure(Action action, String subject, String command) implements Ser
     ALLOW_DELETES,
     /** The subject is the feed's URL. */
     PROPOSE_TASK,
+    LIST_REMOTES,
     LIST_RUNS,
     SKIP_RUN;
 

@@ -51,6 +51,9 @@ final class RunsCommand extends Subcommand implements Runnable {
                 .orElseThrow(() -> Failure.wrong("The history has no run " + number + "."));
         RunText text = new RunText(terminal());
         text.print(run, json);
+        if (!json && run.run().undoneBy() != null) {
+          terminal().say("It was undone by run " + run.run().undoneBy() + ".");
+        }
         if (!json) {
           site.journal().changes(number, limit).forEach(text::print);
         }
@@ -79,7 +82,7 @@ final class RunsCommand extends Subcommand implements Runnable {
         Words.exact(run.started()),
         run.name(),
         Words.kind(run),
-        Words.lower(run.status()),
+        run.undoneBy() == null ? Words.lower(run.status()) : "undone",
         Words.number(run.changed()),
         Words.duration(run.millis()),
         Words.gist(requireNonNullElse(run.error(), "")));

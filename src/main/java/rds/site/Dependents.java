@@ -110,7 +110,11 @@ public final class Dependents {
               task ->
                   task.steps().stream()
                       .flatMap(Dependents::content)
-                      .anyMatch(document.name()::equalsIgnoreCase));
+                      .anyMatch(
+                          name ->
+                              name.equalsIgnoreCase(document.name())
+                                  || name.equalsIgnoreCase(
+                                      TaskXml.content(document.xml()).name())));
       case RESPONSE ->
           site.grants().of(document).stream()
               .map(Grants.Grant::grantee)

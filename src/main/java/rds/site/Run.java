@@ -4,6 +4,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Failure;
 import rds.merge.Outcome;
 import rds.request.Report;
@@ -100,7 +101,8 @@ public record Run(
   public boolean refusedToDelete() {
     return task != null
         && kind == Kind.SYNC
-        && String.valueOf(error()).matches("(?s)This run would delete .* --allow-deletes.*");
+        && failure != null
+        && failure.cure().filter(cure -> cure.action() == Cure.Action.ALLOW_DELETES).isPresent();
   }
 
   boolean mayPass() {

@@ -2,6 +2,7 @@ package rds.site;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import rds.journal.Differences;
@@ -39,7 +40,7 @@ public final class RunRows {
     for (int i = 0; i < detail.steps().size(); i++) {
       Outcome step = detail.steps().get(i);
       for (Kind kind : Kind.values()) {
-        long kept = step.rows().stream().filter(note -> note.kind() == kind).count();
+        long kept = notes(step).filter(note -> note.kind() == kind).count();
         if (kept > 0) {
           kept += kind == Kind.BAD ? packed(i).count() : 0;
           groups.add(new Group(step.table(), kind, Math.max(kept, counted(step, kind)), kept));
@@ -55,7 +56,7 @@ public final class RunRows {
   public void read(Predicate<Item> reader) {
     for (int i = 0; i < detail.steps().size(); i++) {
       Outcome step = detail.steps().get(i);
-      if (!Stream.concat(step.rows().stream(), packed(i))
+      if (!Stream.concat(notes(step), packed(i))
           .map(note -> new Item(step.table(), note.kind(), note.key(), note.detail(), List.of()))
           .allMatch(reader)) {
         return;
@@ -67,6 +68,13 @@ public final class RunRows {
               detail.run().id(),
               row -> reader.test(new Item(row.table(), row.kind(), row.key(), "", row.cells())));
     }
+  }
+
+  /** Without the examples of what the journal has in full. */
+  private Stream<RowNote> notes(Outcome step) {
+    Set<Kind> changes = Set.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE);
+    return step.rows().stream()
+        .filter(note -> step.pushed() || !isJournalled() || !changes.contains(note.kind()));
   }
 
   private Stream<RowNote> packed(int step) {

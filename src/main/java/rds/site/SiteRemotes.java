@@ -122,7 +122,8 @@ public final class SiteRemotes implements Remotes {
     return find(prefixOrName)
         .orElseThrow(
             () ->
-                Failure.wrong("No remote has that prefix or name. See them with: rds remote list"));
+                Failure.wrong("No remote has that prefix or name.")
+                    .curedBy(Cure.Action.LIST_REMOTES.of("", "See them with: rds remote list")));
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import rds.Cure;
 import rds.Names;
 import rds.task.Bound.Text;
 
@@ -130,9 +131,11 @@ final class RequestRules {
           "A <URL> starts with http:// or https://, or with a remote's name, as in hq:?task=x.");
     }
     if (WITH_LOGIN.matcher(url.text).lookingAt()) {
-      throw url.place.wrong(
-          "A <URL> must hold no login. Store it with: rds remote add URL_PREFIX --user USER"
-              + " --password-file FILE");
+      throw url.place
+          .wrong("A <URL> must hold no login.")
+          .curedBy(
+              Cure.Action.STORE_LOGIN.of(
+                  "", "Store it with: rds remote add URL_PREFIX --user USER --password-file FILE"));
     }
     if (step.nextPage != null && url.text.contains("{page}")) {
       throw step.nextPage.place.wrong("Use either <NextPage> or {page} in the URL, not both.");

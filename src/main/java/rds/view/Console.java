@@ -15,6 +15,7 @@ import rds.database.Pick;
 import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
+import rds.site.Dependents;
 import rds.site.Schedule;
 import rds.site.Site;
 import rds.site.SiteDatabases;
@@ -89,6 +90,7 @@ public final class Console {
           views.create(
               lasting(), view, view.live() ? new Schedule.Live() : choices.periodic(), progress));
     } else if (statement instanceof Sql.DropView drop) {
+      Dependents.warning(new Dependents(site).ofView(drop.name())).ifPresent(output::say);
       output.say(views.drop(drop));
     }
   }

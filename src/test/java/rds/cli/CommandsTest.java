@@ -260,4 +260,29 @@ class CommandsTest {
         .map(line -> line.strip().replaceFirst(" .*", ""))
         .toList();
   }
+
+  @Test
+  void anExportToADashIsPrinted() {
+    site.response("One", "<Task><SyncTable><SQL>SELECT 'é' AS n</SQL></SyncTable></Task>");
+    assertThat(site.ok("export", "One", "-")).contains("<n>é</n>").endsWith("</Response>");
+  }
+
+  @Test
+  void aWrongKeyIsMarkedOnItsOwnLine() {
+    site.response("One", "<Task><SyncTable><SQL>SELECT 'a' AS Email</SQL></SyncTable></Task>");
+    String stream = folder.resolve("one.xml").toString();
+    site.ok("export", "One", stream);
+    String task =
+        TestSite.members("http://127.0.0.1:1/", "").replace("<Key>Email", "\n\n<Key>Mail");
+    assertThat(site.piped(task, "run", "-", "--from", stream).err()).contains("Line 3", "\"Mail\"");
+  }
+
+  @Test
+  void testingAMistypedSqlitePathCreatesNoFile() {
+    Path mistyped = folder.resolve("mistyped.db");
+    assertThat(site.rds("database", "add", "typo", "jdbc:sqlite:" + mistyped).err())
+        .contains("There is no file");
+    assertThat(site.rds("database", "test", "typo").status()).isEqualTo(2);
+    assertThat(mistyped).doesNotExist();
+  }
 }

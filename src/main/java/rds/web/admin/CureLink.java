@@ -21,6 +21,7 @@ public record CureLink(String advice, String label, String href) {
       case ADD_CONTENT -> link("Add a content", "contents/new");
       case ENABLE_CONTENT -> link("Open it, and enable it", "contents/" + subject);
       case NAME_REMOTE -> link("Add a remote with that name", "remotes?name=" + subject + "#edit");
+      case STORE_LOGIN -> link("Store it with a remote", "remotes?scheme=Basic#edit");
       case GET_ACCESS ->
           new CureLink(
               "At the other site, grant the task to an account for this one.",
@@ -33,6 +34,7 @@ public record CureLink(String advice, String label, String href) {
           advice(
               "If that is right, choose \"Run, allowing deletes\" on the run's page, or raise <MaxDelete>.");
       case PROPOSE_TASK -> link("Have them proposed", "start/url?url=" + subject);
+      case LIST_REMOTES -> link("See the remotes", "remotes");
       case LIST_RUNS -> link("See the runs", "runs");
       case SKIP_RUN ->
           advice("To replay without it, add %s to the runs to skip.".formatted(cure.subject()));

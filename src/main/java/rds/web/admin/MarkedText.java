@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** A text, split around the stretch in which it differs from another. */
 public record MarkedText(String head, String changed, String tail) {
-  private static final int CONTEXT = 60;
+  private static final int CONTEXT = 40;
   private static final int LONGEST_CHANGE = 400;
 
   public static MarkedText of(String text, String other) {
