@@ -65,10 +65,7 @@ public final class ChangeSources {
   /** The state is read before the snapshot, so a position never claims more than its rows show. */
   private static LogState seal(Session session, String table) {
     try {
-      LogState state =
-          Log.of(session, table)
-              .map(Log::state)
-              .orElseGet(() -> LogState.blocked(Obstacle.untracked(table)));
+      LogState state = Log.stateOf(session, table);
       if (state instanceof LogState.Working working) {
         working.log().seal();
       }

@@ -50,7 +50,7 @@ record Log(
           .asExpendable();
 
   static List<Log> all(Session session) {
-    if (!session.tables().contains(TRACKED.name())) {
+    if (!session.tables().contains(TRACKED.name()) || Triggers.of(session).isStandby()) {
       return List.of();
     }
     List<Log> listed = listed(session);
@@ -80,6 +80,17 @@ record Log(
     return session
         .locate(table)
         .flatMap(sql -> all(session).stream().filter(log -> log.quoted.equals(sql)).findFirst());
+  }
+
+  /** The state of a table's log, whether it has one or not. */
+  static LogState stateOf(Session session, String table) {
+    Optional<Log> log = of(session, table);
+    if (log.isPresent()) {
+      return log.get().state();
+    }
+    boolean standby = session.tables().contains(TRACKED.name()) && Triggers.of(session).isStandby();
+    return LogState.blocked(
+        standby ? Obstacle.unwritable("It is a standby.") : Obstacle.untracked(table));
   }
 
   /** The log's name for a column of the key. */

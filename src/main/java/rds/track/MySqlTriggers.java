@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -16,7 +15,6 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
-import rds.Failure;
 import rds.database.Session;
 import rds.database.Table;
 import rds.database.TableColumn;
@@ -32,13 +30,7 @@ final class MySqlTriggers extends Triggers {
   /** The errors by which the log itself is missing, altered or forbidden. */
   private static final String NO_LOG = "1054, 1142, 1143, 1146, 1364, 1932";
 
-  /** Those by which a login may not create a trigger that runs as root, or there is no root. */
-  private static final Set<Integer> NOT_ADMINISTRATOR = Set.of(1044, 1142, 1143, 1227, 1419, 1449);
-
   private static final int NO_SUCH_TRIGGER = 1360;
-
-  /** An account of this name is kept for tracking alone, so its triggers may run as itself. */
-  private static final String OWN_ACCOUNT = "rds_triggers";
 
   MySqlTriggers(Session session) {
     super(session);
@@ -64,7 +56,7 @@ final class MySqlTriggers extends Triggers {
     String handler =
         "DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN DECLARE EXIT HANDLER FOR %s BEGIN END; %s END;"
             .formatted(NO_LOG, anyRow);
-    String create = createTrigger();
+    String create = MySqlDefiner.createTrigger(session);
     List<String> triggers = new ArrayList<>();
     BiConsumer<String, String> add =
         (when, body) ->
@@ -114,41 +106,12 @@ final class MySqlTriggers extends Triggers {
         .toList();
   }
 
-  /**
-   * No handler saves a write whose trigger's definer was dropped or lost a right. Only root is sure
-   * to stay, and to exist wherever a dump is restored.
-   */
-  private String createTrigger() {
-    return text("SELECT CURRENT_USER()").startsWith(OWN_ACCOUNT + "@")
-        ? "CREATE TRIGGER"
-        : "CREATE DEFINER = 'root'@'localhost' TRIGGER";
-  }
-
-  /** Tries a trigger out on a table of its own. */
   @Override
   void requireSafe(String log, Table table) {
     if (session.count("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'") == 1) {
       throw refusal(table, "with binlog_format = STATEMENT its log could not be kept or pruned");
     }
-    String trial = log.replace("rds_log", "rds_trial");
-    session.define("CREATE TABLE IF NOT EXISTS %s (id INT PRIMARY KEY)".formatted(trial));
-    try {
-      session.define(
-          "%s %s BEFORE INSERT ON %2$s FOR EACH ROW SET NEW.id = NEW.id"
-              .formatted(createTrigger(), trial));
-      session.update("INSERT INTO " + trial + " VALUES (1)");
-    } catch (DataAccessException e) {
-      throw NOT_ADMINISTRATOR.contains(code(e))
-          ? Failure.failed(
-              ("Cannot track %s: its triggers must run as root@localhost, since every write would fail once their account"
-                      + " lost a right, and this login cannot make such a TRIGGER. Track the table once as the administrator,"
-                      + " with --db JDBC_URL, or as an account named %s that is kept for this alone. Or use <ChangedAt>.")
-                  .formatted(table.name(), OWN_ACCOUNT),
-              e)
-          : e;
-    } finally {
-      session.define("DROP TABLE " + trial);
-    }
+    MySqlDefiner.tryOut(session, log.replace("rds_log", "rds_trial"), table);
   }
 
   static int code(DataAccessException e) {
@@ -217,6 +180,17 @@ final class MySqlTriggers extends Triggers {
   @Override
   LogState state(Log log) {
     return new MySqlLogState(session, log).read();
+  }
+
+  @Override
+  List<String> userFunctions(List<String> names) {
+    return session
+        .jdbc()
+        .queryForList(
+            "SELECT routine_name FROM information_schema.routines WHERE routine_schema = database()"
+                + " AND routine_type = 'FUNCTION' AND FIND_IN_SET(LOWER(routine_name), ?)",
+            String.class,
+            String.join(",", names));
   }
 
   @Override

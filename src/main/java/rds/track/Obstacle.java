@@ -24,6 +24,10 @@ public record Obstacle(String why, String detail) {
     return new Obstacle("the query " + what + ".", "RDS found: " + found + ".");
   }
 
+  static Obstacle unrepeatable(String found) {
+    return inQuery("uses the time, or a function or clause that RDS cannot see through", found);
+  }
+
   /** For the site's admin. */
   public String explanation() {
     return ("Runs compare all rows, because " + why + " " + detail).strip();

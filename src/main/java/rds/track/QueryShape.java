@@ -15,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rds.database.Dialect;
 import rds.database.Query;
@@ -68,8 +69,16 @@ final class QueryShape {
 
   /** Why the result may change though none of {@link #tables} does. */
   Optional<Obstacle> unrepeatable() {
-    String what = "uses the time, or a function or clause that RDS cannot see through";
-    return unrepeatable.stream().findFirst().map(word -> Obstacle.inQuery(what, word));
+    return unrepeatable.stream().findFirst().map(Obstacle::unrepeatable);
+  }
+
+  /** The functions that it calls and that are taken to be built in, in lower case. */
+  Stream<String> functions() {
+    return IntStream.range(0, words.size())
+        .filter(at -> word(at + 1).equals("("))
+        .mapToObj(this::word)
+        .filter(word -> SCALAR.contains(word) || OVER_ROWS.contains(word))
+        .map(word -> word.toLowerCase(Locale.ROOT));
   }
 
   /** Why a change to one row of a driving table may change other rows of the result. */

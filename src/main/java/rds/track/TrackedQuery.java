@@ -36,16 +36,26 @@ final class TrackedQuery {
     return shapes.stream()
         .flatMap(shape -> shape.unrepeatable().stream())
         .findFirst()
-        .or(
-            () ->
-                tables()
-                    .filter(table -> logs.stream().noneMatch(log -> isOf(table, log)))
-                    .findFirst()
-                    .map(
-                        table ->
-                            Obstacle.inQuery(
-                                "reads a view, or a table that <Track> does not list",
-                                String.join(".", table.name()))));
+        .or(this::unlistedTable)
+        .or(this::userFunction);
+  }
+
+  private Optional<Obstacle> unlistedTable() {
+    String what = "reads a view, or a table that <Track> does not list";
+    return tables()
+        .filter(table -> logs.stream().noneMatch(log -> isOf(table, log)))
+        .findFirst()
+        .map(table -> Obstacle.inQuery(what, String.join(".", table.name())));
+  }
+
+  /** A user's function may have the name of one that is built in, here or on another engine. */
+  private Optional<Obstacle> userFunction() {
+    List<String> called = shapes.stream().flatMap(QueryShape::functions).distinct().toList();
+    return called.isEmpty()
+        ? Optional.empty()
+        : Triggers.of(session).userFunctions(called).stream()
+            .findFirst()
+            .map(Obstacle::unrepeatable);
   }
 
   /** Why an entry in the first log may stand for other rows than those made from its own. */

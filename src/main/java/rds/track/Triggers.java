@@ -47,6 +47,11 @@ abstract sealed class Triggers permits PostgresTriggers, MySqlTriggers, SqliteTr
   /** Called once a new log is listed in {@code rds_tracked}, before that commits. */
   void registered(String log) {}
 
+  /** Whether this is a server on which the logs and their lists cannot even be read. */
+  boolean isStandby() {
+    return false;
+  }
+
   /** Fills {@code rds_tracked} again, where a crash empties it. */
   void recover() {}
 
@@ -65,6 +70,11 @@ abstract sealed class Triggers permits PostgresTriggers, MySqlTriggers, SqliteTr
   /** Why a log's {@link #setUp} is no longer as it was. */
   LogState whyNotWhole(Log log) {
     return LogState.outOfDate(log);
+  }
+
+  /** Those of these names, which are in lower case, under which a user has made a function. */
+  List<String> userFunctions(List<String> names) {
+    return List.of();
   }
 
   /** The schema of tables that are named without one. */

@@ -2,10 +2,14 @@ package rds.track;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import rds.testing.Engine;
+import rds.testing.Servers;
 import rds.testing.TestDb;
 
 /** What administrators do to a PostgreSQL database whose table is tracked. */
@@ -127,13 +131,21 @@ class PostgresTrackingTest extends FollowSuite {
   }
 
   @Test
-  void trackingOutlastsTheLossOfUnloggedTables() {
+  void aStandbyComparesAndFollowsOnceItIsPromoted() throws IOException {
+    Servers.Server server = Servers.startPostgres("fsync=off");
+    serveAs(new TestDb(engine(), server.url("postgres")));
+    link.source.sql(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, v TEXT)",
+        "INSERT INTO t VALUES (1, 'a'), (2, 'b')");
     track("t");
     follow(WHOLE);
     write("t");
-    link.source.sql("TRUNCATE rds_tracked, rds_batches, " + log());
+    link.source.sql("CHECKPOINT");
+    Files.createFile(Path.of(link.source.rows("SHOW data_directory").get(0), "standby.signal"));
+    Servers.crash(server);
+    warned("standby");
+    link.source.sql("SELECT pg_promote()");
     compared();
-    assertEqualTables();
     write("t");
     assertThat(followed()).isEqualTo(2);
   }

@@ -1,6 +1,7 @@
 package rds.track;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Map;
@@ -117,6 +118,20 @@ class QueryRulesTest extends FollowSuite {
             assertEqualTo(sql);
           }
         });
+  }
+
+  @Test
+  void aUsersFunctionIsComparedWhateverItsName() {
+    assumeTrue(engine != Engine.SQLITE, "SQLite stores none");
+    link.source.sql(
+        "CREATE FUNCTION total(least_n INTEGER) RETURNS INTEGER "
+            + (engine == Engine.POSTGRES ? "" : "READS SQL DATA ")
+            + "RETURN (SELECT COUNT(*) FROM untracked WHERE n > least_n)");
+    start("SELECT id, total(id) AS v FROM t");
+    link.sync(step);
+    link.source.sql("INSERT INTO untracked VALUES (3)");
+    assertThat(link.run(step).warnings()).singleElement().asString().contains("function");
+    assertThat(copy()).containsExactly("1|1", "2|1", "3|0");
   }
 
   @Test
