@@ -1,13 +1,14 @@
 @import java.util.List
 @import java.util.Map
 @import rds.site.Grants
+@import rds.site.Health
 @import rds.site.Run
 @import rds.site.Standing
 @import rds.site.Words
 @import rds.web.admin.Page
 @param Page page
 @param List<Standing> tasks
-@param List<Standing> troubled
+@param List<Health.Check> troubled
 @param List<Long> edited
 @param List<Standing> coming
 @param Map<Long, String> responses
@@ -17,11 +18,21 @@
 <div class="stack" id="overview" data-live="./">
   <div class="message large ${troubled.isEmpty() ? "ok" : "failed"}">
     <p>
-      <b>${troubled.isEmpty() ? "No task is failing or overdue." : Words.count(troubled.size(), "task") + (troubled.size() == 1 ? " needs" : " need") + " attention."}</b>
+      <b>${troubled.isEmpty() ? "No task is failing or overdue." : Words.count(troubled.size(), troubled.stream().anyMatch(each -> each.subject() == Health.Subject.SCHEMA) ? "thing" : "task") + (troubled.size() == 1 ? " needs" : " need") + " attention."}</b>
       This site has ${Words.count(tasks.size(), "request task")} and ${Words.count(responses.size(), "response task")}.
     </p>
   </div>
-  @for(Standing task : troubled.subList(0, Math.min(troubled.size(), 10)))
+  @for(Health.Check check : troubled.subList(0, Math.min(troubled.size(), 10)))
+    !{var task = check.standing();}
+    @if(task == null)
+    <section class="card">
+      <div class="head">
+        <h2>${Words.heading(check.title())} @template.part.badge(Standing.State.FAILING)</h2>
+        <a class="button" href="${check.subject() == Health.Subject.SCHEMA ? "shared" : "responses/" + check.id()}">Open</a>
+      </div>
+      <p class="words">@template.part.failure(check.trouble())</p>
+    </section>
+    @else
     <form class="card" method="post" action="requests/${task.id()}/run">
       @template.part.csrf(page)
       <div class="head">
@@ -33,6 +44,7 @@
         <small>${Words.count(task.failures(), "failure")} in a row.@if(task.due() != null) Next try: @template.part.when(task.due())@endif</small>
       @endif
     </form>
+    @endif
   @endfor
   @if(troubled.size() > 10)<p><a href="requests">And ${troubled.size() - 10} more</a></p>@endif
   <div class="pair">

@@ -32,7 +32,7 @@ import rds.value.Scratch;
 
 /** One try at applying a run's steps to the fetched rows. It commits nothing. */
 final class Attempt implements AutoCloseable {
-  private record Prepared(RowSelection rows, TableMerge merge) {}
+  private record Prepared(Target target, RowSelection rows, TableMerge merge) {}
 
   private final Run.Setting setting;
   private final Mode mode;
@@ -102,8 +102,11 @@ final class Attempt implements AutoCloseable {
   }
 
   /** Writes the positions that the rows came with, and gives what a live task can wait on. */
-  Optional<Cues> savePositions() {
-    return checkpoints.save();
+  Optional<Cues> savePositions(SkippedRows skipped) {
+    prepared.forEach(
+        (step, its) ->
+            skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
+    return checkpoints.save(step -> prepare(step).merge().outcome().skipped() > 0);
   }
 
   Map<Pull, Outcome> outcomes() {
@@ -149,6 +152,7 @@ final class Attempt implements AutoCloseable {
     }
     Prepared ready =
         new Prepared(
+            target,
             rows,
             new TableMerge(
                 session,

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import rds.database.Session;
 import rds.merge.Target;
 import rds.stream.Dataset;
@@ -55,7 +56,7 @@ final class Checkpoints {
   }
 
   /** Writes the new positions, for the run to commit. Empty if there is nothing to wait on. */
-  Optional<Cues> save() {
+  Optional<Cues> save(Predicate<Pull> skippedRows) {
     List<Cues.Cue> sources = new ArrayList<>();
     List<Instant> due = new ArrayList<>();
     steps.forEach(
@@ -63,7 +64,7 @@ final class Checkpoints {
           for (Pull step : its) {
             // No source can say when there are new rows here.
             due.add(
-                save(step, feed)
+                save(step, feed, skippedRows.test(step))
                     .filter(any -> !step.compareEvery().isZero() && !step.ownIds().writeBack())
                     .orElse(Instant.now().plus(UNWATCHED)));
           }
@@ -77,7 +78,7 @@ final class Checkpoints {
         : Optional.of(new Cues(sources, Collections.min(due)));
   }
 
-  private Optional<Instant> save(Pull step, Feed feed) {
+  private Optional<Instant> save(Pull step, Feed feed, boolean skippedRows) {
     Following its = following.get(step);
     if (its == null) {
       return Optional.empty();
@@ -94,6 +95,6 @@ final class Checkpoints {
     if (position.isEmpty()) {
       its.forget();
     }
-    return position.map(its::reached);
+    return position.map(value -> skippedRows ? its.stay() : its.reached(value));
   }
 }

@@ -47,6 +47,7 @@ final class Comparison implements RowSelection, Scope {
   private final KeySet stillKnown = new KeySet();
   private @Nullable Long sum;
   private int cells;
+  private long sourceRows;
 
   /** Null while unknown, and for good if all rows are to be fetched. */
   private @Nullable KeySet differing;
@@ -139,6 +140,7 @@ final class Comparison implements RowSelection, Scope {
   int learn(Digest theirs, int room) {
     if (sum == null) {
       sum = theirs.sum();
+      sourceRows = theirs.rows();
       long estimate = local.estimate(theirs);
       differing = estimate == 0 ? new KeySet() : null;
       // Past this, a sketch and the rows together would cost more than all of the rows.
@@ -181,6 +183,11 @@ final class Comparison implements RowSelection, Scope {
 
   Want wantDigest() {
     return new Want(selection, sum, cells, null);
+  }
+
+  /** How many rows the source has in all. */
+  long sourceRows() {
+    return sourceRows;
   }
 
   @Override

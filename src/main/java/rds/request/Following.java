@@ -60,6 +60,17 @@ final class Following {
     positions.forget(id);
   }
 
+  /**
+   * Keeps a step that skipped rows where it was, so that its next run meets them again. Like {@link
+   * #reached}, it says when the next comparison is due.
+   */
+  Instant stay() {
+    if (from == null) {
+      forget();
+    }
+    return (from == null ? Instant.now() : from.compared()).plus(step.compareEvery());
+  }
+
   /** Saves where the rows have brought the step, and says when its next comparison is due. */
   Instant reached(String value) {
     Position next = new Position(id, task, value, from == null ? Instant.now() : from.compared());

@@ -56,6 +56,7 @@ final class Run {
   private final Drift drift;
   private final List<RequestTask.Step> steps;
   private final Set<String> warnings = new LinkedHashSet<>();
+  private final SkippedRows skipped = new SkippedRows();
   private @Nullable Attempt attempt;
   private @Nullable Cues cues;
 
@@ -114,7 +115,7 @@ final class Run {
     if (mode != Mode.APPLY) {
       return Optional.empty();
     }
-    Optional<Cues> next = attempt.savePositions();
+    Optional<Cues> next = attempt.savePositions(skipped);
     transaction.commit();
     fetcher.committed();
     return next;
@@ -147,7 +148,10 @@ final class Run {
         .outcomes()
         .forEach(
             (step, outcome) ->
-                outcomes.add(writeBack.addTo(step, outcome).noting(drift.notes(step))));
+                outcomes.add(
+                    skipped
+                        .judge(step, outcome, writeBack.addTo(step, outcome))
+                        .noting(drift.notes(step))));
     outcomes.addAll(attempt.cascaded());
     return outcomes;
   }

@@ -42,11 +42,7 @@ public record Standing(
     RUNNING,
     NEW,
     PARTIAL,
-    OK;
-
-    public boolean troubled() {
-      return this == FAILING || this == INCOMPLETE || this == OVERDUE;
-    }
+    OK
   }
 
   public State state() {

@@ -105,6 +105,9 @@ final class Bound {
     @XmlElement(name = "MaxDelete")
     @Nullable Text maxDelete;
 
+    @XmlElement(name = "MaxSkip")
+    @Nullable Text maxSkip;
+
     @XmlElement(name = "BadRows")
     @Nullable String badRows;
 

@@ -89,6 +89,7 @@ final class RequestRules {
             step.createTable,
             deleteMissing(step),
             "Skip".equals(step.badRows),
+            maxSkip(step),
             "Off".equals(step.triggers),
             "Last".equals(step.duplicates),
             compareEvery(step),
@@ -187,10 +188,18 @@ final class RequestRules {
     if (!Boolean.TRUE.equals(step.deleteMissing)) {
       return null;
     }
-    String limit = Text.of(step.maxDelete);
-    if (limit == null) {
-      return new MaxDelete.Cautious();
+    return step.maxDelete == null ? new MaxDelete.Cautious() : limit(step.maxDelete.text);
+  }
+
+  private static MaxSkip maxSkip(Bound.Step step) {
+    if (step.maxSkip != null && !"Skip".equals(step.badRows) && step.writeBack == null) {
+      throw step.maxSkip.place.wrong(
+          "<MaxSkip> limits <BadRows>Skip</BadRows>. Add that, or remove this.");
     }
+    return step.maxSkip == null ? MaxSkip.DEFAULT : new MaxSkip(limit(step.maxSkip.text));
+  }
+
+  private static MaxDelete limit(String limit) {
     return limit.endsWith("%")
         ? new MaxDelete.Percent(Double.parseDouble(limit.replace("%", "")))
         : new MaxDelete.Count(Long.parseLong(limit));

@@ -12,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.Threads;
 import rds.testing.Engine;
+import rds.testing.Servers;
 import rds.testing.TestDb;
 
 class OwnTableTest {
@@ -80,6 +81,21 @@ class OwnTableTest {
     prepare(db, OwnTable.of("rds_kept", "Keeping", "id INT PRIMARY KEY"));
     db.sql("DELETE FROM rds_notes", "DELETE FROM rds_kept");
     assertThat(db.rows("SELECT tablename FROM pg_publication_tables")).containsExactly("rds_kept");
+  }
+
+  @Test
+  void aTableThatWouldStopASubscriberIsLeftToTheAdmin() {
+    TestDb db =
+        new TestDb(
+                Engine.POSTGRES,
+                Servers.startPostgres("wal_level=logical", "fsync=off").url("postgres"))
+            .sql(
+                "CREATE PUBLICATION everything FOR ALL TABLES",
+                "SELECT pg_create_logical_replication_slot('subscriber', 'pgoutput')");
+    assertThatThrownBy(() -> prepare(db, FIRST))
+        .hasMessageContainingAll("subscriber", "CREATE TABLE rds_notes (id INT PRIMARY KEY)");
+    db.sql("CREATE TABLE rds_notes (id INT PRIMARY KEY)");
+    prepare(db, FIRST);
   }
 
   private static void prepare(TestDb db, OwnTable table) {

@@ -11,13 +11,17 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import rds.testing.TestSite;
+import rds.testing.Visitor;
 import rds.testing.Web;
 
-/** The command, the health check, the metric and the webhook agree on what is trouble. */
+/**
+ * The command, the health check, the metric, the webhook and the Overview agree on what is trouble.
+ */
 class HealthTest {
   private final Web web = new Web();
   private TestSite site;
   private String[] admin;
+  private Visitor visitor;
 
   @BeforeEach
   void serve(@TempDir Path folder) {
@@ -30,7 +34,7 @@ class HealthTest {
             "CREATE TABLE copy (id INTEGER PRIMARY KEY, v VARCHAR(3))")
         .insert("source", IntStream.range(0, 40).mapToObj(i -> new Object[] {i, "ok"}).toList());
     site.response("Source", "<Task><SyncTable><Name>source</Name></SyncTable></Task>", "anonymous");
-    site.serve();
+    visitor = Visitor.admin(site.serve(), "ada");
     site.request(
         "Copy",
         "<Task><SyncTable><URL>%s</URL><Name>copy</Name><Key>id</Key><BadRows>Skip</BadRows></SyncTable></Task>"
@@ -69,6 +73,30 @@ class HealthTest {
     assertRecovered("Copy");
   }
 
+  @Test
+  void tooManySkippedRows() {
+    site.database().sql("UPDATE source SET v = 'too long' WHERE id = 0");
+    assertThat(site.rds("run", "Copy").status()).isEqualTo(3);
+    assertAll("Copy", 0, 200);
+
+    site.database().sql("UPDATE source SET v = 'too long' WHERE id < 11");
+    assertThat(site.rds("run", "Copy").status()).isEqualTo(3);
+    assertTrouble("Copy", "skipped 11 of 40 rows for copy");
+
+    site.database().sql("UPDATE source SET v = 'ok'");
+    site.ok("run", "Copy");
+    assertRecovered("Copy");
+  }
+
+  @Test
+  void duplicatesAreNamedButAreNoTrouble() {
+    site.request(
+        "Twice", TestSite.members(web.on("/twice", TestSite.stream("a@x=Ada", "a@x=Ida")), ""));
+    assertThat(List.of(site.ok("run", "Twice"), site.ok("verify", "Twice")))
+        .allMatch(text -> text.contains("The source sent 1 duplicate for ccMembers."));
+    site.ok("status");
+  }
+
   private void assertTrouble(String task, String words) {
     await().untilAsserted(() -> assertAll(task, 1, 503, "failing"));
     assertThat(
@@ -89,6 +117,7 @@ class HealthTest {
         .containsExactly(events);
     assertThat(site.rds("status").status()).isEqualTo(troubled);
     assertThat(site.get("/health/tasks").statusCode()).isEqualTo(status);
+    assertThat(visitor.page("").contains("1 task needs attention")).isEqualTo(troubled == 1);
     assertThat(site.get("/metrics", admin).body())
         .contains("rds_task_troubled{task=\"" + task + "\"} " + troubled);
   }

@@ -84,6 +84,7 @@ class TaskXmlTest {
             true,
             new MaxDelete.Percent(12.5),
             true,
+            MaxSkip.DEFAULT,
             false,
             false,
             Duration.ofHours(1),

@@ -10,6 +10,7 @@ import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.servlet.ModelAndView;
 import rds.site.Document;
+import rds.site.Health;
 import rds.site.Runs;
 import rds.site.Site;
 import rds.site.Standing;
@@ -32,7 +33,8 @@ final class Overview {
     site.documents()
         .list(Document.Kind.RESPONSE)
         .forEach(task -> responses.put(task.id(), task.name()));
-    if (tasks.isEmpty() && responses.isEmpty()) {
+    List<Health.Check> troubles = new Health(site).troubles();
+    if (tasks.isEmpty() && responses.isEmpty() && troubles.isEmpty()) {
       return Pages.show("guide");
     }
     List<Standing> coming =
@@ -43,7 +45,7 @@ final class Overview {
             .toList();
     return Pages.show("overview")
         .addObject("tasks", tasks)
-        .addObject("troubled", tasks.stream().filter(task -> task.state().troubled()).toList())
+        .addObject("troubled", troubles)
         .addObject("edited", site.timetable().editedSinceFailing())
         .addObject("coming", coming)
         .addObject("responses", responses)

@@ -1,0 +1,46 @@
+package rds.request;
+
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import rds.database.Session;
+import rds.merge.Outcome;
+import rds.merge.Target;
+import rds.task.Pull;
+
+/**
+ * Holds the rows that steps have skipped against their {@code MaxSkip}. The measure is all of the
+ * source's rows, of which a step that compares or follows changes receives only a few.
+ */
+final class SkippedRows {
+  private final Map<Pull, Long> sourceRows = new HashMap<>();
+
+  /** Learns how many rows the step's source has. Called before the commit. */
+  void measure(Pull step, Outcome merged, RowSelection rows, Target target, Session session) {
+    long total = merged.received();
+    if (rows instanceof Comparison comparison) {
+      total = Math.max(total, comparison.sourceRows());
+    } else if (rows instanceof ChangedRows && !step.maxSkip().allows(merged.skipped(), total)) {
+      // A change log does not say how many rows there are, and the copy has about as many.
+      total = Math.max(total, session.count("SELECT COUNT(*) FROM " + target.covered()));
+    }
+    sourceRows.put(step, total);
+  }
+
+  /** The step's whole outcome, in which the rows that could not be written back count too. */
+  Outcome judge(Pull step, Outcome merged, Outcome whole) {
+    if (!sourceRows.containsKey(step)) {
+      return whole;
+    }
+    long total = sourceRows.get(step) + whole.sent() + whole.skipped() - merged.skipped();
+    return step.maxSkip().allows(whole.skipped(), total)
+        ? whole
+        : whole.withTooManySkipped(
+            String.format(
+                Locale.ROOT,
+                "The last run skipped %,d of %,d rows for %s. Mend the bad rows, or allow that many with <MaxSkip>.",
+                whole.skipped(),
+                total,
+                whole.table()));
+  }
+}
