@@ -19,9 +19,9 @@ final class Amendment {
       Table table,
       List<TableColumn> by,
       List<TableColumn> set,
-      @Nullable String criteria) {
+      @Nullable String criteria, boolean triggersOff) {
     List<Mapped> fields = Stream.concat(by.stream(), set.stream()).map(Mapped::asStored).toList();
-    Target target = new Target(table, fields, by.size(), criteria, null, false);
+    Target target = new Target(table, fields, by.size(), criteria, null, false, List.of(), triggersOff ? Target.Rules.WITHOUT_TRIGGERS : Target.Rules.USUAL);
     tally = new Tally(target);
     stage = new Stage(session, target, tally);
   }

@@ -14,7 +14,7 @@ import rds.value.Scratch;
 import rds.value.Spool;
 import rds.value.ValueType;
 
-/** One field's references to rows of its own table that have no local id yet. */
+/** One field's references to rows that have no local id yet. */
 final class Forward {
   private final Stage stage;
   private final Tally tally;
@@ -43,7 +43,8 @@ final class Forward {
             target.table(),
             target.key(),
             List.of(target.columns().get(field)),
-            target.criteria());
+            target.criteria(),
+            target.rules().triggersOff());
   }
 
   void clear() {

@@ -17,6 +17,10 @@ import rds.value.Row;
  */
 public final class Merge {
   private final List<TableMerge> tables;
+  
+  /** Those that look ids up in a later table, as one table of each circle must. */
+  private final List<TableMerge> lookingAhead = new ArrayList<>();
+
   private final Rows rows;
   private final Witness witness;
   private final TriggerWrites triggers;
@@ -57,6 +61,11 @@ public final class Merge {
   public List<TableMerge> apply(boolean trial, boolean unguarded) {
     if (trial) {
       tables.forEach(table -> table.stage.trial());
+    }
+    for (int i = 0; i < tables.size(); i++) {
+      if (tables.get(i).awaitRowsOf(tables.subList(i + 1, tables.size()))) {
+        lookingAhead.add(tables.get(i));
+      }
     }
     for (List<List<TableMerge>> left = waves(); !left.isEmpty(); ) {
       left = apply(left, trial, unguarded);
@@ -119,24 +128,27 @@ public final class Merge {
       }
       progress.begin("Writing " + names());
       deletes.addAll(0, removals);
-      if (last && wave.stream().noneMatch(TableMerge::waits)) {
+      if (last && Stream.concat(wave.stream(), lookingAhead.stream()).noneMatch(TableMerge::waits)) {
         upserts.addAll(writes);
       } else if (writeEarly(writes, deletes)) {
-        wave.forEach(table -> table.complete(witness, progress, true));
+        wave.forEach(table -> table.complete(witness, progress, !lookingAhead.contains(table)));
       } else {
         wave.forEach(table -> table.complete(witness, progress, false));
         upserts.addAll(writes);
         unfinished.addAll(wave);
       }
     }
+    // Before the deletions, which an old reference could stand in the way of.
+    lookingAhead.forEach(table -> table.complete(witness, progress, false));
     upserts.sort(Comparator.comparingInt(TriggerWrites::turn));
     new Changes(upserts, deletes, witness, progress).apply();
     restoreCascaded();
     if (!insufficient().isEmpty()) {
       return List.of();
     }
-    unfinished.forEach(table -> table.complete(witness, progress, true));
+    unfinished.forEach(table -> table.complete(witness, progress, !lookingAhead.contains(table)));
     if (again.isEmpty()) {
+      lookingAhead.forEach(table -> table.complete(witness, progress, true));
       triggers.repair(unguarded);
     }
     return insufficient().isEmpty() ? again : List.of();

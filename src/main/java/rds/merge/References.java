@@ -9,19 +9,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
+import rds.database.Table;
 import rds.value.BadValue;
 import rds.value.Row;
 import rds.value.Scratch;
 
 /**
- * Translates one step's {@code Lookup} fields as its rows arrive. A reference to a row of the same
- * table that has no local id yet is left out, and filled in once that row is there.
+ * Translates one step's {@code Lookup} fields as its rows arrive. A reference to a row that has no local id yet, in the same
+ * table or, in a circle, in a later one, is left out, and filled in once that row is there.
  */
 final class References {
   private final Stage stage;
   private final Scratch scratch;
   private final Target target;
   private final Map<Integer, Forward> forwards = new TreeMap<>();
+  
+  /** Those of other tables, which join the forwards if their table turns out to be written later. */
+  private final Map<Integer, Forward> spare = new TreeMap<>();
+
   private @Nullable Dictionary[] ids = {};
 
   References(Stage stage, Tally tally, Scratch scratch) {
@@ -35,8 +40,22 @@ final class References {
           && field.looksUpIn(target.table())
           && Forward.provider(target, lookup) >= 0) {
         forwards.put(i, new Forward(stage, tally, scratch, i, lookup));
+      } else if (lookup != null && field.column().nullable()) {
+        spare.put(i, new Forward(stage, tally, scratch, i, lookup));
       }
     }
+  }
+
+  /** Lets references to these tables wait for them, and says whether there are any. */
+  boolean awaitRowsOf(List<Table> later) {
+    int before = forwards.size();
+    spare.forEach(
+        (field, forward) -> {
+          if (later.stream().anyMatch(target.fields().get(field)::looksUpIn)) {
+            forwards.put(field, forward);
+          }
+        });
+    return forwards.size() > before;
   }
 
   boolean mayLookForward() {
@@ -85,7 +104,7 @@ final class References {
    */
   void close(int rows) {
     ids = new Dictionary[0];
-    List<Forward> waiting = waiting();
+    List<Forward> waiting = waiting().stream().filter(each -> !spare.containsValue(each)).toList();
     if (waiting.isEmpty()) {
       return;
     }

@@ -227,7 +227,13 @@ public final class TableMerge {
     return target.fields().stream().anyMatch(field -> field.looksUpIn(other.target.table()));
   }
 
-  /** Whether some rows refer to new rows of this table. */
+  /** Lets references to these tables be written last, and says whether there are any. */
+  boolean awaitRowsOf(List<TableMerge> later) {
+    return references != null
+        && references.awaitRowsOf(later.stream().map(other -> other.target.table()).toList());
+  }
+
+  /** Whether some rows refer to new rows of this table, or of a later one. */
   boolean waits() {
     return references != null && references.areWaiting();
   }

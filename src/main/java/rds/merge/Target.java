@@ -39,6 +39,9 @@ public record Target(
    */
   public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
     public static final Rules USUAL = new Rules(false, false, false);
+
+    /** Triggers that cannot be kept from firing still fire. */
+    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false);
   }
 
   public Target(

@@ -85,6 +85,8 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
         step.with(
             step.fields().stream()
                 .filter(field -> offer.column(field.alias()).isPresent())
+                // A column that this very run adds holds nothing to send.
+                .filter(field -> !step.createTable() || table.column(field.name()).isPresent())
                 .toList(),
             OwnIds.NONE);
     List<Mapped> synced =
@@ -117,7 +119,8 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
         List.of(
             new Patch.Step(
                 Patch.Action.AMEND,
-                new Target(table, fields, 1, null, null, false),
+                // A trigger could change values that the source has just been sent.
+                new Target(table, fields, 1, null, null, false, List.of(), Target.Rules.WITHOUT_TRIGGERS),
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
     Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
     transaction.beginDdl();

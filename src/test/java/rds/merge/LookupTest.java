@@ -37,6 +37,48 @@ class LookupTest extends OwnIdsSuite {
   }
 
   @Test
+  void aChildsStepMayComeBeforeItsParents() {
+    add(link.source, "Ada", "Ben");
+    add(link.target, "Zoe");
+    link.source.sql("INSERT INTO regs (person, course) VALUES (1, 'clay'), (2, 'sails')");
+    String steps = regs("") + people("");
+    link.sync(steps);
+    assertThat(relations(link.target)).contains("Ada|clay", "Ben|sails");
+    assertQuiet(steps);
+  }
+
+  @Test
+  void twoTablesMayLookEachOtherUp() {
+    link.both(
+        "ALTER TABLE people ADD first_reg INT",
+        "ALTER TABLE people ADD FOREIGN KEY (first_reg) REFERENCES regs (id)");
+    add(link.source, "Ada");
+    add(link.target, "Zoe");
+    link.target.sql("INSERT INTO regs (person, course) VALUES (1, 'own')");
+    link.source.sql(
+        "INSERT INTO regs (person, course) VALUES (1, 'clay')", "UPDATE people SET first_reg = 1");
+    url =
+        link.serve(
+            "both",
+            "<SyncTable><Name>people</Name><RowAlias>p</RowAlias></SyncTable>"
+                + "<SyncTable><Name>regs</Name><RowAlias>r</RowAlias></SyncTable>");
+    String steps =
+        regs(DELETE + "<MaxDelete>100%</MaxDelete>")
+            + people("<Field><Name>first_reg</Name>" + LOOKUP.replace("people", "regs") + "</Field>");
+    String first = "SELECT p.name, r.course FROM people p JOIN regs r ON r.id = p.first_reg";
+    link.sync(steps);
+    assertThat(link.target.rows(first)).containsExactly("Ada|clay");
+
+    link.source.sql(
+        "INSERT INTO regs (person, course) VALUES (1, 'sails')",
+        "UPDATE people SET first_reg = 2",
+        "DELETE FROM regs WHERE id = 1");
+    link.sync(steps);
+    assertThat(link.target.rows(first)).containsExactly("Ada|sails");
+    assertQuiet(steps);
+  }
+
+  @Test
   void anAmbiguousMatchIsABadRow() {
     add(link.source, "Ada", "Ben", "Ben", "Cy");
     add(link.target, "Ada", "Ada", "Ben", "Cy");

@@ -1,6 +1,7 @@
 package rds.writeback;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -22,6 +23,7 @@ import rds.database.Session;
 import rds.merge.Outcome;
 import rds.merge.RowNote;
 import rds.request.Report;
+import rds.testing.Engine;
 import rds.testing.OwnIdsSuite;
 import rds.testing.TestSite;
 import rds.testing.Web;
@@ -54,6 +56,26 @@ class WriteBackTest extends OwnIdsSuite {
         .containsExactly("Cy|4", "Ben|2", "Dee|3", "Private|NULL");
     assertThat(link.target.rows("SELECT * FROM rds_outbox")).isEmpty();
     assertQuiet(steps);
+  }
+
+  @Test
+  void sendsRowsInTheRunThatAddsAColumn() {
+    link.source.sql("ALTER TABLE regs ADD room INT");
+    add(link.source, "Ada");
+    link.sync(people(""));
+    link.target.sql("INSERT INTO regs (person, course) VALUES (1, 'clay')");
+    assertThat(link.sync(regs(WRITE_BACK + CREATE + fields("room"))).sent()).isEqualTo(1);
+    assertThat(link.source.rows("SELECT course, room FROM regs")).containsExactly("clay|NULL");
+  }
+
+  @Test
+  void storingASentRowsKeyLetsNoTriggerChangeItsValues() {
+    assumeTrue(engine == Engine.SQLITE);
+    add(link.target, "Ada");
+    link.target.sql(
+        "CREATE TRIGGER shout AFTER UPDATE ON people BEGIN UPDATE people SET name = upper(name); END");
+    link.sync(people(WRITE_BACK));
+    assertThat(link.target.rows("SELECT hq, name FROM people")).containsExactly("1|Ada");
   }
 
   @Test
