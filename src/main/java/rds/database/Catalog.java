@@ -313,15 +313,6 @@ class Catalog {
         Stream.concat(first.columns().stream(), next.columns().stream()).toList());
   }
 
-  final List<String> cascades(String written) {
-    return find(written).stream()
-        .flatMap(table -> referrers(table).stream())
-        .filter(ForeignKey::cascades)
-        .map(key -> find(key.child().table()).map(Table::name).orElse(key.child().table()))
-        .distinct()
-        .toList();
-  }
-
   private static Fill fill(ResultSet column) throws SQLException {
     // Oracle streams this value, so it can be read only once, and before the later ones.
     String given = column.getString("COLUMN_DEF");

@@ -107,11 +107,6 @@ public final class Session implements AutoCloseable {
     return catalog.find(name);
   }
 
-  /** The tables whose rows a foreign key deletes or changes along with this one's. */
-  public List<String> cascadesFrom(String table) {
-    return catalog.cascades(table);
-  }
-
   /** A table's {@link Table#sql}, which costs much less than describing it. */
   public Optional<String> locate(String name) {
     return catalog.locate(name).map(catalog::sql);

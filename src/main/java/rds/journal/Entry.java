@@ -68,7 +68,7 @@ public record Entry(
             image.table(),
             image.columns(),
             image.criteria(),
-            image.cascaded());
+            image.cascaded(), image.triggersOff());
     return parts.stream()
         .filter(part -> image.kind() == Image.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))
@@ -124,7 +124,8 @@ public record Entry(
         .attribute("image", image.kind())
         .attribute("table", image.table())
         .attribute("criteria", image.criteria())
-        .attribute("cascaded", image.cascaded());
+        .attribute("cascaded", image.cascaded())
+.attribute("triggersOff", image.triggersOff());
     for (Image.Field field : image.columns()) {
       out.start("Column").attribute("name", field.name()).attribute("role", field.role());
       Dataset.writeType(field.type(), out);
@@ -176,6 +177,7 @@ public record Entry(
     String table = in.required("table");
     String criteria = in.attribute("criteria");
     boolean cascaded = "true".equals(in.attribute("cascaded"));
+    boolean triggersOff = "true".equals(in.attribute("triggersOff"));
     List<Image.Field> fields = new ArrayList<>();
     List<Block> blocks = new ArrayList<>();
     while (in.child()) {
@@ -195,7 +197,7 @@ public record Entry(
       }
       in.xml().skipElement();
     }
-    return new Part(merge, new Image(kind, table, fields, criteria, cascaded), blocks);
+    return new Part(merge, new Image(kind, table, fields, criteria, cascaded, triggersOff), blocks);
   }
 
   static Failure damaged(long run, String how) {

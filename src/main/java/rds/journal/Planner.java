@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import rds.database.Enforcement;
 import rds.database.Session;
 import rds.database.Table;
 import rds.database.TableSchema;
@@ -101,34 +102,31 @@ record Planner(Journal journal, Session session, Steps steps) {
       return Stream.of(steps.of(Action.PUT, run, part, any -> Use.MATCH));
     }
     Function<Field, Use> written = written(entry, part);
-    if (TableSchema.of(session, steps.table(part)).isPlain() || !overrulesTriggers(part)) {
-      Function<Field, Use> whole = whole(part);
-      return Stream.of(
-          steps.of(
-              Action.PUT,
-              run,
-              part,
-              field ->
-                  written.apply(field) == Use.SKIP ? whole.apply(field) : written.apply(field)));
+    Function<Field, Use> whole = whole(part);
+    if (part.image().columns().stream()
+        .noneMatch(field -> written.apply(field) == Use.SKIP && whole.apply(field) == Use.MATCH)) {
+      Function<Field, Use> either =
+          field -> written.apply(field) == Use.SKIP ? whole.apply(field) : written.apply(field);
+      return Stream.of(steps.of(Action.PUT, run, part, either));
     }
     return Stream.of(
         steps.of(Action.AMEND, run, part, written),
-        steps.of(Action.SUPPLY, run, part, whole(part)));
+        steps.of(Action.SUPPLY, run, part, whole));
   }
 
   private static Use key(Field field) {
     return field.role() == Role.KEY ? Use.FIND : Use.SKIP;
   }
 
-  /** To insert a row as it was, whatever a trigger would make of it. */
+  /** To insert a row as it was, whatever a trigger makes of it or a circle leaves for later. */
   private Function<Field, Use> whole(Part part) {
-    boolean insisting =
-        !TableSchema.of(session, steps.table(part)).isPlain() && overrulesTriggers(part);
+    TableSchema schema = TableSchema.of(session, steps.table(part));
+    boolean insisting = !schema.isPlain() && overrulesTriggers(part);
     return field ->
         switch (field.role()) {
           case KEY -> Use.FIND;
           case WRITTEN -> Use.MATCH;
-          case KEPT -> insisting ? Use.MATCH : Use.FILL;
+          case KEPT -> insisting || schema.refersBy(field.name()) ? Use.MATCH : Use.FILL;
           case EMPTY -> Use.SKIP;
         };
   }
@@ -136,10 +134,7 @@ record Planner(Journal journal, Session session, Steps steps) {
   /** To check an inserted row. Undoing a later update may have made a trigger stamp it again. */
   private Function<Field, Use> asLeft(Part part) {
     Table table = steps.table(part);
-    List<Trigger> stamping =
-        overrulesTriggers(part)
-            ? List.of()
-            : TableSchema.of(session, table).triggersOn(Trigger.Event.UPDATE);
+    List<Trigger> stamping = overrulesTriggers(part) ? List.of() : onUpdate(part);
     return field ->
         switch (field.role()) {
           case KEY -> Use.FIND;
@@ -224,6 +219,10 @@ record Planner(Journal journal, Session session, Steps steps) {
 
   /** Whether a value stays as it is written, or can be put right if a trigger overwrites it. */
   private boolean overrulesTriggers(Part part) {
-    return TableSchema.of(session, steps.table(part)).isPlain();
+    return Enforcement.of(session).obstacle(onUpdate(part)).isEmpty();
+  }
+
+  private List<Trigger> onUpdate(Part part) {
+    return TableSchema.of(session, steps.table(part)).triggersOn(Trigger.Event.UPDATE);
   }
 }

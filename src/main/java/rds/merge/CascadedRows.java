@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import rds.database.ForeignKey;
 import rds.database.Query;
 import rds.database.Refusal;
+import rds.database.Table;
 import rds.database.TableSchema;
 import rds.database.Trigger;
 import rds.value.Row;
@@ -73,7 +74,7 @@ final class CascadedRows {
    * @param query the number of the query that found it, from 1
    * @return whether the row's own children are yet to be looked for
    */
-  boolean reach(Row row, ForeignKey key, boolean deleting, int query, Predicate<Row> permitted) {
+  boolean reach(Row row, ForeignKey key, Table parent, boolean deleting, int query, Predicate<Row> permitted) {
     if (deleting ? !isNew(gone, row, query) : gone.get(row, identity) != 0) {
       return false;
     }
@@ -89,7 +90,7 @@ final class CascadedRows {
             new RowNote(
                 deleting ? RowNote.Kind.DELETE : RowNote.Kind.UPDATE,
                 key(row),
-                "by its foreign key to " + key.parent().table()));
+                "by its foreign key to " + parent.name()));
       }
     }
     if (!deleting) {
@@ -118,7 +119,7 @@ final class CascadedRows {
   private String key(Row row) {
     return IntStream.of(table.identity())
         .limit(10)
-        .mapToObj(i -> Tally.value(table.columns().get(i), row, i))
+        .mapToObj(i -> Tally.value(table.table().column(table.columns().get(i).name()).orElseThrow(), row, i))
         .collect(joining(", "));
   }
 

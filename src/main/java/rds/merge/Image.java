@@ -11,9 +11,10 @@ import rds.value.ValueType;
  * @param columns those of the key first
  * @param criteria the step's, where the key alone does not tell rows apart
  * @param cascaded whether a foreign key changed them, along with the merge's other rows
+ * @param triggersOff whether undo and replay keep the table's triggers from firing, where they can
  */
 public record Image(
-    Kind kind, String table, List<Field> columns, @Nullable String criteria, boolean cascaded) {
+    Kind kind, String table, List<Field> columns, @Nullable String criteria, boolean cascaded, boolean triggersOff) {
   /** When the rows looked so. An update leaves two images, which pair up by key. */
   public enum Kind {
     INSERTED,

@@ -51,6 +51,7 @@ final class Intake implements RowSink {
   private Row spare = new Row();
   private @Nullable References references;
   private boolean keyConverted;
+  private boolean takesEmptyKeys;
   private int batched;
   private int rows;
 
@@ -77,6 +78,12 @@ final class Intake implements RowSink {
       }
       positions[i] = aliases.indexOf(alias);
     }
+  }
+
+  /** For rows that the table itself once held. */
+  Intake takingEmptyKeys() {
+    takesEmptyKeys = true;
+    return this;
   }
 
   /** Translates the fields that have a lookup. */
@@ -174,7 +181,7 @@ final class Intake implements RowSink {
       batch.addAbsent();
     }
     int added = batch.size() - 1;
-    if (index < target.keys() && batch.from(added) == batch.to(added)) {
+    if (index < target.keys() && batch.from(added) == batch.to(added) && !(takesEmptyKeys && batch.hasValue(added))) {
       throw new BadValue("is empty, and a key must have a value");
     }
     if (batch.hasValue(added)) {

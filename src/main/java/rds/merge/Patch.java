@@ -5,9 +5,11 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
@@ -134,6 +136,7 @@ public final class Patch {
     List<Change> upserts = new ArrayList<>();
     List<Change> deletes = new ArrayList<>();
     List<Bench> twinned = new ArrayList<>();
+    List<Bench> written = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
       if (step.target().keys() == 0) {
@@ -149,6 +152,9 @@ public final class Patch {
       }
       Match match = Match.of(bench.stage(), bench.stage().rows);
       unmatched.andNot(match.matched);
+      if (Set.of(Action.ADD, Action.PUT, Action.AMEND).contains(step.action())) {
+        written.add(bench);
+      }
       switch (step.action()) {
         case EXPECT, EXPECT_CASCADE -> {
           requireNone(unmatched, bench, "gone");
@@ -174,13 +180,31 @@ public final class Patch {
       }
     }
     progress.begin("Writing");
+    List<Change> firing =
+        Stream.concat(upserts.stream(), deletes.stream())
+            .filter(change -> !change.pending.isEmpty() && change.firesTriggers())
+            .toList();
     new Changes(upserts, deletes, witness, progress).apply();
+    repair(written, firing);
     for (Bench bench : twinned) {
       requireNone(
           Match.of(bench.stage(), bench.stage().rows).changed,
           bench,
           "among several of one key, with no primary key to tell them apart");
     }
+  }
+
+  /** Gives the steps' rows their values again, where the triggers of these writes changed them. */
+  private void repair(List<Bench> written, List<Change> firing) {
+    List<Change> repairs = new ArrayList<>();
+    for (Bench bench : written) {
+      Table table = bench.stage().target.table();
+      if (firing.stream().anyMatch(each -> each.stage.effects().mayWrite(each.event(), table))) {
+        Match match = Match.of(bench.stage(), bench.stage().rows);
+        repairs.add(change(RowNote.Kind.UPDATE, bench, match, match.changed).asRepair());
+      }
+    }
+    new Changes(repairs, List.of(), witness.silent(), progress).apply();
   }
 
   /** Locks rows before they are checked, or another could change them between check and write. */
@@ -244,7 +268,7 @@ public final class Patch {
     bench.stage().rows.clear();
     BitSet all = new BitSet();
     try (Loader loader = new Loader()) {
-      Intake intake = new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress);
+      Intake intake = new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress).takingEmptyKeys();
       step.rows().accept(intake::accept);
       intake.pause();
       all.set(0, intake.rows());

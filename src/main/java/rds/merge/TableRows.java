@@ -93,7 +93,7 @@ record TableRows(Session session, Table table, List<TableColumn> columns, int ke
           new Image.Field(
               column.name(), column.type(), fields.size() < keys ? Image.Role.KEY : role));
     }
-    return new Image(kind, table.written(), fields, null, cascaded);
+    return new Image(kind, table.written(), fields, null, cascaded, false);
   }
 
   /**

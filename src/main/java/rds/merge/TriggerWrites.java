@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Trigger.Event;
 
 /** Watches for what a merge's triggers do to rows other than their own, and puts it right. */
 final class TriggerWrites {
@@ -33,11 +34,24 @@ final class TriggerWrites {
 
   /** Must hear of each change before it is made. */
   void expect(Change change) {
+    if (!change.pending.isEmpty() && writesSyncedTables(change.stage)) {
+      witness.overrulesTriggersOf(change.stage.target.table());
+    }
     if (!change.pending.isEmpty() && change.firesTriggers()) {
       reached(change, tables).forEach(TableMerge::expectTriggerWrites);
       reached(change, earlier)
           .forEach(table -> asLeft.computeIfAbsent(table, any -> RowsDigest.ofAll(table.stage)));
     }
+  }
+
+  /** By any kind of write, since an undo makes the opposite one. */
+  private boolean writesSyncedTables(Stage stage) {
+    return !stage.schema().isPlain()
+        && Stream.concat(tables.stream(), earlier.stream())
+            .anyMatch(
+                table ->
+                    Stream.of(Event.values())
+                        .anyMatch(event -> stage.effects().mayWrite(event, table.target.table())));
   }
 
   private static Stream<TableMerge> reached(Change change, List<TableMerge> among) {

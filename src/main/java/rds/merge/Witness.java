@@ -3,10 +3,12 @@ package rds.merge;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -38,6 +40,7 @@ final class Witness {
   private final @Nullable Scratch scratch;
   private final List<Cascaded> cascaded = new ArrayList<>();
   private final Map<Target, Long> unread = new LinkedHashMap<>();
+  private final Set<String> overruled = new HashSet<>();
   private Cascades.Guard guard = Cascades.Guard.NONE;
 
   /** For writes that cannot cascade. */
@@ -67,6 +70,14 @@ final class Witness {
   /** From now on, a write is refused if it would cascade to a row that this does not permit. */
   void guard(Cascades.Guard next) {
     guard = next;
+  }
+
+  /**
+   * Says that the table's triggers write synced tables. The run takes those writes back, so they
+   * have no part in its undo or replay.
+   */
+  void overrulesTriggersOf(Table table) {
+    overruled.add(table.sql());
   }
 
   /** As {@link Session#attempt}; what was recorded of refused work goes with it. */
@@ -235,7 +246,7 @@ final class Witness {
         .toList();
   }
 
-  private static Image image(
+  private Image image(
       Image.Kind kind, Target target, List<TableColumn> columns, List<TableColumn> empty) {
     List<Image.Field> fields = new ArrayList<>();
     for (TableColumn column : columns) {
@@ -248,6 +259,7 @@ final class Witness {
     }
     empty.forEach(c -> fields.add(new Image.Field(c.name(), c.type(), Image.Role.EMPTY)));
     String criteria = target.hasUniqueKey() ? null : target.criteria();
-    return new Image(kind, target.table().written(), fields, criteria, false);
+    boolean triggersOff = target.rules().triggersOff() || overruled.contains(target.table().sql());
+    return new Image(kind, target.table().written(), fields, criteria, false, triggersOff);
   }
 }

@@ -62,9 +62,9 @@ final class Push {
     return new RunOptions(mode, null, "true".equals(call.headers().apply(DELETES)));
   }
 
-  static void write(Report report, String task, XmlOutput out) {
+  static void write(List<Outcome> steps, List<String> warnings, String task, XmlOutput out) {
     out.root(OUTCOME, task);
-    for (Outcome step : report.steps()) {
+    for (Outcome step : steps) {
       long[] counts = {
         step.received(),
         step.inserted(),
@@ -85,7 +85,7 @@ final class Push {
       }
       out.end();
     }
-    report.warnings().forEach(warning -> out.start("Warning").attribute("text", warning).end());
+    warnings.forEach(warning -> out.start("Warning").attribute("text", warning).end());
     out.finish();
   }
 

@@ -26,6 +26,7 @@ import rds.respond.Reply;
 import rds.respond.Responder;
 import rds.stream.Description;
 import rds.stream.XmlOutput;
+import rds.task.Receive;
 import rds.task.Contents;
 import rds.task.MaxDelete;
 import rds.task.Pull;
@@ -123,7 +124,9 @@ public final class Receiver implements AutoCloseable {
           ? new BadCall(422, Insertion.forCaller(failure.getMessage()))
           : failure;
     }
-    Push.write(report, call.name(), out);
+    // What follows the steps' own outcomes is about tables that the caller was not granted.
+    long own = call.task().steps().stream().filter(Receive.class::isInstance).count();
+    Push.write(report.steps().stream().limit(own).toList(), report.warnings(), call.name(), out);
     return new Answered(report.steps().stream().mapToLong(Outcome::received).sum(), true, null);
   }
 
