@@ -68,7 +68,8 @@ public record Entry(
             image.table(),
             image.columns(),
             image.criteria(),
-            image.cascaded(), image.triggersOff());
+            image.cascaded(),
+            image.triggersOff());
     return parts.stream()
         .filter(part -> image.kind() == Image.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))
@@ -125,7 +126,7 @@ public record Entry(
         .attribute("table", image.table())
         .attribute("criteria", image.criteria())
         .attribute("cascaded", image.cascaded())
-.attribute("triggersOff", image.triggersOff());
+        .attribute("triggersOff", image.triggersOff());
     for (Image.Field field : image.columns()) {
       out.start("Column").attribute("name", field.name()).attribute("role", field.role());
       Dataset.writeType(field.type(), out);

@@ -110,8 +110,7 @@ record Planner(Journal journal, Session session, Steps steps) {
       return Stream.of(steps.of(Action.PUT, run, part, either));
     }
     return Stream.of(
-        steps.of(Action.AMEND, run, part, written),
-        steps.of(Action.SUPPLY, run, part, whole));
+        steps.of(Action.AMEND, run, part, written), steps.of(Action.SUPPLY, run, part, whole));
   }
 
   private static Use key(Field field) {

@@ -42,7 +42,8 @@ final class Steps {
 
   private record Used(Field field, Use use) {}
 
-  private record Reading(String table, List<Used> fields, @Nullable String criteria, boolean triggersOff) {}
+  private record Reading(
+      String table, List<Used> fields, @Nullable String criteria, boolean triggersOff) {}
 
   private final Journal journal;
   private final Session session;
@@ -71,7 +72,9 @@ final class Steps {
         }
       }
     }
-    Reading reading = new Reading(part.image().table(), fields, part.image().criteria(), part.image().triggersOff());
+    Reading reading =
+        new Reading(
+            part.image().table(), fields, part.image().criteria(), part.image().triggersOff());
     int[] columns = positions.stream().mapToInt(Integer::intValue).toArray();
     return new Step(
         action,
@@ -96,7 +99,15 @@ final class Steps {
     session.dialect().checkTransactional(session, table);
     int keys = (int) reading.fields().stream().filter(each -> each.use() == Use.FIND).count();
     List<Mapped> fields = reading.fields().stream().map(each -> mapped(table, each)).toList();
-    return new Target(table, fields, keys, reading.criteria(), null, false, List.of(), new Target.Rules(reading.triggersOff(), false, false));
+    return new Target(
+        table,
+        fields,
+        keys,
+        reading.criteria(),
+        null,
+        false,
+        List.of(),
+        new Target.Rules(reading.triggersOff(), false, false));
   }
 
   private Mapped mapped(Table table, Used used) {

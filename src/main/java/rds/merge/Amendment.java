@@ -19,9 +19,19 @@ final class Amendment {
       Table table,
       List<TableColumn> by,
       List<TableColumn> set,
-      @Nullable String criteria, boolean triggersOff) {
+      @Nullable String criteria,
+      boolean triggersOff) {
     List<Mapped> fields = Stream.concat(by.stream(), set.stream()).map(Mapped::asStored).toList();
-    Target target = new Target(table, fields, by.size(), criteria, null, false, List.of(), triggersOff ? Target.Rules.WITHOUT_TRIGGERS : Target.Rules.USUAL);
+    Target target =
+        new Target(
+            table,
+            fields,
+            by.size(),
+            criteria,
+            null,
+            false,
+            List.of(),
+            triggersOff ? Target.Rules.WITHOUT_TRIGGERS : Target.Rules.USUAL);
     tally = new Tally(target);
     stage = new Stage(session, target, tally);
   }

@@ -74,7 +74,13 @@ final class CascadedRows {
    * @param query the number of the query that found it, from 1
    * @return whether the row's own children are yet to be looked for
    */
-  boolean reach(Row row, ForeignKey key, Table parent, boolean deleting, int query, Predicate<Row> permitted) {
+  boolean reach(
+      Row row,
+      ForeignKey key,
+      Table parent,
+      boolean deleting,
+      int query,
+      Predicate<Row> permitted) {
     if (deleting ? !isNew(gone, row, query) : gone.get(row, identity) != 0) {
       return false;
     }
@@ -119,7 +125,10 @@ final class CascadedRows {
   private String key(Row row) {
     return IntStream.of(table.identity())
         .limit(10)
-        .mapToObj(i -> Tally.value(table.table().column(table.columns().get(i).name()).orElseThrow(), row, i))
+        .mapToObj(
+            i ->
+                Tally.value(
+                    table.table().column(table.columns().get(i).name()).orElseThrow(), row, i))
         .collect(joining(", "));
   }
 

@@ -158,7 +158,8 @@ final class Cascades implements AutoCloseable {
               children.table.scan(
                   new Query(join + some.sql() + locking, some.parameters()),
                   row -> {
-                    if (children.reach(row, key, step.parents().table(), step.deleting(), query, permitted)
+                    if (children.reach(
+                            row, key, step.parents().table(), step.deleting(), query, permitted)
                         && !next.isEmpty()) {
                       parents.add(row);
                     }

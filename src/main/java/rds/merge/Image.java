@@ -14,7 +14,12 @@ import rds.value.ValueType;
  * @param triggersOff whether undo and replay keep the table's triggers from firing, where they can
  */
 public record Image(
-    Kind kind, String table, List<Field> columns, @Nullable String criteria, boolean cascaded, boolean triggersOff) {
+    Kind kind,
+    String table,
+    List<Field> columns,
+    @Nullable String criteria,
+    boolean cascaded,
+    boolean triggersOff) {
   /** When the rows looked so. An update leaves two images, which pair up by key. */
   public enum Kind {
     INSERTED,

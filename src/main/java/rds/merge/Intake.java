@@ -181,7 +181,9 @@ final class Intake implements RowSink {
       batch.addAbsent();
     }
     int added = batch.size() - 1;
-    if (index < target.keys() && batch.from(added) == batch.to(added) && !(takesEmptyKeys && batch.hasValue(added))) {
+    if (index < target.keys()
+        && batch.from(added) == batch.to(added)
+        && !(takesEmptyKeys && batch.hasValue(added))) {
       throw new BadValue("is empty, and a key must have a value");
     }
     if (batch.hasValue(added)) {

@@ -55,7 +55,8 @@ final class Links {
                 table,
                 Stream.concat(compared.stream(), target.key().stream()).toList(),
                 compared.size()));
-    amendment = new Amendment(stage.session, table, id, target.key(), null, target.rules().triggersOff());
+    amendment =
+        new Amendment(stage.session, table, id, target.key(), null, target.rules().triggersOff());
     if (!stage.session.dialect().hasTemporaryTables()) {
       probes.create();
     }

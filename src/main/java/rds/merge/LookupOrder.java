@@ -41,7 +41,8 @@ public final class LookupOrder {
           .noneMatch(
               field ->
                   targets.stream()
-                      .anyMatch(other -> !other.equals(target) && field.looksUpIn(other.table())))) {
+                      .anyMatch(
+                          other -> !other.equals(target) && field.looksUpIn(other.table())))) {
         return Optional.of(i);
       }
     }

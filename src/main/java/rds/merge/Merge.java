@@ -17,7 +17,7 @@ import rds.value.Row;
  */
 public final class Merge {
   private final List<TableMerge> tables;
-  
+
   /** Those that look ids up in a later table, as one table of each circle must. */
   private final List<TableMerge> lookingAhead = new ArrayList<>();
 
@@ -128,7 +128,8 @@ public final class Merge {
       }
       progress.begin("Writing " + names());
       deletes.addAll(0, removals);
-      if (last && Stream.concat(wave.stream(), lookingAhead.stream()).noneMatch(TableMerge::waits)) {
+      if (last
+          && Stream.concat(wave.stream(), lookingAhead.stream()).noneMatch(TableMerge::waits)) {
         upserts.addAll(writes);
       } else if (writeEarly(writes, deletes)) {
         wave.forEach(table -> table.complete(witness, progress, !lookingAhead.contains(table)));

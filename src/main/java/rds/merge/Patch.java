@@ -268,7 +268,9 @@ public final class Patch {
     bench.stage().rows.clear();
     BitSet all = new BitSet();
     try (Loader loader = new Loader()) {
-      Intake intake = new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress).takingEmptyKeys();
+      Intake intake =
+          new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress)
+              .takingEmptyKeys();
       step.rows().accept(intake::accept);
       intake.pause();
       all.set(0, intake.rows());

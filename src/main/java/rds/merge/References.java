@@ -15,16 +15,19 @@ import rds.value.Row;
 import rds.value.Scratch;
 
 /**
- * Translates one step's {@code Lookup} fields as its rows arrive. A reference to a row that has no local id yet, in the same
- * table or, in a circle, in a later one, is left out, and filled in once that row is there.
+ * Translates one step's {@code Lookup} fields as its rows arrive. A reference to a row that has no
+ * local id yet, in the same table or, in a circle, in a later one, is left out, and filled in once
+ * that row is there.
  */
 final class References {
   private final Stage stage;
   private final Scratch scratch;
   private final Target target;
   private final Map<Integer, Forward> forwards = new TreeMap<>();
-  
-  /** Those of other tables, which join the forwards if their table turns out to be written later. */
+
+  /**
+   * Those of other tables, which join the forwards if their table turns out to be written later.
+   */
   private final Map<Integer, Forward> spare = new TreeMap<>();
 
   private @Nullable Dictionary[] ids = {};

@@ -120,7 +120,8 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
             new Patch.Step(
                 Patch.Action.AMEND,
                 // A trigger could change values that the source has just been sent.
-                new Target(table, fields, 1, null, null, false, List.of(), Target.Rules.WITHOUT_TRIGGERS),
+                new Target(
+                    table, fields, 1, null, null, false, List.of(), Target.Rules.WITHOUT_TRIGGERS),
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
     Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
     transaction.beginDdl();

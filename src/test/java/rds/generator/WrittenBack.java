@@ -33,10 +33,10 @@ record WrittenBack(CaseModel model, DatabaseState source, DatabaseState copy) {
               .toList());
       for (Map<String, String> row : sent.get(table)) {
         row.put("hq", sourceId(actualCopy, table, row.get("id")));
-        
       }
     }
-    sent.forEach((table, rows) -> rows.forEach(row -> source.rows(table).add(atSource(table, row))));
+    sent.forEach(
+        (table, rows) -> rows.forEach(row -> source.rows(table).add(atSource(table, row))));
     sent.forEach((table, rows) -> rows.forEach(row -> allowForTriggers(table, row)));
   }
 

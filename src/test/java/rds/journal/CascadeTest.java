@@ -58,7 +58,8 @@ class CascadeTest extends JournalSuite {
     assertThat(dump(all)).isEqualTo(after);
 
     TestDb backup = engine.fresh().sql(schema);
-    site.ok("replay", "--since", run, "--skip", Long.parseLong(undo) + 1 + "", "--db", backup.url());
+    site.ok(
+        "replay", "--since", run, "--skip", Long.parseLong(undo) + 1 + "", "--db", backup.url());
     assertThat(dump(backup, all)).isEqualTo(before);
   }
 
@@ -139,7 +140,8 @@ class CascadeTest extends JournalSuite {
             .formatted(type, zero));
     link.target
         .jdbc()
-        .batchUpdate("INSERT INTO c VALUES (?, ?, '%s1')".formatted(zero), numbered(0, 600, i -> i));
+        .batchUpdate(
+            "INSERT INTO c VALUES (?, ?, '%s1')".formatted(zero), numbered(0, 600, i -> i));
     List<String> before = dump("p", "c");
     site.ok("undo", run(link.step("p", "id", DELETE)));
     assertThat(dump("p", "c")).isEqualTo(before);

@@ -64,7 +64,8 @@ class LookupTest extends OwnIdsSuite {
                 + "<SyncTable><Name>regs</Name><RowAlias>r</RowAlias></SyncTable>");
     String steps =
         regs(DELETE + "<MaxDelete>100%</MaxDelete>")
-            + people("<Field><Name>first_reg</Name>" + LOOKUP.replace("people", "regs") + "</Field>");
+            + people(
+                "<Field><Name>first_reg</Name>" + LOOKUP.replace("people", "regs") + "</Field>");
     String first = "SELECT p.name, r.course FROM people p JOIN regs r ON r.id = p.first_reg";
     link.sync(steps);
     assertThat(link.target.rows(first)).containsExactly("Ada|clay");

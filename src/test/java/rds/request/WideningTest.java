@@ -12,6 +12,7 @@ import rds.request.RunOptions.Mode;
 import rds.testing.Engine;
 import rds.testing.EngineSuite;
 import rds.testing.Link;
+import rds.testing.TestDb;
 
 /** {@code CreateTable} widens a column when the source does. */
 class WideningTest extends EngineSuite {
@@ -79,6 +80,22 @@ class WideningTest extends EngineSuite {
     if (engine == Engine.SQLITE) {
       assertThat(link.target.rows("PRAGMA integrity_check")).containsExactly("ok");
     }
+  }
+
+  @Test
+  void soDoesAMySqlColumnWhoseDefinitionTheModeHides() {
+    assumeTrue(engine == Engine.MARIADB);
+    TestDb target =
+        link.target.sql(
+            "CREATE TABLE t (id SMALLINT AUTO_INCREMENT PRIMARY KEY COMMENT 'a,', seen TIMESTAMP NULL)");
+    link.source.sql("ALTER TABLE t ALTER seen TYPE timestamp(3)");
+    TestDb ansi = new TestDb(engine, target.url() + "&sessionVariables=sql_mode=ANSI");
+    try (Link other = new Link(link.source, ansi)) {
+      other.sync(other.step("t", "id", CREATE + fields("id", "seen")));
+    }
+    assertThat(target.rows("SHOW CREATE TABLE t").get(0))
+        .containsPattern("`id` int\\S* NOT NULL AUTO_INCREMENT COMMENT 'a,'")
+        .contains("`seen` timestamp(3) NULL");
   }
 
   @Test
