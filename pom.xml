@@ -275,6 +275,7 @@
               <excludes>
                 <exclude>rds/shared/**</exclude>
                 <exclude>rds/site/**</exclude>
+                <exclude>rds/report/**</exclude>
                 <exclude>rds/schedule/**</exclude>
                 <exclude>rds/view/**</exclude>
                 <exclude>rds/web/**</exclude>

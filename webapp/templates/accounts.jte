@@ -1,10 +1,10 @@
 @import java.util.List
 @import java.util.Map
-@import rds.site.Account
-@import rds.site.Grants
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.access.Account
+@import rds.site.access.Grants
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param List<Account> accounts
 @param Listing<Account> listed

@@ -1,9 +1,9 @@
 @import java.util.List
 @import rds.feed.propose.Proposal
-@import rds.site.Document
-@import rds.site.Grants
-@import rds.site.Words
-@import rds.web.admin.Page
+@import rds.site.tasks.Document
+@import rds.site.access.Grants
+@import rds.report.Words
+@import rds.web.admin.page.Page
 @param Page page
 @param Document task
 @param List<Grants.Grant> grants

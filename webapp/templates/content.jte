@@ -1,6 +1,6 @@
 @import rds.task.TaskMistake
 @import rds.web.admin.Editing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param Editing editing
 @param TaskMistake mistake = null

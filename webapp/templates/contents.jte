@@ -1,8 +1,8 @@
-@import rds.site.Document
-@import rds.site.Words
+@import rds.site.tasks.Document
+@import rds.report.Words
 @import rds.task.TaskXml
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param Listing<Document> contents
 @template.part.layout(page = page, section = "contents", title = "Contents", lead = "Each is a named, typed view of one table, which SyncContent reads or writes.", actions = @`

@@ -1,6 +1,6 @@
-@import rds.site.SiteDatabases
-@import rds.web.admin.Page
-@import rds.web.admin.Revision
+@import rds.site.databases.SiteDatabases
+@import rds.web.admin.page.Page
+@import rds.web.admin.page.Revision
 @param Page page
 @param SiteDatabases.Entry stored = null
 @param Revision revision

@@ -1,7 +1,7 @@
 @import java.util.Objects
-@import rds.site.SiteDatabases
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.databases.SiteDatabases
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param Listing<SiteDatabases.Entry> databases
 @param String drivers

@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @template.part.layout(page = page, section = "", title = "Welcome", lead = "This site has no task yet. It can serve tables, copy them, or do both.", body = @`
 <div class="pair">

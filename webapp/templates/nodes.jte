@@ -1,6 +1,6 @@
 @import java.util.List
-@import rds.site.Cluster
-@import rds.web.admin.Page
+@import rds.site.cluster.Cluster
+@import rds.web.admin.page.Page
 @param Page page
 @param List<Cluster.Node> nodes
 @param List<Cluster.Node> unreached

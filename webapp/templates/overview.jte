@@ -1,19 +1,19 @@
 @import java.util.List
 @import java.util.Map
-@import rds.site.Grants
+@import rds.site.access.Grants
 @import rds.site.Health
-@import rds.site.Run
-@import rds.site.Standing
-@import rds.site.Words
-@import rds.web.admin.Page
+@import rds.site.runs.RunRecord
+@import rds.site.runs.TaskStatus
+@import rds.report.Words
+@import rds.web.admin.page.Page
 @param Page page
-@param List<Standing> tasks
+@param List<TaskStatus> tasks
 @param List<Health.Check> troubled
 @param List<Long> edited
-@param List<Standing> coming
+@param List<TaskStatus> coming
 @param Map<Long, String> responses
 @param List<Grants.Fetch> fetches
-@param List<Run> runs
+@param List<RunRecord> runs
 @template.part.layout(page = page, section = "", title = "Overview", body = @`
 <div class="stack" id="overview" data-live="./">
   <div class="message large ${troubled.isEmpty() ? "ok" : "failed"}">
@@ -27,7 +27,7 @@
     @if(task == null)
     <section class="card">
       <div class="head">
-        <h2>${Words.heading(check.title())} @template.part.badge(Standing.State.FAILING)</h2>
+        <h2>${Words.heading(check.title())} @template.part.badge(TaskStatus.State.FAILING)</h2>
         <a class="button" href="${check.subject() == Health.Subject.SCHEMA ? "shared" : "responses/" + check.id()}">Open</a>
       </div>
       <p class="words">@template.part.failure(check.trouble())</p>
@@ -51,7 +51,7 @@
     <section class="card">
       <h2>Coming next</h2>
       <ul class="list">
-        @for(Standing task : coming)
+        @for(TaskStatus task : coming)
           <li>
             <span><a href="requests/${task.id()}">${task.name()}</a> <small>${task.schedule().words()}</small></span>
             @if(task.running() == null)@template.part.when(task.due())@else@template.part.result(task.running())@endif

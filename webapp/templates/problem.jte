@@ -1,5 +1,5 @@
 @import rds.Failure
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param String title
 @param Failure advice

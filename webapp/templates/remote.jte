@@ -1,6 +1,6 @@
 @import rds.remote.Remote
-@import rds.web.admin.Page
-@import rds.web.admin.Revision
+@import rds.web.admin.page.Page
+@import rds.web.admin.page.Revision
 @param Page page
 @param Remote stored = null
 @param Revision revision

@@ -1,7 +1,7 @@
 @import java.util.Objects
 @import rds.remote.Remote
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param Listing<Remote> remotes
 @template.part.layout(page = page, section = "remotes", title = "Remotes", lead = "What this site presents to others. A secret goes only to its URL prefix, and is never shown again.", body = @`

@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @template.part.layout(page = page, section = "runs", title = "Replay", lead = "Bring a restored database up to date from the journal, without the bad runs.", body = @`
 <form class="card" method="post" action="replay">

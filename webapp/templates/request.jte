@@ -1,21 +1,21 @@
 @import java.util.List
 @import rds.feed.propose.Proposal
-@import rds.site.Run
-@import rds.site.RunDetail
-@import rds.site.Schedule
-@import rds.site.Standing
-@import rds.site.Words
+@import rds.site.runs.RunRecord
+@import rds.site.runs.RunDetail
+@import rds.site.tasks.Schedule
+@import rds.site.runs.TaskStatus
+@import rds.report.Words
 @import rds.task.TaskMistake
-@import rds.web.admin.Chart
+@import rds.web.admin.page.Chart
 @import rds.web.admin.Editing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param Editing editing
-@param Standing task = null
+@param TaskStatus task = null
 @param Boolean edited = false
 @param String pace = ""
 @param Schedule schedule = new Schedule.Every(5)
-@param List<Run> runs = List.of()
+@param List<RunRecord> runs = List.of()
 @param RunDetail preview = null
 @param Proposal proposal = null
 @param TaskMistake mistake = null
@@ -40,7 +40,7 @@
       @elseif(task.last() == null)
         <p>${task.enabled() ? "" : "Disabled. "}It has not run yet.</p>
       @else
-        <p>${task.enabled() ? "" : "Disabled. "}<a href="runs/${task.last().id()}">The last run</a>, @template.part.when(task.last().started()), changed ${Words.count(task.last().changed(), "row")}${task.last().undoneBy() == null ? "" : ", and was undone"}.${task.last().status() == Run.Status.PARTIAL ? " Bad rows were skipped." : ""}</p>
+        <p>${task.enabled() ? "" : "Disabled. "}<a href="runs/${task.last().id()}">The last run</a>, @template.part.when(task.last().started()), changed ${Words.count(task.last().changed(), "row")}${task.last().undoneBy() == null ? "" : ", and was undone"}.${task.last().status() == RunRecord.Status.PARTIAL ? " Bad rows were skipped." : ""}</p>
       @endif
     </div>
     @template.part.charts(Chart.of(runs))

@@ -1,9 +1,9 @@
-@import rds.site.Standing
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.runs.TaskStatus
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
-@param Listing<Standing> tasks
+@param Listing<TaskStatus> tasks
 @template.part.layout(page = page, section = "requests", title = "Request Tasks", lead = "Each fetches rows from elsewhere, and stores them here.", actions = @`
 <a class="button" href="databases/tables">Start from a table</a>
 <a class="button" href="start/url">Start from a URL</a>
@@ -21,7 +21,7 @@
     <div class="card"><div class="table"><table class="folds">
       <thead><tr><th>Task</th><th>State</th><th>Last run</th><th>Next run</th><th><span class="unseen">Actions</span></th></tr></thead>
       <tbody>
-      @for(Standing task : tasks.items())
+      @for(TaskStatus task : tasks.items())
         <tr>
           <td><a href="requests/${task.id()}">${task.name()}</a><small>${task.schedule().words()}</small></td>
           <td>@template.part.badge(task.state())</td>

@@ -1,12 +1,12 @@
 @import java.util.List
 @import rds.respond.Preview
-@import rds.site.Account
-@import rds.site.Grants
-@import rds.site.Words
+@import rds.site.access.Account
+@import rds.site.access.Grants
+@import rds.report.Words
 @import rds.task.Parameter
 @import rds.task.TaskMistake
 @import rds.web.admin.Editing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param Editing editing
 @param String url = null

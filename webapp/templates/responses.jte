@@ -1,10 +1,10 @@
 @import java.util.List
 @import java.util.Map
-@import rds.site.Document
-@import rds.site.Grants
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.tasks.Document
+@import rds.site.access.Grants
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param Listing<Document> tasks
 @param Map<Long, List<Grants.Grant>> grants

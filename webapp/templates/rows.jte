@@ -1,7 +1,7 @@
 @import java.util.List
 @import rds.value.Column
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param String database
 @param String table

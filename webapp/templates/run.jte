@@ -1,9 +1,9 @@
 @import java.util.List
-@import rds.site.RunDetail
-@import rds.site.RunRows
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.runs.RunDetail
+@import rds.report.RunRows
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param RunDetail detail
 @param boolean journalled

@@ -1,24 +1,24 @@
 @import java.util.List
-@import rds.site.Run
-@import rds.site.Standing
-@import rds.site.Words
-@import rds.web.admin.Chart
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.runs.RunRecord
+@import rds.site.runs.TaskStatus
+@import rds.report.Words
+@import rds.web.admin.page.Chart
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
-@param List<Standing> tasks
-@param Listing<Run> runs
+@param List<TaskStatus> tasks
+@param Listing<RunRecord> runs
 @param List<Chart> charts
 @template.part.layout(page = page, section = "runs", title = "Runs", lead = "Every sync, dry run and verify, the newest first.",
     actions = @`<a class="button" href="replay">Replay</a>`, body = @`
 <form class="row bottom filter" action="runs">
   <label>Task <select name="task">
     <option value="">Any</option>
-    @for(Standing task : tasks)<option value="${task.id()}" selected="${page.typed("task").equals("" + task.id())}">${task.name()}</option>@endfor
+    @for(TaskStatus task : tasks)<option value="${task.id()}" selected="${page.typed("task").equals("" + task.id())}">${task.name()}</option>@endfor
   </select></label>
   <label>Result <select name="status">
     <option value="">Any</option>
-    @for(var status : Run.Status.values())<option value="${status}" selected="${page.typed("status").equals(status.name())}">${Words.lower(status)}</option>@endfor
+    @for(var status : RunRecord.Status.values())<option value="${status}" selected="${page.typed("status").equals(status.name())}">${Words.lower(status)}</option>@endfor
   </select></label>
   <button>Filter</button>
 </form>

@@ -1,8 +1,8 @@
 @import java.util.Map
-@import rds.site.Setting
+@import rds.site.store.Setting
 @import rds.site.WebhookSender
-@import rds.web.admin.Page
-@import rds.web.admin.Revision
+@import rds.web.admin.page.Page
+@import rds.web.admin.page.Revision
 @param Page page
 @param Map<Setting, String> settings
 @param Revision tls

@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param String name
 @template.part.alone(page = page, title = "Sign in", body = @`

@@ -1,15 +1,15 @@
 @import java.util.List
 @import java.util.Map
 @import rds.respond.Preview
-@import rds.site.SqlObjects
-@import rds.site.Standing
-@import rds.site.Words
-@import rds.web.admin.Page
+@import rds.site.tasks.SqlObjects
+@import rds.site.runs.TaskStatus
+@import rds.report.Words
+@import rds.web.admin.page.Page
 @param Page page
 @param List<String> databases
 @param List<SqlObjects.View> views
 @param List<SqlObjects.Index> indexes
-@param Map<Long, Standing> tasks
+@param Map<Long, TaskStatus> tasks
 @param List<String> said = List.of()
 @param List<Preview> tables = List.of()
 @template.part.layout(page = page, section = "sql", title = "SQL", lead = "Grant tables to other sites, query theirs by URL, and keep views of them.", body = @`

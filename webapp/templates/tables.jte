@@ -1,8 +1,8 @@
 @import java.util.List
-@import rds.site.SiteDatabases
-@import rds.track.Tracking
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.site.databases.SiteDatabases
+@import rds.capture.triggers.Tracking
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param List<SiteDatabases.Entry> databases
 @param String database

@@ -1,5 +1,5 @@
 @import java.util.List
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param List<String> databases
 @template.part.layout(page = page, section = "requests", title = "Start from a URL", lead = "RDS reads the whole of any XML feed, and proposes a task that copies it into new tables.", body = @`

@@ -1,6 +1,6 @@
 @import java.util.Objects
-@import rds.site.Invitations
-@import rds.web.admin.Page
+@import rds.site.access.Invitations
+@import rds.web.admin.page.Page
 @param Page page
 @param Invitations.Invitation invitation
 @template.part.alone(page = page, title = invitation.account() == null ? "Create the first admin" : "Choose a password", body = @`

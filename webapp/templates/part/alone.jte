@@ -1,5 +1,5 @@
 @import gg.jte.Content
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param String title
 @param Content body

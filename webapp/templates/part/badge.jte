@@ -1,3 +1,3 @@
-@import rds.site.Words
+@import rds.report.Words
 @param Enum<?> state
 <span class="badge ${Words.lower(state)}">${Words.lower(state)}</span>

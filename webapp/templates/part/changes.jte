@@ -1,12 +1,12 @@
 @import java.util.List
-@import rds.merge.RowNote
-@import rds.site.Run
-@import rds.site.RunRows
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.merge.outcome.RowNote
+@import rds.site.runs.RunRecord
+@import rds.report.RunRows
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
-@param Run run
+@param RunRecord run
 @param List<RunRows.Group> groups
 @param Listing<RunRows.Item> rows
 !{var link = "runs/" + run.id();}

@@ -1,5 +1,5 @@
 @import java.util.List
-@import rds.web.admin.Chart
+@import rds.web.admin.page.Chart
 @param List<Chart> charts
 @if(!charts.isEmpty())
   <div class="pair">

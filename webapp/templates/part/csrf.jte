@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 <%-- What every form that changes something carries. --%>
 <input type="hidden" name="_csrf" value="${page.csrf()}">

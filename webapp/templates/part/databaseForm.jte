@@ -1,6 +1,6 @@
 @import java.util.Objects
-@import rds.site.SiteDatabases
-@import rds.web.admin.Page
+@import rds.site.databases.SiteDatabases
+@import rds.web.admin.page.Page
 @param Page page
 @param SiteDatabases.Entry stored
 @param String drivers

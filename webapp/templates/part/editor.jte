@@ -1,7 +1,7 @@
 @import gg.jte.Content
 @import rds.task.TaskMistake
 @import rds.web.admin.Editing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param Editing editing
 @param TaskMistake mistake

@@ -1,5 +1,5 @@
-@import rds.site.Grants
-@import rds.site.Words
+@import rds.site.access.Grants
+@import rds.report.Words
 @param Grants.Fetch fetch
 @if(fetch == null)
   <span class="soft">never</span>

@@ -1,6 +1,6 @@
 @import gg.jte.Content
 @import java.util.List
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param String section
 @param String title

@@ -1,7 +1,7 @@
 @import gg.jte.Content
-@import rds.site.Words
-@import rds.web.admin.Listing
-@import rds.web.admin.Page
+@import rds.report.Words
+@import rds.web.admin.page.Listing
+@import rds.web.admin.page.Page
 @param Page page
 @param Listing<?> listing
 @param String noun

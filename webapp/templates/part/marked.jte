@@ -1,3 +1,3 @@
-@import rds.web.admin.MarkedText
+@import rds.web.admin.page.MarkedText
 @param MarkedText text
 ${text.head()}@if(!text.changed().isEmpty())<mark>${text.changed()}</mark>@endif${text.tail()}

@@ -1,7 +1,7 @@
 @import rds.web.admin.Editing
-@import rds.web.admin.InUse
-@import rds.web.admin.Page
-@import rds.web.admin.Revision
+@import rds.web.admin.page.InUse
+@import rds.web.admin.page.Page
+@import rds.web.admin.page.Revision
 @param Page page
 @if(page.failure() instanceof InUse inUse)
   <div class="message partial" role="alert"><div class="stack tight">

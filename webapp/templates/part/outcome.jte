@@ -1,10 +1,10 @@
 @import gg.jte.Content
 @import java.util.List
-@import rds.merge.Outcome
-@import rds.merge.RowNote
-@import rds.site.Words
-@import rds.web.admin.Page
-@import rds.site.RunDetail
+@import rds.merge.outcome.Outcome
+@import rds.merge.outcome.RowNote
+@import rds.report.Words
+@import rds.web.admin.page.Page
+@import rds.site.runs.RunDetail
 @param Page page
 @param RunDetail detail
 @param Content more = null

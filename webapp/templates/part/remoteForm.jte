@@ -1,8 +1,8 @@
 @import java.util.List
 @import java.util.Objects
 @import rds.remote.Remote
-@import rds.site.SiteRemotes
-@import rds.web.admin.Page
+@import rds.site.databases.SiteRemotes
+@import rds.web.admin.page.Page
 @param Page page
 @param Remote stored
 !{var credential = stored == null ? null : stored.credential();}

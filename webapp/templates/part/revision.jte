@@ -1,5 +1,5 @@
-@import rds.web.admin.Page
-@import rds.web.admin.Revision
+@import rds.web.admin.page.Page
+@import rds.web.admin.page.Revision
 @param Page page
 @param Revision stored
 @template.part.csrf(page)

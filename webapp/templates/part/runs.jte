@@ -1,12 +1,12 @@
 @import java.util.List
 @import rds.request.RunOptions.Mode
-@import rds.site.Run
-@import rds.site.Words
-@param List<Run> runs
+@import rds.site.runs.RunRecord
+@import rds.report.Words
+@param List<RunRecord> runs
 <div class="table"><table class="folds">
   <thead><tr><th>Run</th><th>Result</th><th>Started</th><th class="number">Rows changed</th><th class="number">Time</th><th class="number">On the wire</th></tr></thead>
   <tbody>
-  @for(Run run : runs)
+  @for(RunRecord run : runs)
     <tr>
       <td>
         <a href="runs/${run.id()}">${run.name()}</a>

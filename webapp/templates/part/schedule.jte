@@ -1,8 +1,8 @@
-@import rds.site.Schedule
-@import rds.site.Standing
-@import rds.web.admin.Page
+@import rds.site.tasks.Schedule
+@import rds.site.runs.TaskStatus
+@import rds.web.admin.page.Page
 @param Page page
-@param Standing task
+@param TaskStatus task
 @param Schedule schedule
 @param String pace
 !{var when = page.typed("when", schedule instanceof Schedule.Every ? "every" : schedule instanceof Schedule.Cron ? "cron" : schedule instanceof Schedule.Live ? "live" : "demand");}

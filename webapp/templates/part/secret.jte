@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param String label
 @param String name

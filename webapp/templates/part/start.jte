@@ -1,4 +1,4 @@
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param String database
 @param String table
 !{var query = "?database=" + Page.escaped(database) + "&table=" + Page.escaped(table);}

@@ -1,6 +1,6 @@
-@import rds.site.Words
+@import rds.report.Words
 @import rds.web.admin.Editing
-@import rds.web.admin.Page
+@import rds.web.admin.page.Page
 @param Page page
 @param Editing editing
 @if(editing.stored() != null)

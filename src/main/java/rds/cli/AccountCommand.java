@@ -6,9 +6,9 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import rds.site.Setting;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.store.Setting;
 
 @Command(
     name = "account",

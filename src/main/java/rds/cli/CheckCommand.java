@@ -8,8 +8,8 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.site.Document;
-import rds.site.Faults;
+import rds.site.store.FailureText;
+import rds.site.tasks.Document;
 import rds.task.TaskXml;
 
 @Command(
@@ -29,7 +29,7 @@ final class CheckCommand extends Subcommand implements Callable<Integer> {
         Document.Kind kind = Document.Kind.valueOf(TaskXml.check(terminal().xml(file)).name());
         terminal().say(file + ": a valid " + kind.noun());
       } catch (IOException | Failure e) {
-        terminal().note(file + ": " + Faults.explain(e).getMessage());
+        terminal().note(file + ": " + FailureText.explain(e).getMessage());
         status = 2;
       }
     }

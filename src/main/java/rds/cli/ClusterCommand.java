@@ -12,9 +12,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.database.Address;
-import rds.site.Cluster;
-import rds.site.Moving;
-import rds.site.Words;
+import rds.report.Words;
+import rds.site.ClusterSetup;
+import rds.site.cluster.Cluster;
 
 @Command(
     name = "cluster",
@@ -50,7 +50,7 @@ final class ClusterCommand extends Subcommand {
       })
   void create(@Mixin Login login) throws IOException, SQLException {
     Address address = login.address(terminal());
-    Path old = Moving.create(home(), address);
+    Path old = ClusterSetup.create(home(), address);
     terminal()
         .say(
             """
@@ -70,7 +70,7 @@ final class ClusterCommand extends Subcommand {
               description = "A copy of secret.key from another node's home. - is standard input.")
           @Nullable Path key)
       throws IOException {
-    Moving.join(home(), login.address(terminal()), key == null ? null : terminal().read(key));
+    ClusterSetup.join(home(), login.address(terminal()), key == null ? null : terminal().read(key));
     terminal().say(home().folder() + " is a node of the cluster. Start it with: rds serve");
   }
 

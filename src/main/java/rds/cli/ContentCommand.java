@@ -8,10 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.site.Document;
-import rds.site.Document.Kind;
-import rds.site.Documents;
 import rds.site.Site;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.Documents;
 import rds.task.TaskXml;
 
 @Command(

@@ -10,11 +10,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.database.Address;
+import rds.report.Words;
 import rds.site.Dependents;
-import rds.site.Edits;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.site.Words;
+import rds.site.databases.SiteDatabases;
 
 @Command(
     name = "database",
@@ -44,7 +44,7 @@ final class DatabaseCommand extends Subcommand {
           @Nullable Path password)
       throws IOException {
     Address address = new Address(url, user, password == null ? null : terminal().secret(password));
-    withSite(site -> new Edits(site).put(name, address));
+    withSite(site -> new DocumentEdits(site).put(name, address));
     SiteDatabases.missingFile(url)
         .ifPresent(
             file ->

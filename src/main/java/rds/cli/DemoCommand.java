@@ -17,15 +17,15 @@ import rds.Progress;
 import rds.remote.Credential;
 import rds.remote.Remote;
 import rds.request.RunOptions;
-import rds.site.Document;
-import rds.site.Document.Kind;
-import rds.site.Documents.Edit;
-import rds.site.Edits;
-import rds.site.Home;
-import rds.site.Order;
-import rds.site.RunDetail;
-import rds.site.Schedule;
+import rds.site.DocumentEdits;
 import rds.site.Site;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunRequest;
+import rds.site.store.Home;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.Documents.Edit;
+import rds.site.tasks.Schedule;
 import rds.web.ResponderServlet;
 import rds.web.Server;
 
@@ -44,14 +44,14 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     terminal().note("Starting two sites ...");
-    try (Stop stop = new Stop()) {
+    try (ShutdownHook stop = new ShutdownHook()) {
       Path folder = Files.createTempDirectory("rds-demo");
       try (Site office = Site.open(new Home(folder.resolve("office")), SERVING);
           Site branch = Site.open(new Home(folder.resolve("branch")), SERVING);
           Server officeServer = new Server(office, "127.0.0.1", 0);
           Server branchServer = new Server(branch, "127.0.0.1", 0)) {
         String token = publish(office);
-        new Edits(branch)
+        new DocumentEdits(branch)
             .save(
                 null,
                 new Remote(
@@ -94,7 +94,8 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
   private boolean sync(Site branch) throws IOException {
     String xml = resource("demo-request.xml").getContentAsString(UTF_8);
     Document task = branch.documents().put(Kind.REQUEST, new Edit(TASK, xml), "demo");
-    RunDetail run = branch.runner().run(Order.of(task, RunOptions.APPLY, "demo"), new Progress());
+    RunDetail run =
+        branch.runner().run(RunRequest.of(task, RunOptions.APPLY, "demo"), new Progress());
     new RunText(terminal()).print(run, false);
     branch.documents().put(Kind.REQUEST, new Edit(TASK, xml, new Schedule.Every(0), true), "demo");
     return run.run().failure() == null;

@@ -4,13 +4,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import rds.Failure;
+import rds.report.Words;
 import rds.respond.Responder;
 import rds.site.Dependents;
-import rds.site.Document;
-import rds.site.Documents;
-import rds.site.Edits;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 
@@ -18,7 +18,7 @@ import rds.task.TaskXml;
 abstract class DocumentCommand extends Subcommand {
   void store(Document.Kind kind, Documents.Edit edit, Path file) throws IOException {
     try (Site site = open()) {
-      Document stored = new Edits(site).put(kind, edit, "command");
+      Document stored = new DocumentEdits(site).put(kind, edit, "command");
       String state =
           site.timetable()
               .of(stored.id())

@@ -12,10 +12,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.site.Document;
+import rds.report.Words;
 import rds.site.Export;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.tasks.Document;
 
 @Command(
     name = "export",

@@ -2,14 +2,14 @@ package rds.cli;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import rds.site.Document;
-import rds.site.Grants;
+import rds.site.access.Grants;
+import rds.site.tasks.Document;
 
 @Command(
     name = "grant",
     header = "Let someone call a response task.",
     footer = {"", "Example: rds grant People branch"})
-final class GrantCommand extends Granting {
+final class GrantCommand extends AbstractGrantCommand {
   @Option(
       names = "--write",
       description = "Let a named account write too, where the task takes rows.")

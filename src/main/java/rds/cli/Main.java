@@ -12,8 +12,8 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import rds.Failure;
 import rds.Names;
-import rds.site.Faults;
-import rds.site.Home;
+import rds.site.store.FailureText;
+import rds.site.store.Home;
 
 /** The root command. */
 @Command(
@@ -147,7 +147,7 @@ public final class Main {
   }
 
   private static int fail(Terminal terminal, Throwable thrown) {
-    Failure failure = Faults.explain(thrown);
+    Failure failure = FailureText.explain(thrown);
     terminal.note(failure.getMessage());
     return exitStatus(failure);
   }

@@ -4,7 +4,7 @@ import com.github.luben.zstd.util.Native;
 import javax.crypto.Cipher;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteJDBCLoader;
-import rds.remote.Client;
+import rds.remote.RemoteClient;
 import rds.task.TaskXml;
 
 /** Makes a short command short: no logger, and the slow starters begun side by side. */
@@ -35,7 +35,7 @@ final class QuickStart {
       beside(
           QuickStart::sqlite,
           () -> Cipher.getInstance("AES/GCM/NoPadding"),
-          Client::warm,
+          RemoteClient::warm,
           Native::load);
     } else {
       beside(command.equals("check") ? TaskXml::warm : QuickStart::sqlite);

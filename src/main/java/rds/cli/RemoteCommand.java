@@ -16,9 +16,9 @@ import rds.Failure;
 import rds.remote.Credential;
 import rds.remote.Remote;
 import rds.site.Dependents;
-import rds.site.Edits;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.SiteRemotes;
+import rds.site.databases.SiteRemotes;
 
 @Command(
     name = "remote",
@@ -99,7 +99,7 @@ final class RemoteCommand extends Subcommand {
               credential(secretFile, as),
               ca == null ? null : terminal().secret(ca));
       Remote old = site.remotes().find(remote.prefix().toString()).orElse(null);
-      new Edits(site).save(old, SiteRemotes.merged(old, remote), plainHttp);
+      new DocumentEdits(site).save(old, SiteRemotes.merged(old, remote), plainHttp);
       terminal().say("Stored the remote " + remote.prefix() + ".");
     }
   }

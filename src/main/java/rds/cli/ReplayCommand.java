@@ -4,8 +4,8 @@ import java.util.HashSet;
 import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import rds.site.Errand;
-import rds.site.Recovery;
+import rds.site.runs.PendingRun;
+import rds.site.runs.Recovery;
 
 @Command(
     name = "replay",
@@ -13,7 +13,7 @@ import rds.site.Recovery;
     description =
         "It repeats the runs in order, all or none. Repeating one that the backup already has does no harm.",
     footer = {"", "Example: rds replay --since 30 --skip 41"})
-final class ReplayCommand extends Recovering {
+final class ReplayCommand extends AbstractRecoveryCommand {
   @Option(
       names = "--since",
       required = true,
@@ -25,7 +25,7 @@ final class ReplayCommand extends Recovering {
   private Set<Long> skipped = new HashSet<>();
 
   @Override
-  Errand errand(Recovery recovery) {
+  PendingRun errand(Recovery recovery) {
     return recovery.replay(since, skipped, "command");
   }
 }

@@ -12,7 +12,7 @@ import rds.request.RunOptions.Mode;
     header = "Run a request task once.",
     description = "It needs no server. All steps take effect together, or none does.",
     footer = {"", "Example: rds run people.xml --db jdbc:sqlite:copy.db --dry-run"})
-final class RunCommand extends Running {
+final class RunCommand extends AbstractRunCommand {
   @Option(
       names = "--from",
       paramLabel = "FILE",

@@ -5,19 +5,19 @@ import static java.util.stream.Collectors.joining;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import rds.journal.Differences;
-import rds.merge.Outcome;
-import rds.merge.RowNote;
+import rds.journal.RowChanges;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
+import rds.report.Json;
+import rds.report.Words;
 import rds.request.RunOptions.Mode;
-import rds.site.Json;
-import rds.site.Run;
-import rds.site.RunDetail;
-import rds.site.Words;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunRecord;
 
 /** Prints a run: a line for each table with its sample rows, and then how it ended. */
 record RunText(Terminal terminal) {
   void print(RunDetail detail, boolean json) {
-    Run run = detail.run();
+    RunRecord run = detail.run();
     if (json) {
       terminal.out().println(Json.run(detail));
     } else if (run.failure() == null) {
@@ -30,8 +30,8 @@ record RunText(Terminal terminal) {
     }
   }
 
-  void print(Differences.Group group) {
-    for (Differences.Changed row : group.rows()) {
+  void print(RowChanges.Group group) {
+    for (RowChanges.Changed row : group.rows()) {
       String cells =
           row.cells().stream()
               .map(
@@ -76,7 +76,7 @@ record RunText(Terminal terminal) {
   }
 
   private static String ending(RunDetail detail) {
-    Run run = detail.run();
+    RunRecord run = detail.run();
     return Words.verdict(detail)
         + " Run "
         + run.id()

@@ -8,13 +8,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.site.Document;
-import rds.site.Json;
-import rds.site.Run;
-import rds.site.RunDetail;
-import rds.site.Runs;
+import rds.report.Json;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.tasks.Document;
 
 @Command(
     name = "runs",
@@ -63,8 +63,9 @@ final class RunsCommand extends Subcommand implements Runnable {
 
   private void list(Site site) {
     Long id = task == null ? null : site.documents().named(Document.Kind.REQUEST, task).id();
-    List<Run> runs =
-        site.runs().list(new Runs.Filter(id, failed ? Run.Status.FAILED : null, null, limit));
+    List<RunRecord> runs =
+        site.runs()
+            .list(new RunHistory.Filter(id, failed ? RunRecord.Status.FAILED : null, null, limit));
     if (json) {
       terminal().out().println(Json.history(runs));
     } else {
@@ -76,7 +77,7 @@ final class RunsCommand extends Subcommand implements Runnable {
     }
   }
 
-  private static List<String> row(Run run) {
+  private static List<String> row(RunRecord run) {
     return List.of(
         Long.toString(run.id()),
         Words.exact(run.started()),

@@ -4,8 +4,8 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import rds.site.Setting;
 import rds.site.Site;
+import rds.site.store.Setting;
 import rds.web.Server;
 
 @Command(
@@ -40,7 +40,7 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    try (Stop stop = new Stop();
+    try (ShutdownHook stop = new ShutdownHook();
         Site site = Site.open(home(), new Site.Use(true, database));
         Server server = new Server(site, bind, port, nodeUrl)) {
       String url = site.settings().text(Setting.URL).orElse(server.url());

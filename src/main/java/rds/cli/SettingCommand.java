@@ -8,9 +8,9 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.site.Setting;
-import rds.site.Settings;
 import rds.site.Site;
+import rds.site.store.Setting;
+import rds.site.store.Settings;
 
 @Command(
     name = "setting",

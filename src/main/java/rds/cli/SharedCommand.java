@@ -9,16 +9,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
 import rds.Progress;
+import rds.report.Json;
+import rds.report.Words;
 import rds.request.Report;
 import rds.request.RunOptions;
-import rds.shared.Member;
+import rds.shared.SchemaMember;
+import rds.shared.SchemaStatus;
 import rds.shared.SharedSchemas;
-import rds.shared.Status;
-import rds.site.Errand;
-import rds.site.Json;
-import rds.site.Order;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.runs.PendingRun;
+import rds.site.runs.RunRequest;
 
 @Command(
     name = "shared",
@@ -56,7 +56,7 @@ final class SharedCommand extends Subcommand {
     var how =
         new SharedSchemas.Joining(kafka, config == null ? "" : terminal().secret(config), node);
     Progress progress = new Progress();
-    Member member;
+    SchemaMember member;
     try (Site site = open();
         ProgressLine line = new ProgressLine(terminal(), progress)) {
       if (site.shared().find(schema).isEmpty()
@@ -89,19 +89,19 @@ final class SharedCommand extends Subcommand {
           Path file,
       @Option(names = "--json", description = "Print the result as one JSON object.")
           boolean json) {
-    return Running.perform(
+    return AbstractRunCommand.perform(
         this,
         null,
         json,
         site -> {
-          Member member = site.shared().named(schema);
+          SchemaMember member = site.shared().named(schema);
           String sql = terminal().text(file);
           if (sql.stripLeading().startsWith("<")) {
             throw Failure.wrong(
                 "This takes SQL, not XML. Run a task whose <Database> is the schema with: rds run TASK [--from STREAM]");
           }
-          return new Errand(
-              new Order(null, "write to " + member.schema(), sql, RunOptions.APPLY, "command"),
+          return new PendingRun(
+              new RunRequest(null, "write to " + member.schema(), sql, RunOptions.APPLY, "command"),
               (run, progress) -> new Report(null, 0, 0, member.write(sql, progress), List.of()));
         });
   }
@@ -117,7 +117,7 @@ final class SharedCommand extends Subcommand {
           @Nullable String schema,
       @Option(names = "--json", description = "Print one JSON object.") boolean json) {
     try (Site site = open()) {
-      List<Status> all =
+      List<SchemaStatus> all =
           schema == null ? site.shared().status() : List.of(site.shared().named(schema).status());
       if (json) {
         terminal().out().println(Json.shared(all));
@@ -143,7 +143,7 @@ final class SharedCommand extends Subcommand {
         });
   }
 
-  private void print(Status status) {
+  private void print(SchemaStatus status) {
     terminal().say("%s, through Kafka at %s".formatted(status.schema(), status.kafka()));
     terminal()
         .table(

@@ -11,11 +11,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Progress;
-import rds.site.Schedule;
 import rds.site.Site;
+import rds.site.tasks.Schedule;
 import rds.value.Column;
 import rds.value.Row;
-import rds.view.Console;
+import rds.view.SqlConsole;
 
 @Command(
     name = "sql",
@@ -26,7 +26,7 @@ import rds.view.Console;
       "",
       "Example: rds sql \"SELECT * FROM http://127.0.0.1:8080/Table/default/products\""
     })
-final class SqlCommand extends Subcommand implements Callable<Integer>, Console.Output {
+final class SqlCommand extends Subcommand implements Callable<Integer>, SqlConsole.Output {
   /** A terminal gets its rows lined up, so many at a time. */
   private static final int PAGE = 1000;
 
@@ -50,11 +50,11 @@ final class SqlCommand extends Subcommand implements Callable<Integer>, Console.
   @Override
   public Integer call() throws IOException {
     boolean url = database != null && database.startsWith("jdbc:");
-    Console.Choices choices =
-        new Console.Choices(url ? null : database, Schedule.every(minutes), 0, "command");
+    SqlConsole.Choices choices =
+        new SqlConsole.Choices(url ? null : database, Schedule.every(minutes), 0, "command");
     String statements = text.equals("-") ? terminal().secret(Path.of("-")) : text;
     try (Site site = Site.open(home(), new Site.Use(false, url ? database : null))) {
-      new Console(site, choices, this, new Progress()).run(statements);
+      new SqlConsole(site, choices, this, new Progress()).run(statements);
     }
     return 0;
   }

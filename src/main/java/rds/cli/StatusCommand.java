@@ -5,11 +5,11 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import rds.report.Json;
+import rds.report.Words;
 import rds.site.Health;
-import rds.site.Json;
 import rds.site.Site;
-import rds.site.Standing;
-import rds.site.Words;
+import rds.site.runs.TaskStatus;
 
 @Command(
     name = "status",
@@ -47,7 +47,7 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
     }
   }
 
-  private static List<String> row(Standing task) {
+  private static List<String> row(TaskStatus task) {
     return List.of(
         task.name(),
         Words.lower(task.state()),

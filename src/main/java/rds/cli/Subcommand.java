@@ -2,8 +2,8 @@ package rds.cli;
 
 import java.io.IOException;
 import picocli.CommandLine.ParentCommand;
-import rds.site.Home;
 import rds.site.Site;
+import rds.site.store.Home;
 
 /** What every command can reach: its terminal and its site. */
 abstract class Subcommand {

@@ -17,15 +17,15 @@ import picocli.CommandLine.Parameters;
 import rds.Failure;
 import rds.Names;
 import rds.feed.propose.Proposal;
-import rds.site.Document;
-import rds.site.Document.Kind;
-import rds.site.Documents;
+import rds.report.Words;
 import rds.site.Drafts;
-import rds.site.Schedule;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.site.Standing;
-import rds.site.Words;
+import rds.site.databases.SiteDatabases;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.Documents;
+import rds.site.tasks.Schedule;
 
 @Command(
     name = "task",
@@ -174,7 +174,7 @@ final class TaskCommand extends DocumentCommand {
   void list(@ArgGroup @Nullable Side side) throws IOException {
     List<List<String>> rows = new ArrayList<>();
     try (Site site = open()) {
-      for (Standing task : site.timetable().all()) {
+      for (TaskStatus task : site.timetable().all()) {
         rows.add(
             List.of(
                 task.name(), "request", task.enabled() ? "yes" : "no", task.schedule().words()));

@@ -5,8 +5,8 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import rds.site.Words;
-import rds.track.Tracking;
+import rds.capture.triggers.Tracking;
+import rds.report.Words;
 
 @Command(
     name = "track",

@@ -1,10 +1,10 @@
 package rds.cli;
 
 import picocli.CommandLine.Option;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.track.Tracking;
+import rds.site.databases.SiteDatabases;
 
 /** What {@code track} and {@code untrack} share. */
 abstract class TrackingCommand extends Subcommand implements Runnable {

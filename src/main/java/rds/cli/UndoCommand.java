@@ -2,8 +2,8 @@ package rds.cli;
 
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import rds.site.Errand;
-import rds.site.Recovery;
+import rds.site.runs.PendingRun;
+import rds.site.runs.Recovery;
 
 @Command(
     name = "undo",
@@ -11,12 +11,12 @@ import rds.site.Recovery;
     description =
         "It refuses if those rows have changed since. An undo is a run too, and can be undone.",
     footer = {"", "Example: rds undo 41"})
-final class UndoCommand extends Recovering {
+final class UndoCommand extends AbstractRecoveryCommand {
   @Parameters(paramLabel = "RUN", description = "A run's number.")
   private long run;
 
   @Override
-  Errand errand(Recovery recovery) {
+  PendingRun errand(Recovery recovery) {
     return recovery.undo(run, "command");
   }
 }

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import rds.site.Words;
-import rds.track.Tracking;
+import rds.capture.triggers.Tracking;
+import rds.report.Words;
 
 @Command(name = "untrack", header = "Remove a table's change log and its triggers.")
 final class UntrackCommand extends TrackingCommand {

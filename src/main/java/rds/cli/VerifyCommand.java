@@ -10,7 +10,7 @@ import rds.request.RunOptions.Mode;
     description =
         "Lists the rows that are missing here, extra here, or different. Exits 3 if there are any.",
     footer = {"", "Example: rds verify People"})
-final class VerifyCommand extends Running {
+final class VerifyCommand extends AbstractRunCommand {
   @Override
   RunOptions options() {
     return new RunOptions(Mode.VERIFY, null, false);

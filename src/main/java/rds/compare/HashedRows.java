@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import rds.stream.Digest;
+import rds.protocol.Digest;
+import rds.spill.Spool;
 import rds.value.Row;
-import rds.value.Spool;
 
 /** One side's rows on disk, each with its key's hash and its weight, and a summary of them all. */
 public final class HashedRows implements AutoCloseable {

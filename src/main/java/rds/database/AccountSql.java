@@ -69,7 +69,7 @@ final class AccountSql {
    * As long as the SQL, with quoted names as plain ones, and nothing inside literals and comments.
    */
   private static String masked(String sql, Dialect dialect) {
-    return Script.tokens(sql, dialect)
+    return SqlScript.tokens(sql, dialect)
         .replaceAll(
             token -> {
               String text = token.group();

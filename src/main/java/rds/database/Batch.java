@@ -1,6 +1,7 @@
 package rds.database;
 
 import java.util.List;
+import rds.database.schema.TableColumn;
 import rds.value.Row;
 
 /**

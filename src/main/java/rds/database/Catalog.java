@@ -16,19 +16,24 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Names;
-import rds.database.TableColumn.Fill;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.database.schema.TableColumn.Fill;
+import rds.database.schema.TableSchema;
+import rds.database.schema.Trigger;
 import rds.value.Column;
 import rds.value.ValueType;
 
 /** Finds and describes tables, by JDBC's metadata. */
-class Catalog {
+public class Catalog {
   /** A table's name as stored. The schema, which MySQL calls a database, may be the default. */
-  record Name(@Nullable String schema, String table) {}
+  public record Name(@Nullable String schema, String table) {}
 
   /** What a catalog says of a column; its type comes from a query, like that of any other. */
-  record Facts(String name, String declared, boolean nullable, Fill fill) {}
+  public record Facts(String name, String declared, boolean nullable, Fill fill) {}
 
-  final Session session;
+  public final Session session;
   private final Map<Optional<String>, List<Name>> listed = new HashMap<>();
   private final Map<Name, Table> described = new HashMap<>();
   private final Map<String, TableSchema> schemas = new HashMap<>();
@@ -40,7 +45,7 @@ class Catalog {
     this(session, new Enforcement(session));
   }
 
-  Catalog(Session session, Enforcement enforcement) {
+  public Catalog(Session session, Enforcement enforcement) {
     this.session = session;
     this.enforcement = enforcement;
   }
@@ -67,7 +72,7 @@ class Catalog {
   }
 
   /** Differs after any change to the table's definition, where the engine can tell cheaply. */
-  Optional<String> version(Name name) {
+  public Optional<String> version(Name name) {
     return Optional.empty();
   }
 
@@ -103,7 +108,7 @@ class Catalog {
         .orElse(new Name(null, written));
   }
 
-  final String sql(Name name) {
+  public final String sql(Name name) {
     return (name.schema() == null ? "" : session.quote(name.schema()) + ".")
         + session.quote(name.table());
   }
@@ -138,13 +143,13 @@ class Catalog {
         });
   }
 
-  List<String> schemas(DatabaseMetaData meta) throws SQLException {
+  public List<String> schemas(DatabaseMetaData meta) throws SQLException {
     return all(
         meta.supportsSchemasInDataManipulation() ? meta.getSchemas() : meta.getCatalogs(),
         r -> r.getString(1));
   }
 
-  List<Name> list(DatabaseMetaData meta, @Nullable String schema) throws SQLException {
+  public List<Name> list(DatabaseMetaData meta, @Nullable String schema) throws SQLException {
     Name in = new Name(schema, "%");
     String[] kinds = {"TABLE", "BASE TABLE", "VIEW", "SYSTEM VERSIONED"};
     return all(
@@ -152,7 +157,7 @@ class Catalog {
         r -> new Name(schema, r.getString("TABLE_NAME")));
   }
 
-  List<Facts> columns(DatabaseMetaData meta, Name name) throws SQLException {
+  public List<Facts> columns(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
         meta.getColumns(
             catalog(meta, name),
@@ -167,7 +172,7 @@ class Catalog {
                 fill(r)));
   }
 
-  List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
+  public List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
             meta.getPrimaryKeys(catalog(meta, name), schema(meta, name), name.table()),
             r -> Map.entry(r.getInt("KEY_SEQ"), r.getString("COLUMN_NAME")))
@@ -177,7 +182,7 @@ class Catalog {
         .toList();
   }
 
-  List<Table.Index> indexes(DatabaseMetaData meta, Name name) throws SQLException {
+  public List<Table.Index> indexes(DatabaseMetaData meta, Name name) throws SQLException {
     Map<String, Table.Index> indexes = new LinkedHashMap<>();
     try (ResultSet r =
         meta.getIndexInfo(catalog(meta, name), schema(meta, name), name.table(), false, true)) {
@@ -196,26 +201,26 @@ class Catalog {
     return List.copyOf(indexes.values());
   }
 
-  List<String> heirs(Name name) {
+  public List<String> heirs(Name name) {
     return List.of();
   }
 
-  final TableSchema schema(Table table) {
+  public final TableSchema schema(Table table) {
     return schemas.computeIfAbsent(table.sql(), any -> schema(table, nameOf(table)));
   }
 
-  final List<ForeignKey> referrers(Table table) {
+  public final List<ForeignKey> referrers(Table table) {
     return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(nameOf(table), false));
   }
 
-  final Name nameOf(Table table) {
+  public final Name nameOf(Table table) {
     String written = table.written();
     int dot = written.length() - table.name().length() - 1;
     return new Name(dot < 0 ? null : written.substring(0, dot), table.name());
   }
 
   /** JDBC cannot list triggers. Without the standard's view of them, any table may have some. */
-  TableSchema schema(Table table, Name name) {
+  public TableSchema schema(Table table, Name name) {
     boolean listed =
         session.call(
             c ->
@@ -240,7 +245,7 @@ class Catalog {
   }
 
   /** Those of which the table is the child, or else the parent. */
-  List<ForeignKey> foreignKeys(Name name, boolean child) {
+  public List<ForeignKey> foreignKeys(Name name, boolean child) {
     return session.call(
         c -> {
           DatabaseMetaData meta = c.getMetaData();
@@ -273,7 +278,7 @@ class Catalog {
         List.of(row.getString(prefix + "COLUMN_NAME")));
   }
 
-  final ForeignKey.Side side(Name name, List<String> columns) {
+  public final ForeignKey.Side side(Name name, List<String> columns) {
     String written = (name.schema() == null ? "" : name.schema() + ".") + name.table();
     return new ForeignKey.Side(written, sql(name), columns);
   }
@@ -288,7 +293,7 @@ class Catalog {
   }
 
   /** Makes whole foreign keys of parts that have one column each, in their order. */
-  static List<ForeignKey> joined(List<ForeignKey> parts) {
+  public static List<ForeignKey> joined(List<ForeignKey> parts) {
     Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
     for (ForeignKey part : parts) {
       keys.merge(

@@ -14,7 +14,7 @@ public class CommitMarks {
           "The journal (unless you run \"rds setting set keep-journal off\")",
           "mark CHAR(36) NOT NULL PRIMARY KEY");
 
-  private static final DatedKeys MARKS = new DatedKeys('t');
+  private static final TimeOrderedKeys MARKS = new TimeOrderedKeys('t');
 
   /** For how long a mark stays that nobody has asked about. */
   private static final Duration KEPT = Duration.ofDays(365);
@@ -54,7 +54,7 @@ public class CommitMarks {
   public Fate fate(String mark) {
     return TABLE.exists(session) && session.attempt(() -> session.update(insert(mark))).isPresent()
         ? Fate.COMMITTED
-        : MARKS.isOne(mark) && DatedKeys.millis(mark) < oldest()
+        : MARKS.isOne(mark) && TimeOrderedKeys.millis(mark) < oldest()
             ? Fate.UNDER_WAY
             : Fate.ROLLED_BACK;
   }
@@ -82,8 +82,8 @@ public class CommitMarks {
   }
 
   /** PostgreSQL remembers each transaction's fate itself, so it needs no table. */
-  static final class Postgres extends CommitMarks {
-    Postgres(Session session) {
+  public static final class Postgres extends CommitMarks {
+    public Postgres(Session session) {
       super(session);
     }
 

@@ -9,6 +9,7 @@ import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
+import rds.database.schema.Table;
 
 /** A JDBC data source, opened with the driver settings that keep values exact. */
 public final class Database implements AutoCloseable {
@@ -18,11 +19,11 @@ public final class Database implements AutoCloseable {
   private final DataSource source;
   private final Session.Work discard;
   private final Runnable closer;
-  private final Supplier<Relay> relays;
+  private final Supplier<ReplicatedWrites> relays;
   private final Map<String, Table> known = new ConcurrentReferenceHashMap<>();
 
   private Database(String label, DataSource source, Session.Work discard, Runnable closer) {
-    this(label, source, discard, closer, () -> Relay.NONE);
+    this(label, source, discard, closer, () -> ReplicatedWrites.NONE);
   }
 
   private Database(
@@ -30,7 +31,7 @@ public final class Database implements AutoCloseable {
       DataSource source,
       Session.Work discard,
       Runnable closer,
-      Supplier<Relay> relays) {
+      Supplier<ReplicatedWrites> relays) {
     this.discard = discard;
     this.relays = relays;
     this.label = label;
@@ -72,7 +73,7 @@ public final class Database implements AutoCloseable {
   }
 
   /** The same database, with a relay for each session. */
-  public Database through(Supplier<Relay> each) {
+  public Database through(Supplier<ReplicatedWrites> each) {
     return new Database(label, source, discard, closer, each);
   }
 

@@ -11,6 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.value.Column;
 import rds.value.ValueType;
 import rds.value.Widening;
@@ -119,7 +121,7 @@ public final class Ddl {
             if (SqlErrors.failure("", e).kind() == Failure.Kind.PASSING) {
               throw e;
             }
-            throw new Refusal(SqlErrors.text(SqlErrors.cause(e)));
+            throw new RowsRefused(SqlErrors.text(SqlErrors.cause(e)));
           }
         };
     if (!session.dialect().ddlCommits()) {
@@ -128,7 +130,7 @@ public final class Ddl {
     try {
       alter.run();
       return Optional.empty();
-    } catch (Refusal e) {
+    } catch (RowsRefused e) {
       return Optional.of(e.getMessage());
     }
   }

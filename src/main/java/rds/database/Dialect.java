@@ -14,15 +14,20 @@ import java.util.function.Function;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Limit;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.engine.mysql.MySqlDialect;
+import rds.engine.postgres.PostgresDialect;
+import rds.engine.sqlite.SqliteDialect;
 import rds.value.ValueType;
 
 /** All that differs between engines. This class is standard SQL; the tuned engines refine it. */
-public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect {
+public class Dialect {
 
   private final TypeMap types;
-  private final Transfer transfer;
+  private final RowTransfer transfer;
 
-  Dialect(TypeMap types, Function<TypeMap, Transfer> transfer) {
+  public Dialect(TypeMap types, Function<TypeMap, RowTransfer> transfer) {
     this.types = types;
     this.transfer = transfer.apply(types);
   }
@@ -36,24 +41,24 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     }
     return url.startsWith("jdbc:sqlite:")
         ? new SqliteDialect()
-        : new Dialect(new TypeMap(), types -> new Transfer(types, 0));
+        : new Dialect(new TypeMap(), types -> new RowTransfer(types, 0));
   }
 
   final TypeMap types() {
     return types;
   }
 
-  final Transfer transfer() {
+  final RowTransfer transfer() {
     return transfer;
   }
 
-  Catalog catalog(Session session) {
+  public Catalog catalog(Session session) {
     return new Catalog(session);
   }
 
   // Connections
 
-  Optional<Driver> driver(String url, ClassLoader drivers) {
+  public Optional<Driver> driver(String url, ClassLoader drivers) {
     for (Driver driver : ServiceLoader.load(Driver.class, drivers)) {
       try {
         if (driver.acceptsURL(url)) {
@@ -66,47 +71,47 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     return Optional.empty();
   }
 
-  Map<String, String> driverSettings(String url) {
+  public Map<String, String> driverSettings(String url) {
     return Map.of();
   }
 
   /** Whether a server may keep connections between sessions. */
-  boolean isPooled() {
+  public boolean isPooled() {
     return true;
   }
 
   /** Whether a query may leave something behind in its session, such as a variable or a lock. */
-  boolean changesSession(String query) {
+  public boolean changesSession(String query) {
     return false;
   }
 
   /** Throws if the address no longer leads to the database that this session has open. */
-  void checkNotReplaced() {}
+  public void checkNotReplaced() {}
 
   /** Prepares a connection before any transaction. */
-  void setUp(Session session) {}
+  public void setUp(Session session) {}
 
-  void cancel(Connection connection) throws SQLException {
+  public void cancel(Connection connection) throws SQLException {
     connection.abort(Runnable::run);
   }
 
   /** How many rows the last statement itself changed, given what the driver counted. */
-  long changed(Connection connection, int counted) throws SQLException {
+  public long changed(Connection connection, int counted) throws SQLException {
     return counted;
   }
 
   /** A regular expression for the string literals and quoted names of users' SQL. */
-  String quoted() {
+  public String quoted() {
     return "'[^']*+'|\"[^\"]*+\"";
   }
 
   /** An expression's value as a text, to be compared with one that is {@link #exactly} so. */
-  String textOf(String expression) {
+  public String textOf(String expression) {
     return "RTRIM(CONCAT('', " + expression + "))";
   }
 
   /** A text that equals no other, whatever the collation of what it is compared with. */
-  String exactly(String text) {
+  public String exactly(String text) {
     return text;
   }
 
@@ -161,7 +166,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   }
 
   /** Runs statements that wait this long for a lock, in place of {@link Limit#LOCK_SECONDS}. */
-  void withLockWait(Session session, long seconds, Runnable statements) {
+  public void withLockWait(Session session, long seconds, Runnable statements) {
     statements.run();
   }
 
@@ -196,16 +201,16 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   }
 
   /** Whether the error is about the rows, and not about the statement or the server. */
-  boolean blamesRows(SQLException error) {
+  public boolean blamesRows(SQLException error) {
     return SqlErrors.state(error).matches("(22|23|44|45).*");
   }
 
-  void release(Connection connection, Savepoint savepoint) throws SQLException {
+  public void release(Connection connection, Savepoint savepoint) throws SQLException {
     // Several drivers cannot, and none needs to.
   }
 
   /** Runs the DDL for a table of RDS's own, or says why the database must not have it. */
-  Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+  public Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
     ddl.run();
     return Optional.empty();
   }
@@ -220,7 +225,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   }
 
   /** Gives a column a type that holds all of its values, and keeps the rest of its definition. */
-  void alterType(Session session, Table table, TableColumn column, String type) {
+  public void alterType(Session session, Table table, TableColumn column, String type) {
     session.define(
         "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s"
             .formatted(table.sql(), column.sql(), type));
@@ -288,7 +293,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
   }
 
   /** What follows CREATE TABLE ... AS, to take a query's columns but not its rows. */
-  String noRowsOf(String query) {
+  public String noRowsOf(String query) {
     return "(" + query + ") WITH NO DATA";
   }
 
@@ -316,7 +321,7 @@ public sealed class Dialect permits PostgresDialect, MySqlDialect, SqliteDialect
     }
   }
 
-  static String assignments(Map<String, String> values) {
+  public static String assignments(Map<String, String> values) {
     return values.entrySet().stream()
         .map(set -> set.getKey() + " = " + set.getValue())
         .collect(joining(", "));

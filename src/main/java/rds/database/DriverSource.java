@@ -10,6 +10,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import rds.Failure;
+import rds.engine.mysql.MySqlTls;
 
 /** Connects through a JDBC driver, and keeps the address's secrets out of whatever goes wrong. */
 public final class DriverSource extends SimpleDriverDataSource {

@@ -3,13 +3,17 @@ package rds.database;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.Table;
+import rds.database.schema.TableSchema;
+import rds.database.schema.Trigger;
 
 /**
  * What one session can do about triggers and constraints, for a statement or two. Other sessions
  * and RDS's own triggers are never affected. Standard SQL can do nothing.
  */
 public class Enforcement {
-  final Session session;
+  public final Session session;
 
   /**
    * A statement that is about to run.
@@ -18,7 +22,7 @@ public class Enforcement {
    */
   public record Write(Table table, Trigger.Event event, Join rows, Map<String, String> values) {}
 
-  Enforcement(Session session) {
+  public Enforcement(Session session) {
     this.session = session;
   }
 

@@ -19,6 +19,8 @@ import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import rds.Limit;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.value.Column;
 import rds.value.FieldType;
 import rds.value.Row;
@@ -37,7 +39,7 @@ public final class Session implements AutoCloseable {
   /** Tables that any session on this database has described, by their version. */
   final Map<String, Table> known;
 
-  final Relay relay;
+  public final ReplicatedWrites relay;
 
   private final Connection connection;
   private final Work discard;
@@ -50,7 +52,8 @@ public final class Session implements AutoCloseable {
   private boolean hasUserState;
   private boolean closed;
 
-  private Session(Connection connection, Work discard, Map<String, Table> known, Relay relay)
+  private Session(
+      Connection connection, Work discard, Map<String, Table> known, ReplicatedWrites relay)
       throws SQLException {
     this.relay = relay;
     this.known = known;
@@ -63,7 +66,8 @@ public final class Session implements AutoCloseable {
   }
 
   /** {@code discard} closes a connection that no pool may hand out again. */
-  static Session on(Connection connection, Work discard, Map<String, Table> known, Relay relay)
+  static Session on(
+      Connection connection, Work discard, Map<String, Table> known, ReplicatedWrites relay)
       throws SQLException {
     try {
       Session session = new Session(connection, discard, known, relay);
@@ -118,7 +122,7 @@ public final class Session implements AutoCloseable {
   }
 
   /** Streams the picked columns of the query's rows. The consumer must leave this session alone. */
-  public void scan(Query query, List<Pick> picks, Consumer<Row> consumer) {
+  public void scan(Query query, List<ResultColumn> picks, Consumer<Row> consumer) {
     noteUserState(query);
     run(c -> dialect.transfer().scan(c, query, picks, consumer));
   }
@@ -147,7 +151,7 @@ public final class Session implements AutoCloseable {
     int[] found = {0};
     scan(
         Query.of("SELECT 1 FROM " + from).limited(least),
-        List.of(new Pick(0, ValueType.of(FieldType.INTEGER))),
+        List.of(new ResultColumn(0, ValueType.of(FieldType.INTEGER))),
         row -> found[0]++);
     return found[0] == least;
   }
@@ -210,7 +214,7 @@ public final class Session implements AutoCloseable {
     Optional<String> refusal = Optional.empty();
     try {
       work.run();
-    } catch (Refusal e) {
+    } catch (RowsRefused e) {
       refusal = Optional.of(e.getMessage());
     } catch (DataAccessException e) {
       SQLException cause = SqlErrors.cause(e);
@@ -292,15 +296,15 @@ public final class Session implements AutoCloseable {
     hasUserState |= dialect.changesSession(query.sql());
   }
 
-  Catalog catalog() {
+  public Catalog catalog() {
     return catalog;
   }
 
-  interface Work {
+  public interface Work {
     void on(Connection connection) throws SQLException;
   }
 
-  void run(Work work) {
+  public void run(Work work) {
     call(
         c -> {
           work.on(c);
@@ -308,7 +312,7 @@ public final class Session implements AutoCloseable {
         });
   }
 
-  <T> T call(ConnectionCallback<T> work) {
+  public <T> T call(ConnectionCallback<T> work) {
     try {
       return requireNonNull(work.doInConnection(connection));
     } catch (SQLException e) {

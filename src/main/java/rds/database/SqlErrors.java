@@ -41,16 +41,16 @@ public final class SqlErrors {
     return state(cause(e)).matches("(42|0A).*");
   }
 
-  static SQLException cause(DataAccessException e) {
+  public static SQLException cause(DataAccessException e) {
     return e.getCause() instanceof SQLException cause ? cause : new SQLException(e.getMessage(), e);
   }
 
-  static String state(SQLException e) {
+  public static String state(SQLException e) {
     return requireNonNullElse(e.getSQLState(), "");
   }
 
   /** The database's words on one line, without the parts that point into our own statements. */
-  static String text(SQLException e) {
+  public static String text(SQLException e) {
     SQLException first =
         e instanceof SQLTransientException && e.getCause() instanceof SQLException cause
             ? cause

@@ -17,7 +17,7 @@ public final class SqlWords {
   public static List<String> of(String sql, Dialect dialect) {
     List<String> words = new ArrayList<>();
     String before = "";
-    for (Matcher token = Script.tokens(sql, dialect); token.find(); before = token.group()) {
+    for (Matcher token = SqlScript.tokens(sql, dialect); token.find(); before = token.group()) {
       if (continues(before, token.group())) {
         words.set(words.size() - 1, words.get(words.size() - 1) + token.group());
       } else if (!IDLE.matcher(token.group()).matches()) {

@@ -21,9 +21,10 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import rds.database.schema.TableColumn;
 import rds.value.Column;
 import rds.value.Row;
-import rds.value.Spelling;
+import rds.value.StoredForm;
 import rds.value.ValueType;
 import rds.value.ValueType.Extra;
 import rds.value.ValueType.Kind;
@@ -32,7 +33,7 @@ import rds.value.ValueType.Kind;
  * How an engine's types meet ours: what a column holds, how to declare one, and how to read and
  * bind its values. This one keeps to standard SQL and JDBC.
  */
-class TypeMap {
+public class TypeMap {
   // Drivers' own codes for types that JDBC has too.
   private static final int SQL_SERVER_DATETIMEOFFSET = -155;
   private static final int ORACLE_TIMESTAMPTZ = -101;
@@ -41,24 +42,24 @@ class TypeMap {
   private static final int ORACLE_BINARY_DOUBLE = 101;
 
   /** Adds one column's value to a row. Resolved once, so that the row loop knows no engine. */
-  interface Reader {
+  public interface Reader {
     void read(ResultSet rows, int column, Row row) throws SQLException;
   }
 
   /** Binds a value that is not NULL. */
-  interface Binder {
+  public interface Binder {
     void bind(PreparedStatement statement, int index, String text) throws SQLException;
   }
 
   /** Where a new column will stand, for engines that limit the size of keys and rows. */
-  record Use(int keyColumns, int tableColumns) {
-    boolean isKey() {
+  public record Use(int keyColumns, int tableColumns) {
+    public boolean isKey() {
       return keyColumns > 0;
     }
   }
 
   /** Runs the query. The caller closes the statement. */
-  final Statement execute(Connection connection, Query query) throws SQLException {
+  public final Statement execute(Connection connection, Query query) throws SQLException {
     Statement statement =
         query.parameters().isEmpty() && !alwaysPrepares()
             ? connection.createStatement()
@@ -78,7 +79,7 @@ class TypeMap {
     }
   }
 
-  final PreparedStatement prepare(Connection connection, Query query) throws SQLException {
+  public final PreparedStatement prepare(Connection connection, Query query) throws SQLException {
     PreparedStatement statement = connection.prepareStatement(query.sql());
     int index = 0;
     for (Query.Parameter parameter : query.parameters()) {
@@ -91,22 +92,22 @@ class TypeMap {
     return statement;
   }
 
-  boolean alwaysPrepares() {
+  public boolean alwaysPrepares() {
     return false;
   }
 
-  int fetchSize() {
+  public int fetchSize() {
     return 100;
   }
 
   /** The query's columns, without running it. */
-  List<Column> describe(Connection connection, Query query) throws SQLException {
+  public List<Column> describe(Connection connection, Query query) throws SQLException {
     try (PreparedStatement statement = prepare(connection, query)) {
       return columns(statement.getMetaData());
     }
   }
 
-  final List<Column> columns(@Nullable ResultSetMetaData meta) throws SQLException {
+  public final List<Column> columns(@Nullable ResultSetMetaData meta) throws SQLException {
     if (meta == null || meta.getColumnCount() == 0) {
       throw new SQLException(
           "the statement is not a query; a statement that changes rows belongs in <RunSQL>");
@@ -118,7 +119,7 @@ class TypeMap {
     return columns;
   }
 
-  ValueType typeOf(ResultSetMetaData meta, int column) throws SQLException {
+  public ValueType typeOf(ResultSetMetaData meta, int column) throws SQLException {
     int precision = meta.getPrecision(column);
     int size = precision < 0 || precision >= 1_000_000 ? 0 : precision;
     int scale = Math.max(meta.getScale(column), ValueType.ANY_SCALE);
@@ -161,7 +162,7 @@ class TypeMap {
   }
 
   /** A type for a new column that holds every value of this one. */
-  String declare(ValueType type, Use use) {
+  public String declare(ValueType type, Use use) {
     int size = type.size();
     return switch (type.kind()) {
       case TEXT, CHAR, OTHER, ANY -> "VARCHAR(" + (size > 0 ? 2 * size : 1_000_000) + ")";
@@ -189,7 +190,7 @@ class TypeMap {
     };
   }
 
-  Reader reader(ValueType type) {
+  public Reader reader(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (rows, i, row) -> addBase64(rows.getBytes(i), row);
       case BOOLEAN -> spelled(type, (rows, i) -> rows.getObject(i, Boolean.class));
@@ -201,7 +202,7 @@ class TypeMap {
     };
   }
 
-  Binder binder(ValueType type) {
+  public Binder binder(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (s, i, text) -> s.setBytes(i, Base64.getDecoder().decode(text));
       case BOOLEAN -> (s, i, text) -> s.setBoolean(i, text.equals("true"));
@@ -226,12 +227,12 @@ class TypeMap {
   /**
    * Binds values that are to be stored, and refuses those that the engine would store otherwise.
    */
-  Binder writer(TableColumn column) {
+  public Binder writer(TableColumn column) {
     return binder(column.type());
   }
 
-  /** The binder, after a check that may throw a {@link Refusal}. */
-  static Binder checked(Binder binder, Consumer<String> check) {
+  /** The binder, after a check that may throw a {@link RowsRefused}. */
+  public static Binder checked(Binder binder, Consumer<String> check) {
     return (statement, index, text) -> {
       check.accept(text);
       binder.bind(statement, index, text);
@@ -250,13 +251,13 @@ class TypeMap {
     };
   }
 
-  interface Getter {
+  public interface Getter {
     @Nullable Object get(ResultSet rows, int column) throws SQLException;
   }
 
   /** Reads the UTF-8 bytes, or else the text, of whatever the getter gives. */
-  static Reader spelled(ValueType type, Getter getter) {
-    Spelling spelling = new Spelling(type);
+  public static Reader spelled(ValueType type, Getter getter) {
+    StoredForm spelling = new StoredForm(type);
     return (rows, column, row) -> {
       Object value = getter.get(rows, column);
       if (value == null) {
@@ -268,7 +269,7 @@ class TypeMap {
     };
   }
 
-  static void addBase64(byte @Nullable [] bytes, Row row) {
+  public static void addBase64(byte @Nullable [] bytes, Row row) {
     if (bytes == null) {
       row.addNull();
     } else {
@@ -277,11 +278,11 @@ class TypeMap {
     }
   }
 
-  static ValueType sized(Kind kind, int size) {
+  public static ValueType sized(Kind kind, int size) {
     return ValueType.of(kind, size, ValueType.ANY_SCALE);
   }
 
-  static String seconds(ValueType type) {
+  public static String seconds(ValueType type) {
     return "(" + (type.scale() < 0 ? 6 : Math.min(type.scale(), 6)) + ")";
   }
 

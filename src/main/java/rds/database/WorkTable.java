@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.value.FieldType;
 import rds.value.ValueType;
 
@@ -22,7 +24,7 @@ public record WorkTable(String name, Table like, List<TableColumn> copied, int k
   /** A note has a character for each column, and then room for a key of this length. */
   public static final int NOTED_KEY = 500;
 
-  static final DatedNames NAMES = new DatedNames("rds_work_");
+  public static final DatedNames NAMES = new DatedNames("rds_work_");
 
   public static WorkTable of(Table like, List<TableColumn> copied, int keys) {
     return new WorkTable(NAMES.next(), like, copied, keys);
@@ -45,7 +47,7 @@ public record WorkTable(String name, Table like, List<TableColumn> copied, int k
   }
 
   /** A query for no rows. The outer join sheds NOT NULL, which a bad row's stand-in breaks. */
-  String shape(String number, String note) {
+  public String shape(String number, String note) {
     StringJoiner list = new StringJoiner(", ");
     for (int i = 0; i < copied.size(); i++) {
       list.add("rds_b." + copied.get(i).sql() + " AS " + column(i));

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import rds.task.Field;
-import rds.task.Pull;
+import rds.task.PullStep;
 
 /**
  * What a task says of a feed, beside the paths of its rows and fields.
@@ -24,12 +24,12 @@ public record FeedLayout(
     Set<String> defaulted) {
 
   /** The layout of the feed that these steps share. */
-  public static FeedLayout of(List<Pull> steps) {
+  public static FeedLayout of(List<PullStep> steps) {
     String nextPage = null;
     Map<String, Integer> headerRows = new HashMap<>();
     Set<String> defaulted = new HashSet<>();
-    for (Pull step : steps) {
-      Pull.Feed feed = step.feed();
+    for (PullStep step : steps) {
+      PullStep.Feed feed = step.feed();
       if (feed.nextPage() != null) {
         if (nextPage != null && !nextPage.equals(feed.nextPage())) {
           throw step.place()

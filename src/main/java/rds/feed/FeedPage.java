@@ -1,7 +1,7 @@
 package rds.feed;
 
+import rds.protocol.XmlCursor;
 import rds.remote.Download;
-import rds.stream.XmlCursor;
 
 /** One document of a feed, which can be read any number of times. */
 public interface FeedPage {

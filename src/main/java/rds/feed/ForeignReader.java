@@ -17,7 +17,7 @@ import rds.Failure;
 import rds.Limit;
 import rds.Names;
 import rds.feed.Vocabulary.Word;
-import rds.stream.RowSink;
+import rds.protocol.RowSink;
 import rds.task.NodePath;
 
 /**

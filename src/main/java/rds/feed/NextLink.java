@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.stream.RowSink;
+import rds.protocol.RowSink;
 import rds.task.NodePath;
 import rds.value.Row;
 

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
 import rds.Progress;
+import rds.protocol.RowSink;
 import rds.remote.BodyFile;
 import rds.remote.Download;
 import rds.remote.Urls;
-import rds.stream.RowSink;
 import rds.value.Row;
 
 /** Fetches every page of a feed to disk, where they can be read until this is closed. */

@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rds.stream.RowSink;
+import rds.protocol.RowSink;
 import rds.task.NodePath;
 import rds.value.Row;
 

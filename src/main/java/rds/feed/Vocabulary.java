@@ -14,7 +14,7 @@ import org.codehaus.stax2.XMLStreamReader2;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
-import rds.stream.XmlNames;
+import rds.protocol.XmlNames;
 
 /** The names that a task's paths mention, and which of them each name in a feed is. */
 final class Vocabulary {

@@ -132,7 +132,7 @@ public final class FolderArchive implements Archive {
   public Optional<byte[]> index(long run) {
     Path file = file(entries, run);
     return Files.exists(file)
-        ? Optional.of(index(file).orElseThrow(() -> Entry.damaged(run, "it is cut short")))
+        ? Optional.of(index(file).orElseThrow(() -> JournalEntry.damaged(run, "it is cut short")))
         : Optional.empty();
   }
 

@@ -15,8 +15,8 @@ import java.util.function.Supplier;
 import rds.database.CommitMarks;
 import rds.database.Database;
 import rds.database.Session;
-import rds.merge.Image;
 import rds.merge.WriteTransaction;
+import rds.merge.record.RowImage;
 import rds.value.Row;
 
 /** The changes of past runs. */
@@ -30,18 +30,18 @@ public final class Journal {
   /** Copies every entry and sealed draft to an empty archive. */
   public static void copy(Archive from, Archive to) {
     for (long run : from.entries(0)) {
-      copy(Entry.read(run, from.index(run).orElseThrow()), from, to);
+      copy(JournalEntry.read(run, from.index(run).orElseThrow()), from, to);
       to.keep(run);
     }
     for (long run : from.drafts()) {
-      from.draftIndex(run).ifPresent(index -> copy(Entry.read(run, index), from, to));
+      from.draftIndex(run).ifPresent(index -> copy(JournalEntry.read(run, index), from, to));
     }
     to.markPruned(from.pruned());
   }
 
-  private static void copy(Entry entry, Archive from, Archive to) {
+  private static void copy(JournalEntry entry, Archive from, Archive to) {
     try (Archive.Draft draft = to.draft(entry.run())) {
-      Entry moved =
+      JournalEntry moved =
           entry.moved(
               block ->
                   draft.append(
@@ -52,20 +52,20 @@ public final class Journal {
   }
 
   /** Records a run. The origin is asked for only if the run changes rows. */
-  public Recording record(long run, Supplier<Origin> origin) {
+  public Recording record(long run, Supplier<RunOrigin> origin) {
     return new Recording(archive, run, origin);
   }
 
-  public Optional<Entry> entry(long run) {
-    return archive.index(run).map(index -> Entry.read(run, index));
+  public Optional<JournalEntry> entry(long run) {
+    return archive.index(run).map(index -> JournalEntry.read(run, index));
   }
 
   /** An entry without its rows' index, of which memory holds millions. */
-  public record Summary(long run, Origin origin, Instant time) {}
+  public record Summary(long run, RunOrigin origin, Instant time) {}
 
   /** The entries from this run on, in the order of their commits. */
   public List<Summary> since(long run) {
-    Map<Origin, Origin> origins = new HashMap<>();
+    Map<RunOrigin, RunOrigin> origins = new HashMap<>();
     return archive.entries(run).stream()
         .flatMap(each -> entry(each).stream())
         .map(e -> new Summary(e.run(), origins.computeIfAbsent(e.origin(), same -> same), e.time()))
@@ -77,8 +77,9 @@ public final class Journal {
    * Keeps or discards the draft of a run that has ended, as its database says. The draft stays if
    * there is no database to ask yet, or the transaction is still under way there.
    */
-  public void settle(long run, Function<Origin, Optional<Database>> databases) {
-    Optional<Entry> draft = archive.draftIndex(run).map(index -> Entry.read(run, index));
+  public void settle(long run, Function<RunOrigin, Optional<Database>> databases) {
+    Optional<JournalEntry> draft =
+        archive.draftIndex(run).map(index -> JournalEntry.read(run, index));
     if (draft.isEmpty()) {
       archive.discard(run);
       return;
@@ -86,7 +87,7 @@ public final class Journal {
     databases.apply(draft.get().origin()).ifPresent(database -> settle(draft.get(), database));
   }
 
-  private void settle(Entry draft, Database database) {
+  private void settle(JournalEntry draft, Database database) {
     try (WriteTransaction transaction = WriteTransaction.open(database, draft.mark().hashCode())) {
       transaction.beginWriting();
       Session session = transaction.session();
@@ -103,20 +104,20 @@ public final class Journal {
   }
 
   /** Hands over the chosen columns of a part's rows, for as long as the reader answers true. */
-  void read(long run, Entry.Part part, int[] columns, Predicate<Row> reader) {
-    List<Image.Field> fields = part.image().columns();
+  void read(long run, JournalEntry.Part part, int[] columns, Predicate<Row> reader) {
+    List<RowImage.Field> fields = part.image().columns();
     Row values = new Row();
     Row row = new Row();
-    for (Entry.Block block : part.blocks()) {
+    for (JournalEntry.Block block : part.blocks()) {
       byte[] packed = unzip(run, archive.block(run, block.position(), block.length()).array());
       values.unpack(ByteBuffer.wrap(packed), packed.length);
       if (values.size() != block.rows() * block.width()) {
-        throw Entry.damaged(run, "a block does not hold the rows that its index says");
+        throw JournalEntry.damaged(run, "a block does not hold the rows that its index says");
       }
       for (int first = 0; first < values.size(); first += block.width()) {
         row.clear();
         for (int column : columns) {
-          if (fields.get(column).role() != Image.Role.EMPTY && values.hasValue(first + column)) {
+          if (fields.get(column).role() != RowImage.Role.EMPTY && values.hasValue(first + column)) {
             row.add(values, first + column);
           } else {
             row.addNull();
@@ -133,7 +134,7 @@ public final class Journal {
     try {
       return Zstd.decompress(frame);
     } catch (ZstdException | ArithmeticException e) {
-      throw Entry.damaged(run, "a block fails its checksum");
+      throw JournalEntry.damaged(run, "a block fails its checksum");
     }
   }
 }

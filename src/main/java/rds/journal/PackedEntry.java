@@ -76,7 +76,7 @@ public final class PackedEntry {
       return ByteBuffer.wrap(
           zstd.decompress(contents, Math.toIntExact(Zstd.getFrameContentSize(contents))));
     } catch (ZstdException | ArithmeticException e) {
-      throw Entry.damaged(run, "it fails its checksum");
+      throw JournalEntry.damaged(run, "it fails its checksum");
     }
   }
 }

@@ -9,26 +9,26 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
+import rds.capture.PositionTable;
 import rds.database.Database;
 import rds.database.Session;
-import rds.database.Table;
-import rds.journal.Entry.Part;
-import rds.merge.Outcome;
+import rds.database.schema.Table;
+import rds.journal.JournalEntry.Part;
 import rds.merge.Patch;
 import rds.merge.Patch.Step;
-import rds.merge.Recorder;
-import rds.merge.Target;
 import rds.merge.WriteTransaction;
-import rds.track.Positions;
-import rds.value.Scratch;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.Recorder;
+import rds.spill.ScratchSpace;
 
 /** Plays entries backwards or forwards into one database, in one transaction. */
 public final class Playback implements AutoCloseable {
   private final Journal journal;
   private final WriteTransaction transaction;
   private final Session session;
-  private final Scratch scratch;
-  private final Planner planner;
+  private final ScratchSpace scratch;
+  private final PlaybackPlanner planner;
   private final Set<String> warnings = new LinkedHashSet<>();
   private final Set<String> checked = new HashSet<>();
 
@@ -38,8 +38,8 @@ public final class Playback implements AutoCloseable {
     this.transaction =
         WriteTransaction.open(database, Playback.class.getName().hashCode(), recorder, progress);
     this.session = transaction.session();
-    this.scratch = new Scratch(scratch);
-    planner = new Planner(journal, session, new Steps(journal, session));
+    this.scratch = new ScratchSpace(scratch);
+    planner = new PlaybackPlanner(journal, session, new PatchSteps(journal, session));
   }
 
   @Override
@@ -54,7 +54,7 @@ public final class Playback implements AutoCloseable {
   }
 
   /** Reverses a run, and commits; unless its rows are no longer as it left them. */
-  public List<Outcome> undo(Entry entry) {
+  public List<Outcome> undo(JournalEntry entry) {
     List<List<Step>> merges = planner.backwards(entry);
     Patch patch = Patch.of(transaction, scratch, true);
     warn(entry, "undone");
@@ -90,7 +90,7 @@ public final class Playback implements AutoCloseable {
     }
   }
 
-  private Stream<Entry> entries(List<Long> runs) {
+  private Stream<JournalEntry> entries(List<Long> runs) {
     return runs.stream()
         .map(
             run ->
@@ -111,20 +111,20 @@ public final class Playback implements AutoCloseable {
     List<Outcome> outcomes = patch.finish();
     review.run();
     // A source's change log knows nothing of this, so the next run must compare in full.
-    tables().forEach(new Positions(session)::forget);
+    tables().forEach(new PositionTable(session)::forget);
     transaction.commit();
     return outcomes;
   }
 
   private Stream<Table> tables() {
-    return planner.steps().targets().stream().map(Target::table).distinct();
+    return planner.steps().targets().stream().map(MergeTarget::table).distinct();
   }
 
   private boolean hasTable(Part part) {
     return session.table(part.image().table()).isPresent();
   }
 
-  private void warn(Entry entry, String verb) {
+  private void warn(JournalEntry entry, String verb) {
     if (entry.ranSql()) {
       warnings.add(
           "The task %s has a <RunSQL>, whose changes are not in the journal and were not %s."
@@ -138,7 +138,7 @@ public final class Playback implements AutoCloseable {
     }
   }
 
-  private void warnOfCascades(Entry entry, Patch patch) {
+  private void warnOfCascades(JournalEntry entry, Patch patch) {
     boolean old = entry.version() == 1;
     for (Table table : tables().toList()) {
       List<String> unseen = patch.cascadesFrom(table, !old);

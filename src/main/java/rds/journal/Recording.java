@@ -12,10 +12,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.database.CommitMarks;
-import rds.database.Overtaken;
 import rds.database.Session;
-import rds.merge.Image;
-import rds.merge.Recorder;
+import rds.database.WriteConflict;
+import rds.merge.record.Recorder;
+import rds.merge.record.RowImage;
 import rds.value.Row;
 
 /**
@@ -26,13 +26,13 @@ public final class Recording implements Recorder, AutoCloseable {
   /** A first load fills both cores already, so speed counts for more than size. */
   private static final int LEVEL = -5;
 
-  private record Slot(int merge, Image image) {}
+  private record Slot(int merge, RowImage image) {}
 
-  private record Written(Slot slot, Entry.Block block) {}
+  private record Written(Slot slot, JournalEntry.Block block) {}
 
   private final Archive archive;
   private final long run;
-  private final Supplier<Origin> origin;
+  private final Supplier<RunOrigin> origin;
   private final List<Written> written = new ArrayList<>();
   private Archive.@Nullable Draft draft;
   private byte[] packed = new byte[0];
@@ -40,7 +40,7 @@ public final class Recording implements Recorder, AutoCloseable {
   private boolean ranSql;
   private boolean sealed;
 
-  Recording(Archive archive, long run, Supplier<Origin> origin) {
+  Recording(Archive archive, long run, Supplier<RunOrigin> origin) {
     this.archive = archive;
     this.run = run;
     this.origin = origin;
@@ -63,7 +63,7 @@ public final class Recording implements Recorder, AutoCloseable {
   }
 
   @Override
-  public void record(Image image, Row values, int width) {
+  public void record(RowImage image, Row values, int width) {
     if (draft == null) {
       draft = archive.draft(run);
     }
@@ -72,8 +72,9 @@ public final class Recording implements Recorder, AutoCloseable {
     try (ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(LEVEL).setChecksum(true)) {
       int length =
           zstd.compressByteArray(packed, 0, room, values.bytes(), 0, values.packedLength());
-      Entry.Block block =
-          new Entry.Block(draft.append(packed, length), length, values.size() / width, width);
+      JournalEntry.Block block =
+          new JournalEntry.Block(
+              draft.append(packed, length), length, values.size() / width, width);
       written.add(new Written(new Slot(merge, image), block));
     }
   }
@@ -99,12 +100,14 @@ public final class Recording implements Recorder, AutoCloseable {
     }
     CommitMarks marks = session.dialect().marks(session);
     String mark = marks.mark();
-    Entry entry = new Entry(run, Entry.VERSION, origin.get(), archive.now(), mark, ranSql, parts());
+    JournalEntry entry =
+        new JournalEntry(
+            run, JournalEntry.VERSION, origin.get(), archive.now(), mark, ranSql, parts());
     requireNonNull(draft).seal(entry.write(), entry.time());
     sealed = true;
     try {
       session.commit();
-    } catch (Overtaken e) {
+    } catch (WriteConflict e) {
       // This one is known to have failed, and the run begins again.
       sealed = false;
       throw e;
@@ -117,12 +120,15 @@ public final class Recording implements Recorder, AutoCloseable {
     }
   }
 
-  private List<Entry.Part> parts() {
-    Map<Slot, List<Entry.Block>> blocks = new LinkedHashMap<>();
+  private List<JournalEntry.Part> parts() {
+    Map<Slot, List<JournalEntry.Block>> blocks = new LinkedHashMap<>();
     written.forEach(
         each -> blocks.computeIfAbsent(each.slot(), any -> new ArrayList<>()).add(each.block()));
     return blocks.entrySet().stream()
-        .map(each -> new Entry.Part(each.getKey().merge(), each.getKey().image(), each.getValue()))
+        .map(
+            each ->
+                new JournalEntry.Part(
+                    each.getKey().merge(), each.getKey().image(), each.getValue()))
         .toList();
   }
 

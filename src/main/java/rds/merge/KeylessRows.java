@@ -8,10 +8,16 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.database.Batch;
-import rds.database.ForeignKey;
 import rds.database.Query;
 import rds.database.Session;
-import rds.database.TableColumn;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.TableColumn;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.RecordedWrites;
+import rds.merge.record.RowImage;
+import rds.merge.record.RowImageWriter;
+import rds.merge.record.TableRows;
 import rds.value.Row;
 import rds.value.ValueType;
 
@@ -30,7 +36,7 @@ final class KeylessRows {
           ValueType.Kind.FIXED_BINARY);
 
   private final Session session;
-  private final Witness witness;
+  private final RecordedWrites witness;
   private final TableRows table;
   private final int[] compared;
   private final boolean exact;
@@ -38,7 +44,7 @@ final class KeylessRows {
   private long deleted;
 
   /** If {@code exact}, a row that is to be removed must be there. */
-  KeylessRows(Witness witness, Target target, boolean exact) {
+  KeylessRows(RecordedWrites witness, MergeTarget target, boolean exact) {
     this.exact = exact;
     this.session = witness.session();
     this.witness = witness;
@@ -87,7 +93,7 @@ final class KeylessRows {
 
   private void add(List<List<@Nullable String>> rows) {
     load(rows);
-    record(Image.Kind.INSERTED, rows);
+    record(RowImage.Kind.INSERTED, rows);
     inserted += rows.size();
   }
 
@@ -106,7 +112,7 @@ final class KeylessRows {
     }
     session.execute(new Query("DELETE FROM " + alike.sql(), alike.parameters()));
     load(others);
-    record(Image.Kind.DELETED, found);
+    record(RowImage.Kind.DELETED, found);
     deleted += found.size();
   }
 
@@ -136,8 +142,8 @@ final class KeylessRows {
     }
   }
 
-  private void record(Image.Kind kind, List<List<@Nullable String>> rows) {
-    ImageWriter.record(
+  private void record(RowImage.Kind kind, List<List<@Nullable String>> rows) {
+    RowImageWriter.record(
         witness.recorder(),
         table.image(kind, Set.of(), false),
         out -> rows.forEach(row -> out.accept(row(row))));

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
 
 /** Puts steps in an order in which their {@code Lookup} fields can find their rows. */
 public final class LookupOrder {
@@ -21,7 +23,7 @@ public final class LookupOrder {
     List<T> left = new ArrayList<>(steps);
     List<T> ordered = new ArrayList<>();
     while (!left.isEmpty()) {
-      List<Target> targets = left.stream().map(step -> merge.apply(step).target).toList();
+      List<MergeTarget> targets = left.stream().map(step -> merge.apply(step).target).toList();
       int next =
           firstFree(targets, field -> true)
               .or(() -> firstFree(targets, field -> !field.column().nullable()))
@@ -32,10 +34,11 @@ public final class LookupOrder {
   }
 
   /** The first that has no such field which looks ids up in another of them. */
-  private static Optional<Integer> firstFree(List<Target> targets, Predicate<Mapped> binding) {
+  private static Optional<Integer> firstFree(
+      List<MergeTarget> targets, Predicate<MappedColumn> binding) {
     for (int i = 0; i < targets.size(); i++) {
-      Target target = targets.get(i);
-      List<Mapped> fields =
+      MergeTarget target = targets.get(i);
+      List<MappedColumn> fields =
           target.fields().stream().filter(field -> field.lookup() != null).filter(binding).toList();
       if (fields.stream()
           .noneMatch(

@@ -7,9 +7,17 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import rds.Progress;
 import rds.database.Batch;
-import rds.database.Refusal;
-import rds.database.TableColumn;
-import rds.stream.RowSink;
+import rds.database.RowsRefused;
+import rds.database.schema.TableColumn;
+import rds.merge.apply.Bisection;
+import rds.merge.apply.ChangeSet;
+import rds.merge.apply.PendingWrite;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.BatchLoader;
+import rds.merge.stage.RowBatcher;
+import rds.protocol.RowSink;
 import rds.value.Row;
 
 /**
@@ -22,7 +30,7 @@ public final class Merge {
   private final List<TableMerge> lookingAhead = new ArrayList<>();
 
   private final Rows rows;
-  private final Witness witness;
+  private final RecordedWrites witness;
   private final TriggerWrites triggers;
   private final Progress progress;
 
@@ -32,7 +40,7 @@ public final class Merge {
      * Fills the sinks, one for each table from the {@code first} on, in order.
      *
      * @param locking whether the sinks lock rows of the real tables. If so, a stalled download must
-     *     end the reading with a {@link Refusal}, not keep the application waiting.
+     *     end the reading with a {@link RowsRefused}, not keep the application waiting.
      */
     void read(int first, List<RowSink> sinks, boolean locking);
   }
@@ -45,7 +53,7 @@ public final class Merge {
     this.tables = tables;
     this.rows = rows;
     this.witness =
-        new Witness(transaction.session(), transaction.recorder(), tables.get(0).scratch);
+        new RecordedWrites(transaction.session(), transaction.recorder(), tables.get(0).scratch);
     this.progress = transaction.progress();
     this.triggers = new TriggerWrites(tables, earlier, witness, progress);
   }
@@ -93,8 +101,8 @@ public final class Merge {
   private List<List<TableMerge>> apply(
       List<List<TableMerge>> waves, boolean trial, boolean unguarded) {
     List<List<TableMerge>> again = new ArrayList<>();
-    List<Change> upserts = new ArrayList<>();
-    List<Change> deletes = new ArrayList<>();
+    List<PendingWrite> upserts = new ArrayList<>();
+    List<PendingWrite> deletes = new ArrayList<>();
     List<TableMerge> unfinished = new ArrayList<>();
     for (List<TableMerge> wave : waves) {
       witness.recorder().nextMerge();
@@ -107,7 +115,7 @@ public final class Merge {
       if (!trial
           && last
           && again.isEmpty()
-          && Halving.pending(deletes) == 0
+          && Bisection.pending(deletes) == 0
           && loadDirectly(wave)) {
         break;
       }
@@ -117,8 +125,8 @@ public final class Merge {
       }
       wave.forEach(table -> table.link(witness, progress, trial));
       wave.forEach(TableMerge::checkReferences);
-      List<Change> writes = upserts(wave);
-      List<Change> removals = deletes(wave, false, unguarded);
+      List<PendingWrite> writes = upserts(wave);
+      List<PendingWrite> removals = deletes(wave, false, unguarded);
       Stream.concat(writes.stream(), removals.stream()).forEach(triggers::expect);
       if (!insufficient().isEmpty()) {
         return List.of();
@@ -142,7 +150,7 @@ public final class Merge {
     // Before the deletions, which an old reference could stand in the way of.
     lookingAhead.forEach(table -> table.complete(witness, progress, false));
     upserts.sort(Comparator.comparingInt(TriggerWrites::turn));
-    new Changes(upserts, deletes, witness, progress).apply();
+    new ChangeSet(upserts, deletes, witness, progress).apply();
     restoreCascaded();
     if (!insufficient().isEmpty()) {
       return List.of();
@@ -162,7 +170,7 @@ public final class Merge {
     reached.forEach(TableMerge::doubtUnfetched);
     if (!reached.isEmpty() && insufficient().isEmpty()) {
       witness.recorder().nextMerge();
-      new Changes(upserts(reached), List.of(), witness, progress).apply();
+      new ChangeSet(upserts(reached), List.of(), witness, progress).apply();
     }
   }
 
@@ -172,8 +180,8 @@ public final class Merge {
     if (!insufficient().isEmpty()) {
       return insufficient();
     }
-    List<Change> upserts = upserts(tables);
-    List<Change> deletes = deletes(tables, true, true);
+    List<PendingWrite> upserts = upserts(tables);
+    List<PendingWrite> deletes = deletes(tables, true, true);
     noteExamples(upserts, deletes);
     Stream.concat(upserts.stream(), deletes.stream())
         .forEach(change -> change.tally.count(change.kind, change.pending.cardinality()));
@@ -193,8 +201,8 @@ public final class Merge {
   }
 
   /** Writes rows whose ids others need. False if some must wait for deletions to make room. */
-  private boolean writeEarly(List<Change> writes, List<Change> deletes) {
-    Changes changes = new Changes(writes, List.of(), witness, progress);
+  private boolean writeEarly(List<PendingWrite> writes, List<PendingWrite> deletes) {
+    ChangeSet changes = new ChangeSet(writes, List.of(), witness, progress);
     if (deletes.stream().anyMatch(change -> !change.pending.isEmpty())) {
       return changes.search();
     }
@@ -203,24 +211,25 @@ public final class Merge {
   }
 
   private void stage(List<TableMerge> wave) {
-    List<Intake> intakes = receive(wave, table -> table.stage, false);
+    List<RowBatcher> intakes = receive(wave, table -> table.stage, false);
     progress.begin("Matching " + names());
     for (int i = 0; i < wave.size(); i++) {
       wave.get(i).staged(intakes.get(i));
     }
   }
 
-  private static List<Change> upserts(List<TableMerge> wave) {
+  private static List<PendingWrite> upserts(List<TableMerge> wave) {
     return wave.stream().flatMap(table -> table.upserts().stream()).toList();
   }
 
-  private static List<Change> deletes(List<TableMerge> wave, boolean listing, boolean unguarded) {
-    List<Change> deletes = new ArrayList<>();
+  private static List<PendingWrite> deletes(
+      List<TableMerge> wave, boolean listing, boolean unguarded) {
+    List<PendingWrite> deletes = new ArrayList<>();
     wave.forEach(table -> deletes.add(0, table.deletes(listing, unguarded)));
     return deletes;
   }
 
-  private void noteExamples(List<Change> upserts, List<Change> deletes) {
+  private void noteExamples(List<PendingWrite> upserts, List<PendingWrite> deletes) {
     for (TableMerge table : tables) {
       Stream.concat(upserts.stream(), deletes.stream())
           .filter(change -> change.stage == table.stage)
@@ -233,7 +242,7 @@ public final class Merge {
     if (!wave.stream().allMatch(TableMerge::isFirstLoad)) {
       return false;
     }
-    List<Intake> intakes = new ArrayList<>();
+    List<RowBatcher> intakes = new ArrayList<>();
     if (witness
         .attempt(
             () -> intakes.addAll(receive(wave, table -> new Direct(witness, table.target), true)))
@@ -247,17 +256,17 @@ public final class Merge {
     return true;
   }
 
-  private List<Intake> receive(
+  private List<RowBatcher> receive(
       List<TableMerge> wave,
-      Function<TableMerge, Intake.Destination> destination,
+      Function<TableMerge, RowBatcher.Destination> destination,
       boolean locking) {
     progress.begin("Receiving " + names());
-    try (Loader loader = new Loader()) {
-      List<Intake> intakes =
+    try (BatchLoader loader = new BatchLoader()) {
+      List<RowBatcher> intakes =
           wave.stream()
               .map(
                   table ->
-                      new Intake(
+                      new RowBatcher(
                               table.rowAlias,
                               table.target,
                               table.tally,
@@ -267,7 +276,7 @@ public final class Merge {
                           .translating(table.references))
               .toList();
       rows.read(tables.indexOf(wave.get(0)), List.copyOf(intakes), locking);
-      intakes.forEach(Intake::pause);
+      intakes.forEach(RowBatcher::pause);
       return intakes;
     }
   }
@@ -277,7 +286,8 @@ public final class Merge {
         + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "");
   }
 
-  private record Direct(Witness witness, Target target) implements Intake.Destination {
+  private record Direct(RecordedWrites witness, MergeTarget target)
+      implements RowBatcher.Destination {
     @Override
     public void load(Row values, int width, int count) {
       witness
@@ -288,13 +298,13 @@ public final class Merge {
 
     @Override
     public void setAside(int number) {
-      throw new Refusal("a row is bad");
+      throw new RowsRefused("a row is bad");
     }
 
     @Override
     public void absent(int number, int field) {
       if (target.fields().get(field).column().fill() != TableColumn.Fill.NOTHING) {
-        throw new Refusal("a default is needed");
+        throw new RowsRefused("a default is needed");
       }
     }
   }

@@ -6,8 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import rds.database.Query;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.Cascades;
+import rds.merge.record.TableRows;
+import rds.merge.stage.Stage;
+import rds.spill.RowMarks;
+import rds.spill.ScratchSpace;
 import rds.value.Row;
-import rds.value.Scratch;
 
 /** The rows that one merge of an undo may take or change by a cascade: those that its run wrote. */
 final class OwnRows implements Cascades.Guard, AutoCloseable {
@@ -15,11 +20,11 @@ final class OwnRows implements Cascades.Guard, AutoCloseable {
 
   private record Question(String table, boolean deleting) {}
 
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
   private final List<Staged> staged = new ArrayList<>();
   private final Map<Question, RowMarks> answers = new HashMap<>();
 
-  OwnRows(Scratch outer) {
+  OwnRows(ScratchSpace outer) {
     scratch = outer.another();
   }
 
@@ -41,7 +46,7 @@ final class OwnRows implements Cascades.Guard, AutoCloseable {
     RowMarks own = new RowMarks(scratch);
     int[] identity = table.identity();
     for (Staged each : staged) {
-      Target target = each.stage().target;
+      MergeTarget target = each.stage().target;
       if (target.table().sql().equals(table.table().sql()) && (each.removed() || !deleting)) {
         table.scan(
             Query.of(table.session().dialect().from(target.join(each.stage().rows.table))),

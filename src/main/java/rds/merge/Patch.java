@@ -13,13 +13,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
-import rds.database.ForeignKey;
 import rds.database.Session;
-import rds.database.Table;
-import rds.database.TableSchema;
 import rds.database.WorkTable;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.Table;
+import rds.database.schema.TableSchema;
+import rds.merge.apply.ChangeSet;
+import rds.merge.apply.PendingWrite;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
+import rds.merge.outcome.StepCounts;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.Cascades;
+import rds.merge.record.RecordedWrites;
+import rds.merge.record.Recorder;
+import rds.merge.stage.BatchLoader;
+import rds.merge.stage.RowBatcher;
+import rds.merge.stage.RowMatch;
+import rds.merge.stage.Stage;
+import rds.spill.ScratchSpace;
 import rds.value.Row;
-import rds.value.Scratch;
 
 /**
  * Merges rows whose fate is given, not worked out from a source: those of a journal. Any number of
@@ -45,7 +58,7 @@ public final class Patch {
   }
 
   /** Rows for one table. Steps share work tables if they share the very same target. */
-  public record Step(Action action, Target target, Consumer<Consumer<Row>> rows) {}
+  public record Step(Action action, MergeTarget target, Consumer<Consumer<Row>> rows) {}
 
   /** The table is not as a step requires. */
   public static final class Conflict extends Failure {
@@ -68,26 +81,26 @@ public final class Patch {
     }
   }
 
-  private record Slot(int position, Action action, Target target) {}
+  private record Slot(int position, Action action, MergeTarget target) {}
 
-  private record Bench(Stage stage, Tally tally) {}
+  private record Bench(Stage stage, StepCounts tally) {}
 
   private final Session session;
-  private final Witness witness;
+  private final RecordedWrites witness;
   private final Progress progress;
   private final Map<Slot, Bench> benches = new LinkedHashMap<>();
 
-  private final Map<Target, KeylessRows> keyless = new LinkedHashMap<>();
+  private final Map<MergeTarget, KeylessRows> keyless = new LinkedHashMap<>();
 
   /** Where cascades are guarded, the room for it. */
-  private final @Nullable Scratch exact;
+  private final @Nullable ScratchSpace exact;
 
   /** For steps that cannot cascade. */
   public Patch(Session session, Recorder recorder, Progress progress) {
-    this(new Witness(session, recorder), progress, null);
+    this(new RecordedWrites(session, recorder), progress, null);
   }
 
-  private Patch(Witness witness, Progress progress, @Nullable Scratch exact) {
+  private Patch(RecordedWrites witness, Progress progress, @Nullable ScratchSpace exact) {
     this.session = witness.session();
     this.witness = witness;
     this.progress = progress;
@@ -99,9 +112,9 @@ public final class Patch {
    *
    * @param exact whether it locks the rows that it expects, and lets no cascade reach others
    */
-  public static Patch of(WriteTransaction transaction, Scratch scratch, boolean exact) {
+  public static Patch of(WriteTransaction transaction, ScratchSpace scratch, boolean exact) {
     return new Patch(
-        new Witness(transaction.session(), transaction.recorder(), scratch),
+        new RecordedWrites(transaction.session(), transaction.recorder(), scratch),
         transaction.progress(),
         exact ? scratch : null);
   }
@@ -133,8 +146,8 @@ public final class Patch {
   private void merge(List<Step> steps, @Nullable OwnRows own) {
     witness.recorder().nextMerge();
     witness.guard(own == null ? Cascades.Guard.NONE : own);
-    List<Change> upserts = new ArrayList<>();
-    List<Change> deletes = new ArrayList<>();
+    List<PendingWrite> upserts = new ArrayList<>();
+    List<PendingWrite> deletes = new ArrayList<>();
     List<Bench> twinned = new ArrayList<>();
     List<Bench> written = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {
@@ -150,7 +163,7 @@ public final class Patch {
       if (own != null) {
         hold(step, bench.stage(), own);
       }
-      Match match = Match.of(bench.stage(), bench.stage().rows);
+      RowMatch match = RowMatch.of(bench.stage(), bench.stage().rows);
       unmatched.andNot(match.matched);
       if (Set.of(Action.ADD, Action.PUT, Action.AMEND).contains(step.action())) {
         written.add(bench);
@@ -180,31 +193,31 @@ public final class Patch {
       }
     }
     progress.begin("Writing");
-    List<Change> firing =
+    List<PendingWrite> firing =
         Stream.concat(upserts.stream(), deletes.stream())
             .filter(change -> !change.pending.isEmpty() && change.firesTriggers())
             .toList();
-    new Changes(upserts, deletes, witness, progress).apply();
+    new ChangeSet(upserts, deletes, witness, progress).apply();
     repair(written, firing);
     for (Bench bench : twinned) {
       requireNone(
-          Match.of(bench.stage(), bench.stage().rows).changed,
+          RowMatch.of(bench.stage(), bench.stage().rows).changed,
           bench,
           "among several of one key, with no primary key to tell them apart");
     }
   }
 
   /** Gives the steps' rows their values again, where the triggers of these writes changed them. */
-  private void repair(List<Bench> written, List<Change> firing) {
-    List<Change> repairs = new ArrayList<>();
+  private void repair(List<Bench> written, List<PendingWrite> firing) {
+    List<PendingWrite> repairs = new ArrayList<>();
     for (Bench bench : written) {
       Table table = bench.stage().target.table();
       if (firing.stream().anyMatch(each -> each.stage.effects().mayWrite(each.event(), table))) {
-        Match match = Match.of(bench.stage(), bench.stage().rows);
+        RowMatch match = RowMatch.of(bench.stage(), bench.stage().rows);
         repairs.add(change(RowNote.Kind.UPDATE, bench, match, match.changed).asRepair());
       }
     }
-    new Changes(repairs, List.of(), witness.silent(), progress).apply();
+    new ChangeSet(repairs, List.of(), witness.silent(), progress).apply();
   }
 
   /** Locks rows before they are checked, or another could change them between check and write. */
@@ -257,7 +270,7 @@ public final class Patch {
     return benches.computeIfAbsent(
         new Slot(position, step.action(), step.target()),
         slot -> {
-          Tally tally = new Tally(slot.target());
+          StepCounts tally = new StepCounts(slot.target());
           return new Bench(new Stage(session, slot.target(), tally), tally);
         });
   }
@@ -267,9 +280,9 @@ public final class Patch {
     progress.begin("Reading the journal of " + step.target().table().name());
     bench.stage().rows.clear();
     BitSet all = new BitSet();
-    try (Loader loader = new Loader()) {
-      Intake intake =
-          new Intake("", step.target(), bench.tally(), bench.stage(), loader, progress)
+    try (BatchLoader loader = new BatchLoader()) {
+      RowBatcher intake =
+          new RowBatcher("", step.target(), bench.tally(), bench.stage(), loader, progress)
               .takingEmptyKeys();
       step.rows().accept(intake::accept);
       intake.pause();
@@ -292,8 +305,8 @@ public final class Patch {
     stage.keys.filled();
   }
 
-  private static Change change(RowNote.Kind kind, Bench bench, Match match, BitSet rows) {
-    return new Change(kind, bench.stage(), match, bench.tally(), (BitSet) rows.clone());
+  private static PendingWrite change(RowNote.Kind kind, Bench bench, RowMatch match, BitSet rows) {
+    return new PendingWrite(kind, bench.stage(), match, bench.tally(), (BitSet) rows.clone());
   }
 
   private static void requireNone(BitSet rows, Bench bench, String state) {

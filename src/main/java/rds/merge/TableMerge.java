@@ -15,31 +15,48 @@ import rds.Cure;
 import rds.Failure;
 import rds.Progress;
 import rds.database.Enforcement;
-import rds.database.ForeignKey;
 import rds.database.Join;
 import rds.database.Session;
-import rds.database.TableColumn;
-import rds.database.Trigger;
-import rds.database.Trigger.Event;
 import rds.database.WorkTable;
-import rds.merge.RowNote.Kind;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.TableColumn;
+import rds.database.schema.Trigger;
+import rds.database.schema.Trigger.Event;
+import rds.merge.apply.PendingWrite;
+import rds.merge.ids.LookupTranslator;
+import rds.merge.ids.MatchOnLinks;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote.Kind;
+import rds.merge.outcome.StepCounts;
+import rds.merge.plan.LazyWorkTable;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.RowScope;
+import rds.merge.plan.SqlText;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.Duplicates;
+import rds.merge.stage.RowBatcher;
+import rds.merge.stage.RowMatch;
+import rds.merge.stage.RowNumbers;
+import rds.merge.stage.RowsDigest;
+import rds.merge.stage.Stage;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
 import rds.task.MaxDelete;
 import rds.value.BadValue;
 import rds.value.Row;
-import rds.value.Scratch;
-import rds.value.Spool;
 
 /** One step's share of a {@link Merge}: it works out what must change in one table. */
 public final class TableMerge {
   final String rowAlias;
-  final Target target;
+  final MergeTarget target;
   final Stage stage;
-  final Tally tally;
-  final Scratch scratch;
-  final @Nullable References references;
-  private final @Nullable Links links;
-  private final @Nullable Scope scope;
-  private Match match;
+  final StepCounts tally;
+  final ScratchSpace scratch;
+  final @Nullable LookupTranslator references;
+  private final @Nullable MatchOnLinks links;
+  private final @Nullable RowScope scope;
+  private RowMatch match;
   private int received;
   private boolean wasEmpty;
   private boolean repeats;
@@ -51,19 +68,23 @@ public final class TableMerge {
 
   /** With no scope, the incoming rows are all that the source has. */
   public TableMerge(
-      Session session, String rowAlias, Target target, @Nullable Scope scope, Scratch scratch) {
+      Session session,
+      String rowAlias,
+      MergeTarget target,
+      @Nullable RowScope scope,
+      ScratchSpace scratch) {
     this.rowAlias = rowAlias;
     this.target = target;
     this.scope = scope;
     this.scratch = scratch;
-    this.tally = new Tally(target);
+    this.tally = new StepCounts(target);
     this.stage = new Stage(session, target, tally);
-    this.match = Match.none(stage);
+    this.match = RowMatch.none(stage);
     this.references =
         target.fields().stream().anyMatch(field -> field.lookup() != null)
-            ? new References(stage, tally, scratch)
+            ? new LookupTranslator(stage, tally, scratch)
             : null;
-    this.links = target.matchOn().isEmpty() ? null : new Links(stage, tally, scratch);
+    this.links = target.matchOn().isEmpty() ? null : new MatchOnLinks(stage, tally, scratch);
     if (target.rules().triggersOff()) {
       requireSwitchableTriggers();
     }
@@ -175,12 +196,12 @@ public final class TableMerge {
   }
 
   /** Says that the rows have gone straight into the table. */
-  void loaded(Intake intake) {
+  void loaded(RowBatcher intake) {
     rounded = intake.rounded();
     tally.count(Kind.INSERT, intake.rows());
   }
 
-  void staged(Intake intake) {
+  void staged(RowBatcher intake) {
     int rows = intake.rows();
     rounded = intake.rounded();
     received = rows;
@@ -209,7 +230,7 @@ public final class TableMerge {
     return stage.session.count("SELECT COUNT(*) FROM " + target.covered());
   }
 
-  void link(Witness witness, Progress progress, boolean noting) {
+  void link(RecordedWrites witness, Progress progress, boolean noting) {
     if (links != null && received > 0) {
       links.make(received, witness, progress, noting);
     }
@@ -239,7 +260,7 @@ public final class TableMerge {
   }
 
   /** Writes those references, and counts the rows that nothing else changed. */
-  void complete(Witness witness, Progress progress, boolean last) {
+  void complete(RecordedWrites witness, Progress progress, boolean last) {
     if (references != null) {
       BitSet changed = references.fillIn(witness, progress, last);
       changed.and(match.matched);
@@ -249,9 +270,9 @@ public final class TableMerge {
   }
 
   /** The updates and the inserts. */
-  List<Change> upserts() {
+  List<PendingWrite> upserts() {
     wasEmpty = scope == null && !stage.session.hasRows(target.table().sql(), 1);
-    match = received == 0 || wasEmpty ? Match.none(stage) : Match.of(stage, stage.rows);
+    match = received == 0 || wasEmpty ? RowMatch.none(stage) : RowMatch.of(stage, stage.rows);
     insufficient |= match.respelled && isPartial();
     BitSet inserts = new BitSet();
     inserts.set(0, received);
@@ -265,8 +286,8 @@ public final class TableMerge {
     BitSet updates = (BitSet) match.changed.clone();
     updates.andNot(stage.aside());
     return List.of(
-        new Change(Kind.UPDATE, stage, match, tally, updates),
-        new Change(Kind.INSERT, stage, match, tally, inserts));
+        new PendingWrite(Kind.UPDATE, stage, match, tally, updates),
+        new PendingWrite(Kind.INSERT, stage, match, tally, inserts));
   }
 
   /**
@@ -277,11 +298,11 @@ public final class TableMerge {
     stage.expect(rows.cardinality());
     Join pairs = target.withoutCriteria().join(stage.rows.table).and(stage.among(rows));
     for (int i = target.keys(); i < target.fields().size(); i++) {
-      Mapped field = target.fields().get(i);
+      MappedColumn field = target.fields().get(i);
       if (field.alias() == null
-          && field.role() == Mapped.Role.SYNCED
+          && field.role() == MappedColumn.Role.SYNCED
           && SqlText.names(requireNonNull(target.criteria()), field.column().name())) {
-        pairs = pairs.and(target.qualified(field.column()) + " = " + Target.staged(i));
+        pairs = pairs.and(target.qualified(field.column()) + " = " + MergeTarget.staged(i));
       }
     }
     return stage.numbers(pairs);
@@ -295,14 +316,14 @@ public final class TableMerge {
   }
 
   /** As {@link #deletes}, for a table that has been written since it was matched. */
-  Change additions(boolean unguarded) {
+  PendingWrite additions(boolean unguarded) {
     return guarded(missing(), unguarded);
   }
 
   /**
    * The deletions; or, if {@code listing}, all rows that the source lacks, whatever the task says.
    */
-  Change deletes(boolean listing, boolean unguarded) {
+  PendingWrite deletes(boolean listing, boolean unguarded) {
     boolean wanted = target.deleteMissing() != null || listing;
     BitSet gone = new BitSet();
     if (scope == null
@@ -322,7 +343,7 @@ public final class TableMerge {
     return guarded(gone, listing || unguarded);
   }
 
-  private Change guarded(BitSet gone, boolean unguarded) {
+  private PendingWrite guarded(BitSet gone, boolean unguarded) {
     MaxDelete guard = target.deleteMissing();
     if (guard != null && !unguarded && !gone.isEmpty() && !isFew(guard, gone.cardinality())) {
       long total = countCovered();
@@ -336,7 +357,7 @@ public final class TableMerge {
                     "If the source has really lost them, run once with --allow-deletes, or raise <MaxDelete>."));
       }
     }
-    return new Change(Kind.DELETE, stage, match, tally, gone);
+    return new PendingWrite(Kind.DELETE, stage, match, tally, gone);
   }
 
   /** Saves counting a large table for the sake of a few deletions. */
@@ -359,7 +380,7 @@ public final class TableMerge {
       String unmatched =
           "NOT EXISTS (%s rds_a WHERE %s)"
               .formatted(staged, stage.keys.sameKey("rds_a", Join.WORK));
-      stage.keys.scan(unmatched, row -> gone.set(Work.number(row, target.keys())));
+      stage.keys.scan(unmatched, row -> gone.set(LazyWorkTable.number(row, target.keys())));
       gone.and(local);
     } else {
       stage.keys.clear();
@@ -397,7 +418,7 @@ public final class TableMerge {
                   numbered.add(Integer.toString(count[0]++));
                   out.accept(numbered);
                 }));
-    Match found = Match.of(stage, stage.keys);
+    RowMatch found = RowMatch.of(stage, stage.keys);
     insufficient |=
         found.respelled
             || (found.matched.cardinality() < count[0] && !requireNonNull(scope).isListed());
@@ -429,8 +450,8 @@ public final class TableMerge {
   }
 
   /** Notes the first rows of a change that is yet to be made. */
-  void noteExamples(Change change) {
-    BitSet first = RowNumbers.first(change.pending, Tally.EXAMPLES);
+  void noteExamples(PendingWrite change) {
+    BitSet first = RowNumbers.first(change.pending, StepCounts.EXAMPLES);
     if (first.isEmpty()) {
       return;
     }
@@ -472,8 +493,8 @@ public final class TableMerge {
     }
   }
 
-  static void advanceIdentities(Stage stage, Tally tally) {
-    Target target = stage.target;
+  static void advanceIdentities(Stage stage, StepCounts tally) {
+    MergeTarget target = stage.target;
     if (tally.count(Kind.INSERT) + tally.count(Kind.UPDATE) > 0) {
       target.columns().stream()
           .filter(column -> column.fill() == TableColumn.Fill.IDENTITY && !column.type().isText())

@@ -6,7 +6,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
-import rds.database.Trigger.Event;
+import rds.database.schema.Trigger.Event;
+import rds.merge.apply.Bisection;
+import rds.merge.apply.ChangeSet;
+import rds.merge.apply.PendingWrite;
+import rds.merge.outcome.RowNote;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.RowsDigest;
+import rds.merge.stage.Stage;
 
 /** Watches for what a merge's triggers do to rows other than their own, and puts it right. */
 final class TriggerWrites {
@@ -15,7 +22,7 @@ final class TriggerWrites {
 
   private final List<TableMerge> tables;
   private final List<TableMerge> earlier;
-  private final Witness witness;
+  private final RecordedWrites witness;
   private final Progress progress;
   private final Map<TableMerge, RowsDigest> asLeft = new LinkedHashMap<>();
 
@@ -23,7 +30,10 @@ final class TriggerWrites {
    * @param earlier the run's steps that have been merged before these
    */
   TriggerWrites(
-      List<TableMerge> tables, List<TableMerge> earlier, Witness witness, Progress progress) {
+      List<TableMerge> tables,
+      List<TableMerge> earlier,
+      RecordedWrites witness,
+      Progress progress) {
     List<String> own = tables.stream().map(table -> table.target.table().sql()).toList();
     this.tables = tables;
     this.earlier =
@@ -33,7 +43,7 @@ final class TriggerWrites {
   }
 
   /** Must hear of each change before it is made. */
-  void expect(Change change) {
+  void expect(PendingWrite change) {
     if (!change.pending.isEmpty() && writesSyncedTables(change.stage)) {
       witness.overrulesTriggersOf(change.stage.target.table());
     }
@@ -54,7 +64,7 @@ final class TriggerWrites {
                         .anyMatch(event -> stage.effects().mayWrite(event, table.target.table())));
   }
 
-  private static Stream<TableMerge> reached(Change change, List<TableMerge> among) {
+  private static Stream<TableMerge> reached(PendingWrite change, List<TableMerge> among) {
     return among.stream()
         .filter(table -> change.stage.effects().mayWrite(change.event(), table.target.table()));
   }
@@ -63,7 +73,7 @@ final class TriggerWrites {
    * In a table that triggers write, updates go before them, so that the journal has the rows as the
    * run found them. Inserts go after them, since a trigger may make the very same rows.
    */
-  static int turn(Change change) {
+  static int turn(PendingWrite change) {
     return !change.stage.isWrittenByTriggers() ? 1 : change.kind == RowNote.Kind.UPDATE ? 0 : 2;
   }
 
@@ -81,17 +91,17 @@ final class TriggerWrites {
             .toList();
     for (int round = 0; !altered.isEmpty(); round++) {
       altered.forEach(TableMerge::confirmUnfetched);
-      List<Change> repairs =
+      List<PendingWrite> repairs =
           altered.stream()
               .flatMap(table -> table.upserts().stream())
-              .map(Change::asRepair)
+              .map(PendingWrite::asRepair)
               .toList();
-      List<Change> additions =
+      List<PendingWrite> additions =
           altered.stream()
               .filter(TableMerge::deletesAdditions)
               .map(table -> table.additions(unguarded).avoidingTriggers())
               .toList();
-      if (Halving.pending(repairs) + Halving.pending(additions) == 0
+      if (Bisection.pending(repairs) + Bisection.pending(additions) == 0
           || altered.stream().anyMatch(TableMerge::isInsufficient)) {
         break;
       }
@@ -99,8 +109,8 @@ final class TriggerWrites {
         throw failure(altered.get(0), "each time that they are put right", "");
       }
       witness.recorder().nextMerge();
-      new Changes(List.of(), additions, witness, progress).apply();
-      new Changes(repairs, List.of(), witness.silent(), progress).apply();
+      new ChangeSet(List.of(), additions, witness, progress).apply();
+      new ChangeSet(repairs, List.of(), witness.silent(), progress).apply();
     }
     requireEarlierAsLeft();
   }

@@ -5,6 +5,7 @@ import java.util.List;
 import rds.Progress;
 import rds.database.Database;
 import rds.database.Session;
+import rds.merge.record.Recorder;
 
 /**
  * The one way to change rows: a session of its own, a lock, and one commit. Closing it rolls back.

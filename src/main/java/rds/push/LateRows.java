@@ -3,10 +3,10 @@ package rds.push;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import rds.database.Script;
 import rds.database.Session;
-import rds.merge.Image;
-import rds.merge.Recorder;
+import rds.database.SqlScript;
+import rds.merge.record.Recorder;
+import rds.merge.record.RowImage;
 import rds.task.RunSql;
 import rds.value.Row;
 
@@ -57,7 +57,7 @@ final class LateRows implements Recorder {
   private boolean showsUnmarked(Session session) {
     return !session.dialect().writerLocksAll()
         && steps.stream()
-            .flatMap(step -> Script.parse(step.sql(), session.dialect(), Map.of()).stream())
+            .flatMap(step -> SqlScript.parse(step.sql(), session.dialect(), Map.of()).stream())
             .allMatch(
                 each ->
                     each.code()
@@ -75,7 +75,7 @@ final class LateRows implements Recorder {
   }
 
   @Override
-  public void record(Image image, Row values, int width) {
+  public void record(RowImage image, Row values, int width) {
     recorder.record(image, values, width);
   }
 

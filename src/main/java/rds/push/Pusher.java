@@ -13,9 +13,9 @@ import java.util.Map;
 import rds.Failure;
 import rds.Progress;
 import rds.database.Databases;
-import rds.merge.Outcome;
-import rds.merge.Recorder;
-import rds.remote.Client;
+import rds.merge.outcome.Outcome;
+import rds.merge.record.Recorder;
+import rds.remote.RemoteClient;
 import rds.remote.Remotes;
 import rds.request.Report;
 import rds.request.Requester;
@@ -25,7 +25,7 @@ import rds.respond.Responder;
 import rds.task.Contents;
 import rds.task.RequestTask;
 import rds.task.RunSql;
-import rds.task.Send;
+import rds.task.SendStep;
 
 /** Runs request tasks that may have {@code SendTable} steps, before or after their others. */
 public record Pusher(
@@ -42,14 +42,14 @@ public record Pusher(
     List<List<RequestTask.Step>> parts = parts(task.steps());
     List<RunSql> marking =
         task.steps().stream()
-            .dropWhile(step -> !(step instanceof Send))
+            .dropWhile(step -> !(step instanceof SendStep))
             .filter(RunSql.class::isInstance)
             .map(RunSql.class::cast)
             .toList();
     List<LateRows.Pushed> pushes = new ArrayList<>();
     for (int i = 0; i < parts.size() && failure == null; i++) {
       RequestTask part = new RequestTask(task.name(), task.database(), parts.get(i));
-      boolean sends = part.steps().get(0) instanceof Send;
+      boolean sends = part.steps().get(0) instanceof SendStep;
       if (sends && !marking.isEmpty() && options.mode() == RunOptions.Mode.APPLY) {
         pushes.add(pushed(part, options, progress));
       }
@@ -82,9 +82,9 @@ public record Pusher(
   }
 
   private Report send(RequestTask part, RunOptions options, Progress progress) {
-    try (Client client = new Client(remotes, scratch);
+    try (RemoteClient client = new RemoteClient(remotes, scratch);
         Responder responder = new Responder(databases, contents, scratch)) {
-      return new Sending(part, options, client, responder, progress).run();
+      return new PushSender(part, options, client, responder, progress).run();
     }
   }
 
@@ -105,7 +105,7 @@ public record Pusher(
     try (Responder responder = new Responder(databases, contents, scratch)) {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       responder.answer(
-          new Call("", Sending.rowsOf(part), null, Map.of(), header -> null, null),
+          new Call("", PushSender.rowsOf(part), null, Map.of(), header -> null, null),
           (status, headers) -> new DigestOutputStream(OutputStream.nullOutputStream(), digest));
       return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException e) {
@@ -118,7 +118,7 @@ public record Pusher(
     List<List<RequestTask.Step>> parts = new ArrayList<>();
     String last = null;
     for (RequestTask.Step step : steps) {
-      String place = step instanceof Send send ? send.url() : "";
+      String place = step instanceof SendStep send ? send.url() : "";
       if (!place.equals(last)) {
         parts.add(new ArrayList<>());
       }

@@ -169,12 +169,12 @@ public final class Download implements AutoCloseable {
    * The decoded body from its start. Reading waits for data, and throws a cut transfer's failure.
    */
   public InputStream open() {
-    return new Decoded(raw(), uri);
+    return new DecodedBody(raw(), uri);
   }
 
   /** As {@link #open()}, but a longer wait throws {@link Stalled}, which ends that stream. */
   public InputStream open(Duration patience) {
-    return new Decoded(body.file().tail(body.from(), body.to(), patience.toNanos()), uri);
+    return new DecodedBody(body.file().tail(body.from(), body.to(), patience.toNanos()), uri);
   }
 
   /** The body as it was sent. */
@@ -204,7 +204,7 @@ public final class Download implements AutoCloseable {
       spool.append(entity == null ? InputStream.nullInputStream() : entity.getContent(), uri);
       spool.finish();
     } catch (IOException e) {
-      spool.fail(progress.stopped().map(Failure::failed).orElseGet(() -> Faults.of(uri, e)));
+      spool.fail(progress.stopped().map(Failure::failed).orElseGet(() -> HttpFailures.of(uri, e)));
     } catch (Failure e) {
       spool.fail(e);
     } finally {

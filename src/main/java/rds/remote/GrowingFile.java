@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
-import rds.value.Spool;
+import rds.spill.Spool;
 
 /**
  * A file that one thread fills while others read it, each from the start. Its first bytes stay in

@@ -17,7 +17,7 @@ public final class RetryAfter {
   /** The time that the refusal behind this failure named, if there was one. */
   public static Optional<Instant> behind(@Nullable Throwable failure) {
     for (Throwable each = failure; each != null; each = each.getCause()) {
-      if (each instanceof Refused refused) {
+      if (each instanceof HttpError refused) {
         return Optional.ofNullable(refused.retryAfter);
       }
     }

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Names;
 import rds.database.Session;
+import rds.protocol.Dataset;
+import rds.protocol.Receipt;
+import rds.protocol.RowsRequest;
+import rds.protocol.TaskDescription;
+import rds.protocol.XmlCursor;
 import rds.remote.Download;
-import rds.stream.Ask;
-import rds.stream.Dataset;
-import rds.stream.Description;
-import rds.stream.Receipt;
-import rds.stream.XmlCursor;
 import rds.task.Field;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.value.Column;
 
 /**
@@ -28,18 +28,20 @@ import rds.value.Column;
  * until it is told that this copy has committed them.
  */
 final class Acknowledgement {
-  private final Ask.@Nullable Destination destination;
+  private final RowsRequest.@Nullable Destination destination;
   private @Nullable String receipt;
 
   /** For the steps that share one feed. Only a task that does not compare has a {@code RunSQL}. */
-  Acknowledgement(Session session, Description description, List<Pull> steps) {
+  Acknowledgement(Session session, TaskDescription description, List<PullStep> steps) {
     destination =
-        description.compares() ? null : new Ask.Destination(id(session), keys(description, steps));
+        description.compares()
+            ? null
+            : new RowsRequest.Destination(id(session), keys(description, steps));
   }
 
   /** The same request, which also says who will acknowledge its rows. */
-  Ask addTo(Ask ask) {
-    return new Ask(ask.digests(), ask.commit(), ask.wants(), destination);
+  RowsRequest addTo(RowsRequest ask) {
+    return new RowsRequest(ask.digests(), ask.commit(), ask.wants(), destination);
   }
 
   /** Notes the receipt of the response at whose root the parser stands. */
@@ -48,7 +50,7 @@ final class Acknowledgement {
   }
 
   /** Called once the rows are committed. */
-  void send(Wire wire, URI url) {
+  void send(HttpCalls wire, URI url) {
     if (receipt != null) {
       try (Download answer = wire.post(url, Map.of(Receipt.HEADER, receipt), new byte[0])) {
         answer.await();
@@ -67,9 +69,9 @@ final class Acknowledgement {
     return UUID.nameUUIDFromBytes(url.replaceAll("[?;].*|[^/]*@", "").getBytes(UTF_8)).toString();
   }
 
-  private static Map<String, List<String>> keys(Description description, List<Pull> steps) {
+  private static Map<String, List<String>> keys(TaskDescription description, List<PullStep> steps) {
     Map<String, List<String>> keys = new LinkedHashMap<>();
-    for (Pull step : steps) {
+    for (PullStep step : steps) {
       Dataset dataset = Dataset.find(step.feed().rowAlias(), description.datasets());
       List<String> key =
           step.key().stream()

@@ -5,22 +5,23 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import rds.merge.Scope;
-import rds.merge.Target;
-import rds.stream.Ask.Selection;
-import rds.stream.Ask.Want;
-import rds.stream.Dataset;
-import rds.stream.RowSink;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.RowScope;
+import rds.protocol.Dataset;
+import rds.protocol.RowSink;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
 import rds.value.Row;
 
 /** The rows that changed after a position, and the keys of those that are gone. */
 final class ChangedRows implements RowSelection {
   private final Dataset dataset;
-  private final Following following;
+  private final StepPosition following;
   private final String since;
   private final KeyList gone;
 
-  ChangedRows(Dataset dataset, Following following, String since, Target target, Path scratch) {
+  ChangedRows(
+      Dataset dataset, StepPosition following, String since, MergeTarget target, Path scratch) {
     this.dataset = dataset;
     this.following = following;
     this.since = since;
@@ -31,7 +32,7 @@ final class ChangedRows implements RowSelection {
     return dataset.alias();
   }
 
-  Following following() {
+  StepPosition following() {
     return following;
   }
 
@@ -41,7 +42,7 @@ final class ChangedRows implements RowSelection {
   }
 
   @Override
-  public Optional<Scope> beginReading() {
+  public Optional<RowScope> beginReading() {
     gone.clear();
     return Optional.of(gone);
   }

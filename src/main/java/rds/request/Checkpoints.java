@@ -13,32 +13,32 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import rds.capture.PositionTable;
 import rds.database.Session;
-import rds.merge.Target;
-import rds.stream.Dataset;
-import rds.task.Pull;
-import rds.track.Positions;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
+import rds.task.PullStep;
 
 /** Saves the positions that a run's sources give, in the transaction that stores their rows. */
 final class Checkpoints {
   /** How often a live task runs for the sake of a step that cannot be waited for. */
   private static final Duration UNWATCHED = Duration.ofMinutes(1);
 
-  private final Run.Setting setting;
+  private final RequestRun.Setting setting;
   private final Session session;
   private final Consumer<String> warnings;
-  private final Map<Feed, List<Pull>> steps = new LinkedHashMap<>();
-  private final Map<Pull, Following> following = new HashMap<>();
-  private final Set<Pull> followed = new HashSet<>();
+  private final Map<Feed, List<PullStep>> steps = new LinkedHashMap<>();
+  private final Map<PullStep, StepPosition> following = new HashMap<>();
+  private final Set<PullStep> followed = new HashSet<>();
 
-  Checkpoints(Run.Setting setting, Session session, Consumer<String> warnings) {
+  Checkpoints(RequestRun.Setting setting, Session session, Consumer<String> warnings) {
     this.setting = setting;
     this.session = session;
     this.warnings = warnings;
   }
 
   /** Belongs with the step's DDL. */
-  void prepare(Pull step, Target target, Feed feed, RowSelection rows) {
+  void prepare(PullStep step, MergeTarget target, Feed feed, RowSelection rows) {
     steps.computeIfAbsent(feed, any -> new ArrayList<>()).add(step);
     if (setting.options().mode() != RunOptions.Mode.APPLY || step.only() != null) {
       return;
@@ -47,21 +47,21 @@ final class Checkpoints {
       following.put(step, changes.following());
       followed.add(step);
     } else if (feed.dataset(step).map(Dataset::key).isPresent()) {
-      new Positions(session).prepare();
-      following.put(step, new Following(setting, session, step, target));
+      new PositionTable(session).prepare();
+      following.put(step, new StepPosition(setting, session, step, target));
     } else if (setting.options().from() != null) {
       // The file's rows are of no known time.
-      new Positions(session).forget(target.table());
+      new PositionTable(session).forget(target.table());
     }
   }
 
   /** Writes the new positions, for the run to commit. Empty if there is nothing to wait on. */
-  Optional<Cues> save(Predicate<Pull> skippedRows) {
-    List<Cues.Cue> sources = new ArrayList<>();
+  Optional<RunHints> save(Predicate<PullStep> skippedRows) {
+    List<RunHints.Cue> sources = new ArrayList<>();
     List<Instant> due = new ArrayList<>();
     steps.forEach(
         (feed, its) -> {
-          for (Pull step : its) {
+          for (PullStep step : its) {
             // No source can say when there are new rows here.
             due.add(
                 save(step, feed, skippedRows.test(step))
@@ -75,11 +75,11 @@ final class Checkpoints {
         });
     return sources.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Cues(sources, Collections.min(due)));
+        : Optional.of(new RunHints(sources, Collections.min(due)));
   }
 
-  private Optional<Instant> save(Pull step, Feed feed, boolean skippedRows) {
-    Following its = following.get(step);
+  private Optional<Instant> save(PullStep step, Feed feed, boolean skippedRows) {
+    StepPosition its = following.get(step);
     if (its == null) {
       return Optional.empty();
     }

@@ -11,37 +11,37 @@ import rds.Progress;
 import rds.compare.HashedRows;
 import rds.compare.KeySet;
 import rds.compare.RowHasher;
-import rds.database.Pick;
 import rds.database.Query;
+import rds.database.ResultColumn;
 import rds.database.Session;
-import rds.database.TableColumn;
-import rds.merge.Mapped;
-import rds.merge.Mapping;
-import rds.merge.Scope;
-import rds.merge.Target;
-import rds.stream.Ask.Part;
-import rds.stream.Ask.Recipe;
-import rds.stream.Ask.Selection;
-import rds.stream.Ask.Want;
-import rds.stream.Dataset;
-import rds.stream.Digest;
+import rds.database.schema.TableColumn;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.Mapping;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.RowScope;
+import rds.protocol.Dataset;
+import rds.protocol.Digest;
+import rds.protocol.RowsRequest.Part;
+import rds.protocol.RowsRequest.Recipe;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
 import rds.value.Row;
-import rds.value.Scratch;
-import rds.value.Spool;
 
 /** The requester's side of comparing one table: it finds the keys at which the source differs. */
-final class Comparison implements RowSelection, Scope {
+final class Comparison implements RowSelection, RowScope {
   /** Fetching a smaller table costs no more than comparing it. */
   static final int FEWEST_ROWS = 32;
 
   private final Session session;
-  private final Target target;
+  private final MergeTarget target;
   private final Progress progress;
-  private final LocalOnly known;
+  private final LocalOnlyKeys known;
   private final Selection selection;
   private final RowHasher hasher;
   private final HashedRows local;
-  private final Scratch scratch;
+  private final ScratchSpace scratch;
   private final Spool suspects;
   private final KeySet localOnly = new KeySet();
   private final KeySet stillKnown = new KeySet();
@@ -63,9 +63,9 @@ final class Comparison implements RowSelection, Scope {
 
   Comparison(
       Session session,
-      Target target,
+      MergeTarget target,
       Dataset dataset,
-      LocalOnly known,
+      LocalOnlyKeys known,
       Path folder,
       Progress progress) {
     this.session = session;
@@ -78,11 +78,11 @@ final class Comparison implements RowSelection, Scope {
     selection = new Selection(dataset.alias(), columns, recipe);
     hasher = RowHasher.ofStored(recipe);
     local = new HashedRows(folder);
-    scratch = new Scratch(folder);
+    scratch = new ScratchSpace(folder);
     suspects = scratch.spool();
   }
 
-  static Part part(Mapped field, List<String> columns) {
+  static Part part(MappedColumn field, List<String> columns) {
     String constant = field.alias() == null ? requireNonNull(field.fallback()).get().text() : null;
     return new Part(
         columns.indexOf(field.alias()), constant, field.converter().declared(), field.incoming());
@@ -109,7 +109,7 @@ final class Comparison implements RowSelection, Scope {
 
   void scan() {
     progress.begin("Comparing " + target.table().name());
-    List<TableColumn> columns = target.synced().stream().map(Mapped::column).toList();
+    List<TableColumn> columns = target.synced().stream().map(MappedColumn::column).toList();
     String list = columns.stream().map(TableColumn::sql).collect(joining(", "));
     ids =
         Optional.of(new SourceIds(session, target.synced(), scratch))
@@ -118,7 +118,7 @@ final class Comparison implements RowSelection, Scope {
     Row key = new Row();
     session.scan(
         Query.of("SELECT " + list + " FROM " + target.covered()),
-        Pick.first(columns.stream().map(TableColumn::type).toList()),
+        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
         row -> {
           hasher.hash(asSent(row, row.size()));
           key.clear();
@@ -197,7 +197,7 @@ final class Comparison implements RowSelection, Scope {
   }
 
   @Override
-  public Optional<Scope> beginReading() {
+  public Optional<RowScope> beginReading() {
     return Optional.of(this);
   }
 
@@ -218,7 +218,7 @@ final class Comparison implements RowSelection, Scope {
 
   @Override
   public void localOnly(Row key) {
-    if (localOnly.size() < LocalOnly.MOST) {
+    if (localOnly.size() < LocalOnlyKeys.MOST) {
       localOnly.add(hasher.keyOf(asSent(key, target.keys())));
     }
   }

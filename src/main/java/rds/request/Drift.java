@@ -12,34 +12,34 @@ import java.util.stream.Collectors;
 import rds.Failure;
 import rds.database.Database;
 import rds.database.Session;
-import rds.database.TableColumn;
-import rds.merge.Mapped;
-import rds.merge.RowNote;
-import rds.merge.Target;
-import rds.stream.Dataset;
-import rds.task.Pull;
+import rds.database.schema.TableColumn;
+import rds.merge.outcome.RowNote;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
+import rds.task.PullStep;
 
 /**
  * Finds the columns that a step once copied, and that its source no longer sends. Only a step with
  * no {@code Field} can have any: a field that is not sent fails the run.
  */
 final class Drift {
-  private record Watched(long id, Target target, Dataset dataset) {}
+  private record Watched(long id, MergeTarget target, Dataset dataset) {}
 
-  private final Run.Setting setting;
+  private final RequestRun.Setting setting;
   private final Consumer<String> warnings;
   private final CopiedColumns memory;
-  private final Map<Pull, Watched> watched = new HashMap<>();
-  private final Map<Pull, List<RowNote>> notes = new HashMap<>();
+  private final Map<PullStep, Watched> watched = new HashMap<>();
+  private final Map<PullStep, List<RowNote>> notes = new HashMap<>();
   private final Map<Long, Set<Long>> unsaved = new HashMap<>();
 
-  Drift(Run.Setting setting, Consumer<String> warnings) {
+  Drift(RequestRun.Setting setting, Consumer<String> warnings) {
     this.setting = setting;
     this.warnings = warnings;
     this.memory = new CopiedColumns(setting.scratch().resolve("copied-columns"));
   }
 
-  void watch(Pull step, Target target, Dataset dataset) {
+  void watch(PullStep step, MergeTarget target, Dataset dataset) {
     if (step.fields().isEmpty()) {
       watched.put(step, new Watched(StepIds.columns(step, target), target, dataset));
     }
@@ -71,14 +71,14 @@ final class Drift {
     }
   }
 
-  List<RowNote> notes(Pull step) {
+  List<RowNote> notes(PullStep step) {
     return notes.getOrDefault(step, List.of());
   }
 
-  private void find(Pull step, Watched its, Set<Long> known) {
+  private void find(PullStep step, Watched its, Set<Long> known) {
     Set<String> filled = new HashSet<>();
     Set<Long> copied = new HashSet<>();
-    for (Mapped field : its.target().fields()) {
+    for (MappedColumn field : its.target().fields()) {
       filled.add(field.column().name());
       if (field.alias() != null) {
         copied.add(StepIds.column(field.column()));
@@ -98,7 +98,7 @@ final class Drift {
     }
   }
 
-  private static RowNote note(Target target, String column) {
+  private static RowNote note(MergeTarget target, String column) {
     return new RowNote(
         RowNote.Kind.DRIFT,
         column,

@@ -3,9 +3,9 @@ package rds.request;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import rds.stream.Dataset;
-import rds.stream.RowSink;
-import rds.task.Pull;
+import rds.protocol.Dataset;
+import rds.protocol.RowSink;
+import rds.task.PullStep;
 
 /** What one URL or file gave, for all the consecutive steps that name it. */
 interface Feed extends AutoCloseable {
@@ -13,10 +13,10 @@ interface Feed extends AutoCloseable {
   Duration PATIENCE = Duration.ofMillis(500);
 
   /** The columns of a step's rows; empty for a foreign feed, which declares none. */
-  Optional<Dataset> dataset(Pull step);
+  Optional<Dataset> dataset(PullStep step);
 
   /** The head that a step's rows came with, which has their position, once they have been read. */
-  default Optional<Dataset> head(Pull step) {
+  default Optional<Dataset> head(PullStep step) {
     return dataset(step);
   }
 

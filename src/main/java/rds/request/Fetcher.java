@@ -17,14 +17,14 @@ import java.util.function.Predicate;
 import rds.Failure;
 import rds.database.Session;
 import rds.feed.PageWalk;
-import rds.merge.Target;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.GapHeader;
+import rds.protocol.ResponseDocument;
+import rds.protocol.TaskDescription;
 import rds.remote.Download;
-import rds.remote.Refused;
+import rds.remote.HttpError;
 import rds.request.RunOptions.Mode;
-import rds.stream.Description;
-import rds.stream.GapHeader;
-import rds.stream.Response;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.RequestTask;
 
 /**
@@ -35,21 +35,21 @@ final class Fetcher implements AutoCloseable {
   private static final int CONFLICT = 409;
   private static final int TOO_LARGE = 413;
 
-  private final Run.Setting setting;
+  private final RequestRun.Setting setting;
   private final Session session;
   private final RowSelector selector;
   private final Consumer<String> warnings;
 
   /** Consecutive steps with one URL share a feed, and so see one state of its source. */
-  private final List<List<Pull>> groups = new ArrayList<>();
+  private final List<List<PullStep>> groups = new ArrayList<>();
 
-  private final Map<Pull, Feed> feeds = new LinkedHashMap<>();
-  private final Map<Pull, RowSelection> selections = new HashMap<>();
+  private final Map<PullStep, Feed> feeds = new LinkedHashMap<>();
+  private final Map<PullStep, RowSelection> selections = new HashMap<>();
 
   Fetcher(
-      Run.Setting setting,
+      RequestRun.Setting setting,
       Session session,
-      Schema schema,
+      TargetTables schema,
       List<RequestTask.Step> steps,
       Consumer<String> warnings) {
     this.setting = setting;
@@ -58,8 +58,8 @@ final class Fetcher implements AutoCloseable {
     this.warnings = warnings;
     RequestTask.Step previous = null;
     for (RequestTask.Step step : steps) {
-      if (step instanceof Pull pull) {
-        if (!(previous instanceof Pull other && shareFeed(pull, other))) {
+      if (step instanceof PullStep pull) {
+        if (!(previous instanceof PullStep other && shareFeed(pull, other))) {
           groups.add(new ArrayList<>());
         }
         groups.get(groups.size() - 1).add(pull);
@@ -70,7 +70,7 @@ final class Fetcher implements AutoCloseable {
 
   /** Opens each feed that is not open, in the order of the steps, and one at a time. */
   void fetch() {
-    for (List<Pull> group : groups) {
+    for (List<PullStep> group : groups) {
       if (!feeds.containsKey(group.get(0))) {
         feeds().forEach(Feed::await);
         setting.progress().begin("Connecting");
@@ -82,7 +82,7 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** Widens the selections of these steps. Their feeds are fetched again, and no other. */
-  void fallBack(List<Pull> steps) {
+  void fallBack(List<PullStep> steps) {
     if (!widen(steps, any -> true)) {
       throw Failure.failed(
           "<Only> gives a key that the table spells otherwise, as in another letter case. Select it from the table itself.");
@@ -99,7 +99,7 @@ final class Fetcher implements AutoCloseable {
         .forEach(this::close);
   }
 
-  Feed feed(Pull step) {
+  Feed feed(PullStep step) {
     return requireNonNull(feeds.get(step));
   }
 
@@ -108,9 +108,9 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** Where the source was not asked for an {@code Only}'s keys, they are picked from all rows. */
-  RowSelection selection(Pull step, Target target) {
+  RowSelection selection(PullStep step, MergeTarget target) {
     if (step.only() != null && selection(step).fallback().isEmpty()) {
-      select(step, Only.filtering(session, target, step, setting.scratch()));
+      select(step, OnlyKeys.filtering(session, target, step, setting.scratch()));
     }
     return selection(step);
   }
@@ -125,20 +125,20 @@ final class Fetcher implements AutoCloseable {
     groups.forEach(this::close);
   }
 
-  private boolean shareFeed(Pull a, Pull b) {
+  private boolean shareFeed(PullStep a, PullStep b) {
     return setting.options().from() != null || a.feed().url().equals(b.feed().url());
   }
 
   /** Saves asking for a description. Only positions prove that the last run's still holds. */
-  private boolean followRecalled(List<Pull> group) {
-    Cues last = setting.cues();
+  private boolean followRecalled(List<PullStep> group) {
+    RunHints last = setting.cues();
     if (last == null
         || setting.options().from() != null
         || !group.stream().allMatch(selector::mayFollow)) {
       return false;
     }
     URI url = setting.wire().resolve(group.get(0).feed().url());
-    Optional<Cues.Cue> cue =
+    Optional<RunHints.Cue> cue =
         last.sources().stream()
             .filter(its -> its.asked().equals(url) && its.followed())
             .findFirst();
@@ -150,29 +150,30 @@ final class Fetcher implements AutoCloseable {
         && ask(site, group);
   }
 
-  private void open(List<Pull> group) {
+  private void open(List<PullStep> group) {
     close(group);
-    Wire wire = setting.wire();
+    HttpCalls wire = setting.wire();
     Path saved = setting.options().from();
-    Copies copies = new Copies(setting.scratch().resolve("feeds"), wire);
+    ConditionalFetch copies = new ConditionalFetch(setting.scratch().resolve("feeds"), wire);
     Download first =
         saved != null ? wire.open(saved) : copies.fetch(PageWalk.url(group.get(0).feed().url(), 1));
-    Optional<Description> description =
+    Optional<TaskDescription> description =
         saved != null
             ? Optional.empty()
-            : Wire.read(
+            : HttpCalls.read(
                 first,
                 false,
                 in ->
-                    Response.isAt(in, Description.ROOT)
-                        ? Optional.of(Description.read(in))
+                    ResponseDocument.isAt(in, TaskDescription.ROOT)
+                        ? Optional.of(TaskDescription.read(in))
                         : Optional.empty());
     if (description.isPresent()) {
       boolean answered = false;
       while (!answered) {
         answered = ask(select(group, description.get(), first.uri()), group);
       }
-    } else if (Wire.read(first, false, in -> Response.isAt(in, Response.ROOT))) {
+    } else if (HttpCalls.read(
+        first, false, in -> ResponseDocument.isAt(in, ResponseDocument.ROOT))) {
       use(new PlainFeed(first, group, wire), group);
     } else {
       ForeignFeed foreign = new ForeignFeed(first, group, setting, copies, warnings);
@@ -181,14 +182,14 @@ final class Fetcher implements AutoCloseable {
     }
   }
 
-  private SiteFeed select(List<Pull> group, Description description, URI url) {
+  private SiteFeed select(List<PullStep> group, TaskDescription description, URI url) {
     SiteFeed site =
         new SiteFeed(
             description, url, setting.wire(), new Acknowledgement(session, description, group));
     use(site, group);
     Map<String, Long> readers =
         group.stream().collect(groupingBy(step -> site.datasetOf(step).alias(), counting()));
-    for (Pull step : group) {
+    for (PullStep step : group) {
       boolean alone = requireNonNull(readers.get(site.datasetOf(step).alias())) == 1;
       select(step, selector.select(step, site, alone));
     }
@@ -196,12 +197,12 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** False if the request was refused, and some steps have fallen back on another. */
-  private boolean ask(SiteFeed site, List<Pull> group) {
+  private boolean ask(SiteFeed site, List<PullStep> group) {
     setting.progress().begin("Connecting");
     try {
       site.fetch(setting.options().mode() == Mode.APPLY);
       return true;
-    } catch (Refused e) {
+    } catch (HttpError e) {
       // The source does not know the changes after a position, or else its rows changed while they
       // were being compared. A proxy may also find a list of keys too long.
       Predicate<RowSelection> hasGap =
@@ -223,8 +224,8 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** Whether any of these selections had a fallback. */
-  private boolean widen(List<Pull> steps, Predicate<RowSelection> which) {
-    List<Pull> widened =
+  private boolean widen(List<PullStep> steps, Predicate<RowSelection> which) {
+    List<PullStep> widened =
         steps.stream()
             .filter(step -> which.test(selection(step)) && selection(step).fallback().isPresent())
             .toList();
@@ -232,22 +233,22 @@ final class Fetcher implements AutoCloseable {
     return !widened.isEmpty();
   }
 
-  private void use(Feed feed, List<Pull> group) {
+  private void use(Feed feed, List<PullStep> group) {
     group.forEach(step -> feeds.put(step, feed));
   }
 
-  private RowSelection selection(Pull step) {
+  private RowSelection selection(PullStep step) {
     return selections.getOrDefault(step, new RowSelection.All());
   }
 
-  private void select(Pull step, RowSelection rows) {
+  private void select(PullStep step, RowSelection rows) {
     selection(step).close();
     selections.put(step, rows);
   }
 
-  private void close(List<Pull> group) {
+  private void close(List<PullStep> group) {
     Optional.ofNullable(feeds.get(group.get(0))).ifPresent(Feed::close);
-    for (Pull step : group) {
+    for (PullStep step : group) {
       feeds.remove(step);
       select(step, new RowSelection.All());
     }

@@ -12,18 +12,18 @@ import rds.Failure;
 import rds.feed.FeedLayout;
 import rds.feed.ForeignReader;
 import rds.feed.PageWalk;
+import rds.protocol.Dataset;
+import rds.protocol.RowSink;
 import rds.remote.Download;
-import rds.stream.Dataset;
-import rds.stream.RowSink;
 import rds.task.Field;
-import rds.task.Pull;
+import rds.task.PullStep;
 
 /** Someone else's XML, which declares no columns and has no {@code End} to prove it whole. */
 final class ForeignFeed implements Feed {
   private final Download first;
-  private final List<Pull> steps;
-  private final Run.Setting setting;
-  private final Copies copies;
+  private final List<PullStep> steps;
+  private final RequestRun.Setting setting;
+  private final ConditionalFetch copies;
   private final Consumer<String> warnings;
   private final FeedLayout layout;
   private List<Download> documents;
@@ -31,9 +31,9 @@ final class ForeignFeed implements Feed {
 
   ForeignFeed(
       Download first,
-      List<Pull> steps,
-      Run.Setting setting,
-      Copies copies,
+      List<PullStep> steps,
+      RequestRun.Setting setting,
+      ConditionalFetch copies,
       Consumer<String> warnings) {
     this.first = first;
     this.steps = steps;
@@ -48,7 +48,7 @@ final class ForeignFeed implements Feed {
   void fetch() {
     // Such a step would else be told to list its fields, before the page is read.
     if (steps.stream().anyMatch(step -> step.createTable() && step.fields().isEmpty())
-        && Wire.read(first, false, in -> in.name().equalsIgnoreCase("html"))) {
+        && HttpCalls.read(first, false, in -> in.name().equalsIgnoreCase("html"))) {
       throw Failure.failed(
           "%s answered with a web page in place of its rows. An RDS site serves them at /RDSResponder?task=NAME."
               .formatted(first.uri()));
@@ -57,20 +57,21 @@ final class ForeignFeed implements Feed {
     boolean counted = PageWalk.counts(url) && setting.options().from() == null;
     if (counted || layout.nextPage() != null) {
       Map<String, List<String>> rows = new LinkedHashMap<>();
-      for (Pull step : steps) {
+      for (PullStep step : steps) {
         rows.computeIfAbsent(step.feed().rowAlias(), any -> new ArrayList<>())
             .addAll(
                 step.fields().isEmpty()
                     ? step.key()
                     : step.fields().stream().map(Field::alias).toList());
       }
-      pages = new PageWalk(new Pages(setting.wire()), setting.scratch(), setting.progress());
+      pages =
+          new PageWalk(new FeedPageFetcher(setting.wire()), setting.scratch(), setting.progress());
       documents = pages.from(first, counted ? url : null, layout, rows);
     }
   }
 
   @Override
-  public Optional<Dataset> dataset(Pull step) {
+  public Optional<Dataset> dataset(PullStep step) {
     return Optional.empty();
   }
 
@@ -83,11 +84,11 @@ final class ForeignFeed implements Feed {
   public void read(List<RowSink> sinks, boolean hurried) {
     ForeignReader reader = new ForeignReader(sinks, layout.withoutLink());
     for (Download document : documents) {
-      reader.read(reading -> Wire.read(document, hurried, reading));
+      reader.read(reading -> HttpCalls.read(document, hurried, reading));
     }
     for (int i = 0; i < sinks.size(); i++) {
       String rowAlias = sinks.get(i).rowAlias();
-      for (Pull step : steps) {
+      for (PullStep step : steps) {
         if (!step.feed().rowAlias().equals(rowAlias)) {
           continue;
         }
@@ -100,7 +101,7 @@ final class ForeignFeed implements Feed {
     }
   }
 
-  private void checkEmpty(Pull step, ForeignReader reader) {
+  private void checkEmpty(PullStep step, ForeignReader reader) {
     if (ForeignReader.isErrorPage(reader.root())) {
       throw Failure.failed(
           "%s answered with an <%s> page in place of its rows. Open the URL to see why."
@@ -114,7 +115,7 @@ final class ForeignFeed implements Feed {
     }
   }
 
-  private void warnOfDrift(Pull step, List<String> unmet, ForeignReader reader) {
+  private void warnOfDrift(PullStep step, List<String> unmet, ForeignReader reader) {
     for (Field field : step.fields()) {
       if (field.value() == null && unmet.contains(field.alias())) {
         warnings.accept(

@@ -4,23 +4,23 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import rds.merge.Mapped;
-import rds.merge.Scope;
-import rds.merge.Target;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.RowScope;
+import rds.spill.Spool;
 import rds.value.BadValue;
 import rds.value.Row;
-import rds.value.Spool;
 
 /** Keys that the incoming rows speak for, whether or not the copy has them. */
-final class KeyList implements Scope, AutoCloseable {
-  private final Target target;
+final class KeyList implements RowScope, AutoCloseable {
+  private final MergeTarget target;
   private final Path scratch;
   private final boolean canWiden;
   private final Row key = new Row();
   private Spool keys;
   private long count;
 
-  KeyList(Target target, Path scratch, boolean canWiden) {
+  KeyList(MergeTarget target, Path scratch, boolean canWiden) {
     this.target = target;
     this.scratch = scratch;
     this.canWiden = canWiden;
@@ -42,7 +42,7 @@ final class KeyList implements Scope, AutoCloseable {
   /** An incoming row's key as the table would store it, until the next call; empty if it cannot. */
   Optional<Row> keyOf(Row row, List<String> aliases) {
     key.clear();
-    for (Mapped field : target.fields().subList(0, target.keys())) {
+    for (MappedColumn field : target.fields().subList(0, target.keys())) {
       int at = field.alias() == null ? -1 : aliases.indexOf(field.alias());
       try {
         if (at >= 0 && !row.isAbsent(at)) {

@@ -5,28 +5,28 @@ import java.util.Map;
 import java.util.Optional;
 import rds.Failure;
 import rds.Limit;
+import rds.protocol.Dataset;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowSink;
 import rds.remote.Download;
 import rds.remote.Urls;
-import rds.stream.Dataset;
-import rds.stream.Response;
-import rds.stream.RowSink;
-import rds.task.Pull;
+import rds.task.PullStep;
 
 /** An RDS stream that came as to a plain client: a saved one, or one behind a strict proxy. */
 final class PlainFeed implements Feed {
   private final Download first;
-  private final Wire wire;
+  private final HttpCalls wire;
   private final List<Dataset> datasets;
 
-  PlainFeed(Download first, List<Pull> steps, Wire wire) {
+  PlainFeed(Download first, List<PullStep> steps, HttpCalls wire) {
     this.first = first;
     this.wire = wire;
     List<String> aliases = steps.stream().map(step -> step.feed().rowAlias()).toList();
-    this.datasets = Wire.read(first, false, in -> Response.datasets(in, aliases));
+    this.datasets = HttpCalls.read(first, false, in -> ResponseDocument.datasets(in, aliases));
   }
 
   @Override
-  public Optional<Dataset> dataset(Pull step) {
+  public Optional<Dataset> dataset(PullStep step) {
     return Optional.of(Dataset.find(step.feed().rowAlias(), datasets));
   }
 
@@ -37,7 +37,7 @@ final class PlainFeed implements Feed {
 
   @Override
   public void read(List<RowSink> sinks, boolean hurried) {
-    Optional<String> next = Wire.read(first, hurried, in -> Response.read(in, sinks));
+    Optional<String> next = HttpCalls.read(first, hurried, in -> ResponseDocument.read(in, sinks));
     if (next.isPresent() && first.uri().getScheme().equals("file")) {
       throw Failure.failed(
           first.uri()
@@ -48,7 +48,7 @@ final class PlainFeed implements Feed {
         throw Failure.failed(first.uri() + " has more than " + Limit.PAGES.describe());
       }
       Download page = wire.get(Urls.follow(first.uri(), next.get()), Map.of());
-      next = Wire.read(page, hurried, in -> Response.read(in, sinks));
+      next = HttpCalls.read(page, hurried, in -> ResponseDocument.read(in, sinks));
       wire.drop(page);
     }
   }

@@ -3,7 +3,7 @@ package rds.request;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 
 /**
  * The result of one run.

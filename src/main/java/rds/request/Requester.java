@@ -10,38 +10,42 @@ import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
 import rds.Progress;
 import rds.database.Databases;
-import rds.database.Relay;
+import rds.database.ReplicatedWrites;
 import rds.database.SqlErrors;
-import rds.merge.Outcome;
-import rds.merge.Recorder;
-import rds.remote.Client;
-import rds.remote.Line;
+import rds.merge.outcome.Outcome;
+import rds.merge.record.Recorder;
+import rds.remote.DocumentSource;
+import rds.remote.RemoteClient;
 import rds.remote.Remotes;
 import rds.task.Contents;
 import rds.task.RequestTask;
-import rds.task.Send;
+import rds.task.SendStep;
 
 /** Runs request tasks. One serves a whole site, from any number of threads. */
 public final class Requester implements AutoCloseable {
   private final Databases databases;
   private final Contents contents;
-  private final Client client;
+  private final RemoteClient client;
   private final Path scratch;
-  private final Ledger ledger;
-  private final Map<RequestTask, Cues> cues = new ConcurrentReferenceHashMap<>();
+  private final TransactionHistory ledger;
+  private final Map<RequestTask, RunHints> cues = new ConcurrentReferenceHashMap<>();
 
   /** Keeps downloads, and hints that make later runs cheaper, in the {@code scratch} folder. */
   public Requester(Databases databases, Contents contents, Remotes remotes, Path scratch) {
-    this(databases, contents, remotes, scratch, Ledger.NONE);
+    this(databases, contents, remotes, scratch, TransactionHistory.NONE);
   }
 
   /** The same, and enters in the ledger the keys that rows get by being written back. */
   public Requester(
-      Databases databases, Contents contents, Remotes remotes, Path scratch, Ledger ledger) {
+      Databases databases,
+      Contents contents,
+      Remotes remotes,
+      Path scratch,
+      TransactionHistory ledger) {
     this.ledger = ledger;
     this.databases = databases;
     this.contents = contents;
-    this.client = new Client(remotes, scratch);
+    this.client = new RemoteClient(remotes, scratch);
     this.scratch = scratch;
   }
 
@@ -57,16 +61,21 @@ public final class Requester implements AutoCloseable {
 
   /** The same, with documents that come by another way than this site's own requests. */
   public Report run(
-      RequestTask task, RunOptions options, Recorder recorder, Line line, Progress progress) {
-    if (task.steps().stream().anyMatch(Send.class::isInstance)) {
+      RequestTask task,
+      RunOptions options,
+      Recorder recorder,
+      DocumentSource line,
+      Progress progress) {
+    if (task.steps().stream().anyMatch(SendStep.class::isInstance)) {
       throw new IllegalArgumentException("A task with <SendTable> is for a Pusher to run.");
     }
     long start = System.nanoTime();
-    try (Wire wire = new Wire(line, progress)) {
-      Cues last = options.mode() == RunOptions.Mode.APPLY ? cues.remove(task) : null;
-      Run run =
-          new Run(
-              new Run.Setting(task, options, progress, recorder, contents, wire, scratch, last),
+    try (HttpCalls wire = new HttpCalls(line, progress)) {
+      RunHints last = options.mode() == RunOptions.Mode.APPLY ? cues.remove(task) : null;
+      RequestRun run =
+          new RequestRun(
+              new RequestRun.Setting(
+                  task, options, progress, recorder, contents, wire, scratch, last),
               ledger);
       Failure failure = null;
       try {
@@ -84,7 +93,7 @@ public final class Requester implements AutoCloseable {
       List<Outcome> undone = run.outcomes().stream().map(Outcome::undone).toList();
       return new Report(
           // A stop cannot take back a write that may have reached a log.
-          failure instanceof Relay.Trouble
+          failure instanceof ReplicatedWrites.Trouble
               ? failure
               : progress.stopped().map(Failure::failed).orElse(failure),
           wire.bytes(),

@@ -2,17 +2,17 @@ package rds.request;
 
 import java.util.List;
 import java.util.Optional;
-import rds.merge.Scope;
-import rds.stream.Ask.Selection;
-import rds.stream.Ask.Want;
-import rds.stream.RowSink;
+import rds.merge.plan.RowScope;
+import rds.protocol.RowSink;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
 
 /**
  * Which of its source's rows one step takes: all, the changes after a position, those that differ,
  * or those with certain keys.
  */
 sealed interface RowSelection extends AutoCloseable
-    permits RowSelection.All, ChangedRows, Comparison, Only {
+    permits RowSelection.All, ChangedRows, Comparison, OnlyKeys {
   /** How little a step may ask for, from the least to the most. */
   enum Strategy {
     CHANGES,
@@ -28,7 +28,7 @@ sealed interface RowSelection extends AutoCloseable
    * Starts a reading of the rows, and says which local rows they speak for. Empty if they are all
    * that the source has.
    */
-  Optional<Scope> beginReading();
+  Optional<RowScope> beginReading();
 
   /** What takes the source's rows, given what stores them. */
   default List<RowSink> sinks(RowSink table) {
@@ -51,7 +51,7 @@ sealed interface RowSelection extends AutoCloseable
     }
 
     @Override
-    public Optional<Scope> beginReading() {
+    public Optional<RowScope> beginReading() {
       return Optional.empty();
     }
 

@@ -8,36 +8,40 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import rds.database.Session;
-import rds.database.Table;
-import rds.merge.Mapping;
-import rds.merge.Target;
+import rds.database.schema.Table;
+import rds.merge.plan.Mapping;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
 import rds.request.RowSelection.Strategy;
 import rds.request.RunOptions.Mode;
-import rds.stream.Dataset;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.RequestTask;
 
 /** Chooses for each step the fewest rows that a site can be asked for with no risk. */
 final class RowSelector {
-  private final Run.Setting setting;
+  private final RequestRun.Setting setting;
   private final Session session;
-  private final Schema schema;
-  private final Map<Pull, Strategy> fallbacks = new HashMap<>();
+  private final TargetTables schema;
+  private final Map<PullStep, Strategy> fallbacks = new HashMap<>();
 
   // Rows are selected before anything is written, so what earlier steps will write limits the
   // choice.
-  private final Set<Pull> afterSql = new HashSet<>();
-  private final Set<Pull> afterWrites = new HashSet<>();
-  private final Set<Pull> afterWritesToItsTable = new HashSet<>();
+  private final Set<PullStep> afterSql = new HashSet<>();
+  private final Set<PullStep> afterWrites = new HashSet<>();
+  private final Set<PullStep> afterWritesToItsTable = new HashSet<>();
 
-  RowSelector(Run.Setting setting, Session session, Schema schema, List<RequestTask.Step> steps) {
+  RowSelector(
+      RequestRun.Setting setting,
+      Session session,
+      TargetTables schema,
+      List<RequestTask.Step> steps) {
     this.setting = setting;
     this.session = session;
     this.schema = schema;
     Set<String> written = new HashSet<>();
     boolean ranSql = false;
     for (RequestTask.Step step : steps) {
-      if (!(step instanceof Pull pull)) {
+      if (!(step instanceof PullStep pull)) {
         ranSql = true;
       } else if (ranSql) {
         afterSql.add(pull);
@@ -54,11 +58,11 @@ final class RowSelector {
   }
 
   /** For the rest of the run, the step asks for no less than this. */
-  void fallBack(Pull step, Strategy strategy) {
+  void fallBack(PullStep step, Strategy strategy) {
     fallbacks.put(step, strategy);
   }
 
-  boolean mayFollow(Pull step) {
+  boolean mayFollow(PullStep step) {
     return !fallbacks.containsKey(step) && setting.options().mode() != Mode.VERIFY;
   }
 
@@ -67,10 +71,10 @@ final class RowSelector {
    *
    * @param alone whether no other step reads its dataset from this feed
    */
-  RowSelection select(Pull step, SiteFeed site, boolean alone) {
+  RowSelection select(PullStep step, SiteFeed site, boolean alone) {
     Dataset dataset = site.datasetOf(step);
     Mapping mapping = setting.mapping(step, dataset);
-    Optional<Target> target =
+    Optional<MergeTarget> target =
         (afterSql.contains(step) ? Optional.<Table>empty() : schema.ready(step, mapping))
             .map(table -> mapping.target(session, table, Set.of()));
     RowSelection rows =
@@ -88,23 +92,23 @@ final class RowSelector {
   }
 
   /** The query of an {@code Only} must see what earlier steps write, so it may have to wait. */
-  private Optional<RowSelection> keys(Pull step, Target target, int room) {
+  private Optional<RowSelection> keys(PullStep step, MergeTarget target, int room) {
     return isHashable(step, target) && !afterWrites.contains(step)
-        ? Only.askedFor(session, target, step, setting.scratch(), room)
+        ? OnlyKeys.askedFor(session, target, step, setting.scratch(), room)
         : Optional.empty();
   }
 
-  private Optional<RowSelection> changes(Pull step, Target target, Dataset dataset) {
+  private Optional<RowSelection> changes(PullStep step, MergeTarget target, Dataset dataset) {
     if (!mayFollow(step) || dataset.key() == null || step.looksUpKey() || target.mayFoldKeys()) {
       return Optional.empty();
     }
-    Following following = new Following(setting, session, step, target);
+    StepPosition following = new StepPosition(setting, session, step, target);
     return following
         .resume(session, dataset.key())
         .map(since -> new ChangedRows(dataset, following, since, target, setting.scratch()));
   }
 
-  private Optional<RowSelection> differences(Pull step, Target target, Dataset dataset) {
+  private Optional<RowSelection> differences(PullStep step, MergeTarget target, Dataset dataset) {
     if (!isHashable(step, target) || !session.hasRows(target.covered(), Comparison.FEWEST_ROWS)) {
       return Optional.empty();
     }
@@ -114,16 +118,16 @@ final class RowSelector {
             .after(afterWrites.contains(step)));
   }
 
-  private boolean isHashable(Pull step, Target target) {
+  private boolean isHashable(PullStep step, MergeTarget target) {
     return fallbacks.get(step) != Strategy.ALL_ROWS
         && !target.movesOwnIds()
         && step.fields().stream()
             .allMatch(field -> field.format() == null && field.nullIf().isEmpty());
   }
 
-  private LocalOnly localOnly(Pull step) {
+  private LocalOnlyKeys localOnly(PullStep step) {
     if (step.deleteMissing() != null || setting.options().mode() == Mode.VERIFY) {
-      return LocalOnly.none();
+      return LocalOnlyKeys.none();
     }
     String identity =
         String.join(
@@ -133,7 +137,7 @@ final class RowSelector {
             step.name(),
             step.key().toString(),
             String.valueOf(step.criteria()));
-    return LocalOnly.in(
+    return LocalOnlyKeys.in(
         setting
             .scratch()
             .resolve("local-only")

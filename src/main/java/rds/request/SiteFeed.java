@@ -15,25 +15,25 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Threads;
+import rds.protocol.Dataset;
+import rds.protocol.Digest;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowSink;
+import rds.protocol.RowsRequest;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
+import rds.protocol.TaskDescription;
 import rds.remote.Download;
-import rds.stream.Ask;
-import rds.stream.Ask.Selection;
-import rds.stream.Ask.Want;
-import rds.stream.Dataset;
-import rds.stream.Description;
-import rds.stream.Digest;
-import rds.stream.Response;
-import rds.stream.RowSink;
-import rds.task.Pull;
+import rds.task.PullStep;
 
 /** Rows from a site that has described its task, and so can be asked for just what is needed. */
 final class SiteFeed implements Feed {
   /** A sketch that cannot be read is asked for again at twice the size. */
   private static final int SKETCHES = 3;
 
-  private final Description description;
+  private final TaskDescription description;
   private final URI url;
-  private final Wire wire;
+  private final HttpCalls wire;
   private final Acknowledgement acknowledgement;
 
   // Each by the alias of its dataset.
@@ -42,17 +42,17 @@ final class SiteFeed implements Feed {
   private final Map<String, Comparison> comparisons = new LinkedHashMap<>();
   private final Map<String, Dataset> heads = new LinkedHashMap<>();
 
-  private int room = Ask.MOST;
+  private int room = RowsRequest.MOST;
   private @Nullable Download rows;
 
-  SiteFeed(Description description, URI url, Wire wire, Acknowledgement acknowledgement) {
+  SiteFeed(TaskDescription description, URI url, HttpCalls wire, Acknowledgement acknowledgement) {
     this.acknowledgement = acknowledgement;
     this.description = description;
     this.url = url;
     this.wire = wire;
   }
 
-  Description description() {
+  TaskDescription description() {
     return description;
   }
 
@@ -60,24 +60,24 @@ final class SiteFeed implements Feed {
     return url;
   }
 
-  Dataset datasetOf(Pull step) {
+  Dataset datasetOf(PullStep step) {
     return Dataset.find(step.feed().rowAlias(), description.datasets());
   }
 
   /** Says what a step needs of its dataset. Steps that share one must each need all rows. */
-  void need(Pull step, Collection<String> names, RowSelection selection) {
+  void need(PullStep step, Collection<String> names, RowSelection selection) {
     String alias = datasetOf(step).alias();
     columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
     selections.put(alias, selection);
     if (selection instanceof Comparison comparison) {
       comparisons.put(alias, comparison);
-    } else if (selection instanceof Only only) {
+    } else if (selection instanceof OnlyKeys only) {
       room -= only.size();
     }
   }
 
   /** What to wait on after this run, for a task that names this URL. */
-  Optional<Cues.Cue> cue(URI asked, boolean followed) {
+  Optional<RunHints.Cue> cue(URI asked, boolean followed) {
     Map<String, String> positions = new LinkedHashMap<>();
     heads.forEach(
         (alias, head) ->
@@ -85,7 +85,7 @@ final class SiteFeed implements Feed {
                 .ifPresent(position -> positions.put(alias, position)));
     return positions.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Cues.Cue(asked, url, description, positions, followed));
+        : Optional.of(new RunHints.Cue(asked, url, description, positions, followed));
   }
 
   /** How many more keys the request can name. */
@@ -102,7 +102,7 @@ final class SiteFeed implements Feed {
   }
 
   private void findDifferences() {
-    Ask first = ask(true, false);
+    RowsRequest first = ask(true, false);
     CompletableFuture<Map<String, Digest>> theirs =
         Threads.start("rds-digests", () -> digests(first));
     comparisons.values().forEach(Comparison::scan);
@@ -115,8 +115,8 @@ final class SiteFeed implements Feed {
     comparisons.values().forEach(Comparison::settle);
   }
 
-  private Map<String, Digest> digests(Ask ask) {
-    return Wire.read(wire.post(url, ask), false, Digest::readAll);
+  private Map<String, Digest> digests(RowsRequest ask) {
+    return HttpCalls.read(wire.post(url, ask), false, Digest::readAll);
   }
 
   private void learn(Map<String, Digest> digests) {
@@ -130,7 +130,7 @@ final class SiteFeed implements Feed {
     }
   }
 
-  private Ask ask(boolean digests, boolean commit) {
+  private RowsRequest ask(boolean digests, boolean commit) {
     List<Want> wants = new ArrayList<>();
     selections.forEach(
         (alias, selection) ->
@@ -140,16 +140,16 @@ final class SiteFeed implements Feed {
                     : selection.want(
                         new Selection(
                             alias, List.copyOf(requireNonNull(columns.get(alias))), null))));
-    return new Ask(digests, commit, wants);
+    return new RowsRequest(digests, commit, wants);
   }
 
   @Override
-  public Optional<Dataset> dataset(Pull step) {
+  public Optional<Dataset> dataset(PullStep step) {
     return Optional.of(datasetOf(step));
   }
 
   @Override
-  public Optional<Dataset> head(Pull step) {
+  public Optional<Dataset> head(PullStep step) {
     return Optional.ofNullable(heads.get(datasetOf(step).alias()));
   }
 
@@ -161,12 +161,12 @@ final class SiteFeed implements Feed {
   @Override
   public void read(List<RowSink> sinks, boolean hurried) {
     Optional<String> nextPage =
-        Wire.read(
+        HttpCalls.read(
             requireNonNull(rows),
             hurried,
             in -> {
               acknowledgement.note(in);
-              return Response.read(in, sinks, head -> heads.put(head.alias(), head));
+              return ResponseDocument.read(in, sinks, head -> heads.put(head.alias(), head));
             });
     if (nextPage.isPresent()) {
       throw Failure.failed(url + " sent one page, though it was asked for all rows.");

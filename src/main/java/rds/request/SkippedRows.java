@@ -4,19 +4,20 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import rds.database.Session;
-import rds.merge.Outcome;
-import rds.merge.Target;
-import rds.task.Pull;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.MergeTarget;
+import rds.task.PullStep;
 
 /**
  * Holds the rows that steps have skipped against their {@code MaxSkip}. The measure is all of the
  * source's rows, of which a step that compares or follows changes receives only a few.
  */
 final class SkippedRows {
-  private final Map<Pull, Long> sourceRows = new HashMap<>();
+  private final Map<PullStep, Long> sourceRows = new HashMap<>();
 
   /** Learns how many rows the step's source has. Called before the commit. */
-  void measure(Pull step, Outcome merged, RowSelection rows, Target target, Session session) {
+  void measure(
+      PullStep step, Outcome merged, RowSelection rows, MergeTarget target, Session session) {
     long total = merged.received();
     if (rows instanceof Comparison comparison) {
       total = Math.max(total, comparison.sourceRows());
@@ -28,7 +29,7 @@ final class SkippedRows {
   }
 
   /** The step's whole outcome, in which the rows that could not be written back count too. */
-  Outcome judge(Pull step, Outcome merged, Outcome whole) {
+  Outcome judge(PullStep step, Outcome merged, Outcome whole) {
     if (!sourceRows.containsKey(step)) {
       return whole;
     }

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import rds.database.Session;
-import rds.merge.Dictionary;
-import rds.merge.Mapped;
-import rds.merge.Translation;
+import rds.merge.plan.IdMap;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.ResolvedLookup;
+import rds.spill.ScratchSpace;
 import rds.value.Row;
-import rds.value.Scratch;
 
 /** Turns local rows back into the source's terms, where their fields have a {@code Lookup}. */
 final class SourceIds {
@@ -17,16 +17,16 @@ final class SourceIds {
   private static final byte[] UNKNOWN = {(byte) 0xFF};
 
   private final Session session;
-  private final Scratch scratch;
-  private final Map<Translation, Dictionary> read = new HashMap<>();
-  private final @Nullable Dictionary[] byField;
+  private final ScratchSpace scratch;
+  private final Map<ResolvedLookup, IdMap> read = new HashMap<>();
+  private final @Nullable IdMap[] byField;
 
-  SourceIds(Session session, List<Mapped> fields, Scratch scratch) {
+  SourceIds(Session session, List<MappedColumn> fields, ScratchSpace scratch) {
     this.scratch = scratch;
     this.session = session;
-    byField = new Dictionary[fields.size()];
+    byField = new IdMap[fields.size()];
     for (int i = 0; i < byField.length; i++) {
-      Translation lookup = fields.get(i).lookup();
+      ResolvedLookup lookup = fields.get(i).lookup();
       if (lookup != null) {
         byField[i] =
             read.computeIfAbsent(lookup, any -> lookup.read(session, scratch))
@@ -44,7 +44,7 @@ final class SourceIds {
     int unknown = -1;
     out.clear();
     for (int i = 0; i < fields; i++) {
-      Dictionary ids = byField[i];
+      IdMap ids = byField[i];
       int entry = ids == null || !row.hasValue(first + i) ? -1 : ids.find(row, first + i);
       if (ids == null || !row.hasValue(first + i)) {
         out.add(row, first + i);

@@ -8,16 +8,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import rds.database.TableColumn;
-import rds.merge.Target;
+import rds.database.schema.TableColumn;
+import rds.merge.plan.MergeTarget;
 import rds.task.Field;
 import rds.task.MaxDelete;
 import rds.task.Place;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
-import rds.task.Send;
-import rds.task.Serve;
+import rds.task.SendStep;
+import rds.task.ServeStep;
 
 /**
  * The numbers by which a database knows a task's lock and its steps' positions. Positions are
@@ -34,12 +34,12 @@ final class StepIds {
   }
 
   /** Tells one source of one table from another. */
-  static long position(Pull step, Target target) {
+  static long position(PullStep step, MergeTarget target) {
     return hash(feed(step.feed()), target.table().sql(), String.valueOf(step.criteria()));
   }
 
   /** Differs once the task, the source's address or the table's columns have been changed. */
-  static long definition(RequestTask task, URI source, Target target) {
+  static long definition(RequestTask task, URI source, MergeTarget target) {
     return hash(
         steps(task),
         source.toString(),
@@ -47,7 +47,7 @@ final class StepIds {
   }
 
   /** The same for the columns that a step has copied, which outlast a change of its criteria. */
-  static long columns(Pull step, Target target) {
+  static long columns(PullStep step, MergeTarget target) {
     return hash(step.feed().url(), step.feed().rowAlias(), target.table().sql());
   }
 
@@ -67,10 +67,10 @@ final class StepIds {
     if (step instanceof RunSql sql) {
       return "RunSql[sql=%s, place=%s]".formatted(sql.sql(), place(sql.place()));
     }
-    if (step instanceof Send send) {
+    if (step instanceof SendStep send) {
       return "Send[url=%s, rows=%s]".formatted(send.url(), serve(send.rows()));
     }
-    Pull pull = (Pull) step;
+    PullStep pull = (PullStep) step;
     return ("Pull[feed=%s, name=%s, content=%s, key=%s, fields=%s, criteria=%s, createTable=%s,"
                 + " deleteMissing=%s, skipBadRows=%s, compareEvery=%s, only=%s,"
                 + " ownIds=OwnIds[matchOn=%s, writeBack=%s], place=%s]")
@@ -92,7 +92,7 @@ final class StepIds {
         + (pull.exclude().isEmpty() ? "" : " exclude=" + list(pull.exclude()));
   }
 
-  private static String feed(Pull.Feed feed) {
+  private static String feed(PullStep.Feed feed) {
     return "Feed[url=%s, rowAlias=%s, nextPage=%s, allowEmpty=%s]"
         .formatted(feed.url(), feed.rowAlias(), feed.nextPage(), feed.allowEmpty());
   }
@@ -130,7 +130,7 @@ final class StepIds {
         : "Cautious[]";
   }
 
-  private static String serve(Serve serve) {
+  private static String serve(ServeStep serve) {
     return "Serve[from=%s, rowAlias=%s, fields=%s, key=%s, pageSize=%s, follow=%s, allowInsert=%s, place=%s]"
         .formatted(
             from(serve.from()),
@@ -143,17 +143,17 @@ final class StepIds {
             place(serve.place()));
   }
 
-  private static String from(Serve.From from) {
-    return from instanceof Serve.Named named
+  private static String from(ServeStep.From from) {
+    return from instanceof ServeStep.Named named
         ? "Named[name=%s, content=%s, criteria=%s]"
             .formatted(named.name(), named.content(), named.criteria())
-        : "Sql[text=%s]".formatted(((Serve.Sql) from).text());
+        : "Sql[text=%s]".formatted(((ServeStep.Sql) from).text());
   }
 
-  private static String follow(Serve.Follow follow) {
-    return follow instanceof Serve.Track track
+  private static String follow(ServeStep.Follow follow) {
+    return follow instanceof ServeStep.Track track
         ? "Track[tables=%s]".formatted(list(track.tables()))
-        : "ChangedAt[column=%s]".formatted(((Serve.ChangedAt) follow).column());
+        : "ChangedAt[column=%s]".formatted(((ServeStep.ChangedAt) follow).column());
   }
 
   private static String place(Place place) {

@@ -55,7 +55,7 @@ final class BufferedSender extends OutputStream {
       await();
     }
     try {
-      SpoolWatch.checkSize(written);
+      SpoolGuard.checkSize(written);
       file.write(ByteBuffer.wrap(bytes, from, length));
     } catch (Failure e) {
       failed = true;

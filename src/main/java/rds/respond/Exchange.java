@@ -11,22 +11,22 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.capture.ChangeProbe;
+import rds.capture.ChangeSources;
 import rds.compare.KeySet;
-import rds.source.Source;
-import rds.stream.Ask;
-import rds.stream.Ask.Selection;
-import rds.stream.Ask.Want;
-import rds.stream.Dataset;
-import rds.stream.Description;
-import rds.stream.Digest;
-import rds.stream.Receipt;
-import rds.stream.Response;
-import rds.stream.RowWriter;
-import rds.stream.XmlOutput;
+import rds.protocol.Dataset;
+import rds.protocol.Digest;
+import rds.protocol.Receipt;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowWriter;
+import rds.protocol.RowsRequest;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
+import rds.protocol.TaskDescription;
+import rds.protocol.XmlOutput;
+import rds.source.SourceQuery;
 import rds.task.ResponseTask;
-import rds.task.Serve;
-import rds.track.ChangeSources;
-import rds.track.Probe;
+import rds.task.ServeStep;
 import rds.value.Column;
 import rds.value.Row;
 
@@ -41,7 +41,7 @@ final class Exchange {
       Map<String, String> since) {}
 
   private final Call call;
-  private final Supplier<Execution> executions;
+  private final Supplier<TaskExecution> executions;
   private final PendingRows pending;
   private final Path scratch;
   private final XmlOutput out;
@@ -52,7 +52,7 @@ final class Exchange {
   /** {@code finish} returns once all that was written to {@code out} has been sent. */
   Exchange(
       Call call,
-      Supplier<Execution> executions,
+      Supplier<TaskExecution> executions,
       PendingRows pending,
       Path scratch,
       XmlOutput out,
@@ -66,11 +66,11 @@ final class Exchange {
   }
 
   void describe() {
-    boolean runsSql = Execution.runsSql(call.task());
+    boolean runsSql = TaskExecution.runsSql(call.task());
     List<Dataset> datasets = new ArrayList<>();
     Map<String, List<String>> keys = Map.of();
-    try (Execution execution = executions.get()) {
-      if (Description.WITH_KEYS.equals(call.headers().apply(Description.HEADER))) {
+    try (TaskExecution execution = executions.get()) {
+      if (TaskDescription.WITH_KEYS.equals(call.headers().apply(TaskDescription.HEADER))) {
         keys = execution.declaredKeys();
       }
       execution.look(
@@ -81,37 +81,37 @@ final class Exchange {
       }
       // A query may read a table that an earlier RunSQL makes.
       datasets.clear();
-      try (Execution execution = executions.get()) {
+      try (TaskExecution execution = executions.get()) {
         execution.run(false, (step, source) -> datasets.add(source.dataset()));
       }
     }
     // A comparison takes several requests, and RunSQL must run once.
-    new Description(datasets, !runsSql, keys).write(call.name(), out);
+    new TaskDescription(datasets, !runsSql, keys).write(call.name(), out);
   }
 
   /** A HEAD: fails as a GET would, as far as can be told without running {@code RunSQL}. */
-  void check(Pages pages) {
+  void check(PagedResponses pages) {
     if (call.parameter("page").isPresent()) {
       plain(pages, false);
       return;
     }
     call.parameter("pagesize").ifPresent(Exchange::pageSize);
-    try (Execution execution = executions.get()) {
+    try (TaskExecution execution = executions.get()) {
       execution.check();
     }
-    out.root(Response.ROOT, call.name()).finish();
+    out.root(ResponseDocument.ROOT, call.name()).finish();
   }
 
   /** A GET: every dataset and column, whole or by the page. */
-  long plain(Pages pages, boolean commit) {
+  long plain(PagedResponses pages, boolean commit) {
     Optional<String> token = call.parameter("page");
     if (token.isPresent()) {
       return pages.next(call, token.get(), out);
     }
     Optional<Integer> asked = call.parameter("pagesize").map(Exchange::pageSize);
-    out.root(Response.ROOT, call.name());
+    out.root(ResponseDocument.ROOT, call.name());
     if (call.task().steps().stream()
-        .noneMatch(step -> step instanceof Serve serve && asked.orElse(serve.pageSize()) > 0)) {
+        .noneMatch(step -> step instanceof ServeStep serve && asked.orElse(serve.pageSize()) > 0)) {
       return stream(commit, null, Optional::of);
     }
     Snapshot snapshot =
@@ -120,15 +120,15 @@ final class Exchange {
   }
 
   /** A POST: some columns of some datasets, or their digests. */
-  Answered asked(Ask ask, Shelf shelf) {
+  CallOutcome asked(RowsRequest ask, SnapshotCache shelf) {
     Map<String, Want> wants = byAlias(ask);
-    out.root(ask.digests() ? Digest.ROOT : Response.ROOT, call.name());
+    out.root(ask.digests() ? Digest.ROOT : ResponseDocument.ROOT, call.name());
     if (!ask.digests()
         && ask.wants().stream().allMatch(want -> want.selection().recipe() == null)) {
-      return new Answered(
+      return new CallOutcome(
           stream(ask.commit(), ask.destination(), source -> select(source, wants)), true, null);
     }
-    if (Execution.runsSql(call.task())) {
+    if (TaskExecution.runsSql(call.task())) {
       throw new BadCall(400, "This task cannot be compared. Ask for all of its rows.");
     }
     Comparison key =
@@ -161,8 +161,8 @@ final class Exchange {
         shelf.put(key, snapshot);
         kept = true;
       }
-      Response.end(out, rows, null);
-      return new Answered(rows, !ask.digests(), null);
+      ResponseDocument.end(out, rows, null);
+      return new CallOutcome(rows, !ask.digests(), null);
     } finally {
       if (!kept) {
         snapshot.close();
@@ -171,10 +171,10 @@ final class Exchange {
   }
 
   /** What to watch for a change after the positions of a request; nothing if there is one. */
-  List<Probe> probes(Ask ask) {
+  List<ChangeProbe> probes(RowsRequest ask) {
     byAlias(ask);
-    List<List<Probe>> probes = new ArrayList<>();
-    try (Execution execution = executions.get()) {
+    List<List<ChangeProbe>> probes = new ArrayList<>();
+    try (TaskExecution execution = executions.get()) {
       execution.follow(
           (step, changes) ->
               Optional.ofNullable(since.get(step.rowAlias()))
@@ -184,7 +184,7 @@ final class Exchange {
     return probes.contains(List.of()) ? List.of() : probes.stream().flatMap(List::stream).toList();
   }
 
-  private void answer(Ask ask, Want want, Snapshot.Part part) {
+  private void answer(RowsRequest ask, Want want, Snapshot.Part part) {
     if (ask.digests()) {
       if (want.selection().recipe() != null) {
         part.rows().digest(want.cells()).write(part.dataset().alias(), out);
@@ -200,27 +200,28 @@ final class Exchange {
   /** Sends the rows of the datasets that the selector keeps. */
   private long stream(
       boolean commit,
-      Ask.@Nullable Destination destination,
-      Function<Source, Optional<Source>> selector) {
-    Consumer<Source> sender =
+      RowsRequest.@Nullable Destination destination,
+      Function<SourceQuery, Optional<SourceQuery>> selector) {
+    Consumer<SourceQuery> sender =
         all -> selector.apply(all).ifPresent(source -> write(source.dataset(), source::read));
-    if (!Execution.runsSql(call.task())) {
-      try (Execution execution = executions.get()) {
+    if (!TaskExecution.runsSql(call.task())) {
+      try (TaskExecution execution = executions.get()) {
         execution.deliver(false, since, (step, all) -> sender.accept(all));
       }
-      Response.end(out, rows, null);
+      ResponseDocument.end(out, rows, null);
       return rows;
     }
     if (!since.isEmpty()) {
-      throw new Gap(List.copyOf(since.keySet()));
+      throw new PositionGap(List.copyOf(since.keySet()));
     }
     try (QueueFetch fetch = new QueueFetch(call, pending, destination, scratch, out::keepAlive)) {
       out.attribute(Receipt.ATTRIBUTE, commit && destination != null ? fetch.receipt() : null);
-      List<Source> taken = fetch.take(executions, commit, all -> selector.apply(all).isPresent());
+      List<SourceQuery> taken =
+          fetch.take(executions, commit, all -> selector.apply(all).isPresent());
       // A connection that the caller has closed takes one write, and fails only the next.
       out.keepAlive();
       taken.forEach(sender);
-      Response.end(out, rows, null);
+      ResponseDocument.end(out, rows, null);
       finish.run();
       fetch.delivered();
       return rows;
@@ -235,7 +236,7 @@ final class Exchange {
   }
 
   private interface Taker {
-    void take(Serve step, Source source, Snapshot into);
+    void take(ServeStep step, SourceQuery source, Snapshot into);
   }
 
   private Snapshot hashed(Map<String, Want> wants) {
@@ -252,13 +253,13 @@ final class Exchange {
   }
 
   private Snapshot take(boolean commit, Taker taker) {
-    return Execution.retrying(
+    return TaskExecution.retrying(
         executions,
         execution -> {
           Snapshot snapshot = new Snapshot(scratch, out::keepAlive);
           try {
             execution.deliver(commit, since, (step, source) -> taker.take(step, source, snapshot));
-            if (commit && Execution.runsSql(call.task())) {
+            if (commit && TaskExecution.runsSql(call.task())) {
               execution.commit();
             }
             return snapshot;
@@ -269,13 +270,13 @@ final class Exchange {
         });
   }
 
-  private Map<String, Want> byAlias(Ask ask) {
+  private Map<String, Want> byAlias(RowsRequest ask) {
     Map<String, Want> wants = new HashMap<>();
     for (Want want : ask.wants()) {
       String alias = want.selection().alias();
       boolean known =
           call.task().steps().stream()
-              .anyMatch(step -> step instanceof Serve serve && serve.rowAlias().equals(alias));
+              .anyMatch(step -> step instanceof ServeStep serve && serve.rowAlias().equals(alias));
       if (!known || wants.put(alias, want) != null) {
         throw new BadCall(
             400, "Ask once for each alias, and only for those in the task's description.");
@@ -298,7 +299,7 @@ final class Exchange {
         : Optional.ofNullable(wants.get(dataset.alias()));
   }
 
-  private Optional<Source> select(Source source, Map<String, Want> wants) {
+  private Optional<SourceQuery> select(SourceQuery source, Map<String, Want> wants) {
     return wanted(source.dataset(), wants)
         .map(
             want ->

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import rds.stream.Ask;
-import rds.stream.Dataset;
+import rds.capture.ChangeProbe;
+import rds.capture.ChangeSource;
+import rds.protocol.Dataset;
+import rds.protocol.RowsRequest;
 import rds.task.ResponseTask;
-import rds.track.ChangeSource;
-import rds.track.Probe;
 
 /**
  * What to watch after each position that has just been given out. A live caller comes straight back
@@ -32,7 +32,7 @@ final class FreshPositions {
     }
   }
 
-  private record Given(List<Probe> probes, long time) {}
+  private record Given(List<ChangeProbe> probes, long time) {}
 
   private final Map<Key, Given> oldestFirst = new LinkedHashMap<>();
 
@@ -46,10 +46,10 @@ final class FreshPositions {
   }
 
   /** Empty unless all of the request's positions are fresh. */
-  synchronized Optional<List<Probe>> probes(Call call, Ask ask) {
+  synchronized Optional<List<ChangeProbe>> probes(Call call, RowsRequest ask) {
     sweep();
-    List<Probe> probes = new ArrayList<>();
-    for (Ask.Want want : ask.wants()) {
+    List<ChangeProbe> probes = new ArrayList<>();
+    for (RowsRequest.Want want : ask.wants()) {
       Given given = oldestFirst.get(new Key(call, want.selection().alias(), want.since()));
       if (given == null) {
         return Optional.empty();

@@ -21,18 +21,18 @@ import java.util.function.Consumer;
 import org.springframework.util.StreamUtils;
 import rds.Failure;
 import rds.Limit;
+import rds.protocol.Compression;
+import rds.protocol.Dataset;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowSink;
+import rds.protocol.RowWriter;
+import rds.protocol.XmlCursor;
+import rds.protocol.XmlOutput;
 import rds.respond.BatchStore.Batch;
 import rds.respond.BatchStore.Owner;
-import rds.stream.Compression;
-import rds.stream.Dataset;
-import rds.stream.Response;
-import rds.stream.RowSink;
-import rds.stream.RowWriter;
-import rds.stream.XmlCursor;
-import rds.stream.XmlOutput;
+import rds.spill.Spool;
 import rds.value.Column;
 import rds.value.Row;
-import rds.value.Spool;
 
 /**
  * The marked rows that no caller has acknowledged yet, and who is to get them again. A batch is
@@ -102,7 +102,7 @@ final class PendingRows {
     Reshaping sink = new Reshaping(dataset, consumer);
     try (InputStream in = new ZstdInputStreamNoFinalizer(store.read(batch))) {
       XmlCursor.read(
-          in, null, "a kept batch", xml -> Response.read(xml, List.of(sink), sink::begin));
+          in, null, "a kept batch", xml -> ResponseDocument.read(xml, List.of(sink), sink::begin));
     } catch (IOException e) {
       throw Failure.passing("Cannot read a kept batch: " + e.getMessage(), e);
     }
@@ -114,11 +114,11 @@ final class PendingRows {
       long count;
       try (OutputStream packed =
           Compression.ZSTD.wrap(StreamUtils.nonClosing(Channels.newOutputStream(file)))) {
-        XmlOutput out = new XmlOutput(packed).root(Response.ROOT, call.name());
+        XmlOutput out = new XmlOutput(packed).root(ResponseDocument.ROOT, call.name());
         RowWriter writer = new RowWriter(out, dataset);
         rows.accept(writer);
         count = writer.rows();
-        Response.end(out.end(), count, null);
+        ResponseDocument.end(out.end(), count, null);
       }
       if (count > 0) {
         String id = UUID.randomUUID().toString();

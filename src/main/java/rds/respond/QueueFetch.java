@@ -17,13 +17,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
+import rds.protocol.RowsRequest;
 import rds.respond.BatchStore.Batch;
-import rds.source.Source;
-import rds.stream.Ask;
-import rds.task.Serve;
+import rds.source.SourceQuery;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
+import rds.task.ServeStep;
 import rds.value.Row;
-import rds.value.Scratch;
-import rds.value.Spool;
 
 /**
  * One fetch of a task with {@code RunSQL}. It reads the rows, stores those that the task marks, and
@@ -33,16 +33,16 @@ import rds.value.Spool;
 final class QueueFetch implements AutoCloseable {
   private final Call call;
   private final PendingRows pending;
-  private final Ask.@Nullable Destination destination;
+  private final RowsRequest.@Nullable Destination destination;
   private final String copy;
   private final String receipt;
-  private final Scratch scratch;
-  private final SpoolWatch watch;
+  private final ScratchSpace scratch;
+  private final SpoolGuard watch;
 
   QueueFetch(
       Call call,
       PendingRows pending,
-      Ask.@Nullable Destination destination,
+      RowsRequest.@Nullable Destination destination,
       Path scratch,
       Runnable keepAlive) {
     this.call = call;
@@ -50,8 +50,8 @@ final class QueueFetch implements AutoCloseable {
     this.destination = destination;
     this.copy = destination == null ? "" : destination.id();
     this.receipt = pending.begin();
-    this.scratch = new Scratch(scratch);
-    this.watch = new SpoolWatch(keepAlive);
+    this.scratch = new ScratchSpace(scratch);
+    this.watch = new SpoolGuard(keepAlive);
   }
 
   String receipt() {
@@ -59,9 +59,10 @@ final class QueueFetch implements AutoCloseable {
   }
 
   /** Runs the task, and gives the rows to send of each dataset that is wanted. */
-  List<Source> take(Supplier<Execution> executions, boolean commit, Predicate<Source> wanted) {
+  List<SourceQuery> take(
+      Supplier<TaskExecution> executions, boolean commit, Predicate<SourceQuery> wanted) {
     boolean marks = commit && !pending.isFull(call);
-    return Execution.retrying(
+    return TaskExecution.retrying(
         executions,
         execution -> {
           // The requester may come for the other datasets with a later request.
@@ -115,9 +116,10 @@ final class QueueFetch implements AutoCloseable {
   }
 
   /** SQL does not say which rows it marks, so each query is also read on its other side. */
-  private Collection<QueueRows> read(Execution execution, boolean marks, Predicate<Source> wanted) {
-    Map<Serve, QueueRows> datasets = new LinkedHashMap<>();
-    Map<Serve, Spool> before = new HashMap<>();
+  private Collection<QueueRows> read(
+      TaskExecution execution, boolean marks, Predicate<SourceQuery> wanted) {
+    Map<ServeStep, QueueRows> datasets = new LinkedHashMap<>();
+    Map<ServeStep, Spool> before = new HashMap<>();
     execution.begin(marks);
     if (marks) {
       execution.afterSql().forEach(step -> before.put(step, probe(execution, step)));
@@ -142,11 +144,11 @@ final class QueueFetch implements AutoCloseable {
   }
 
   /** A query that fails out of its turn, as on a temporary table, has none of its rows then. */
-  private Spool probe(Execution execution, Serve step) {
+  private Spool probe(TaskExecution execution, ServeStep step) {
     return execution.tryReading(step, this::spool).orElseGet(scratch::spool);
   }
 
-  private Spool spool(Source source) {
+  private Spool spool(SourceQuery source) {
     Spool rows = scratch.spool();
     source.read(
         row -> {
@@ -164,7 +166,7 @@ final class QueueFetch implements AutoCloseable {
     return batches;
   }
 
-  private List<String> key(Serve step, Source source) {
+  private List<String> key(ServeStep step, SourceQuery source) {
     return destination != null
         ? destination.keys().getOrDefault(step.rowAlias(), List.of())
         : step.key().stream().map(column -> source.sentAs(column).orElse(column)).toList();

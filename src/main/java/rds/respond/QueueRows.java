@@ -8,11 +8,11 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import rds.compare.KeySet;
-import rds.source.Source;
-import rds.stream.Dataset;
+import rds.protocol.Dataset;
+import rds.source.SourceQuery;
+import rds.spill.Spool;
 import rds.value.Column;
 import rds.value.Row;
-import rds.value.Spool;
 
 /**
  * One dataset of a task with {@code RunSQL}: the rows of its query, and those that are sent again.
@@ -20,7 +20,7 @@ import rds.value.Spool;
 final class QueueRows {
   private static final Hasher64 HASHER = Hashing.xxh3_64();
 
-  private final Source source;
+  private final SourceQuery source;
   private final Spool fresh;
   private final Spool resent;
   private final int[] key;
@@ -29,7 +29,7 @@ final class QueueRows {
   private final List<Predicate<Row>> lacking = new ArrayList<>();
 
   /** With no {@code key}, only an equal row replaces another. */
-  QueueRows(Source source, List<String> key, Spool fresh, Spool resent) {
+  QueueRows(SourceQuery source, List<String> key, Spool fresh, Spool resent) {
     this.source = source;
     this.fresh = fresh;
     this.resent = resent;
@@ -104,7 +104,7 @@ final class QueueRows {
   }
 
   /** All that is to be sent, which needs the database no longer. */
-  Source all() {
+  SourceQuery all() {
     return source.giving(
         consumer -> {
           resent.forEach(consumer);

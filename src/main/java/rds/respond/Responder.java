@@ -21,27 +21,27 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.capture.ChangeProbe;
+import rds.capture.ChangeSources;
+import rds.capture.ChangeWatcher;
+import rds.capture.WakeUpRate;
 import rds.database.Databases;
-import rds.database.Relay;
+import rds.database.ReplicatedWrites;
 import rds.database.SqlErrors;
-import rds.stream.Ask;
-import rds.stream.Compression;
-import rds.stream.Description;
-import rds.stream.GapHeader;
-import rds.stream.Receipt;
-import rds.stream.Response;
-import rds.stream.Wait;
-import rds.stream.XmlCursor;
-import rds.stream.XmlOutput;
+import rds.protocol.Compression;
+import rds.protocol.GapHeader;
+import rds.protocol.Receipt;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowsRequest;
+import rds.protocol.TaskDescription;
+import rds.protocol.WaitHeader;
+import rds.protocol.XmlCursor;
+import rds.protocol.XmlOutput;
 import rds.task.Contents;
 import rds.task.Parameter;
 import rds.task.ResponseTask;
-import rds.task.Serve;
+import rds.task.ServeStep;
 import rds.task.Value;
-import rds.track.ChangeSources;
-import rds.track.Pace;
-import rds.track.Probe;
-import rds.track.Watcher;
 
 /** Runs response tasks. One serves a whole site, from any number of threads. */
 public final class Responder implements AutoCloseable {
@@ -49,13 +49,13 @@ public final class Responder implements AutoCloseable {
   private final Databases databases;
   private final Contents contents;
   private final Path scratch;
-  private final Shelf shelf;
-  private final Pages pages;
+  private final SnapshotCache shelf;
+  private final PagedResponses pages;
   private final PendingRows pending;
   private final ChangeSources changeSources;
   private final FreshPositions fresh = new FreshPositions();
-  private final Pace pace = new Pace();
-  private final Watcher watcher = new Watcher(pace);
+  private final WakeUpRate pace = new WakeUpRate();
+  private final ChangeWatcher watcher = new ChangeWatcher(pace);
 
   /** Keeps its snapshots in the {@code scratch} folder, and unacknowledged rows in memory. */
   public Responder(Databases databases, Contents contents, Path scratch) {
@@ -67,25 +67,25 @@ public final class Responder implements AutoCloseable {
     this.databases = databases;
     this.contents = contents;
     this.scratch = scratch;
-    this.shelf = new Shelf(scratch);
-    this.pages = new Pages(shelf);
+    this.shelf = new SnapshotCache(scratch);
+    this.pages = new PagedResponses(shelf);
     this.changeSources = new ChangeSources(scratch);
   }
 
   /** Writes the answer, or an error that shows the caller nothing of the site's insides. */
-  public Answered answer(Call call, Reply reply) {
+  public CallOutcome answer(Call call, Reply reply) {
     pace.arrived();
     return write(call, reply, (exchange, out) -> route(call, exchange, out));
   }
 
   /** Answers as for a GET, but rolls the task's {@code RunSQL} back. */
-  public Answered peek(Call call, Reply reply) {
+  public CallOutcome peek(Call call, Reply reply) {
     return write(
-        call, reply, (exchange, out) -> new Answered(exchange.plain(pages, false), true, null));
+        call, reply, (exchange, out) -> new CallOutcome(exchange.plain(pages, false), true, null));
   }
 
   /** Gives the status and headers of a GET. It reads no rows, and runs no {@code RunSQL}. */
-  public Answered head(Call call, Reply reply) {
+  public CallOutcome head(Call call, Reply reply) {
     Reply bodiless =
         (status, headers) -> {
           reply.open(status, headers).flush();
@@ -96,7 +96,7 @@ public final class Responder implements AutoCloseable {
         bodiless,
         (exchange, out) -> {
           exchange.check(pages);
-          return new Answered(0, false, null);
+          return new CallOutcome(0, false, null);
         });
   }
 
@@ -106,37 +106,39 @@ public final class Responder implements AutoCloseable {
   }
 
   /**
-   * Answers a POST with the header {@link Wait#HEADER} once the task's rows have changed. It
+   * Answers a POST with the header {@link WaitHeader#HEADER} once the task's rows have changed. It
    * returns at once, and the reply may then be written by another thread.
    */
-  public CompletableFuture<Answered> await(Call call, Reply reply) {
+  public CompletableFuture<CallOutcome> await(Call call, Reply reply) {
     try {
-      String seconds = requireNonNullElse(call.headers().apply(Wait.HEADER), "");
+      String seconds = requireNonNullElse(call.headers().apply(WaitHeader.HEADER), "");
       if (call.body() == null || !seconds.matches("\\d{1,9}")) {
-        throw new BadCall(400, Wait.HEADER + " takes a number of seconds, and goes with a POST.");
+        throw new BadCall(
+            400, WaitHeader.HEADER + " takes a number of seconds, and goes with a POST.");
       }
-      Ask ask = ask(call.body());
-      List<Probe> probes =
+      RowsRequest ask = ask(call.body());
+      List<ChangeProbe> probes =
           fresh
               .probes(call, ask)
               .orElseGet(
                   () ->
                       exchange(call, new XmlOutput(OutputStream.nullOutputStream()), () -> {})
                           .probes(ask));
-      Duration time = Duration.ofSeconds(Math.min(Long.parseLong(seconds), Wait.MOST_SECONDS));
+      Duration time =
+          Duration.ofSeconds(Math.min(Long.parseLong(seconds), WaitHeader.MOST_SECONDS));
       CompletableFuture<Boolean> waited =
           probes.isEmpty()
               ? CompletableFuture.completedFuture(true)
               : watcher.await(databases.named(call.task().database()), probes, time);
       return waited.thenApply(
           changed -> {
-            Answered waitedOut = new Answered(0, false, null);
+            CallOutcome waitedOut = new CallOutcome(0, false, null);
             // A caller that has stopped waiting has lost nothing, so that is no failure.
             write(
                 call,
                 reply,
                 (exchange, out) -> {
-                  Wait.write(call.name(), changed, out);
+                  WaitHeader.write(call.name(), changed, out);
                   return waitedOut;
                 });
             return waitedOut;
@@ -153,7 +155,7 @@ public final class Responder implements AutoCloseable {
   }
 
   /** Lets other work write the answer, with the same care for errors. */
-  public Answered answerBy(Call call, Reply reply, Function<XmlOutput, Answered> work) {
+  public CallOutcome answerBy(Call call, Reply reply, Function<XmlOutput, CallOutcome> work) {
     return write(call, reply, (exchange, out) -> work.apply(out));
   }
 
@@ -165,39 +167,40 @@ public final class Responder implements AutoCloseable {
   private Exchange exchange(Call call, XmlOutput out, Runnable finish) {
     return new Exchange(
         call,
-        () -> new Execution(call, databases, contents, changeSources, fresh),
+        () -> new TaskExecution(call, databases, contents, changeSources, fresh),
         pending,
         scratch,
         out,
         finish);
   }
 
-  private Answered route(Call call, Exchange exchange, XmlOutput out) {
+  private CallOutcome route(Call call, Exchange exchange, XmlOutput out) {
     String receipt = call.headers().apply(Receipt.HEADER);
     if (call.body() != null && receipt != null) {
       pending.acknowledge(call, receipt);
-      Response.end(out.root(Response.ROOT, call.name()), 0, null);
-      return new Answered(0, false, null);
+      ResponseDocument.end(out.root(ResponseDocument.ROOT, call.name()), 0, null);
+      return new CallOutcome(0, false, null);
     }
     if (call.body() != null) {
       return exchange.asked(ask(call.body()), shelf);
     }
-    if (call.headers().apply(Description.HEADER) == null) {
-      return new Answered(exchange.plain(pages, true), true, null);
+    if (call.headers().apply(TaskDescription.HEADER) == null) {
+      return new CallOutcome(exchange.plain(pages, true), true, null);
     }
     exchange.describe();
-    return new Answered(0, false, null);
+    return new CallOutcome(0, false, null);
   }
 
-  private Answered write(Call call, Reply reply, BiFunction<Exchange, XmlOutput, Answered> work) {
+  private CallOutcome write(
+      Call call, Reply reply, BiFunction<Exchange, XmlOutput, CallOutcome> work) {
 
     Reply buffered = (status, headers) -> new BufferedSender(reply.open(status, headers), scratch);
-    try (Body body =
-        new Body(buffered, 200, Compression.choose(call.headers().apply("Accept-Encoding")))) {
+    try (ReplyBody body =
+        new ReplyBody(buffered, 200, Compression.choose(call.headers().apply("Accept-Encoding")))) {
       XmlOutput out = new XmlOutput(body);
       try {
         return work.apply(exchange(call, out, body::finish), out);
-      } catch (Gap e) {
+      } catch (PositionGap e) {
         Reply naming =
             (status, headers) -> {
               Map<String, String> all = new HashMap<>(headers);
@@ -205,20 +208,20 @@ public final class Responder implements AutoCloseable {
               return reply.open(status, all);
             };
         refuse(naming, 409, requireNonNull(e.getMessage()));
-        return new Answered(0, false, null);
+        return new CallOutcome(0, false, null);
       } catch (DataAccessException e) {
         return fail(SqlErrors.failure("The database failed", e), body, out, reply);
       } catch (Failure e) {
         return fail(e, body, out, reply);
       }
     } catch (IOException | UncheckedIOException e) {
-      return new Answered(0, false, Failure.passing("The caller went away before the end.", e));
+      return new CallOutcome(0, false, Failure.passing("The caller went away before the end.", e));
     }
   }
 
   /** Answers with an {@code Error} document. */
   public static void refuse(Reply reply, int status, String message) {
-    try (Body body = new Body(reply, status, Compression.IDENTITY)) {
+    try (ReplyBody body = new ReplyBody(reply, status, Compression.IDENTITY)) {
       new XmlOutput(body).error(message);
     } catch (IOException | UncheckedIOException e) {
       // Nobody is left to tell.
@@ -239,8 +242,8 @@ public final class Responder implements AutoCloseable {
       int most,
       Consumer<String> effects) {
     List<Preview> previews = new ArrayList<>();
-    try (Execution execution =
-        new Execution(
+    try (TaskExecution execution =
+        new TaskExecution(
             new Call("", task, account, query, header -> null, null),
             databases,
             contents,
@@ -261,7 +264,7 @@ public final class Responder implements AutoCloseable {
   /** For the site's admin: why steps that are meant to follow changes are compared instead. */
   public List<String> obstacles(ResponseTask task) {
     if (task.steps().stream()
-        .noneMatch(step -> step instanceof Serve serve && serve.follow() != null)) {
+        .noneMatch(step -> step instanceof ServeStep serve && serve.follow() != null)) {
       return List.of();
     }
     List<String> found = new ArrayList<>();
@@ -271,7 +274,8 @@ public final class Responder implements AutoCloseable {
             .toList();
     ResponseTask unbound = new ResponseTask(task.name(), task.database(), nulls, task.steps());
     Call call = new Call("", unbound, null, Map.of(), header -> null, null);
-    try (Execution execution = new Execution(call, databases, contents, changeSources, fresh)) {
+    try (TaskExecution execution =
+        new TaskExecution(call, databases, contents, changeSources, fresh)) {
       execution.follow(
           (step, changes) ->
               changes
@@ -289,20 +293,20 @@ public final class Responder implements AutoCloseable {
     shelf.close();
   }
 
-  private static Ask ask(InputStream body) {
+  private static RowsRequest ask(InputStream body) {
     try {
-      return XmlCursor.read(body, null, "the request", Ask::read);
+      return XmlCursor.read(body, null, "the request", RowsRequest::read);
     } catch (Failure e) {
       throw new BadCall(400, e.getMessage());
     }
   }
 
-  private static Answered fail(Failure failure, Body body, XmlOutput out, Reply reply) {
+  private static CallOutcome fail(Failure failure, ReplyBody body, XmlOutput out, Reply reply) {
     boolean passing = failure.kind() == Failure.Kind.PASSING;
     String message =
         failure instanceof BadCall
             ? failure.getMessage()
-            : failure instanceof Relay.Trouble trouble
+            : failure instanceof ReplicatedWrites.Trouble trouble
                 ? trouble.outcome()
                 : passing
                     ? "The site cannot use its database just now. Try again soon."
@@ -312,6 +316,6 @@ public final class Responder implements AutoCloseable {
     } else {
       refuse(reply, failure instanceof BadCall bad ? bad.status : passing ? 503 : 500, message);
     }
-    return new Answered(0, false, failure);
+    return new CallOutcome(0, false, failure);
   }
 }

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import rds.compare.HashedRows;
 import rds.compare.RowHasher;
-import rds.source.Source;
-import rds.stream.Ask;
-import rds.stream.Dataset;
+import rds.protocol.Dataset;
+import rds.protocol.RowsRequest;
+import rds.source.SourceQuery;
 
 /** A task's rows at one moment, on disk, so that later requests see what the first one saw. */
 final class Snapshot implements AutoCloseable {
@@ -18,10 +18,10 @@ final class Snapshot implements AutoCloseable {
 
   private final Path scratch;
   private final List<Part> parts = new ArrayList<>();
-  private final SpoolWatch watch;
+  private final SpoolGuard watch;
 
   Snapshot(Path scratch, Runnable keepAlive) {
-    this.watch = new SpoolWatch(keepAlive);
+    this.watch = new SpoolGuard(keepAlive);
     this.scratch = scratch;
   }
 
@@ -30,7 +30,7 @@ final class Snapshot implements AutoCloseable {
   }
 
   /** Reads a source to its end. */
-  void add(Source source, int pageSize, Ask.@Nullable Recipe recipe) {
+  void add(SourceQuery source, int pageSize, RowsRequest.@Nullable Recipe recipe) {
     HashedRows rows = new HashedRows(scratch);
     parts.add(new Part(source.dataset(), pageSize, rows));
     RowHasher hasher =

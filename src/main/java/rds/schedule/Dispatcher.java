@@ -25,10 +25,10 @@ import org.quartz.impl.matchers.GroupMatcher;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import rds.Threads;
-import rds.site.Faults;
-import rds.site.Schedule;
 import rds.site.Site;
-import rds.site.Standing;
+import rds.site.runs.TaskStatus;
+import rds.site.store.FailureText;
+import rds.site.tasks.Schedule;
 
 /**
  * Has Quartz run each task when it is due, on whichever node has a thread free. The timetable alone
@@ -47,7 +47,7 @@ final class Dispatcher {
 
   Dispatcher(Site site) throws SchedulerException {
     this.site = site;
-    quartz = Quartz.scheduler(site);
+    quartz = QuartzSetup.scheduler(site);
     quartz.setJobFactory((bundle, scheduler) -> new Firing());
   }
 
@@ -59,7 +59,7 @@ final class Dispatcher {
     }
     Set<JobKey> unwanted = new HashSet<>(quartz.getJobKeys(GroupMatcher.anyJobGroup()));
     Instant now = Instant.now();
-    for (Standing task : site.timetable().all()) {
+    for (TaskStatus task : site.timetable().all()) {
       if (!(task.schedule() instanceof Schedule.Live) && task.isDueBy(now.plus(AHEAD))) {
         Instant due = requireNonNull(task.due());
         long tries = Duration.between(due, now).dividedBy(PATIENCE);
@@ -119,7 +119,7 @@ final class Dispatcher {
       try {
         site.runner().runIfDue(task);
       } catch (RuntimeException e) {
-        log.warn("A scheduled run could not be made: {}", Faults.explain(e).getMessage());
+        log.warn("A scheduled run could not be made: {}", FailureText.explain(e).getMessage());
       }
     }
   }

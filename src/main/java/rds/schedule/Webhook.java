@@ -7,12 +7,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import rds.report.Json;
 import rds.site.Health;
-import rds.site.Json;
-import rds.site.Setting;
 import rds.site.Site;
-import rds.site.Standing;
 import rds.site.WebhookSender;
+import rds.site.runs.TaskStatus;
+import rds.site.store.Setting;
 
 /** Tells the webhook when something comes into trouble and when it recovers, until it has heard. */
 final class Webhook {
@@ -23,7 +23,7 @@ final class Webhook {
   private final Site site;
   private final WebhookSender sender;
   private final Health health;
-  private final Instant settled = Instant.now().plus(Standing.PATIENCE);
+  private final Instant settled = Instant.now().plus(TaskStatus.PATIENCE);
   private Duration rest = Duration.ofSeconds(1);
   private Instant restingUntil = Instant.EPOCH;
 
@@ -50,10 +50,10 @@ final class Webhook {
    * A quick retry is still to come, or the site is catching up with what fell due while it was
    * down.
    */
-  private boolean maySoonPass(@Nullable Standing task) {
+  private boolean maySoonPass(@Nullable TaskStatus task) {
     return task != null
         && (task.retrying()
-            || (task.state() == Standing.State.OVERDUE && Instant.now().isBefore(settled)));
+            || (task.state() == TaskStatus.State.OVERDUE && Instant.now().isBefore(settled)));
   }
 
   private void tell(List<Health.Check> news) {

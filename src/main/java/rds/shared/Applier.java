@@ -14,13 +14,13 @@ import org.sqlite.SQLiteErrorCode;
 import rds.Progress;
 import rds.database.Batch;
 import rds.database.Query;
-import rds.database.Refusal;
+import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.SqlErrors;
-import rds.database.TableSchema;
+import rds.database.schema.TableSchema;
 import rds.merge.Patch;
-import rds.merge.Recorder;
-import rds.merge.Target;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.Recorder;
 import rds.value.Row;
 
 /**
@@ -33,7 +33,7 @@ final class Applier {
   private final Map<String, Removal> removals = new HashMap<>();
 
   /** Many small writes to one table share these, and so their work tables. */
-  private record Removal(Patch patch, Target whole, Target key) {}
+  private record Removal(Patch patch, MergeTarget whole, MergeTarget key) {}
 
   Applier(Session session, Progress progress) {
     this.session = session;
@@ -41,7 +41,7 @@ final class Applier {
   }
 
   /** Takes the position just past the write, and gives it back with the verdict. */
-  Position apply(Position past, Commit commit, Supplier<InputStream> edits) {
+  LogPosition apply(LogPosition past, CommitHeaders commit, Supplier<InputStream> edits) {
     long offset = past.next() - 1;
     boolean overtaken = commit.base() != past.written();
     Write write = new Write();
@@ -61,24 +61,24 @@ final class Applier {
     return past;
   }
 
-  private final class Write implements Edits.Reader {
+  private final class Write implements WriteSet.Reader {
     private final Set<String> added = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final Set<String> removed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private boolean defines;
 
     void apply(InputStream edits, boolean overtaken) {
       try {
-        Edits.read(edits, this);
+        WriteSet.read(edits, this);
         // Otherwise the writer has checked these very rows.
         if (overtaken) {
           checkReferences();
         }
       } catch (Patch.Conflict e) {
-        throw new Refusal(e.getMessage());
+        throw new RowsRefused(e.getMessage());
       } catch (DataAccessException e) {
         if (e.getCause() instanceof SQLException cause
             && cause.getErrorCode() == SQLiteErrorCode.SQLITE_ERROR.code) {
-          throw new Refusal(SqlErrors.failure("It does not fit the schema", e).getMessage());
+          throw new RowsRefused(SqlErrors.failure("It does not fit the schema", e).getMessage());
         }
         throw e;
       }
@@ -86,8 +86,8 @@ final class Applier {
 
     @Override
     public void define(String sql) {
-      if (!Statements.isDefinition(sql, session)) {
-        throw new Refusal("It holds a statement that defines no table, index or view.");
+      if (!AllowedStatements.isDefinition(sql, session)) {
+        throw new RowsRefused("It holds a statement that defines no table, index or view.");
       }
       session.execute(Query.of(sql));
       removals.clear();
@@ -132,7 +132,7 @@ final class Applier {
           SharedTable.brokenReference(session, name)
               .ifPresent(
                   why -> {
-                    throw new Refusal(why);
+                    throw new RowsRefused(why);
                   });
         }
       }
@@ -145,10 +145,12 @@ final class Applier {
         .map(SharedTable::of)
         .filter(table -> table.names().equals(names))
         .orElseThrow(
-            () -> new Refusal("There is no table %s with the columns %s.".formatted(name, names)));
+            () ->
+                new RowsRefused(
+                    "There is no table %s with the columns %s.".formatted(name, names)));
   }
 
-  private static Patch.Step step(Patch.Action action, Target target, Row values, int width) {
+  private static Patch.Step step(Patch.Action action, MergeTarget target, Row values, int width) {
     return new Patch.Step(
         action,
         target,

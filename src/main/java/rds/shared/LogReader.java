@@ -24,12 +24,12 @@ import rds.Failure;
  * be called by a second thread. It throws the client's own exceptions.
  */
 final class LogReader implements AutoCloseable {
-  private final Kafka kafka;
+  private final KafkaClients kafka;
   private final TopicPartition partition;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private long next = -1;
 
-  LogReader(Kafka kafka, TopicPartition partition) {
+  LogReader(KafkaClients kafka, TopicPartition partition) {
     this.kafka = kafka;
     this.partition = partition;
     this.consumer = kafka.consumer(partition, Duration.ZERO);
@@ -54,7 +54,7 @@ final class LogReader implements AutoCloseable {
    * The first records after a node's position, if there are any before {@code end}. The record that
    * it applied last must still be in its place, or this is another log.
    */
-  List<ConsumerRecord<byte[], byte[]>> after(Position position, long end) {
+  List<ConsumerRecord<byte[], byte[]>> after(LogPosition position, long end) {
     if (position.next() == 0) {
       return end == 0 ? List.of() : from(0);
     }
@@ -90,7 +90,7 @@ final class LogReader implements AutoCloseable {
    * A write's edits. Its pieces are fetched only now that it is known to be whole, so those of a
    * writer that died cost no node any room.
    */
-  InputStream edits(ConsumerRecord<byte[], byte[]> last, Commit commit) {
+  InputStream edits(ConsumerRecord<byte[], byte[]> last, CommitHeaders commit) {
     return new InputStream() {
       private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
       private ByteArrayInputStream piece = new ByteArrayInputStream(new byte[0]);
@@ -137,7 +137,7 @@ final class LogReader implements AutoCloseable {
         + UUID.nameUUIDFromBytes(requireNonNullElse(record.key(), new byte[0]));
   }
 
-  static Failure lost(Kafka kafka, String how) {
+  static Failure lost(KafkaClients kafka, String how) {
     return Failure.failed(
         ("The topic %s %s. This node keeps its rows, but takes no more writes. To start again, run \"rds shared leave %s\","
                 + " replace shared/%3$s.sqlite in its home with a working node's copy or move it away, and join.")

@@ -16,35 +16,36 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.database.Relay;
+import rds.database.ReplicatedWrites;
 
 /** Sends records, from any number of threads. */
 final class LogWriter implements AutoCloseable {
   /** Half of what a broker and a producer take by default. */
   private static final int PIECE = 1 << 19;
 
-  private final Kafka kafka;
+  private final KafkaClients kafka;
   private @Nullable KafkaProducer<byte[], byte[]> producer;
   private boolean closed;
 
-  LogWriter(Kafka kafka) {
+  LogWriter(KafkaClients kafka) {
     this.kafka = kafka;
   }
 
   /** Gives the offset of the last record, before which the write is nothing. */
-  long append(Edits edits, long base) {
+  long append(WriteSet edits, long base) {
     Pieces pieces = new Pieces();
     try {
       edits.writeTo(pieces);
     } catch (KafkaException e) {
-      throw Link.unwritten(kafka.explain(e));
+      throw LogConnection.unwritten(kafka.explain(e));
     }
     try {
-      return pieces.send(new Commit(base, edits.strict(), pieces.sent, pieces.first).headers());
+      return pieces.send(
+          new CommitHeaders(base, edits.strict(), pieces.sent, pieces.first).headers());
     } catch (AuthorizationException | RecordTooLargeException e) {
-      throw Link.unwritten(kafka.explain(e));
+      throw LogConnection.unwritten(kafka.explain(e));
     } catch (KafkaException e) {
-      throw new Relay.Trouble(
+      throw new ReplicatedWrites.Trouble(
           Failure.Kind.FAILED,
           "Kafka did not confirm the write. It may still take effect, whole and on every node, so look at the rows before you repeat it.",
           kafka.explain(e).getMessage());
@@ -114,7 +115,7 @@ final class LogWriter implements AutoCloseable {
     public void write(byte[] bytes, int from, int length) {
       for (int at = from; at < from + length; ) {
         if (piece.size() == PIECE) {
-          long offset = send(Commit.pieceHeaders());
+          long offset = send(CommitHeaders.pieceHeaders());
           first = sent++ == 0 ? offset : first;
         }
         int taken = Math.min(from + length - at, PIECE - piece.size());
@@ -127,7 +128,7 @@ final class LogWriter implements AutoCloseable {
       byte[] value = piece.toByteArray();
       piece.reset();
       try {
-        return Kafka.await(
+        return KafkaClients.await(
                 LogWriter.this.send(
                     new ProducerRecord<>(kafka.log.topic(), 0, key, value, headers)))
             .offset();

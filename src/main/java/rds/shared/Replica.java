@@ -13,7 +13,7 @@ import rds.Failure;
 import rds.Progress;
 import rds.database.Address;
 import rds.database.Database;
-import rds.database.Relay;
+import rds.database.ReplicatedWrites;
 import rds.database.Session;
 import rds.merge.WriteTransaction;
 
@@ -56,25 +56,26 @@ final class Replica implements AutoCloseable {
     try (WriteTransaction transaction =
         WriteTransaction.open(Database.direct(address("rwc"), getClass().getClassLoader()), 0)) {
       Session session = transaction.session();
-      if (!session.tables().isEmpty() && session.count("PRAGMA application_id") != Relay.MARK) {
+      if (!session.tables().isEmpty()
+          && session.count("PRAGMA application_id") != ReplicatedWrites.MARK) {
         throw Failure.wrong(file + " is not a shared schema's file. Move it away.");
       }
       beginWriting(transaction, "journal_mode = WAL");
-      if (session.count("PRAGMA application_id") != Relay.MARK) {
-        session.update("PRAGMA application_id = " + Relay.MARK);
+      if (session.count("PRAGMA application_id") != ReplicatedWrites.MARK) {
+        session.update("PRAGMA application_id = " + ReplicatedWrites.MARK);
         session.update("PRAGMA user_version = " + VERSION);
         session.update(
             "CREATE TABLE rds_shared (next INTEGER, anchor TEXT, written INTEGER, defined INTEGER, history INTEGER)");
         session.update(
             "CREATE TABLE rds_shared_rejections (at INTEGER PRIMARY KEY, reason TEXT, overtaken BOOLEAN)");
         session.update("INSERT INTO rds_shared DEFAULT VALUES");
-        save(session, Position.START);
+        save(session, LogPosition.START);
       }
       transaction.commit();
     }
   }
 
-  synchronized Position position() {
+  synchronized LogPosition position() {
     return position(keeper());
   }
 
@@ -90,7 +91,8 @@ final class Replica implements AutoCloseable {
   }
 
   /** Applies consecutive records in one transaction, less those that another process just has. */
-  Position apply(List<ConsumerRecord<byte[], byte[]>> records, LogReader log, Progress progress) {
+  LogPosition apply(
+      List<ConsumerRecord<byte[], byte[]>> records, LogReader log, Progress progress) {
     try (WriteTransaction transaction = WriteTransaction.open(database(), 0)) {
       Session session = transaction.session();
       // The log holds what cascades did, and rows that the writer has checked: a CHECK may ask the
@@ -102,13 +104,13 @@ final class Replica implements AutoCloseable {
           "ignore_check_constraints = ON",
           "synchronous = NORMAL",
           "journal_size_limit = 16000000");
-      Position position = position(session);
+      LogPosition position = position(session);
       Applier applier = new Applier(session, progress);
       for (ConsumerRecord<byte[], byte[]> record : records) {
         if (record.offset() >= position.next()) {
-          Position past = position.past(record.offset(), LogReader.anchor(record));
+          LogPosition past = position.past(record.offset(), LogReader.anchor(record));
           position =
-              Commit.of(record.headers())
+              CommitHeaders.of(record.headers())
                   .map(commit -> applier.apply(past, commit, () -> log.edits(record, commit)))
                   .orElse(past);
         }
@@ -129,14 +131,14 @@ final class Replica implements AutoCloseable {
             rejection.overtaken());
   }
 
-  static Position position(Session session) {
+  static LogPosition position(Session session) {
     return requireNonNull(
         session
             .jdbc()
             .queryForObject(
                 "SELECT * FROM main.rds_shared",
                 (row, n) ->
-                    new Position(
+                    new LogPosition(
                         row.getLong(1),
                         row.getString(2),
                         row.getLong(3),
@@ -144,7 +146,7 @@ final class Replica implements AutoCloseable {
                         row.getLong(5))));
   }
 
-  private static void save(Session session, Position to) {
+  private static void save(Session session, LogPosition to) {
     session
         .jdbc()
         .update(

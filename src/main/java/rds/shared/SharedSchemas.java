@@ -38,7 +38,7 @@ public final class SharedSchemas implements AutoCloseable {
   private final Path folder;
   private final Path scratch;
   private final Vault vault;
-  private final Map<String, Member> members = new ConcurrentHashMap<>();
+  private final Map<String, SchemaMember> members = new ConcurrentHashMap<>();
   private final ScheduledExecutorService clock =
       Executors.newSingleThreadScheduledExecutor(Threads.named("rds-shared"));
   private boolean closed;
@@ -63,21 +63,21 @@ public final class SharedSchemas implements AutoCloseable {
   public List<String> names() {
     return Stream.of(requireNonNullElse(folder.toFile().listFiles(), new File[0]))
         .map(File::getName)
-        .filter(name -> name.endsWith(Membership.SUFFIX))
-        .map(name -> name.substring(0, name.length() - Membership.SUFFIX.length()))
+        .filter(name -> name.endsWith(SchemaMembership.SUFFIX))
+        .map(name -> name.substring(0, name.length() - SchemaMembership.SUFFIX.length()))
         .filter(NAME.asMatchPredicate())
         .sorted()
         .toList();
   }
 
   /** Reads the folder anew, which another process may have changed. */
-  public synchronized Optional<Member> find(String name) {
+  public synchronized Optional<SchemaMember> find(String name) {
     String schema = folded(name);
-    Optional<Membership> now =
+    Optional<SchemaMembership> now =
         closed || !NAME.matcher(schema).matches()
             ? Optional.empty()
-            : Membership.read(folder, schema);
-    Member old = members.get(schema);
+            : SchemaMembership.read(folder, schema);
+    SchemaMember old = members.get(schema);
     if (old != null && !now.equals(Optional.of(old.membership))) {
       members.remove(schema);
       // It may have to wait for Kafka, and tasks on other databases must not.
@@ -93,7 +93,7 @@ public final class SharedSchemas implements AutoCloseable {
     return now.map(found -> members.computeIfAbsent(schema, any -> member(found)));
   }
 
-  public Member named(String name) {
+  public SchemaMember named(String name) {
     return find(name)
         .orElseThrow(
             () ->
@@ -103,14 +103,14 @@ public final class SharedSchemas implements AutoCloseable {
   }
 
   /** Asks about all at once, since each may have to wait for Kafka. */
-  public List<Status> status() {
-    List<CompletableFuture<Status>> asked =
+  public List<SchemaStatus> status() {
+    List<CompletableFuture<SchemaStatus>> asked =
         names().stream().map(name -> Threads.start("rds-status", named(name)::status)).toList();
     return asked.stream().map(Threads::join).toList();
   }
 
   /** Makes the log if it is new, and joins once this node has applied all of it. */
-  public Member join(String name, Joining how, Progress progress) throws IOException {
+  public SchemaMember join(String name, Joining how, Progress progress) throws IOException {
     String schema = folded(name);
     if (!NAME.matcher(schema).matches()) {
       throw Failure.wrong("Name a schema with up to 100 letters, digits, - and _.");
@@ -120,15 +120,15 @@ public final class SharedSchemas implements AutoCloseable {
     }
     String node =
         Optional.ofNullable(how.node())
-            .or(() -> Membership.read(folder, schema).map(Membership::node))
+            .or(() -> SchemaMembership.read(folder, schema).map(SchemaMembership::node))
             .orElseGet(() -> host() + ":" + folder.getParent());
     if (!node.matches("\\P{Cntrl}{1,500}")) {
       throw Failure.wrong("Give the node a name of 1 to 500 characters, on one line.");
     }
     String sealed = how.settings().isBlank() ? "" : vault.seal().apply(how.settings());
-    Membership membership =
-        new Membership(schema, how.kafka(), node, sealed, Instant.now().toString());
-    try (Member member = member(membership)) {
+    SchemaMembership membership =
+        new SchemaMembership(schema, how.kafka(), node, sealed, Instant.now().toString());
+    try (SchemaMember member = member(membership)) {
       member.prime(progress);
     }
     membership.write(folder);
@@ -138,8 +138,8 @@ public final class SharedSchemas implements AutoCloseable {
 
   /** Needs no Kafka. The SQLite file stays, and a later joining goes on from it. */
   public void leave(String name) throws IOException {
-    Member member = named(name);
-    Files.delete(folder.resolve(member.schema() + Membership.SUFFIX));
+    SchemaMember member = named(name);
+    Files.delete(folder.resolve(member.schema() + SchemaMembership.SUFFIX));
     member.signOff();
   }
 
@@ -166,9 +166,9 @@ public final class SharedSchemas implements AutoCloseable {
     }
   }
 
-  private Member member(Membership membership) {
+  private SchemaMember member(SchemaMembership membership) {
     String sealed = membership.sealedSettings();
-    return new Member(
+    return new SchemaMember(
         membership,
         () -> sealed.isEmpty() ? "" : vault.open().apply(sealed),
         folder.resolve(membership.schema() + ".sqlite"),
@@ -191,7 +191,7 @@ public final class SharedSchemas implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     clock.shutdown();
-    members.values().forEach(Member::close);
+    members.values().forEach(SchemaMember::close);
     members.clear();
   }
 }

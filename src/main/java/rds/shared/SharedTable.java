@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import rds.database.Session;
-import rds.database.Table;
-import rds.database.TableColumn;
-import rds.merge.Mapped;
-import rds.merge.Target;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
 import rds.value.Converter;
 import rds.value.ValueType;
 
@@ -62,19 +62,19 @@ record SharedTable(Table table, List<TableColumn> columns) {
   }
 
   /** For merging rows of its first columns. */
-  Target target(int width) {
-    List<Mapped> fields =
+  MergeTarget target(int width) {
+    List<MappedColumn> fields =
         columns.stream()
             .limit(width)
             .map(
                 column ->
-                    new Mapped(
+                    new MappedColumn(
                         column,
                         column.name(),
                         new Converter(EXACT, null, EXACT),
                         null,
-                        Mapped.Role.SYNCED))
+                        MappedColumn.Role.SYNCED))
             .toList();
-    return new Target(table, fields, keys(), null, null, false);
+    return new MergeTarget(table, fields, keys(), null, null, false);
   }
 }

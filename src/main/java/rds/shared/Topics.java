@@ -37,16 +37,16 @@ final class Topics {
   private Topics() {}
 
   /** Topics that an operator has made are left as they are. */
-  static void create(Kafka kafka) {
+  static void create(KafkaClients kafka) {
     try (Admin admin = kafka.admin()) {
-      Set<String> existing = Kafka.await(admin.listTopics().names());
+      Set<String> existing = KafkaClients.await(admin.listTopics().names());
       Map<String, Map<String, String>> missing =
           new HashMap<>(Map.of(kafka.log.topic(), KEEPING, kafka.nodes.topic(), LATEST));
       missing.keySet().removeAll(existing);
       missing.forEach((name, settings) -> create(admin, name, settings));
       // Brokers hear of a new topic a moment after it is made.
       Instant deadline = Instant.now().plus(kafka.patience);
-      while (!Kafka.await(admin.listTopics().names()).containsAll(missing.keySet())
+      while (!KafkaClients.await(admin.listTopics().names()).containsAll(missing.keySet())
           && Instant.now().isBefore(deadline)) {
         LockSupport.parkNanos(50_000_000);
       }
@@ -56,7 +56,7 @@ final class Topics {
     }
   }
 
-  static void check(Kafka kafka) {
+  static void check(KafkaClients kafka) {
     try (Admin admin = kafka.admin()) {
       check(kafka, admin);
     } catch (UnknownTopicOrPartitionException e) {
@@ -67,21 +67,21 @@ final class Topics {
   }
 
   private static void create(Admin admin, String name, Map<String, String> settings) {
-    int copies = Math.min(3, Kafka.await(admin.describeCluster().nodes()).size());
+    int copies = Math.min(3, KafkaClients.await(admin.describeCluster().nodes()).size());
     Map<String, String> all = new HashMap<>(settings);
     all.put("min.insync.replicas", copies == 3 ? "2" : "1");
     try {
-      Kafka.await(
+      KafkaClients.await(
           admin.createTopics(List.of(new NewTopic(name, 1, (short) copies).configs(all))).all());
     } catch (TopicExistsException e) {
       // Another node was quicker.
     }
   }
 
-  private static void check(Kafka kafka, Admin admin) {
+  private static void check(KafkaClients kafka, Admin admin) {
     ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, kafka.log.topic());
     Config config =
-        requireNonNull(Kafka.await(admin.describeConfigs(List.of(topic)).all()).get(topic));
+        requireNonNull(KafkaClients.await(admin.describeConfigs(List.of(topic)).all()).get(topic));
     String wrong =
         config.entries().stream()
             .filter(entry -> KEEPING.containsKey(entry.name()))

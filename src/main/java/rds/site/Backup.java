@@ -30,6 +30,9 @@ import java.util.zip.ZipOutputStream;
 import org.springframework.util.FileSystemUtils;
 import rds.Failure;
 import rds.Versions;
+import rds.site.store.Home;
+import rds.site.store.SqliteStore;
+import rds.site.store.Store;
 
 /**
  * A site in one zip file: its store, its key, the built-in database, the journal and the drivers.
@@ -86,7 +89,7 @@ public final class Backup {
 
   private static Home copyOut(Home node, Home copy) throws IOException, SQLException {
     try (Site site = Site.open(node, Site.Use.COMMAND)) {
-      Moving.copyOut(site.store(), copy);
+      ClusterSetup.copyOut(site.store(), copy);
     }
     Files.copy(node.key(), copy.key());
     FileSystemUtils.copyRecursively(node.drivers(), copy.drivers());

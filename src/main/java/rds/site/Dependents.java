@@ -7,11 +7,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.remote.Remote;
-import rds.site.Document.Kind;
-import rds.task.Pull;
-import rds.task.Receive;
-import rds.task.Send;
-import rds.task.Serve;
+import rds.site.access.Grants;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.SqlObjects;
+import rds.task.PullStep;
+import rds.task.ReceiveStep;
+import rds.task.SendStep;
+import rds.task.ServeStep;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 
@@ -144,22 +147,22 @@ public final class Dependents {
   }
 
   private static Stream<String> url(Object step) {
-    if (step instanceof Pull pull) {
+    if (step instanceof PullStep pull) {
       return Stream.of(pull.feed().url());
     }
-    return step instanceof Send send ? Stream.of(send.url()) : Stream.empty();
+    return step instanceof SendStep send ? Stream.of(send.url()) : Stream.empty();
   }
 
   private static Stream<String> content(Object step) {
-    if (step instanceof Send send) {
+    if (step instanceof SendStep send) {
       return content(send.rows());
-    } else if (step instanceof Receive receive) {
+    } else if (step instanceof ReceiveStep receive) {
       return content(receive.step());
-    } else if (step instanceof Pull pull && pull.content()) {
+    } else if (step instanceof PullStep pull && pull.content()) {
       return Stream.of(pull.name());
     }
-    return step instanceof Serve serve
-            && serve.from() instanceof Serve.Named named
+    return step instanceof ServeStep serve
+            && serve.from() instanceof ServeStep.Named named
             && named.content()
         ? Stream.of(named.name())
         : Stream.empty();

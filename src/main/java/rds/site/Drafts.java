@@ -15,26 +15,28 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
-import rds.database.Table;
+import rds.database.schema.Table;
 import rds.feed.propose.FreeNames;
 import rds.feed.propose.KeySearch;
 import rds.feed.propose.Proposal;
 import rds.feed.propose.Proposer;
 import rds.feed.propose.TaskDraft;
 import rds.feed.propose.TaskDraft.DraftStep;
-import rds.remote.Client;
+import rds.remote.RemoteClient;
 import rds.respond.Responder;
+import rds.site.databases.SiteDatabases;
+import rds.site.tasks.Document;
 import rds.source.DeclaredKey;
-import rds.source.Source;
-import rds.source.Tables;
+import rds.source.SourceQuery;
+import rds.source.TableLookup;
 import rds.task.Field;
 import rds.task.Parameter;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.ResponseTask;
-import rds.task.Serve;
+import rds.task.ServeStep;
 import rds.task.TaskXml;
-import rds.track.Tracking;
 import rds.value.Column;
 
 /** Writes working tasks for a user to begin with. */
@@ -76,7 +78,7 @@ public final class Drafts {
   /** A request task that copies all that a URL serves into new tables. */
   public Proposal fromFeed(String database, String url, boolean deleteMissing) {
     TaskDraft draft = new TaskDraft(database, tablesInUse(database), deleteMissing);
-    try (Client client = new Client(site.remotes(), site.home().scratch())) {
+    try (RemoteClient client = new RemoteClient(site.remotes(), site.home().scratch())) {
       return new Proposer(client, site.home().scratch()).propose(url.strip(), draft);
     }
   }
@@ -92,9 +94,12 @@ public final class Drafts {
         draft.remark("Give " + parameter.name() + " a value in the URL.");
       }
     }
-    List<Serve> serves =
-        task.steps().stream().filter(Serve.class::isInstance).map(Serve.class::cast).toList();
-    for (Serve serve : serves) {
+    List<ServeStep> serves =
+        task.steps().stream()
+            .filter(ServeStep.class::isInstance)
+            .map(ServeStep.class::cast)
+            .toList();
+    for (ServeStep serve : serves) {
       String invented = FreeNames.table(serves.size() == 1 ? response.name() : serve.rowAlias());
       draft.add(copying(task, serve, asked.toString(), invented, responder));
     }
@@ -105,8 +110,8 @@ public final class Drafts {
   }
 
   private DraftStep copying(
-      ResponseTask task, Serve serve, String url, String invented, Responder responder) {
-    Serve.Named named = serve.from() instanceof Serve.Named n ? n : null;
+      ResponseTask task, ServeStep serve, String url, String invented, Responder responder) {
+    ServeStep.Named named = serve.from() instanceof ServeStep.Named n ? n : null;
     String element = named != null && named.content() ? "SyncContent" : "SyncTable";
     String table = named == null ? invented : named.name();
     List<String> lines =
@@ -129,14 +134,14 @@ public final class Drafts {
   }
 
   /** None where callers get different rows, or the query cannot be tried by itself. */
-  private List<String> searchKey(Session session, ResponseTask task, Serve serve) {
+  private List<String> searchKey(Session session, ResponseTask task, ServeStep serve) {
     if (!task.parameters().isEmpty()) {
       return List.of();
     }
     try {
       session.rollback();
       session.dialect().beginSnapshot(session, false);
-      Source source = Source.open(session, serve, site.documents(), Map.of());
+      SourceQuery source = SourceQuery.open(session, serve, site.documents(), Map.of());
       List<String> names = source.dataset().columns().stream().map(Column::name).toList();
       return KeySearch.among(names, source::read, site.home().scratch());
     } catch (Failure | DataAccessException e) {
@@ -145,7 +150,7 @@ public final class Drafts {
   }
 
   /** The names in the stream; none if the query cannot be tried, as when it needs a parameter. */
-  private static List<String> sent(ResponseTask task, Serve serve, Responder responder) {
+  private static List<String> sent(ResponseTask task, ServeStep serve, Responder responder) {
     if (!serve.fields().isEmpty()) {
       return serve.fields().stream().map(Field::alias).toList();
     }
@@ -165,8 +170,8 @@ public final class Drafts {
     Set<String> promised = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (Document stored : site.documents().list(Document.Kind.REQUEST)) {
       TaskXml.request(stored.xml()).steps().stream()
-          .filter(Pull.class::isInstance)
-          .forEach(step -> promised.add(((Pull) step).name()));
+          .filter(PullStep.class::isInstance)
+          .forEach(step -> promised.add(((PullStep) step).name()));
     }
     return name -> {
       try (Session session = site.databases().named(database).session()) {
@@ -191,7 +196,7 @@ public final class Drafts {
 
   private Table table(String database, String name) {
     try (Session session = site.databases().named(database).session()) {
-      return Tables.require(session, name, Failure::wrong);
+      return TableLookup.require(session, name, Failure::wrong);
     }
   }
 }

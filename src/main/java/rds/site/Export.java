@@ -13,11 +13,12 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.respond.Answered;
+import rds.protocol.Compression;
 import rds.respond.Call;
+import rds.respond.CallOutcome;
 import rds.respond.Reply;
 import rds.respond.Responder;
-import rds.stream.Compression;
+import rds.site.tasks.Document;
 import rds.task.TaskXml;
 
 /**
@@ -45,7 +46,7 @@ public record Export(
     Path part =
         Files.createTempFile(requireNonNull(target.getParent()).toRealPath(), ".rds-export", null);
     try (Responder responder = site.responder()) {
-      Answered answered =
+      CallOutcome answered =
           answer(
               responder,
               compression,
@@ -65,7 +66,7 @@ public record Export(
     }
   }
 
-  public Answered answer(Responder responder, Compression compression, Reply reply) {
+  public CallOutcome answer(Responder responder, Compression compression, Reply reply) {
     Map<String, String> query = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     query.putAll(parameters);
     query.put("task", task.name());

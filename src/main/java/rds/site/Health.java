@@ -5,6 +5,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.report.Words;
+import rds.site.cluster.Cluster;
+import rds.site.runs.TaskStatus;
+import rds.site.store.Store;
+import rds.site.tasks.Document;
 
 /**
  * What needs attention on a site. The {@code status} command, {@code /health/tasks}, the metrics,
@@ -34,7 +39,7 @@ public final class Health {
       String name,
       boolean enabled,
       @Nullable Failure trouble,
-      @Nullable Standing standing) {
+      @Nullable TaskStatus standing) {
     public boolean troubled() {
       return trouble != null;
     }
@@ -63,7 +68,7 @@ public final class Health {
   /** One for each task, and for each schema that this node shares. */
   public List<Check> checks() {
     List<Check> checks = new ArrayList<>();
-    for (Standing task : site.timetable().all()) {
+    for (TaskStatus task : site.timetable().all()) {
       Failure trouble = task.trouble().map(Failure::failed).orElse(null);
       checks.add(
           new Check(

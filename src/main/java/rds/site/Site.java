@@ -14,6 +14,33 @@ import rds.Failure;
 import rds.journal.FolderArchive;
 import rds.respond.Responder;
 import rds.shared.SharedSchemas;
+import rds.site.access.Accounts;
+import rds.site.access.Grants;
+import rds.site.access.Invitations;
+import rds.site.cluster.Cluster;
+import rds.site.databases.Connections;
+import rds.site.databases.Locality;
+import rds.site.databases.SiteDatabases;
+import rds.site.databases.SiteRemotes;
+import rds.site.runs.DatabaseOrigins;
+import rds.site.runs.Recovery;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunLog;
+import rds.site.runs.Runner;
+import rds.site.runs.SiteJournal;
+import rds.site.runs.StoreArchive;
+import rds.site.runs.Timetable;
+import rds.site.store.FailureText;
+import rds.site.store.FileLocks;
+import rds.site.store.Home;
+import rds.site.store.Locks;
+import rds.site.store.Secrets;
+import rds.site.store.Settings;
+import rds.site.store.SqliteStore;
+import rds.site.store.Store;
+import rds.site.tasks.Documents;
+import rds.site.tasks.SqlObjects;
+import rds.site.tasks.StoredBatches;
 
 /** An open site. Nothing is cached that another process could change. */
 public final class Site implements AutoCloseable {
@@ -31,9 +58,9 @@ public final class Site implements AutoCloseable {
   private final Connections connections;
   private final SiteDatabases databases;
   private final SharedSchemas shared;
-  private final Origins origins;
+  private final DatabaseOrigins origins;
 
-  private final Runs runs;
+  private final RunHistory runs;
   private final Runner runner;
 
   /**
@@ -84,8 +111,8 @@ public final class Site implements AutoCloseable {
             new SharedSchemas.Vault(
                 text -> store.transaction(() -> secrets.seal(text)), secrets::open));
     databases = new SiteDatabases(store, secrets, connections, shared, use);
-    origins = new Origins(databases, connections, store, secrets, use);
-    runs = new Runs(store);
+    origins = new DatabaseOrigins(databases, connections, store, secrets, use);
+    runs = new RunHistory(store);
     RunLog runLog =
         new RunLog(store, locks, timetable, () -> cluster().map(Cluster::name).orElse(null));
     runner = new Runner(this, runLog, locks);
@@ -99,7 +126,7 @@ public final class Site implements AutoCloseable {
       site.runner.catchUp();
       return site;
     } catch (IOException | SQLException | DataAccessException e) {
-      Failure why = Faults.explain(e);
+      Failure why = FailureText.explain(e);
       throw new Failure(
           why.kind(), "Cannot open the site in " + home.folder() + ". " + why.getMessage(), e);
     }
@@ -135,11 +162,11 @@ public final class Site implements AutoCloseable {
             });
   }
 
-  Store store() {
+  public Store store() {
     return store;
   }
 
-  Origins origins() {
+  public DatabaseOrigins origins() {
     return origins;
   }
 
@@ -179,7 +206,7 @@ public final class Site implements AutoCloseable {
     return new Settings(store, secrets);
   }
 
-  public Runs runs() {
+  public RunHistory runs() {
     return runs;
   }
 

@@ -14,6 +14,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.util.function.SingletonSupplier;
 import rds.Failure;
+import rds.report.Json;
+import rds.site.store.Setting;
+import rds.site.store.Store;
 
 /** Posts to the site's webhook, and keeps the result of the last post. */
 public final class WebhookSender {

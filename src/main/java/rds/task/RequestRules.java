@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Names;
-import rds.task.Bound.Text;
+import rds.task.XmlBindings.Text;
 
 /** Checks what a request task's schema cannot, and builds its records. */
 final class RequestRules {
@@ -20,18 +20,18 @@ final class RequestRules {
 
   private RequestRules() {}
 
-  static RequestTask task(Bound.TaskList list) {
-    checkSends(Parts.steps(list));
+  static RequestTask task(XmlBindings.TaskList list) {
+    checkSends(CommonRules.steps(list));
     return new RequestTask(
-        Parts.name(list),
-        Parts.database(list),
-        Parts.steps(list).stream()
+        CommonRules.name(list),
+        CommonRules.database(list),
+        CommonRules.steps(list).stream()
             .<RequestTask.Step>map(
                 step ->
                     step.runsSql()
-                        ? Parts.runSql(step)
+                        ? CommonRules.runSql(step)
                         : step.pushes()
-                            ? new Send(feed(step).url(), ResponseRules.serve(step))
+                            ? new SendStep(feed(step).url(), ResponseRules.serve(step))
                             : pull(step, feed(step)))
             .toList());
   }
@@ -39,31 +39,32 @@ final class RequestRules {
   /**
    * The other site commits what it is sent, so that cannot stand inside this site's transaction.
    */
-  private static void checkSends(List<Bound.Step> steps) {
+  private static void checkSends(List<XmlBindings.Step> steps) {
     Set<List<String>> sent = new HashSet<>();
     for (int i = 0; i < steps.size(); i++) {
-      Bound.Step step = steps.get(i);
+      XmlBindings.Step step = steps.get(i);
       if (!step.pushes()) {
         continue;
       }
-      if (!steps.subList(0, i).stream().allMatch(Bound.Step::pushes)
-          && !steps.subList(i, steps.size()).stream().allMatch(Bound.Step::pushes)) {
+      if (!steps.subList(0, i).stream().allMatch(XmlBindings.Step::pushes)
+          && !steps.subList(i, steps.size()).stream().allMatch(XmlBindings.Step::pushes)) {
         throw step.place.wrong(
             "The other site commits what <SendTable> sends by itself. Put it before or after all other steps.");
       }
-      if (!sent.add(List.of(feed(step).url(), Parts.rowAlias(step).toLowerCase(Locale.ROOT)))) {
+      if (!sent.add(
+          List.of(feed(step).url(), CommonRules.rowAlias(step).toLowerCase(Locale.ROOT)))) {
         throw step.place.wrong(
             "An earlier step sends rows of the same name to this URL. Give each its own <RowAlias>.");
       }
     }
   }
 
-  static Pull pull(Bound.Step step, Pull.Feed feed) {
+  static PullStep pull(XmlBindings.Step step, PullStep.Feed feed) {
     Text name = step.need(step.name, "the <Name> of the local table or content to fill");
     Text keyElement = step.need(step.key, "a <Key>: the local columns that identify a row");
-    List<String> key = Parts.key(keyElement);
-    List<Field> fields = Parts.fields(step.fields, Field::name);
-    for (Bound.Entry field : step.fields) {
+    List<String> key = CommonRules.key(keyElement);
+    List<Field> fields = CommonRules.fields(step.fields, Field::name);
+    for (XmlBindings.Entry field : step.fields) {
       checkPath(
           field.alias,
           path -> !path.rooted() && !String.valueOf(Text.of(field.alias)).matches("(?s)\\.?//.*"),
@@ -77,15 +78,15 @@ final class RequestRules {
                 .formatted(column, Names.hint(column, mapped)));
       }
     }
-    Pull pull =
-        new Pull(
+    PullStep pull =
+        new PullStep(
             feed,
             name.text,
             step.syncsContent(),
             key,
             fields,
-            step.exclude == null ? List.of() : Parts.key(step.exclude),
-            Parts.criteria(step),
+            step.exclude == null ? List.of() : CommonRules.key(step.exclude),
+            CommonRules.criteria(step),
             step.createTable,
             deleteMissing(step),
             "Skip".equals(step.badRows),
@@ -93,7 +94,7 @@ final class RequestRules {
             "Off".equals(step.triggers),
             "Last".equals(step.duplicates),
             compareEvery(step),
-            step.only == null ? null : Parts.sql(step.only),
+            step.only == null ? null : CommonRules.sql(step.only),
             ownIds(step, key, mapped),
             step.place);
     if (step.exclude != null && key.stream().anyMatch(pull::excludes)) {
@@ -106,7 +107,7 @@ final class RequestRules {
     return pull;
   }
 
-  private static OwnIds ownIds(Bound.Step step, List<String> key, List<String> mapped) {
+  private static OwnIds ownIds(XmlBindings.Step step, List<String> key, List<String> mapped) {
     if (step.writeBack != null && key.size() > 1) {
       throw step.writeBack.place.wrong(
           "<WriteBack> needs a <Key> of one column, for the id that the source gives.");
@@ -114,7 +115,7 @@ final class RequestRules {
     if (step.matchOn == null) {
       return new OwnIds(List.of(), step.writeBack != null);
     }
-    List<String> columns = Parts.key(step.matchOn);
+    List<String> columns = CommonRules.key(step.matchOn);
     for (String column : columns) {
       if (!mapped.isEmpty() && mapped.stream().noneMatch(column::equalsIgnoreCase)) {
         throw step.matchOn.place.wrong(
@@ -125,7 +126,7 @@ final class RequestRules {
     return new OwnIds(columns, step.writeBack != null);
   }
 
-  private static Pull.Feed feed(Bound.Step step) {
+  private static PullStep.Feed feed(XmlBindings.Step step) {
     Text url = step.need(step.url, "the <URL> to fetch, in a request task");
     if (!WEB_OR_REMOTE.matcher(url.text).matches()) {
       throw url.place.wrong(
@@ -149,9 +150,9 @@ final class RequestRules {
         step.nextPage,
         path -> leadsDown(path) && (path.attribute() != null || !path.steps().isEmpty()),
         "next, feed/@next or link[@rel='next']/@href");
-    return new Pull.Feed(
+    return new PullStep.Feed(
         url.text,
-        Parts.rowAlias(step),
+        CommonRules.rowAlias(step),
         Text.of(step.nextPage),
         step.allowEmpty,
         step.headerRows,
@@ -174,13 +175,13 @@ final class RequestRules {
         && path.steps().stream().allMatch(step -> step.position() == 0 || step.tests().isEmpty());
   }
 
-  private static Duration compareEvery(Bound.Step step) {
+  private static Duration compareEvery(XmlBindings.Step step) {
     String time = step.compareEvery == null ? "1h" : step.compareEvery.text.replace(" ", "");
     return Duration.parse(
         (time.endsWith("d") ? "P" : "PT") + time + (time.matches("\\d+") ? "m" : ""));
   }
 
-  private static @Nullable MaxDelete deleteMissing(Bound.Step step) {
+  private static @Nullable MaxDelete deleteMissing(XmlBindings.Step step) {
     if (step.deleteMissing == null && step.maxDelete != null) {
       throw step.maxDelete.place.wrong(
           "<MaxDelete> limits <DeleteMissing>true</DeleteMissing>. Add that, or remove this.");
@@ -191,7 +192,7 @@ final class RequestRules {
     return step.maxDelete == null ? new MaxDelete.Cautious() : limit(step.maxDelete.text);
   }
 
-  private static MaxSkip maxSkip(Bound.Step step) {
+  private static MaxSkip maxSkip(XmlBindings.Step step) {
     if (step.maxSkip != null && !"Skip".equals(step.badRows) && step.writeBack == null) {
       throw step.maxSkip.place.wrong(
           "<MaxSkip> limits <BadRows>Skip</BadRows>. Add that, or remove this.");

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
 public record ResponseTask(
     @Nullable String name, String database, List<Parameter> parameters, List<Step> steps) {
   /** One thing that a responder does. */
-  public sealed interface Step permits RunSql, Serve, Receive {}
+  public sealed interface Step permits RunSql, ServeStep, ReceiveStep {}
 
   /** Whether it takes rows, and so sends none. */
   public boolean receives() {
-    return steps.stream().anyMatch(Receive.class::isInstance);
+    return steps.stream().anyMatch(ReceiveStep.class::isInstance);
   }
 }

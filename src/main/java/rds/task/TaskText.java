@@ -23,7 +23,7 @@ public final class TaskText {
   /** A task that declares these prefixes for its paths. */
   public static String task(String database, Map<String, String> namespaces, List<String> steps) {
     List<String> inside = new ArrayList<>(steps);
-    if (!database.equalsIgnoreCase(Parts.DATABASE)) {
+    if (!database.equalsIgnoreCase(CommonRules.DATABASE)) {
       inside.add(0, element("Database", database));
     }
     Map<String, String> declared = new LinkedHashMap<>(namespaces);

@@ -8,9 +8,9 @@ import java.util.TreeMap;
 
 /** Reads tasks and contents. Every method throws {@link TaskMistake} for a mistake. */
 public final class TaskXml {
-  private static final Grammar REQUEST = new Grammar("request task");
-  private static final Grammar RESPONSE = new Grammar("response task");
-  private static final Grammar CONTENT = new Grammar("content");
+  private static final TaskSchema REQUEST = new TaskSchema("request task");
+  private static final TaskSchema RESPONSE = new TaskSchema("response task");
+  private static final TaskSchema CONTENT = new TaskSchema("content");
 
   /** What a document is. One with only {@code RunSQL} is valid on both sides. */
   public enum Kind {
@@ -23,13 +23,13 @@ public final class TaskXml {
 
   /** Loads JAXB and a schema, which is slow, so that a command can do it on another thread. */
   public static void warm() {
-    Binder.context();
+    TaskBinder.context();
     REQUEST.schema();
   }
 
   /** The text of a file, in the encoding that its byte order mark or declaration names. */
   public static String decode(byte[] file) {
-    return Markup.decode(file);
+    return ElementReader.decode(file);
   }
 
   public static RequestTask request(String xml) {
@@ -41,27 +41,28 @@ public final class TaskXml {
   }
 
   public static Content content(String xml) {
-    List<Node> tops = tops(xml, List.of("Content"));
+    List<TaskElement> tops = tops(xml, List.of("Content"));
     if (tops.size() > 1) {
       throw tops.get(1).place().wrong("Store each <Content> by itself.");
     }
-    Node root = CONTENT.tidy(tops.get(0), "Content", element -> false);
-    Bound.Definition content = Binder.bind(root, CONTENT, Bound.Definition.class);
+    TaskElement root = CONTENT.tidy(tops.get(0), "Content", element -> false);
+    XmlBindings.Definition content = TaskBinder.bind(root, CONTENT, XmlBindings.Definition.class);
     String name = content.need(content.name, "a <Name>").text;
     return new Content(
         name,
-        requireNonNullElse(Bound.Text.of(content.table), name),
-        Parts.fields(content.fields, Field::name));
+        requireNonNullElse(XmlBindings.Text.of(content.table), name),
+        CommonRules.fields(content.fields, Field::name));
   }
 
   /** Checks a document as the kind that its elements suggest. */
   public static Kind check(String xml) {
-    List<Node> tops = tops(xml, List.of("Task", "TaskList", "Content"));
+    List<TaskElement> tops = tops(xml, List.of("Task", "TaskList", "Content"));
     if (tops.get(0).name().equalsIgnoreCase("Content")) {
       content(xml);
       return Kind.CONTENT;
     }
-    List<String> elements = tops.stream().flatMap(Node::all).map(Node::name).distinct().toList();
+    List<String> elements =
+        tops.stream().flatMap(TaskElement::all).map(TaskElement::name).distinct().toList();
     if (elements.stream().anyMatch(name -> REQUEST.knows(name) && !RESPONSE.knows(name))) {
       request(xml);
       return Kind.REQUEST;
@@ -70,23 +71,23 @@ public final class TaskXml {
     return Kind.RESPONSE;
   }
 
-  private static Bound.TaskList tasks(String xml, Grammar grammar, Grammar otherSide) {
-    List<Node> tops = tops(xml, List.of("Task", "TaskList"));
-    Node list =
+  private static XmlBindings.TaskList tasks(String xml, TaskSchema grammar, TaskSchema otherSide) {
+    List<TaskElement> tops = tops(xml, List.of("Task", "TaskList"));
+    TaskElement list =
         tops.size() == 1 && tops.get(0).name().equalsIgnoreCase("TaskList")
             ? tops.get(0)
-            : new Node("TaskList", Map.of(), "", tops, tops.get(0).place());
-    Node root = grammar.tidy(list, "TaskList", otherSide::knows);
-    Bound.TaskList bound = Binder.bind(root, grammar, Bound.TaskList.class);
+            : new TaskElement("TaskList", Map.of(), "", tops, tops.get(0).place());
+    TaskElement root = grammar.tidy(list, "TaskList", otherSide::knows);
+    XmlBindings.TaskList bound = TaskBinder.bind(root, grammar, XmlBindings.TaskList.class);
     Map<String, String> namespaces = namespaces(list);
     bound.tasks.forEach(task -> task.steps.forEach(step -> step.namespaces = namespaces));
     return bound;
   }
 
   /** The prefixes that a document declares, anywhere, for its paths. */
-  private static Map<String, String> namespaces(Node document) {
+  private static Map<String, String> namespaces(TaskElement document) {
     Map<String, String> namespaces = new TreeMap<>();
-    for (Node node : document.all().toList()) {
+    for (TaskElement node : document.all().toList()) {
       node.attributes()
           .forEach(
               (name, uri) -> {
@@ -103,10 +104,10 @@ public final class TaskXml {
     return namespaces;
   }
 
-  private static List<Node> tops(String xml, List<String> allowed) {
-    Node document = Markup.read(xml);
+  private static List<TaskElement> tops(String xml, List<String> allowed) {
+    TaskElement document = ElementReader.read(xml);
     String cure = "Put everything between <%1$s> and </%1$s>.".formatted(allowed.get(0));
-    String loose = Node.trim(document.text());
+    String loose = TaskElement.trim(document.text());
     if (!loose.isEmpty()) {
       throw document
           .place()
@@ -115,7 +116,7 @@ public final class TaskXml {
     if (document.children().isEmpty()) {
       throw document.place().wrong("The document is empty. " + cure);
     }
-    for (Node top : document.children()) {
+    for (TaskElement top : document.children()) {
       if (allowed.stream().noneMatch(top.name()::equalsIgnoreCase)) {
         throw top.place().wrong(top.tag() + " cannot stand at the top. " + cure);
       }

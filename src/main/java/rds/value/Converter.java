@@ -156,11 +156,11 @@ public final class Converter {
 
   private String read(String text) throws BadValue {
     if (declared == null) {
-      return source.isTemporal() && target.isText() ? Spelling.sql(text) : text;
+      return source.isTemporal() && target.isText() ? StoredForm.sql(text) : text;
     }
     return switch (declared) {
-      case DATE_ONLY -> Moments.dateOf(text);
-      case DATE -> Spelling.sql(ANY_MOMENT.convert(text));
+      case DATE_ONLY -> Temporals.dateOf(text);
+      case DATE -> StoredForm.sql(ANY_MOMENT.convert(text));
       case NUMBER -> Numbers.parse(text).toPlainString();
       default -> ValueType.of(declared).convert(text);
     };

@@ -142,7 +142,7 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
       case INTEGER, UNSIGNED -> Numbers.integer(this, text);
       case DECIMAL, NUMERIC -> Numbers.decimal(this, text);
       case FLOAT, DOUBLE -> Numbers.floating(this, text);
-      case DATE, TIME, TIMESTAMP, INSTANT, MOMENT -> Moments.convert(this, text);
+      case DATE, TIME, TIMESTAMP, INSTANT, MOMENT -> Temporals.convert(this, text);
     };
   }
 
@@ -152,21 +152,25 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
       case TEXT, LONG_TEXT, OTHER, ANY -> size == 0 || to - from <= size;
       case CHAR -> (size == 0 || to - from <= size) && significantEnd(text, from, to) == to;
       case JSON, JSONB -> to > from;
-      case UUID -> Plain.uuid(text, from, to);
-      case BOOLEAN -> Plain.truth(text, from, to);
-      case INTEGER -> Plain.number(text, from, to, Numbers.safeDigits(size), 0);
+      case UUID -> TextFormCheck.uuid(text, from, to);
+      case BOOLEAN -> TextFormCheck.truth(text, from, to);
+      case INTEGER -> TextFormCheck.number(text, from, to, Numbers.safeDigits(size), 0);
       case UNSIGNED ->
-          Plain.number(text, from, to, Numbers.safeDigits(size), 0) && text[from] != '-';
-      case DECIMAL -> Plain.number(text, from, to, wholeDigits(), scale < 0 ? to - from : scale);
+          TextFormCheck.number(text, from, to, Numbers.safeDigits(size), 0) && text[from] != '-';
+      case DECIMAL ->
+          TextFormCheck.number(text, from, to, wholeDigits(), scale < 0 ? to - from : scale);
       case NUMERIC ->
-          to - from <= 15 && Plain.number(text, from, to, wholeDigits(), scale < 0 ? 15 : scale);
-      case FLOAT -> to - from <= 6 && Plain.number(text, from, to, 6, scale < 0 ? 6 : scale);
-      case DOUBLE -> to - from <= 15 && Plain.number(text, from, to, 15, scale < 0 ? 15 : scale);
-      case DATE -> to - from == 10 && Plain.date(text, from);
-      case TIME -> Plain.time(text, from, to, scale);
-      case TIMESTAMP, MOMENT -> Plain.timestamp(text, from, to, scale);
-      case INSTANT -> Plain.timestamp(text, from, to - 1, scale) && text[to - 1] == 'Z';
-      case BINARY -> size == 0 && Plain.base64(text, from, to);
+          to - from <= 15
+              && TextFormCheck.number(text, from, to, wholeDigits(), scale < 0 ? 15 : scale);
+      case FLOAT ->
+          to - from <= 6 && TextFormCheck.number(text, from, to, 6, scale < 0 ? 6 : scale);
+      case DOUBLE ->
+          to - from <= 15 && TextFormCheck.number(text, from, to, 15, scale < 0 ? 15 : scale);
+      case DATE -> to - from == 10 && TextFormCheck.date(text, from);
+      case TIME -> TextFormCheck.time(text, from, to, scale);
+      case TIMESTAMP, MOMENT -> TextFormCheck.timestamp(text, from, to, scale);
+      case INSTANT -> TextFormCheck.timestamp(text, from, to - 1, scale) && text[to - 1] == 'Z';
+      case BINARY -> size == 0 && TextFormCheck.base64(text, from, to);
       case FIXED_BINARY -> false;
     };
   }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import rds.database.Ddl;
 import rds.database.Session;
-import rds.database.Table;
-import rds.database.TableColumn;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.value.ValueType.Kind;
 
 /**

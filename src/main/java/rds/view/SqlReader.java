@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Limit;
-import rds.site.Words;
+import rds.report.Words;
 
 /** Splits text into statements, and reads those that no database would understand. */
 final class SqlReader {
@@ -25,8 +25,8 @@ final class SqlReader {
   private static final String GRANTEES = "(?<who>.+)";
 
   /** A form of statement: how the manual writes it, and how it is read. */
-  private record Form(String usage, Pattern pattern, Function<Matcher, Sql> reading) {
-    Form(String usage, String regex, Function<Matcher, Sql> reading) {
+  private record Form(String usage, Pattern pattern, Function<Matcher, ViewStatement> reading) {
+    Form(String usage, String regex, Function<Matcher, ViewStatement> reading) {
       this(usage, Pattern.compile("(?is)" + regex.replace(" ", "\\s++")), reading);
     }
   }
@@ -36,7 +36,7 @@ final class SqlReader {
           new Form(
               "SELECT ... FROM http://HOST/Table/DATABASE/TABLE",
               "(?:\\(|(?:SELECT|WITH)\\b).*",
-              m -> new Sql.Select(RemoteSelect.parse(m.group()))),
+              m -> new ViewStatement.Select(RemoteSelect.parse(m.group()))),
           new Form(
               "GRANT SELECT ON table TO ANONYMOUS|PUBLIC|account",
               "GRANT SELECT ON (?:TABLE )?(?<table>" + NAME + ") TO " + GRANTEES,
@@ -51,31 +51,31 @@ final class SqlReader {
                   + NAME
                   + ") AS\\b(?<select>.*)",
               m ->
-                  new Sql.CreateView(
+                  new ViewStatement.CreateView(
                       name(m, "name"),
                       m.group("periodic") == null,
                       RemoteSelect.parse(m.group("select").strip()))),
           new Form(
               "CREATE INDEX name TYPE DeltaBTree table",
               "CREATE INDEX (?<name>" + NAME + ") TYPE DeltaBTree (?:ON )?(?<table>" + NAME + ")",
-              m -> new Sql.CreateIndex(name(m, "name"), name(m, "table"))),
+              m -> new ViewStatement.CreateIndex(name(m, "name"), name(m, "table"))),
           new Form(
               "DROP VIEW [IF EXISTS] name",
               "DROP (?:MATERIALIZED (?:(?:PERIODIC )?REFRESH )?)?VIEW (?<if>IF EXISTS )?(?<name>"
                   + NAME
                   + ")",
-              m -> new Sql.DropView(name(m, "name"), m.group("if") != null)),
+              m -> new ViewStatement.DropView(name(m, "name"), m.group("if") != null)),
           new Form(
               "DROP INDEX name [ON table]",
               "DROP INDEX (?<name>" + NAME + ")(?: ON (?<table>" + NAME + "))?",
               m ->
-                  new Sql.DropIndex(
+                  new ViewStatement.DropIndex(
                       name(m, "name"), m.group("table") == null ? null : name(m, "table"))));
 
   private SqlReader() {}
 
   /** Reads all the statements, so that a mistake in any is found before the first runs. */
-  static List<Sql> read(String text) {
+  static List<ViewStatement> read(String text) {
     if (text.length() > Limit.TASK_CHARS.value()) {
       throw Failure.wrong("The SQL is longer than " + Limit.TASK_CHARS.describe());
     }
@@ -89,7 +89,7 @@ final class SqlReader {
         statements.get(statements.size() - 1).append(space ? " " : token.group());
       }
     }
-    List<Sql> read =
+    List<ViewStatement> read =
         statements.stream()
             .map(statement -> statement.toString().strip())
             .filter(statement -> !statement.isEmpty())
@@ -101,7 +101,7 @@ final class SqlReader {
     return read;
   }
 
-  private static Sql statement(String text) {
+  private static ViewStatement statement(String text) {
     for (Form form : FORMS) {
       Matcher matcher = form.pattern().matcher(text);
       if (matcher.matches()) {
@@ -117,12 +117,12 @@ final class SqlReader {
             + FORMS.stream().map(Form::usage).collect(joining("\n  ", "\nWrite one of:\n  ", "")));
   }
 
-  private static Sql access(boolean grant, Matcher statement) {
+  private static ViewStatement access(boolean grant, Matcher statement) {
     List<String> grantees =
         Stream.of(statement.group("who").split(",", -1))
             .map(who -> who.strip().replaceFirst("(?s)^([\"'`])(.*)\\1$", "$2"))
             .toList();
-    return new Sql.Access(grant, name(statement, "table"), grantees);
+    return new ViewStatement.Access(grant, name(statement, "table"), grantees);
   }
 
   private static String name(Matcher statement, String group) {

@@ -12,16 +12,16 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
-import rds.database.Table;
-import rds.site.Document;
-import rds.site.Documents;
+import rds.database.schema.Table;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.SqlObjects;
-import rds.site.Words;
-import rds.source.Tables;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
+import rds.site.tasks.SqlObjects;
+import rds.source.TableLookup;
 import rds.task.TaskText;
-import rds.track.Tracking;
 
 /**
  * Tables that are served whole. {@code /Table/DATABASE/TABLE} is the response task that has this
@@ -189,7 +189,7 @@ public final class TableTasks {
 
   private Table table(String database, String name) {
     try (Session session = site.databases().named(database).session()) {
-      return Tables.require(
+      return TableLookup.require(
           session,
           name,
           missing ->

@@ -14,14 +14,14 @@ import rds.database.DatedNames;
 import rds.database.Ddl;
 import rds.database.Query;
 import rds.database.Session;
-import rds.database.Table;
+import rds.database.schema.Table;
 import rds.merge.WriteTransaction;
-import rds.site.Document;
-import rds.site.Documents;
-import rds.site.Schedule;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.SqlObjects;
-import rds.site.Words;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
+import rds.site.tasks.Schedule;
+import rds.site.tasks.SqlObjects;
 import rds.task.TaskText;
 
 /** Materialized views: each is a local table, and a request task of its name that refreshes it. */
@@ -35,13 +35,15 @@ final class Views {
   }
 
   /** Fills the view at once, so that a mistake shows now. If it fails, nothing is left of it. */
-  String create(String database, Sql.CreateView view, Schedule schedule, Progress progress) {
+  String create(
+      String database, ViewStatement.CreateView view, Schedule schedule, Progress progress) {
     return site.sqlObjects().alone(view.name(), () -> build(database, view, schedule, progress));
   }
 
-  private String build(String database, Sql.CreateView view, Schedule schedule, Progress progress) {
+  private String build(
+      String database, ViewStatement.CreateView view, Schedule schedule, Progress progress) {
     String name = freeName(database, view);
-    Copies copies = new Copies(site, database, view.select(), progress);
+    LocalCopies copies = new LocalCopies(site, database, view.select(), progress);
     String stem = new DatedNames("rds_copy_").next() + "_";
     // The application may take the name while the copies fill, and its table must not be dropped.
     boolean ours = copies.isResult();
@@ -92,7 +94,7 @@ final class Views {
   /**
    * Whoever was granted the view loses that, or a later table of its name would be open to them.
    */
-  String drop(Sql.DropView drop) {
+  String drop(ViewStatement.DropView drop) {
     List<SqlObjects.View> all = site.sqlObjects().views();
     SqlObjects.View view = Names.find(drop.name(), all, SqlObjects.View::name).orElse(null);
     if (view == null) {
@@ -118,7 +120,7 @@ final class Views {
   }
 
   /** The name in the engine's own letter case, so that a query need not quote it. */
-  private String freeName(String database, Sql.CreateView view) {
+  private String freeName(String database, ViewStatement.CreateView view) {
     String name = view.name();
     if (view.live() && view.select().mentions().isEmpty()) {
       throw Failure.wrong(
@@ -147,7 +149,7 @@ final class Views {
     try (Session session = local.session()) {
       table = Optional.ofNullable(view).flatMap(session::table).map(Table::name);
     }
-    Copies.drop(
+    LocalCopies.drop(
         local,
         name -> table.equals(Optional.of(name)) || name.toLowerCase(Locale.ROOT).startsWith(stem));
   }

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.Base64;
 import java.util.Optional;
-import rds.site.Account;
-import rds.site.Accounts;
+import rds.site.access.Account;
+import rds.site.access.Accounts;
 
 /** Tells from the {@code Authorization} header who calls. Only tokens count, never passwords. */
 final class Callers {

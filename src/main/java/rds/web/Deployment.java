@@ -5,9 +5,9 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.web.servlet.support.SpringBootServletInitializer;
 import org.springframework.context.support.GenericApplicationContext;
-import rds.site.Home;
-import rds.site.Setting;
 import rds.site.Site;
+import rds.site.store.Home;
+import rds.site.store.Setting;
 
 /** Starts the site in a stand-alone Tomcat. Its home is {@code rds.home} or {@code RDS_HOME}. */
 public final class Deployment extends SpringBootServletInitializer {

@@ -11,11 +11,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
+import rds.report.Words;
 import rds.site.Health;
-import rds.site.Run;
 import rds.site.Site;
-import rds.site.Standing;
-import rds.site.Words;
+import rds.site.runs.RunRecord;
+import rds.site.runs.TaskStatus;
 
 /** What Prometheus reads. Counters cover this process; the gauges of tasks come from the store. */
 @Component
@@ -40,8 +40,8 @@ final class Metrics {
     new JvmMemoryMetrics().bindTo(registry);
   }
 
-  void ran(Run run) {
-    if (run.kind() == Run.Kind.SYNC) {
+  void ran(RunRecord run) {
+    if (run.kind() == RunRecord.Kind.SYNC) {
       Tags task = Tags.of("task", run.name());
       registry.counter("rds.runs", task.and("status", Words.lower(run.status()))).increment();
       registry.timer("rds.run", task).record(Duration.ofMillis(run.millis()));
@@ -69,7 +69,7 @@ final class Metrics {
       Tags tags = Tags.of(schema ? "schema" : "task", check.name());
       (schema ? schemas : tasks).merge(tags, check.troubled() ? 1L : 0L, Math::max);
       Optional.ofNullable(check.standing())
-          .map(Standing::last)
+          .map(TaskStatus::last)
           .ifPresent(run -> lastRuns.put(tags, run.started().getEpochSecond()));
     }
     publish(troubled, tasks);

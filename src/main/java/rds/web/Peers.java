@@ -27,9 +27,9 @@ import org.apache.hc.core5.util.TimeValue;
 import org.springframework.boot.ssl.pem.PemContent;
 import rds.Failure;
 import rds.Threads;
-import rds.site.Cluster;
-import rds.site.Setting;
-import rds.site.Settings;
+import rds.site.cluster.Cluster;
+import rds.site.store.Setting;
+import rds.site.store.Settings;
 
 /** The nodes of a cluster that this one can reach, and its connections to them. */
 final class Peers implements AutoCloseable {

@@ -18,20 +18,20 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
-import rds.push.Receiver;
-import rds.respond.Answered;
+import rds.protocol.WaitHeader;
+import rds.push.PushReceiver;
 import rds.respond.Call;
+import rds.respond.CallOutcome;
 import rds.respond.Reply;
 import rds.respond.Responder;
-import rds.site.Account;
-import rds.site.Document;
-import rds.site.Grants;
 import rds.site.Health;
-import rds.site.Setting;
 import rds.site.Site;
-import rds.stream.Wait;
+import rds.site.access.Account;
+import rds.site.access.Grants;
+import rds.site.store.Setting;
+import rds.site.tasks.Document;
 import rds.task.ResponseTask;
-import rds.task.Serve;
+import rds.task.ServeStep;
 import rds.task.TaskXml;
 import rds.view.TableTasks;
 
@@ -45,14 +45,18 @@ public final class ResponderServlet extends HttpServlet {
 
   private final Site site;
   private final Responder responder;
-  private final Receiver receiver;
-  private final @Nullable Relay relay;
+  private final PushReceiver receiver;
+  private final @Nullable NodeRelay relay;
   private final Metrics metrics;
   private final Admission admission;
   private final Map<String, ResponseTask> parsed = new ConcurrentReferenceHashMap<>();
 
   ResponderServlet(
-      Site site, Responder responder, Receiver receiver, @Nullable Relay relay, Metrics metrics) {
+      Site site,
+      Responder responder,
+      PushReceiver receiver,
+      @Nullable NodeRelay relay,
+      Metrics metrics) {
     this.relay = relay;
     this.receiver = receiver;
     this.site = site;
@@ -76,17 +80,17 @@ public final class ResponderServlet extends HttpServlet {
         };
     try {
       serve(request, response, reply);
-    } catch (Refused refused) {
+    } catch (RefusedCall refused) {
       // A browser asks first with no credential, which is no news.
       if (refused.status < 500 && Callers.presentsCredential(request)) {
-        Log.refused(request.getRemoteAddr(), refused);
+        SiteLog.refused(request.getRemoteAddr(), refused);
       }
       refuse(refused, response, reply);
     } catch (Failure e) {
-      Log.storeFailed(e);
+      SiteLog.storeFailed(e);
       if (!response.isCommitted()) {
         refuse(
-            new Refused(503, "This site cannot use its store just now. Ask again soon."),
+            new RefusedCall(503, "This site cannot use its store just now. Ask again soon."),
             response,
             reply);
       }
@@ -99,7 +103,7 @@ public final class ResponderServlet extends HttpServlet {
     response.setHeader("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
   }
 
-  private void refuse(Refused refused, HttpServletResponse response, Reply reply) {
+  private void refuse(RefusedCall refused, HttpServletResponse response, Reply reply) {
     response.reset();
     guard(response);
     switch (refused.status) {
@@ -113,16 +117,16 @@ public final class ResponderServlet extends HttpServlet {
   }
 
   private void serve(HttpServletRequest request, HttpServletResponse response, Reply reply)
-      throws Refused, IOException {
+      throws RefusedCall, IOException {
     boolean post = request.getMethod().equals("POST");
     boolean head = request.getMethod().equals("HEAD");
     if (!post && !head && !request.getMethod().equals("GET")) {
-      throw new Refused(405, "Ask with GET, HEAD or POST.");
+      throw new RefusedCall(405, "Ask with GET, HEAD or POST.");
     }
     Map<String, String> query = query(request.getQueryString());
     Account caller = Callers.account(request, site.accounts()).orElse(null);
     if (caller == null && Callers.presentsCredential(request)) {
-      throw new Refused(401, "This site does not know that token.");
+      throw new RefusedCall(401, "This site does not know that token.");
     }
     Document task =
         granted(
@@ -138,7 +142,7 @@ public final class ResponderServlet extends HttpServlet {
       return;
     }
     if (!admission.enter(who)) {
-      throw Refused.busy();
+      throw RefusedCall.busy();
     }
     try {
       Call call =
@@ -149,21 +153,21 @@ public final class ResponderServlet extends HttpServlet {
               query,
               request::getHeader,
               post ? request.getInputStream() : null);
-      if (Receiver.takes(call)) {
+      if (PushReceiver.takes(call)) {
         if (caller == null || !site.grants().mayWrite(task, caller)) {
-          throw new Refused(
+          throw new RefusedCall(
               caller == null ? 401 : 403,
               "Writing needs a write grant. This site's admin can run: rds grant TASK ACCOUNT --write");
         }
         record(task, caller, receiver.answer(call, reply));
       } else if (head) {
         record(task, caller, responder.head(call, reply));
-      } else if (request.getHeader(Wait.HEADER) == null) {
+      } else if (request.getHeader(WaitHeader.HEADER) == null) {
         record(task, caller, responder.answer(call, reply), post);
       } else {
         // The thread goes back to the container, and the place to the next caller.
         AsyncContext held = request.startAsync();
-        held.setTimeout(TimeUnit.SECONDS.toMillis(4 * Wait.MOST_SECONDS));
+        held.setTimeout(TimeUnit.SECONDS.toMillis(4 * WaitHeader.MOST_SECONDS));
         var unused =
             responder
                 .await(call, reply)
@@ -180,31 +184,31 @@ public final class ResponderServlet extends HttpServlet {
     return query.containsKey("page")
         || query.containsKey("pagesize")
         || task.steps().stream()
-            .anyMatch(step -> !(step instanceof Serve serve) || serve.pageSize() > 0);
+            .anyMatch(step -> !(step instanceof ServeStep serve) || serve.pageSize() > 0);
   }
 
   /** A stranger cannot tell a task that is closed from one that does not exist. */
-  private Document granted(@Nullable String name, @Nullable Account caller) throws Refused {
+  private Document granted(@Nullable String name, @Nullable Account caller) throws RefusedCall {
     if (name == null) {
-      throw new Refused(400, "Name a task, as in " + PATH + "?task=NAME.");
+      throw new RefusedCall(400, "Name a task, as in " + PATH + "?task=NAME.");
     }
     Document task = site.documents().find(Document.Kind.RESPONSE, name).orElse(null);
     if (task != null && site.grants().mayRead(task, caller)) {
       if (!task.enabled()) {
-        throw new Refused(404, "This task is disabled.");
+        throw new RefusedCall(404, "This task is disabled.");
       }
       return task;
     } else if (caller == null) {
-      throw new Refused(401, "Present the token of an account that is granted this task.");
+      throw new RefusedCall(401, "Present the token of an account that is granted this task.");
     } else if (task == null) {
-      throw new Refused(404, "This site has no response task of that name.");
+      throw new RefusedCall(404, "This site has no response task of that name.");
     }
     String reason = "The account \"" + caller.name() + "\" is not granted this task.";
     site.grants().fetched(task, caller, 0, Failure.wrong(reason));
-    throw new Refused(403, reason);
+    throw new RefusedCall(403, reason);
   }
 
-  private void record(Document task, @Nullable Account caller, Answered answered) {
+  private void record(Document task, @Nullable Account caller, CallOutcome answered) {
     record(task, caller, answered, false);
   }
 
@@ -213,8 +217,8 @@ public final class ResponderServlet extends HttpServlet {
    *
    * @param read whether the task's rows were read even if none were delivered, as for a comparison
    */
-  private void record(Document task, @Nullable Account caller, Answered answered, boolean read) {
-    Log.answered(task, caller, answered);
+  private void record(Document task, @Nullable Account caller, CallOutcome answered, boolean read) {
+    SiteLog.answered(task, caller, answered);
     try {
       if (answered.delivered() || answered.failure() != null) {
         metrics.fetched(answered.delivered() ? "delivered" : "failed", answered.rows());
@@ -227,29 +231,29 @@ public final class ResponderServlet extends HttpServlet {
       }
     } catch (Failure e) {
       // The caller has its answer.
-      Log.storeFailed(e);
+      SiteLog.storeFailed(e);
     }
   }
 
   /** Read here, since the container would take a POST's body for a form. Names ignore case. */
-  private static Map<String, String> query(@Nullable String raw) throws Refused {
+  private static Map<String, String> query(@Nullable String raw) throws RefusedCall {
     Map<String, String> query = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String pair : requireNonNullElse(raw, "").split("&", -1)) {
       String[] parts = pair.split("=", 2);
       if (!pair.isEmpty()
           && query.put(decoded(parts[0]), parts.length == 2 ? decoded(parts[1]) : "") != null) {
-        throw new Refused(400, "The query gives a parameter twice. Keep one.");
+        throw new RefusedCall(400, "The query gives a parameter twice. Keep one.");
       }
     }
     return query;
   }
 
-  private static String decoded(String escaped) throws Refused {
+  private static String decoded(String escaped) throws RefusedCall {
     try {
       byte[] bytes = URLDecoder.decode(escaped, ISO_8859_1).getBytes(ISO_8859_1);
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (IllegalArgumentException | CharacterCodingException e) {
-      throw new Refused(400, "The query is not percent-encoded UTF-8. Write a % as %25.");
+      throw new RefusedCall(400, "The query is not percent-encoded UTF-8. Write a % as %25.");
     }
   }
 }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import rds.Failure;
-import rds.site.Cluster;
-import rds.site.Setting;
-import rds.site.Settings;
 import rds.site.Site;
+import rds.site.cluster.Cluster;
+import rds.site.store.Setting;
+import rds.site.store.Settings;
 
 /** A site that serves from its own Tomcat. The caller closes the site after the server. */
 public final class Server implements AutoCloseable {

@@ -12,11 +12,11 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.event.ContextClosedEvent;
-import rds.push.Receiver;
+import rds.push.PushReceiver;
 import rds.respond.Responder;
-import rds.schedule.Caretaker;
-import rds.site.Cluster;
+import rds.schedule.Maintenance;
 import rds.site.Site;
+import rds.site.cluster.Cluster;
 import rds.view.TableTasks;
 
 /** Wires one site into Spring, in its own Tomcat or in another's. */
@@ -40,21 +40,25 @@ class WebApp {
   }
 
   @Bean
-  Receiver receiver(Site site, Responder responder) {
-    return new Receiver(
+  PushReceiver receiver(Site site, Responder responder) {
+    return new PushReceiver(
         site.databases(), site.documents(), responder, site.runner(), site.home().scratch());
   }
 
   @Bean
-  @Nullable Relay relay(Site site) {
+  @Nullable NodeRelay relay(Site site) {
     return site.cluster()
-        .map(cluster -> new Relay(new Peers(cluster, site.settings())))
+        .map(cluster -> new NodeRelay(new Peers(cluster, site.settings())))
         .orElse(null);
   }
 
   @Bean
   ServletRegistrationBean<ResponderServlet> responderServlet(
-      Site site, Responder responder, Receiver receiver, Optional<Relay> relay, Metrics metrics) {
+      Site site,
+      Responder responder,
+      PushReceiver receiver,
+      Optional<NodeRelay> relay,
+      Metrics metrics) {
     return new ServletRegistrationBean<>(
         new ResponderServlet(site, responder, receiver, relay.orElse(null), metrics),
         ResponderServlet.PATH,
@@ -64,29 +68,29 @@ class WebApp {
   /** Tomcat would otherwise wait for live callers before it stops. */
   @Bean
   ApplicationListener<ContextClosedEvent> whenClosing(
-      Site site, Responder responder, Optional<Relay> relay) {
+      Site site, Responder responder, Optional<NodeRelay> relay) {
     return closing -> {
       site.cluster().ifPresent(Cluster::leave);
       responder.dismiss();
-      relay.ifPresent(Relay::dismiss);
+      relay.ifPresent(NodeRelay::dismiss);
     };
   }
 
   @Bean
-  Caretaker caretaker(Site site) throws SchedulerException {
-    return new Caretaker(site);
+  Maintenance caretaker(Site site) throws SchedulerException {
+    return new Maintenance(site);
   }
 
   /** A site that fails to start runs no task. */
   @Bean
   ApplicationListener<ApplicationReadyEvent> whenReady(
-      Site site, Caretaker caretaker, Metrics metrics) {
+      Site site, Maintenance caretaker, Metrics metrics) {
     return ready -> {
       site.runner()
           .onEnd(
               run -> {
                 metrics.ran(run);
-                Log.ran(run);
+                SiteLog.ran(run);
               });
       site.shared().follow();
       site.cluster()

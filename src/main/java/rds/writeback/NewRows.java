@@ -11,23 +11,23 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Names;
-import rds.database.Pick;
 import rds.database.Query;
+import rds.database.ResultColumn;
 import rds.database.Session;
-import rds.database.Table;
-import rds.database.TableColumn;
-import rds.merge.Mapped;
-import rds.merge.Mapping;
-import rds.merge.Outcome;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.merge.Patch;
-import rds.merge.Target;
 import rds.merge.WriteTransaction;
-import rds.source.Tables;
-import rds.stream.Dataset;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.Mapping;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
+import rds.source.TableLookup;
 import rds.task.Contents;
 import rds.task.Field;
 import rds.task.OwnIds;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.value.Converter;
 import rds.value.Row;
 import rds.value.ValueType;
@@ -37,15 +37,15 @@ import rds.value.ValueType;
  *
  * @param id the primary key, by which a row is found again once the source has answered
  */
-public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
+public record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
 
   /** Empty while there is no such table. */
-  public static Optional<NewRows> of(Pull step, Session session, Contents contents) {
+  public static Optional<NewRows> of(PullStep step, Session session, Contents contents) {
     return session
         .table(new Mapping(step, contents, null).tableName())
         .map(
             table -> {
-              TableColumn key = Tables.column(table, step.key().get(0), step.place()::wrong);
+              TableColumn key = TableLookup.column(table, step.key().get(0), step.place()::wrong);
               if (table.primaryKey().size() != 1 || table.primaryKey().contains(key.name())) {
                 throw step.place()
                     .wrong(
@@ -69,7 +69,7 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
   }
 
   /** The step's fields that the source takes. {@code offer} has its key first. */
-  public List<Mapped> fields(Dataset offer, Session session, Contents contents) {
+  public List<MappedColumn> fields(Dataset offer, Session session, Contents contents) {
     String theirs = offer.columns().get(0).name();
     Field keyField =
         Names.find(key.name(), step.fields(), Field::name)
@@ -81,7 +81,7 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
               "The source gives a new row its \"%s\", so that must be the <Alias> of this step's <Key>."
                   .formatted(theirs));
     }
-    Pull offered =
+    PullStep offered =
         step.with(
             step.fields().stream()
                 .filter(field -> offer.column(field.alias()).isPresent())
@@ -89,10 +89,10 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
                 .filter(field -> !step.createTable() || table.column(field.name()).isPresent())
                 .toList(),
             OwnIds.NONE);
-    List<Mapped> synced =
+    List<MappedColumn> synced =
         new Mapping(offered, contents, offer).target(session, table, Set.of()).synced();
     Set<String> taken = new HashSet<>(Set.of(theirs));
-    List<Mapped> fields = synced.stream().filter(field -> taken.add(field.alias())).toList();
+    List<MappedColumn> fields = synced.stream().filter(field -> taken.add(field.alias())).toList();
     if (fields.isEmpty()) {
       throw step.place()
           .wrong(
@@ -102,26 +102,37 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
   }
 
   /** Hands over each row's id, then these fields as the table holds them. */
-  public void read(Session session, List<Mapped> fields, Consumer<Row> consumer) {
-    scan(session, true, fields.stream().map(Mapped::column).toList(), consumer);
+  public void read(Session session, List<MappedColumn> fields, Consumer<Row> consumer) {
+    scan(session, true, fields.stream().map(MappedColumn::column).toList(), consumer);
   }
 
   /** Gives rows, by their ids, the keys that the source has given them. This begins the writing. */
   public List<Outcome> link(
       WriteTransaction transaction, Map<String, String> keys, ValueType sent) {
-    List<Mapped> fields =
+    List<MappedColumn> fields =
         List.of(
-            new Mapped(
-                id, "id", new Converter(id.type(), null, id.type()), null, Mapped.Role.SYNCED),
-            new Mapped(
-                key, "key", new Converter(sent, null, key.type()), null, Mapped.Role.SYNCED));
+            new MappedColumn(
+                id,
+                "id",
+                new Converter(id.type(), null, id.type()),
+                null,
+                MappedColumn.Role.SYNCED),
+            new MappedColumn(
+                key, "key", new Converter(sent, null, key.type()), null, MappedColumn.Role.SYNCED));
     List<Patch.Step> steps =
         List.of(
             new Patch.Step(
                 Patch.Action.AMEND,
                 // A trigger could change values that the source has just been sent.
-                new Target(
-                    table, fields, 1, null, null, false, List.of(), Target.Rules.WITHOUT_TRIGGERS),
+                new MergeTarget(
+                    table,
+                    fields,
+                    1,
+                    null,
+                    null,
+                    false,
+                    List.of(),
+                    MergeTarget.Rules.WITHOUT_TRIGGERS),
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
     Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
     transaction.beginDdl();
@@ -141,7 +152,7 @@ public record NewRows(Pull step, Table table, TableColumn id, TableColumn key) {
                     columns.stream().map(TableColumn::sql).collect(joining(", ")),
                     from(within),
                     id.sql())),
-        Pick.first(columns.stream().map(TableColumn::type).toList()),
+        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
         consumer);
   }
 

@@ -18,7 +18,7 @@ public final class Outbox {
           "receipt CHAR(36) NOT NULL PRIMARY KEY, key_column CHAR(36) NOT NULL,"
               + " sent_to CHAR(36) NOT NULL, local_id VARCHAR(1000) NOT NULL");
 
-  private final Book book;
+  private final ReceiptTable book;
   private final UUID column;
   private final UUID source;
 
@@ -35,9 +35,9 @@ public final class Outbox {
   }
 
   public Outbox(Session session, NewRows rows, String url) {
-    book = new Book(session, TABLE);
-    column = Book.digest(rows.table().sql(), rows.key().name());
-    source = Book.digest(url);
+    book = new ReceiptTable(session, TABLE);
+    column = ReceiptTable.digest(rows.table().sql(), rows.key().name());
+    source = ReceiptTable.digest(url);
   }
 
   public void create() {

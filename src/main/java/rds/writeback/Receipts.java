@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import rds.Failure;
-import rds.database.DatedKeys;
 import rds.database.OwnTable;
 import rds.database.Session;
-import rds.database.Table;
+import rds.database.TimeOrderedKeys;
+import rds.database.schema.Table;
 import rds.value.Row;
 
 /**
@@ -31,15 +31,15 @@ final class Receipts {
 
   private static final Duration KEPT = Duration.ofDays(90);
   private static final int DATED = 7;
-  private static final DatedKeys RECEIPTS = new DatedKeys('t');
-  private static final DatedKeys HORIZONS = new DatedKeys('u');
+  private static final TimeOrderedKeys RECEIPTS = new TimeOrderedKeys('t');
+  private static final TimeOrderedKeys HORIZONS = new TimeOrderedKeys('u');
 
-  private final Book book;
+  private final ReceiptTable book;
   private final String owner;
 
   /** Creates their table if need be, in the DDL phase. */
   Receipts(Session session, Table table, String account) {
-    book = new Book(session, TABLE);
+    book = new ReceiptTable(session, TABLE);
     owner = account + "\n" + table.sql();
     book.create();
   }
@@ -53,14 +53,14 @@ final class Receipts {
   }
 
   /** The verdicts already given on any of these. It fails if one may have been forgotten. */
-  Map<UUID, Verdict> find(List<UUID> receipts) {
+  Map<UUID, InsertResult> find(List<UUID> receipts) {
     Map<String, UUID> asSent = new HashMap<>();
     for (UUID receipt : receipts) {
       asSent.put(kept(receipt), receipt);
       // As the first release kept every receipt.
       asSent.put(digest(receipt).toString(), receipt);
     }
-    Map<UUID, Verdict> found = new HashMap<>();
+    Map<UUID, InsertResult> found = new HashMap<>();
     book.among(
         List.copyOf(asSent.keySet()),
         rows ->
@@ -73,10 +73,12 @@ final class Receipts {
                       String key = row.getString(2);
                       found.put(
                           receipt,
-                          key == null ? Verdict.voided(receipt) : new Verdict(receipt, key, null));
+                          key == null
+                              ? InsertResult.voided(receipt)
+                              : new InsertResult(receipt, key, null));
                     }));
     // Only now, since another transaction may prune meanwhile.
-    long horizon = latest(HORIZONS, DatedKeys.END).orElse(-1L);
+    long horizon = latest(HORIZONS, TimeOrderedKeys.END).orElse(-1L);
     for (UUID receipt : receipts) {
       if (!found.containsKey(receipt) && isDated(receipt) && millis(receipt) <= horizon) {
         throw Failure.failed(
@@ -89,12 +91,12 @@ final class Receipts {
   }
 
   /** Adds these, and deletes the old ones of all callers. */
-  void add(List<Verdict> verdicts) {
+  void add(List<InsertResult> verdicts) {
     latest(RECEIPTS, System.currentTimeMillis() - KEPT.toMillis())
         // Another transaction may be doing the same.
         .ifPresent(millis -> book.session().attempt(() -> prune(millis)));
     Row rows = new Row();
-    for (Verdict verdict : verdicts) {
+    for (InsertResult verdict : verdicts) {
       rows.add(kept(verdict.receipt()));
       rows.add(verdict.key());
     }
@@ -110,12 +112,12 @@ final class Receipts {
   }
 
   /** The time of the last such row before this one. */
-  private Optional<Long> latest(DatedKeys keys, long before) {
+  private Optional<Long> latest(TimeOrderedKeys keys, long before) {
     String sql =
         "SELECT MAX(receipt) FROM %s WHERE %s"
             .formatted(TABLE.name(), keys.before("receipt", before));
     return Optional.ofNullable(book.session().jdbc().queryForObject(sql, String.class))
-        .map(DatedKeys::millis);
+        .map(TimeOrderedKeys::millis);
   }
 
   private String kept(UUID receipt) {
@@ -126,11 +128,11 @@ final class Receipts {
 
   /** No caller can ask for, or void, another's receipt. */
   private UUID digest(UUID receipt) {
-    return Book.digest(owner, receipt);
+    return ReceiptTable.digest(owner, receipt);
   }
 
   private static boolean isDated(UUID receipt) {
-    return receipt.version() == DATED && millis(receipt) < DatedKeys.END;
+    return receipt.version() == DATED && millis(receipt) < TimeOrderedKeys.END;
   }
 
   private static long millis(UUID receipt) {

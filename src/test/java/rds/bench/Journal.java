@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import rds.site.Words;
+import rds.report.Words;
 import rds.testing.Engine;
 import rds.testing.Link;
 

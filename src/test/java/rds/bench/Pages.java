@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
-import rds.site.Document;
-import rds.site.Documents;
-import rds.site.Schedule;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
+import rds.site.tasks.Schedule;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 

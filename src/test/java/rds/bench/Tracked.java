@@ -19,14 +19,14 @@ import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import rds.Threads;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
-import rds.site.Words;
-import rds.stream.Wait;
+import rds.protocol.WaitHeader;
+import rds.report.Words;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.Servers;
 import rds.testing.TestSite;
-import rds.track.Tracking;
 
 /**
  * What tracking costs. Arguments: {@code writes} and an engine, for the application's writes;
@@ -151,7 +151,7 @@ public final class Tracked {
                             .formatted(since)));
         HttpResponse<String> answer =
             TestSite.HTTP.send(
-                ask.copy().header(Wait.HEADER, "25").build(), BodyHandlers.ofString());
+                ask.copy().header(WaitHeader.HEADER, "25").build(), BodyHandlers.ofString());
         if (answer.body().contains("changed=\"true\"")) {
           answer = TestSite.HTTP.send(ask.build(), BodyHandlers.ofString());
         }

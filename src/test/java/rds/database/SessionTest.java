@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import rds.Failure;
 import rds.Limit;
+import rds.database.schema.Table;
 import rds.merge.WriteTransaction;
 import rds.testing.Engine;
 import rds.testing.Link;
@@ -192,7 +193,7 @@ class SessionTest {
     try (Session session = database.session()) {
       session.scan(
           Query.of(query),
-          Pick.first(List.of(ValueType.of(FieldType.NUMBER))),
+          ResultColumn.first(List.of(ValueType.of(FieldType.NUMBER))),
           row -> value[0] = (long) Double.parseDouble(row.text(0)));
     }
     return value[0];

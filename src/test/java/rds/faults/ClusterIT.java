@@ -19,12 +19,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import rds.site.Cluster;
-import rds.site.Document;
-import rds.site.Documents;
-import rds.site.Run;
-import rds.site.Runs;
-import rds.site.Schedule;
+import rds.site.cluster.Cluster;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
+import rds.site.tasks.Schedule;
 import rds.testing.Engine;
 import rds.testing.Program;
 import rds.testing.Servers;
@@ -66,7 +66,7 @@ class ClusterIT {
 
     fire(0, TASKS);
     awaitTally(TASKS, TASKS);
-    assertThat(runs()).hasSize(TASKS).allMatch(run -> run.status() == Run.Status.OK);
+    assertThat(runs()).hasSize(TASKS).allMatch(run -> run.status() == RunRecord.Status.OK);
 
     killANodeInMidRun();
 
@@ -86,7 +86,7 @@ class ClusterIT {
   private void killANodeInMidRun() throws Exception {
     // Live tasks, until each node follows one. Their feed cannot tell of changes, so they rest.
     int live = 0;
-    while (live == 0 || liveRuns().map(Run::node).distinct().count() < 3) {
+    while (live == 0 || liveRuns().map(RunRecord::node).distinct().count() < 3) {
       site.request(
           "Live" + live,
           TestSite.members(web.on("/live" + live, TestSite.stream("live=" + live)), ""),
@@ -98,8 +98,8 @@ class ClusterIT {
             .until(
                 () ->
                     liveRuns()
-                            .filter(run -> run.status() == Run.Status.OK)
-                            .map(Run::name)
+                            .filter(run -> run.status() == RunRecord.Status.OK)
+                            .map(RunRecord::name)
                             .distinct()
                             .count()
                         == added);
@@ -123,7 +123,7 @@ class ClusterIT {
 
     Cluster.Node victim = up().get(0);
     List<String> followed =
-        liveRuns().filter(run -> victim.name().equals(run.node())).map(Run::name).toList();
+        liveRuns().filter(run -> victim.name().equals(run.node())).map(RunRecord::name).toList();
     Instant killed = Instant.now();
     nodes.get(victim.url()).close();
     rest.countDown();
@@ -135,14 +135,14 @@ class ClusterIT {
             () ->
                 liveRuns()
                     .filter(run -> run.started().isAfter(killed))
-                    .map(Run::name)
+                    .map(RunRecord::name)
                     .toList()
                     .containsAll(followed));
-    List<Run> resumed = runs().stream().filter(run -> run.started().isAfter(killed)).toList();
+    List<RunRecord> resumed = runs().stream().filter(run -> run.started().isAfter(killed)).toList();
     resumed.stream()
         .collect(
             Collectors.groupingBy(
-                Run::starter,
+                RunRecord::starter,
                 Collectors.summarizingLong(
                     run -> Duration.between(killed, run.started()).toMillis())))
         .forEach(
@@ -151,7 +151,7 @@ class ClusterIT {
                     "Resumed by " + starter + " after at most " + times.getMax() + " ms"));
     assertThat(runs())
         .filteredOn(
-            run -> run.status() == Run.Status.INTERRUPTED && run.starter().equals("schedule"))
+            run -> run.status() == RunRecord.Status.INTERRUPTED && run.starter().equals("schedule"))
         .hasSize(4)
         .allMatch(run -> victim.name().equals(run.node()));
     assertThat(data.rows("SELECT count(*) FROM tally GROUP BY task HAVING task < " + held))
@@ -207,7 +207,7 @@ class ClusterIT {
         .until(
             () ->
                 tally() >= runs
-                    && runs().stream().noneMatch(run -> run.status() == Run.Status.RUNNING));
+                    && runs().stream().noneMatch(run -> run.status() == RunRecord.Status.RUNNING));
     assertThat(data.rows("SELECT count(DISTINCT task), count(*) FROM tally"))
         .containsExactly(tasks + "|" + runs);
   }
@@ -220,11 +220,11 @@ class ClusterIT {
     return web.seen.stream().filter(seen -> seen.target().matches(target)).count();
   }
 
-  private List<Run> runs() {
-    return site.site().runs().list(new Runs.Filter(null, null, null, 10_000));
+  private List<RunRecord> runs() {
+    return site.site().runs().list(new RunHistory.Filter(null, null, null, 10_000));
   }
 
-  private Stream<Run> liveRuns() {
+  private Stream<RunRecord> liveRuns() {
     return runs().stream().filter(run -> run.starter().equals("live"));
   }
 

@@ -21,9 +21,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import rds.Failure;
 import rds.Limit;
-import rds.stream.RowSink;
-import rds.stream.XmlCursor;
-import rds.testing.Setting;
+import rds.protocol.RowSink;
+import rds.protocol.XmlCursor;
+import rds.testing.SystemProperty;
 import rds.value.Row;
 
 class ForeignReaderTest {
@@ -287,7 +287,7 @@ class ForeignReaderTest {
 
   @Test
   void aLongTextIsNoLongToken() {
-    try (Setting unused = Setting.of(Limit.TAG_BYTES, 1_000_000)) {
+    try (SystemProperty unused = SystemProperty.of(Limit.TAG_BYTES, 1_000_000)) {
       String text = "é😀x".repeat(500_000);
       assertThat(
               rows(

@@ -11,10 +11,10 @@ import rds.feed.FeedLayout;
 import rds.feed.FeedPage;
 import rds.feed.ForeignReader;
 import rds.feed.propose.Outline;
-import rds.stream.RowSink;
-import rds.stream.XmlCursor;
+import rds.protocol.RowSink;
+import rds.protocol.XmlCursor;
 import rds.task.Field;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 
@@ -42,8 +42,8 @@ public final class Paths {
     if (lines.size() >= 3) {
       try {
         Object[] paths = lines.subList(lines.size() - 3, lines.size()).toArray();
-        Pull pull =
-            (Pull) TaskXml.request(TASK.formatted(paths[0], paths[1], paths[2])).steps().get(0);
+        PullStep pull =
+            (PullStep) TaskXml.request(TASK.formatted(paths[0], paths[1], paths[2])).steps().get(0);
         sinks.add(
             new Sink(pull.feed().rowAlias(), pull.fields().stream().map(Field::alias).toList()));
         read(input, sinks, pull.feed().nextPage());

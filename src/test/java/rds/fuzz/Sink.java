@@ -3,7 +3,7 @@ package rds.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
-import rds.stream.RowSink;
+import rds.protocol.RowSink;
 import rds.value.Row;
 
 /** Checks that each row has one value for each alias. */

@@ -9,11 +9,11 @@ import java.util.List;
 import javax.xml.stream.XMLStreamException;
 import rds.Failure;
 import rds.compare.Sketch;
-import rds.stream.Ask;
-import rds.stream.Description;
-import rds.stream.Digest;
-import rds.stream.Response;
-import rds.stream.XmlCursor;
+import rds.protocol.Digest;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowsRequest;
+import rds.protocol.TaskDescription;
+import rds.protocol.XmlCursor;
 
 /** Any bytes, read as any document of the protocol, give a result or a failure in words. */
 public final class Streams {
@@ -51,13 +51,14 @@ public final class Streams {
 
   private static Object read(XmlCursor in) throws XMLStreamException {
     return switch (in.name()) {
-      case Response.ROOT -> Response.read(in, List.of(new Sink("row", List.of("b ", "a"))));
-      case Description.ROOT -> Description.read(in);
+      case ResponseDocument.ROOT ->
+          ResponseDocument.read(in, List.of(new Sink("row", List.of("b ", "a"))));
+      case TaskDescription.ROOT -> TaskDescription.read(in);
       case Digest.ROOT ->
           Digest.readAll(in).values().stream()
               .map(digest -> new Sketch(4).differences(digest.cells()))
               .toList();
-      case "Request" -> Ask.read(in);
+      case "Request" -> RowsRequest.read(in);
       default -> in.name();
     };
   }

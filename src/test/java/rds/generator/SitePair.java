@@ -10,19 +10,19 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 import rds.Failure;
 import rds.Progress;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
+import rds.report.Json;
 import rds.request.RunOptions;
-import rds.site.Document;
-import rds.site.Documents;
-import rds.site.Json;
-import rds.site.Order;
-import rds.site.Run;
-import rds.site.RunDetail;
-import rds.site.Runs;
 import rds.site.Site;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.runs.RunRequest;
+import rds.site.tasks.Document;
+import rds.site.tasks.Documents;
 import rds.testing.Engine;
 import rds.testing.TestSite;
-import rds.track.Tracking;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -96,8 +96,8 @@ final class SitePair implements AutoCloseable {
     Site site = branch.site();
     RunOptions options =
         dryRun ? new RunOptions(RunOptions.Mode.DRY_RUN, null, false) : RunOptions.APPLY;
-    Order order =
-        Order.of(site.documents().named(Document.Kind.REQUEST, tasks.name()), options, "test");
+    RunRequest order =
+        RunRequest.of(site.documents().named(Document.Kind.REQUEST, tasks.name()), options, "test");
     return perform(
         dryRun ? "run --dry-run" : "run", () -> site.runner().run(order, new Progress()));
   }
@@ -164,12 +164,12 @@ final class SitePair implements AutoCloseable {
 
   /** A write-back's keys are stored by runs of their own. */
   private List<Long> newRuns() {
-    List<Run> runs =
-        branch.site().runs().list(new Runs.Filter(null, null, null, 20)).stream()
+    List<RunRecord> runs =
+        branch.site().runs().list(new RunHistory.Filter(null, null, null, 20)).stream()
             .filter(run -> run.id() > lastRun)
             .toList();
-    lastRun = runs.stream().mapToLong(Run::id).max().orElse(lastRun);
-    return runs.stream().filter(run -> run.changed() > 0).map(Run::id).sorted().toList();
+    lastRun = runs.stream().mapToLong(RunRecord::id).max().orElse(lastRun);
+    return runs.stream().filter(run -> run.changed() > 0).map(RunRecord::id).sorted().toList();
   }
 
   @Override

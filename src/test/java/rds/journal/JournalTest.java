@@ -21,7 +21,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import rds.site.Document;
+import rds.site.tasks.Document;
 import rds.testing.Engine;
 import rds.testing.StoreKind;
 import rds.testing.TestDb;

@@ -30,7 +30,7 @@ class ConstraintsTest extends EngineSuite {
   }
 
   private void loadsAndDeletesTheCircle() {
-    String steps = Steps.of(link, DELETE + SKIP, "emp", "dept");
+    String steps = MergeSteps.of(link, DELETE + SKIP, "emp", "dept");
     assertThat(link.run(steps).steps())
         .extracting(EngineSuite::counts)
         .containsOnly(List.of(3L, 0L, 0L, 0L, 0L));

@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
 import rds.request.Report;
 import rds.testing.Link;
 import rds.testing.OwnIdsSuite;

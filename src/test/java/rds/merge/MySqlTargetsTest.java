@@ -11,6 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import rds.Progress;
 import rds.database.Session;
+import rds.merge.record.Recorder;
 import rds.request.Requester;
 import rds.request.RunOptions;
 import rds.task.TaskXml;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import rds.merge.outcome.Outcome;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.TestDb;
@@ -120,7 +121,7 @@ class PostgresTargetsTest {
         "CREATE TABLE heir (id int PRIMARY KEY, v text)",
         "INSERT INTO heir VALUES (1, 'heir'), (5, 'heir')");
     owner.sql(TABLE, "CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (t)");
-    String steps = Steps.of(link, DELETE, "heir", "t");
+    String steps = MergeSteps.of(link, DELETE, "heir", "t");
     link.sync(steps);
     assertThat(link.run(steps).steps()).extracting(Outcome::changed).containsExactly(0L, 0L);
     assertThat(owner.rows("SELECT * FROM t ORDER BY 1, 2"))

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import rds.merge.outcome.Outcome;
 import rds.testing.Engine;
 import rds.testing.EngineSuite;
 
@@ -126,7 +127,7 @@ class TriggersTest extends EngineSuite {
     link.source.insert(
         "t", numbered(0, 100, i -> "v").stream().map(r -> new Object[] {r[0], "v", 50}).toList());
     link.source.sql("INSERT INTO sale VALUES (1, 1)");
-    String steps = Steps.of(link, DELETE, "t", "sale");
+    String steps = MergeSteps.of(link, DELETE, "t", "sale");
     link.sync(steps);
     link.source.sql("INSERT INTO sale VALUES (2, 2)", "UPDATE t SET stamp = 49 WHERE id = 2");
     assertThat(link.sync(steps).received()).as("only the changed row").isEqualTo(1);
@@ -143,7 +144,9 @@ class TriggersTest extends EngineSuite {
     after("INSERT", "sale", "UPDATE t SET stamp = stamp - 1 WHERE id = NEW.item");
     link.source.sql("INSERT INTO t VALUES (1, 'v', 49)", "INSERT INTO sale VALUES (1, 1)");
     String between = "</SyncTable><RunSQL><SQL>DELETE FROM audit</SQL></RunSQL>";
-    assertThat(link.failure(Steps.of(link, "", "t", "sale").replaceFirst("</SyncTable>", between)))
+    assertThat(
+            link.failure(
+                MergeSteps.of(link, "", "t", "sale").replaceFirst("</SyncTable>", between)))
         .contains("Triggers change rows of t", "next to each other");
   }
 
@@ -154,7 +157,7 @@ class TriggersTest extends EngineSuite {
     link.source.sql(
         "INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 0), (3, 'c', 0)",
         "INSERT INTO profile VALUES (1, 'filled'), (2, 'blank'), (7, 'own')");
-    assertThat(link.run(Steps.of(link, DELETE, "profile", "t")).steps().get(0).inserted())
+    assertThat(link.run(MergeSteps.of(link, DELETE, "profile", "t")).steps().get(0).inserted())
         .isEqualTo(3);
     assertThat(link.target.rows("SELECT * FROM profile ORDER BY 1"))
         .containsExactly("1|filled", "2|blank", "7|own");

@@ -9,10 +9,10 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.xmlunit.assertj3.XmlAssert;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
+import rds.protocol.TaskDescription;
 import rds.request.Report;
 import rds.request.RunOptions;
-import rds.stream.Description;
 import rds.testing.EngineSuite;
 import rds.testing.TestSite;
 import rds.testing.Web;
@@ -120,7 +120,9 @@ class PushTest extends EngineSuite {
     String start =
         "<Response task='' version='1'><Rows alias='row'><Columns><Column name='id'/><Column name='item'/></Columns><row><id>1</id><item>a</item></row></Rows>";
     assertThat(post(url, start + "</Response>").statusCode()).isNotEqualTo(200);
-    assertThat(post(url, start + "<End rows='1'/></Response>", Push.ID, "forgotten").statusCode())
+    assertThat(
+            post(url, start + "<End rows='1'/></Response>", PushProtocol.ID, "forgotten")
+                .statusCode())
         .isEqualTo(409);
     assertThat(TestSite.send("GET", url).statusCode()).isEqualTo(400);
     assertThat(link.source.rows("SELECT id FROM sales")).hasSize(1);
@@ -134,7 +136,7 @@ class PushTest extends EngineSuite {
     String url = receive(OWN + NAMED);
     String description =
         "<Description task='' version='1' compares='true'><Rows alias='row'><Columns><Column name='id'/><Column name='item'/></Columns></Rows><End rows='0'/></Description>";
-    assertThat(post(url, description, Push.ID, "left", Description.HEADER, "1").body())
+    assertThat(post(url, description, PushProtocol.ID, "left", TaskDescription.HEADER, "1").body())
         .contains("<Request");
     assertThat(link.sync(send(url)).inserted()).isEqualTo(100);
   }

@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import rds.Failure;
 import rds.Limit;
 import rds.Progress;
-import rds.testing.Setting;
+import rds.testing.SystemProperty;
 import rds.testing.Web;
 
 @Timeout(30)
@@ -50,11 +50,11 @@ class ClientTest {
   private final Web web = new Web();
   private final List<Remote> remotes = new ArrayList<>();
   private final Progress progress = new Progress();
-  private Client client;
+  private RemoteClient client;
 
   @BeforeEach
   void start() {
-    client = new Client(() -> remotes, scratch);
+    client = new RemoteClient(() -> remotes, scratch);
   }
 
   @AfterEach
@@ -112,7 +112,7 @@ class ClientTest {
     for (byte[] packed : List.of(gzip(plain), Zstd.compress(plain))) {
       assertThat(failure(web.on("/f", reply(200, Arrays.copyOf(packed, packed.length - 3)))))
           .hasMessageContaining("cut short");
-      try (Setting unused = Setting.of(Limit.STREAM_BYTES, 100_000)) {
+      try (SystemProperty unused = SystemProperty.of(Limit.STREAM_BYTES, 100_000)) {
         assertThat(failure(web.on("/f", reply(200, packed))))
             .hasMessageContaining("rds.limit.streamBytes");
       }
@@ -135,7 +135,7 @@ class ClientTest {
 
   @Test
   void silenceTimesOut() {
-    try (Setting unused = Setting.of(Limit.STALL_SECONDS, 1)) {
+    try (SystemProperty unused = SystemProperty.of(Limit.STALL_SECONDS, 1)) {
       Failure failure = failure(web.on("/f", pausing("first", new CountDownLatch(1), "")));
       assertThat(failure).hasMessageContaining("timed out");
       assertThat(failure.kind()).isEqualTo(Failure.Kind.PASSING);
@@ -294,9 +294,9 @@ class ClientTest {
   @Test
   void usesTheProxyOfTheJvm() throws IOException {
     try (Web proxy = new Web();
-        Setting unusedHost = Setting.of("http.proxyHost", "127.0.0.1");
-        Setting unusedPort = Setting.of("http.proxyPort", proxy.port());
-        Setting unusedExceptions = Setting.of("http.nonProxyHosts", "")) {
+        SystemProperty unusedHost = SystemProperty.of("http.proxyHost", "127.0.0.1");
+        SystemProperty unusedPort = SystemProperty.of("http.proxyPort", proxy.port());
+        SystemProperty unusedExceptions = SystemProperty.of("http.nonProxyHosts", "")) {
       proxy.on("/f", "by proxy");
       assertThat(text(web.on("/f", "direct"))).isEqualTo("by proxy");
     }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.TestDb;

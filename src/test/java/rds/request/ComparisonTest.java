@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xmlunit.assertj3.XmlAssert;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 import rds.request.RunOptions.Mode;
 import rds.testing.EngineSuite;
 

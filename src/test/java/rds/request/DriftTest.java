@@ -8,6 +8,7 @@ import static rds.testing.Link.step;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
 import rds.request.Report.Status;
 import rds.request.RunOptions.Mode;
@@ -15,7 +16,6 @@ import rds.testing.Engine;
 import rds.testing.EngineSuite;
 import rds.testing.Link;
 import rds.testing.TestDb;
-import rds.track.Tracking;
 
 /** A column that was copied, and that the source no longer sends, is never left to go stale. */
 class DriftTest extends EngineSuite {

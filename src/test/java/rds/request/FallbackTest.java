@@ -21,13 +21,13 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
-import rds.merge.Outcome;
-import rds.stream.Description;
+import rds.merge.outcome.Outcome;
+import rds.protocol.TaskDescription;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.Web;
-import rds.track.Tracking;
 
 /** A step that needs more rows than it asked for gets them, and no other source is asked again. */
 @ParameterizedClass
@@ -180,8 +180,8 @@ class FallbackTest {
         HttpRequest.newBuilder(URI.create(site))
             .version(HttpClient.Version.HTTP_1_1)
             .method(call.getRequestMethod(), BodyPublishers.ofByteArray(body));
-    if (call.getRequestHeaders().containsKey(Description.HEADER)) {
-      request.header(Description.HEADER, "1");
+    if (call.getRequestHeaders().containsKey(TaskDescription.HEADER)) {
+      request.header(TaskDescription.HEADER, "1");
     }
     HttpResponse<byte[]> reply =
         HttpClient.newHttpClient().sendAsync(request.build(), BodyHandlers.ofByteArray()).join();

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.feed.propose.Proposer;
 import rds.feed.propose.TaskDraft;
-import rds.remote.Client;
+import rds.remote.RemoteClient;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.Servers;
@@ -60,7 +60,7 @@ class FeedExamplesTest {
   }
 
   private String propose(String url) {
-    try (Client client = new Client(List::of, link.scratch)) {
+    try (RemoteClient client = new RemoteClient(List::of, link.scratch)) {
       return new Proposer(client, link.scratch)
           .propose(url, new TaskDraft("default", any -> false, false))
           .xml();

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import rds.Limit;
 import rds.testing.Engine;
 import rds.testing.Link;
-import rds.testing.Setting;
+import rds.testing.SystemProperty;
 import rds.testing.Web;
 
 @Timeout(60)
@@ -114,7 +114,7 @@ class ForeignFeedTest {
 
   @Test
   void silenceTimesOutAndTheNextRunWorks() {
-    try (Setting unused = Setting.of(Limit.STALL_SECONDS, 1)) {
+    try (SystemProperty unused = SystemProperty.of(Limit.STALL_SECONDS, 1)) {
       failsUnchanged(
           step(web.on("/f", pausing("<rows>" + row(1), new CountDownLatch(1), "")), DELETE),
           "timed out");
@@ -208,7 +208,7 @@ class ForeignFeedTest {
     failsUnchanged(step(first + "?ignored={page}", DELETE), "repeats the rows");
     web.on("/2", page(row(2) + "<next>1</next>"));
     failsUnchanged(step(first, DELETE + NEXT), "links back");
-    try (Setting unused = Setting.of(Limit.PAGES, 2)) {
+    try (SystemProperty unused = SystemProperty.of(Limit.PAGES, 2)) {
       failsUnchanged(step(first, DELETE + NEXT), "limit of 2 pages");
     }
   }

@@ -8,11 +8,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import rds.capture.triggers.Tracking;
 import rds.database.Session;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 import rds.testing.Engine;
 import rds.testing.Link;
-import rds.track.Tracking;
 
 class MaxSkipTest {
   private static final String SKIP = "<BadRows>Skip</BadRows>";

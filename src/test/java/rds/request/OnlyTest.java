@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 import rds.testing.EngineSuite;
 import rds.testing.Link;
 

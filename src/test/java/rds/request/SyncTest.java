@@ -15,7 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import rds.Threads;
 import rds.database.Session;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 import rds.request.RunOptions.Mode;
 import rds.task.Content;
 import rds.testing.Engine;

@@ -20,9 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.database.Database;
 import rds.database.Session;
-import rds.source.Source;
+import rds.source.SourceQuery;
 import rds.task.ResponseTask;
-import rds.task.Serve;
+import rds.task.ServeStep;
 import rds.task.TaskXml;
 import rds.testing.Engine;
 import rds.testing.Link;
@@ -67,8 +67,9 @@ class LiveSourceTest {
   void aMigrationBetweenDescribingAndReadingMovesNoValue() {
     TestDb db = people(Engine.MARIADB);
     try (Session session = db.database().session()) {
-      Source source =
-          Source.open(session, (Serve) PHONES.steps().get(0), name -> Optional.empty(), Map.of());
+      SourceQuery source =
+          SourceQuery.open(
+              session, (ServeStep) PHONES.steps().get(0), name -> Optional.empty(), Map.of());
       session.rollback();
       db.sql("ALTER TABLE p DROP COLUMN fax");
       assertThat(source.first(1)).containsExactly(List.of("555"));
@@ -94,7 +95,7 @@ class LiveSourceTest {
       migration.createStatement().execute("ALTER TABLE p ALTER id TYPE bigint");
       ByteArrayOutputStream body = new ByteArrayOutputStream();
       try (Responder responder = responder(link.source.database())) {
-        CompletableFuture<Answered> fetch =
+        CompletableFuture<CallOutcome> fetch =
             CompletableFuture.supplyAsync(() -> responder.answer(call, (status, headers) -> body));
         await()
             .until(
@@ -129,7 +130,7 @@ class LiveSourceTest {
           }
         };
     try (Responder responder = responder(db.database())) {
-      CompletableFuture<Answered> fetch =
+      CompletableFuture<CallOutcome> fetch =
           CompletableFuture.supplyAsync(() -> responder.answer(CALL, (status, headers) -> slow));
       blocked.await();
       db.sql("DROP TABLE p");

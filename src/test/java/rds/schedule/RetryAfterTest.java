@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import rds.site.Standing;
+import rds.site.runs.TaskStatus;
 import rds.testing.TestSite;
 import rds.testing.Web;
 
@@ -44,7 +44,7 @@ class RetryAfterTest {
       String url = web.on("/busy", Web.reply(status, "", "Retry-After", value));
       site.request("Busy", members(url, ""), schedule);
       assertThat(site.rds("run", "Busy").status()).isOne();
-      Standing task = site.site().timetable().all().get(0);
+      TaskStatus task = site.site().timetable().all().get(0);
       assertThat(task.due()).isCloseTo(Instant.now().plusSeconds(seconds), within(60, SECONDS));
       assertThat(task.retrying()).isEqualTo(retrying);
       assertThat(web.seen).hasSize(1);
@@ -72,7 +72,7 @@ class RetryAfterTest {
                                       .formatted(rows.formatted("position='1'"))))
                       .handle(call));
       site.request("Live", members(url, ""), "--live");
-      Followers followers = new Followers(site.site());
+      LiveTasks followers = new LiveTasks(site.site());
       followers.plan();
       await()
           .until(

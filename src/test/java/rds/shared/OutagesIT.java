@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import rds.Limit;
 import rds.Progress;
 import rds.Threads;
-import rds.database.Relay;
+import rds.database.ReplicatedWrites;
 import rds.database.Session;
 import rds.testing.Program;
 import rds.testing.SharedNode;
@@ -59,7 +59,7 @@ class OutagesIT extends SharedSuite {
                             seen.addAll(
                                 node.rows("SELECT sum(balance), (" + BULK + ") FROM accounts")))));
     for (SharedNode node : List.of(a, b)) {
-      Member member = node.site().site().shared().named(schema);
+      SchemaMember member = node.site().site().shared().named(schema);
       String transfer =
           "UPDATE accounts SET balance = balance - 1 WHERE id = %d; UPDATE accounts SET balance = balance + 1 WHERE id = 3"
               .formatted(busy.size());
@@ -70,7 +70,7 @@ class OutagesIT extends SharedSuite {
                 try {
                   member.write(transfer, new Progress());
                   confirmed.incrementAndGet();
-                } catch (Relay.Trouble e) {
+                } catch (ReplicatedWrites.Trouble e) {
                   unknown.addAndGet(e.getMessage().startsWith("Nothing was written") ? 0 : 1);
                 }
               }));
@@ -155,7 +155,9 @@ class OutagesIT extends SharedSuite {
               "All",
               "all.xml")) {
         assertThatThrownBy(underWay::commit).hasMessageContaining("It may still take effect");
-        assertThat(read.ends(0)).contains("rds.shared.Member ").doesNotContain("org.apache.kafka");
+        assertThat(read.ends(0))
+            .contains("rds.shared.SchemaMember ")
+            .doesNotContain("org.apache.kafka");
       }
       assertThat(folder.resolve("all.xml")).content().contains("<End rows=\"3\"");
       assertFails(

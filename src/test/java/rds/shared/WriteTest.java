@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import rds.Progress;
 import rds.Threads;
-import rds.database.Overtaken;
 import rds.database.Session;
+import rds.database.WriteConflict;
 import rds.testing.Engine;
 import rds.testing.SharedNode;
 import rds.testing.TestDb;
@@ -32,7 +32,7 @@ class WriteTest extends SharedSuite {
     one.written(T5);
 
     AtomicInteger tries = new AtomicInteger();
-    Overtaken.retry(
+    WriteConflict.retry(
         () -> {
           try (Session session = begin(one, "UPDATE t5 SET value = 1 WHERE id = 10")) {
             if (tries.getAndIncrement() == 0) {
@@ -96,7 +96,7 @@ class WriteTest extends SharedSuite {
     for (List<String> race : races) {
       try (Session slower = begin(a, race.get(0))) {
         b.written(race.get(1));
-        assertThatThrownBy(slower::commit).as(race.get(0)).isInstanceOf(Overtaken.class);
+        assertThatThrownBy(slower::commit).as(race.get(0)).isInstanceOf(WriteConflict.class);
       }
     }
     assertThat(
@@ -118,7 +118,7 @@ class WriteTest extends SharedSuite {
   @Test
   void anyStatementsEndAsTheyWouldInOneFile() {
     SharedNode writer = join("writer");
-    Member member = writer.site().site().shared().named(schema);
+    SchemaMember member = writer.site().site().shared().named(schema);
     TestDb plain =
         new TestDb(Engine.SQLITE, "jdbc:sqlite:" + folder.resolve("plain") + "?foreign_keys=on");
     List<String> values =

@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import rds.site.store.SqliteStore;
+import rds.site.store.Store;
 import rds.testing.TestSite;
 import rds.testing.Web;
 

@@ -32,8 +32,8 @@ class TaskXmlTest {
     return "<Task><SyncTable>\n" + inside + "</SyncTable></Task>";
   }
 
-  private static Pull onlyPull(String xml) {
-    return (Pull) TaskXml.request(xml).steps().get(0);
+  private static PullStep onlyPull(String xml) {
+    return (PullStep) TaskXml.request(xml).steps().get(0);
   }
 
   @Test
@@ -72,9 +72,9 @@ class TaskXmlTest {
                 new Place(5, 5)),
             new Field(
                 "shop", "shop", null, new Value(" north "), null, List.of(), new Place(9, 5)));
-    Pull pull =
-        new Pull(
-            new Pull.Feed("hq:?task=a&b=1", "list/part", "@next", true),
+    PullStep pull =
+        new PullStep(
+            new PullStep.Feed("hq:?task=a&b=1", "list/part", "@next", true),
             "Parts",
             true,
             List.of("code", "shop"),
@@ -111,8 +111,8 @@ class TaskXmlTest {
             "default",
             List.of(new Parameter("since", FieldType.DATE, new Value("2020-01-01"))),
             List.of(
-                new Serve(
-                    new Serve.Sql("select 1"),
+                new ServeStep(
+                    new ServeStep.Sql("select 1"),
                     "row",
                     List.of(),
                     List.of("a"),
@@ -120,8 +120,8 @@ class TaskXmlTest {
                     null,
                     null,
                     new Place(2, 1)),
-                new Serve(
-                    new Serve.Named("People", true, null),
+                new ServeStep(
+                    new ServeStep.Named("People", true, null),
                     "p",
                     List.of(),
                     List.of(),
@@ -135,7 +135,7 @@ class TaskXmlTest {
 
   @Test
   void takesPastedText() {
-    Pull pull =
+    PullStep pull =
         onlyPull(
             """
             ~<?xml version="1.0" encoding="UTF-16"?><!-- ours -->

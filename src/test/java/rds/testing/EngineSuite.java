@@ -11,7 +11,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import rds.merge.Outcome;
+import rds.merge.outcome.Outcome;
 
 /** Tests that run once on each engine, with a new pair of databases each. */
 @ParameterizedClass

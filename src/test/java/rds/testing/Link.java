@@ -18,19 +18,19 @@ import java.util.Optional;
 import java.util.UUID;
 import rds.Failure;
 import rds.Progress;
-import rds.merge.Outcome;
-import rds.merge.Recorder;
+import rds.merge.outcome.Outcome;
+import rds.merge.record.Recorder;
+import rds.protocol.WaitHeader;
+import rds.push.PushReceiver;
 import rds.push.Pusher;
-import rds.push.Receiver;
-import rds.request.Ledger;
 import rds.request.Report;
 import rds.request.Requester;
 import rds.request.RunOptions;
-import rds.respond.Answered;
+import rds.request.TransactionHistory;
 import rds.respond.Call;
+import rds.respond.CallOutcome;
 import rds.respond.Reply;
 import rds.respond.Responder;
-import rds.stream.Wait;
 import rds.task.Content;
 import rds.task.Contents;
 import rds.task.ResponseTask;
@@ -42,12 +42,12 @@ public final class Link implements AutoCloseable {
   public final TestDb target;
   public final Web web = new Web();
   public final Map<String, Content> contents = new HashMap<>();
-  public final List<Answered> answers = Collections.synchronizedList(new ArrayList<>());
+  public final List<CallOutcome> answers = Collections.synchronizedList(new ArrayList<>());
   public final Path scratch = Servers.folder().resolve(UUID.randomUUID().toString());
   private final Responder responder;
   private final Requester requester;
   private final Pusher pusher;
-  private final Receiver receiver;
+  private final PushReceiver receiver;
 
   /** Who the responder takes the caller to be. */
   public volatile String account;
@@ -63,7 +63,9 @@ public final class Link implements AutoCloseable {
     responder = new Responder(name -> source.database(), defined, scratch);
     requester = new Requester(name -> target.database(), defined, List::of, scratch);
     pusher = new Pusher(requester, name -> target.database(), defined, List::of, scratch);
-    receiver = new Receiver(name -> source.database(), defined, responder, Ledger.NONE, scratch);
+    receiver =
+        new PushReceiver(
+            name -> source.database(), defined, responder, TransactionHistory.NONE, scratch);
   }
 
   /** Runs the statements on both sides. */
@@ -113,7 +115,7 @@ public final class Link implements AutoCloseable {
     Report report = run(steps);
     if (report.failure() != null) {
       List.copyOf(answers).stream()
-          .map(Answered::failure)
+          .map(CallOutcome::failure)
           .filter(Objects::nonNull)
           .forEach(report.failure()::addSuppressed);
       throw report.failure();
@@ -145,9 +147,11 @@ public final class Link implements AutoCloseable {
         };
     Call call = new Call(name, task, account, query, exchange.getRequestHeaders()::getFirst, body);
     answers.add(
-        exchange.getRequestHeaders().containsKey(Wait.HEADER)
+        exchange.getRequestHeaders().containsKey(WaitHeader.HEADER)
             ? responder.await(call, reply).join()
-            : Receiver.takes(call) ? receiver.answer(call, reply) : responder.answer(call, reply));
+            : PushReceiver.takes(call)
+                ? receiver.answer(call, reply)
+                : responder.answer(call, reply));
   }
 
   @Override

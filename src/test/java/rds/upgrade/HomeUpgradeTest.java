@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import rds.database.Address;
 import rds.remote.Credential;
 import rds.remote.Remote;
-import rds.site.SiteDatabases;
+import rds.site.databases.SiteDatabases;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 import rds.testing.TestSite;

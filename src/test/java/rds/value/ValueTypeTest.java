@@ -79,7 +79,7 @@ class ValueTypeTest {
       @ForAll @IntRange(max = 9) int after) {
     String value = "x".repeat(before) + text;
     byte[] bytes = ("<" + value + "<".repeat(after)).getBytes(UTF_8);
-    assertThat(Scan.isPlainXml(bytes, 1, bytes.length - after))
+    assertThat(ByteSearch.isPlainXml(bytes, 1, bytes.length - after))
         .isEqualTo(value.matches("[xab =?]*"));
   }
 

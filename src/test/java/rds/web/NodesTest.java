@@ -24,9 +24,9 @@ import org.junit.jupiter.api.io.TempDir;
 import rds.Progress;
 import rds.Threads;
 import rds.request.RunOptions;
-import rds.site.Document;
 import rds.site.Health;
-import rds.site.Order;
+import rds.site.runs.RunRequest;
+import rds.site.tasks.Document;
 import rds.testing.RoundRobin;
 import rds.testing.StoreKind;
 import rds.testing.TestSite;
@@ -132,7 +132,7 @@ class NodesTest {
 
     Document task = branch.site().documents().named(Document.Kind.REQUEST, "tracked");
     for (int i = 0; i < 2; i++) {
-      branch.site().runner().run(Order.of(task, RunOptions.APPLY, "test"), new Progress());
+      branch.site().runner().run(RunRequest.of(task, RunOptions.APPLY, "test"), new Progress());
       var wait =
           Threads.start("wait", () -> branch.site().runner().awaitChange(task, new Progress()));
       one.database().sql("UPDATE tracked SET n = n + 1 WHERE id = 99");
@@ -234,7 +234,7 @@ class NodesTest {
                 "SELECT encode(attribute_bytes, 'escape') FROM rds_store.spring_session_attributes"));
     String shown = admin.page("accounts").replaceFirst("(?s).*?(rds_[0-9a-f]{48}).*", "$1");
     assertThat(shown).hasSize(52);
-    assertThat(stored).isNotEmpty().doesNotContain(shown, "rds.site.Account");
+    assertThat(stored).isNotEmpty().doesNotContain(shown, "rds.site.access.Account");
 
     String cookie =
         one.get("/admin/sign-in")

@@ -20,8 +20,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import rds.database.Session;
-import rds.merge.Outcome;
-import rds.merge.RowNote;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
 import rds.request.Report;
 import rds.testing.Engine;
 import rds.testing.OwnIdsSuite;
@@ -145,7 +145,8 @@ class WriteBackTest extends OwnIdsSuite {
     UUID undated = UUID.randomUUID();
     try (Session session = link.source.database().session()) {
       Receipts receipts = new Receipts(session, session.table("people").orElseThrow(), "north");
-      receipts.add(Stream.of(old, recent, undated).map(r -> new Verdict(r, "1", null)).toList());
+      receipts.add(
+          Stream.of(old, recent, undated).map(r -> new InsertResult(r, "1", null)).toList());
       assertThat(receipts.find(List.of(old))).containsOnlyKeys(old);
       receipts.add(List.of());
       assertThat(session.count("SELECT COUNT(row_key) FROM rds_receipts")).isEqualTo(2);
@@ -201,7 +202,7 @@ class WriteBackTest extends OwnIdsSuite {
             .formatted(column, new UUID(1, 2));
     return send(
         HttpRequest.newBuilder(URI.create(url))
-            .header(Parcel.HEADER, "insert")
+            .header(WriteBackBatch.HEADER, "insert")
             .POST(HttpRequest.BodyPublishers.ofString(rows))
             .build());
   }
@@ -217,7 +218,8 @@ class WriteBackTest extends OwnIdsSuite {
         "/relay",
         exchange -> {
           HttpRequest request = copy(exchange, to);
-          boolean lost = losing.get().equals(exchange.getRequestHeaders().getFirst(Parcel.HEADER));
+          boolean lost =
+              losing.get().equals(exchange.getRequestHeaders().getFirst(WriteBackBatch.HEADER));
           if (lost && !delivered) {
             held.add(request);
           } else {

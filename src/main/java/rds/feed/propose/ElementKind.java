@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rds.stream.XmlNames;
+import rds.protocol.XmlNames;
 
 /** All the elements of a feed that lie at one path, and what they hold between them. */
 final class ElementKind {

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import rds.stream.XmlNames;
+import rds.protocol.XmlNames;
 
 /** Hands out names that differ from each other and from those in use, in any letter case. */
 public final class FreeNames {

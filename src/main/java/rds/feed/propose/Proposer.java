@@ -12,38 +12,38 @@ import rds.Failure;
 import rds.Progress;
 import rds.feed.ForeignReader;
 import rds.feed.PageWalk;
+import rds.protocol.Dataset;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowsRequest;
+import rds.protocol.TaskDescription;
+import rds.protocol.XmlCursor;
+import rds.remote.DocumentSource;
 import rds.remote.Download;
-import rds.remote.Line;
-import rds.stream.Ask;
-import rds.stream.Dataset;
-import rds.stream.Description;
-import rds.stream.Response;
-import rds.stream.XmlCursor;
 import rds.value.Column;
 
 /** Proposes a request task for a URL, which may be another site's task or anyone's XML. */
 public final class Proposer implements PageWalk.Requests {
-  private final Line client;
+  private final DocumentSource client;
   private final Path scratch;
   private final Progress progress = new Progress();
 
-  public Proposer(Line client, Path scratch) {
+  public Proposer(DocumentSource client, Path scratch) {
     this.client = client;
     this.scratch = scratch;
   }
 
   public Proposal propose(String url, TaskDraft draft) {
     // A site that is asked to describe its task sends no rows, and runs no RunSQL.
-    Map<String, String> describe = Map.of(Description.HEADER, Description.WITH_KEYS);
+    Map<String, String> describe = Map.of(TaskDescription.HEADER, TaskDescription.WITH_KEYS);
     try (Download first = client.get(resolve(PageWalk.url(url, 1)), describe, progress)) {
       Runnable steps =
           read(
               first,
               in -> {
-                boolean described = Response.isAt(in, Description.ROOT);
-                if (described || Response.isAt(in, Response.ROOT)) {
+                boolean described = ResponseDocument.isAt(in, TaskDescription.ROOT);
+                if (described || ResponseDocument.isAt(in, ResponseDocument.ROOT)) {
                   String task = in.required("task");
-                  Description site = Description.read(in);
+                  TaskDescription site = TaskDescription.read(in);
                   return () -> siteSteps(url, task, site, first, described, draft);
                 }
                 return ForeignReader.isErrorPage(in.name())
@@ -61,7 +61,7 @@ public final class Proposer implements PageWalk.Requests {
   private void siteSteps(
       String url,
       String task,
-      Description site,
+      TaskDescription site,
       Download first,
       boolean described,
       TaskDraft draft) {
@@ -99,21 +99,24 @@ public final class Proposer implements PageWalk.Requests {
         : "The source declares no key. This one holds in all its rows today. Check that it always will.";
   }
 
-  private static Optional<List<String>> declared(Description site, Dataset dataset) {
+  private static Optional<List<String>> declared(TaskDescription site, Dataset dataset) {
     return Optional.ofNullable(site.keys().getOrDefault(dataset.alias(), dataset.key()))
         .filter(key -> !key.isEmpty());
   }
 
   /** Fetches as a dry run does, so that the source rolls its {@code RunSQL} back. */
   private Download rows(URI url, List<Dataset> datasets) {
-    List<Ask.Want> wants =
+    List<RowsRequest.Want> wants =
         datasets.stream()
-            .map(dataset -> Ask.Want.all(new Ask.Selection(dataset.alias(), names(dataset), null)))
+            .map(
+                dataset ->
+                    RowsRequest.Want.all(
+                        new RowsRequest.Selection(dataset.alias(), names(dataset), null)))
             .toList();
     return client.post(
         url,
         Map.of("Content-Type", "application/xml"),
-        new Ask(false, false, wants).toBytes(),
+        new RowsRequest(false, false, wants).toBytes(),
         progress);
   }
 
@@ -125,7 +128,7 @@ public final class Proposer implements PageWalk.Requests {
             .toList();
     try {
       Map<String, List<String>> keys = new HashMap<>();
-      if (read(rows, in -> Response.read(in, tables)).isEmpty()) {
+      if (read(rows, in -> ResponseDocument.read(in, tables)).isEmpty()) {
         tables.forEach(table -> keys.put(table.rowAlias(), new KeySearch(table).names()));
       }
       return keys;

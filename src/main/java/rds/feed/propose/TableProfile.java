@@ -5,11 +5,11 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.LongBuffer;
 import java.nio.file.Path;
 import java.util.List;
-import rds.stream.RowSink;
+import rds.protocol.RowSink;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
 import rds.value.FieldType;
 import rds.value.Row;
-import rds.value.Scratch;
-import rds.value.Spool;
 
 /** Takes all of a table's rows, to tell its columns' types and to try keys on. They go to disk. */
 final class TableProfile implements RowSink, AutoCloseable {
@@ -96,7 +96,7 @@ final class TableProfile implements RowSink, AutoCloseable {
   private boolean isDistinct(List<Integer> key, int first) {
     List<FieldType> types = key.stream().map(column -> columns.get(column).type()).toList();
     int slots = first + first / 2 + 1;
-    try (Scratch scratch = new Scratch(folder)) {
+    try (ScratchSpace scratch = new ScratchSpace(folder)) {
       LongBuffer seen = scratch.buffer(slots * Long.BYTES).asLongBuffer();
       HashStream64 stream = Hashing.xxh3_64().hashStream();
       Spool.Cursor cursor = spool.from(0);

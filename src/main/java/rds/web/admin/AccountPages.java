@@ -12,9 +12,12 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
-import rds.site.Account;
-import rds.site.Grants;
 import rds.site.Site;
+import rds.site.access.Account;
+import rds.site.access.Grants;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
 
 /** Accounts, their tokens, and admins' invitations. */
 @Controller
@@ -31,7 +34,7 @@ final class AccountPages {
     List<Account> accounts = site.accounts().list();
     Map<String, Grants.Fetch> last = new HashMap<>();
     site.grants().fetches().forEach(fetch -> last.putIfAbsent(fetch.caller(), fetch));
-    return Pages.show("accounts")
+    return PageAnswers.show("accounts")
         .addObject("accounts", accounts)
         .addObject("listed", Listing.of(accounts, Account::name))
         .addObject(
@@ -43,21 +46,21 @@ final class AccountPages {
 
   @PostMapping
   ModelAndView add(@RequestParam String name, @RequestParam(defaultValue = "false") boolean admin) {
-    return Pages.attempt(() -> token(name, site.accounts().add(name, admin)), this::list);
+    return PageAnswers.attempt(() -> token(name, site.accounts().add(name, admin)), this::list);
   }
 
   @PostMapping("/rotate")
   ModelAndView rotate(
       @RequestParam String account, @RequestParam(defaultValue = "0") double grace) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> token(account, site.accounts().rotate(site.accounts().named(account), grace)),
         this::list);
   }
 
   @PostMapping("/invite")
   ModelAndView invite(@RequestParam String account) {
-    String link = Pages.siteUrl() + site.invitations().invite(site.accounts().named(account));
-    return Pages.go(
+    String link = PageAnswers.siteUrl() + site.invitations().invite(site.accounts().named(account));
+    return PageAnswers.go(
             "accounts",
             "This link sets the password of \"" + account + "\". It works once, within 24 hours.")
         .addObject(Page.SECRET, link);
@@ -65,20 +68,20 @@ final class AccountPages {
 
   @PostMapping("/remove")
   ModelAndView remove(@RequestParam String account, Principal admin) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Account named = site.accounts().named(account);
           if (named.name().equals(admin.getName())) {
             throw Failure.wrong("You cannot remove your own account here. Ask another admin.");
           }
           site.accounts().remove(named);
-          return Pages.go("accounts", "Removed \"" + account + "\".");
+          return PageAnswers.go("accounts", "Removed \"" + account + "\".");
         },
         this::list);
   }
 
   private static ModelAndView token(String account, String token) {
-    return Pages.go(
+    return PageAnswers.go(
             "accounts",
             "Here is the token of \"" + account + "\". Copy it now: it cannot be shown again.")
         .addObject(Page.SECRET, token);

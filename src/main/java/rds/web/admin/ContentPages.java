@@ -4,8 +4,10 @@ import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.servlet.ModelAndView;
-import rds.site.Document;
 import rds.site.Site;
+import rds.site.tasks.Document;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.PageAnswers;
 
 /** Contents: their list and editor. */
 @Controller
@@ -17,13 +19,13 @@ final class ContentPages extends Editor {
 
   @GetMapping
   ModelAndView list() {
-    return Pages.show("contents")
+    return PageAnswers.show("contents")
         .addObject(
             "contents", Listing.of(site.documents().list(Document.Kind.CONTENT), Document::name));
   }
 
   @Override
   ModelAndView page(Editing editing) {
-    return Pages.show("content").addObject("editing", editing);
+    return PageAnswers.show("content").addObject("editing", editing);
   }
 }

@@ -15,10 +15,15 @@ import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
 import rds.database.Address;
 import rds.site.Dependents;
-import rds.site.Edits;
-import rds.site.Faults;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.SiteDatabases.Entry;
+import rds.site.databases.SiteDatabases.Entry;
+import rds.site.store.FailureText;
+import rds.web.admin.page.InUse;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
+import rds.web.admin.page.Revision;
 
 /** The site's databases: adding, editing, testing and removing them. */
 @Controller
@@ -39,7 +44,7 @@ final class DatabasePages {
   /** For a name that is already stored, a login that is left blank stays. */
   @PostMapping
   ModelAndView add(@RequestParam String name, @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Address old = find(name).map(Entry::address).orElse(null);
           Address typed = typed(form, old);
@@ -64,7 +69,7 @@ final class DatabasePages {
   @PostMapping("/edit")
   synchronized ModelAndView edit(
       @RequestParam String name, @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Address old = find(name).map(Entry::address).orElse(null);
           Address typed = typed(form, old);
@@ -76,17 +81,18 @@ final class DatabasePages {
 
   @PostMapping("/test")
   ModelAndView test(@RequestParam String database) {
-    return Pages.attempt(() -> answers(database, site.databases().test(database)), this::list);
+    return PageAnswers.attempt(
+        () -> answers(database, site.databases().test(database)), this::list);
   }
 
   @PostMapping("/remove")
   ModelAndView remove(@RequestParam String database, @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           InUse.requireConfirmed(
               form, "Remove", database, new Dependents(site).ofDatabase(database));
           site.databases().remove(database);
-          return Pages.go(
+          return PageAnswers.go(
               "databases", "Removed \"" + database + "\". Its tables are as they were.");
         },
         this::list);
@@ -98,15 +104,15 @@ final class DatabasePages {
     try {
       saved = answers(name, site.databases().test(address, form.containsKey("create")));
     } catch (Failure | DataAccessException e) {
-      String fault = Faults.explain(e).problem();
+      String fault = FailureText.explain(e).problem();
       if (!form.containsKey("untested")) {
         throw Failure.wrong("Nothing was saved. " + fault);
       }
       saved =
-          Pages.go("databases")
+          PageAnswers.go("databases")
               .addObject(Page.ERROR, "\"" + name + "\" is stored, but does not work. " + fault);
     }
-    new Edits(site).put(name, address);
+    new DocumentEdits(site).put(name, address);
     return saved;
   }
 
@@ -117,12 +123,12 @@ final class DatabasePages {
     String kept = old == null || form.containsKey("clear") ? null : old.password();
     return new Address(
         url.isEmpty() && old != null ? old.url() : url,
-        Pages.filled(form.getOrDefault("user", "")),
+        PageAnswers.filled(form.getOrDefault("user", "")),
         password.isEmpty() ? kept : password);
   }
 
   private static ModelAndView answers(String name, String answer) {
-    return Pages.go("databases", "\"" + name + "\" answers: " + answer + ".");
+    return PageAnswers.go("databases", "\"" + name + "\" answers: " + answer + ".");
   }
 
   private Optional<Entry> find(String name) {
@@ -132,7 +138,7 @@ final class DatabasePages {
   }
 
   private ModelAndView show(String template) {
-    return Pages.show(template).addObject("drivers", site.home().drivers().toString());
+    return PageAnswers.show(template).addObject("drivers", site.home().drivers().toString());
   }
 
   private static Revision revision(@Nullable Address address) {

@@ -2,9 +2,10 @@ package rds.web.admin;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import rds.site.Document;
-import rds.site.Document.Kind;
-import rds.site.Words;
+import rds.report.Words;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.web.admin.page.Revision;
 
 /**
  * What an editor shows.

@@ -12,16 +12,20 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
+import rds.report.Words;
 import rds.site.Dependents;
-import rds.site.Document;
-import rds.site.Document.Kind;
-import rds.site.Documents;
-import rds.site.Edits;
-import rds.site.Schedule;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.Standing;
-import rds.site.Words;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.Documents;
+import rds.site.tasks.Schedule;
 import rds.task.TaskMistake;
+import rds.web.admin.page.InUse;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
+import rds.web.admin.page.Revision;
 
 /** What the pages of both kinds of task and of contents share. An id is a number, or "new". */
 abstract class Editor {
@@ -40,7 +44,7 @@ abstract class Editor {
   }
 
   private @Nullable Schedule schedule(Document stored) {
-    return site.timetable().of(stored.id()).map(Standing::schedule).orElse(null);
+    return site.timetable().of(stored.id()).map(TaskStatus::schedule).orElse(null);
   }
 
   @GetMapping("/{id}")
@@ -48,7 +52,7 @@ abstract class Editor {
     if (id.equals("new")) {
       return page(editing(null, "", "", true, true));
     }
-    Document stored = Pages.found(find(id));
+    Document stored = PageAnswers.found(find(id));
     Optional<Document.Version> earlier =
         site.documents().versions(stored).stream()
             .filter(each -> version != null && each.id() == version)
@@ -92,7 +96,7 @@ abstract class Editor {
     if (old == null && !id.equals("new")) {
       form.putIfAbsent(Revision.FIELD, "of what was removed");
     }
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Documents.Edit edit =
               new Documents.Edit(typed.name(), typed.xml(), schedule(form), typed.enabled());
@@ -105,8 +109,8 @@ abstract class Editor {
           if (old != null && !old.name().equalsIgnoreCase(typed.name().strip())) {
             InUse.requireConfirmed(form, "Rename", old.name(), new Dependents(site).of(old));
           }
-          Document saved = new Edits(site).save(kind, old, edit, admin.getName());
-          return Pages.go(Editing.path(saved), "Saved.").addObject("saved", true);
+          Document saved = new DocumentEdits(site).save(kind, old, edit, admin.getName());
+          return PageAnswers.go(Editing.path(saved), "Saved.").addObject("saved", true);
         },
         () -> page(typed));
   }
@@ -114,12 +118,12 @@ abstract class Editor {
   @PostMapping("/{id}/remove")
   ModelAndView remove(@PathVariable long id, @RequestParam Map<String, String> form) {
     Document document = document(id);
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           InUse.requireConfirmed(
               form, "Remove", document.name(), new Dependents(site).of(document));
           site.documents().remove(document);
-          return Pages.go(Editing.section(kind), "Removed \"" + document.name() + "\".");
+          return PageAnswers.go(Editing.section(kind), "Removed \"" + document.name() + "\".");
         },
         () -> open(Long.toString(id), null));
   }
@@ -147,7 +151,7 @@ abstract class Editor {
   }
 
   Document document(long id) {
-    return Pages.found(site.documents().find(kind, id));
+    return PageAnswers.found(site.documents().find(kind, id));
   }
 
   private Optional<Document> find(String id) {

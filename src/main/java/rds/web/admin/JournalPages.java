@@ -16,12 +16,13 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
+import rds.protocol.Compression;
 import rds.respond.Responder;
-import rds.site.Document;
-import rds.site.Errand;
 import rds.site.Export;
 import rds.site.Site;
-import rds.stream.Compression;
+import rds.site.runs.PendingRun;
+import rds.site.tasks.Document;
+import rds.web.admin.page.PageAnswers;
 
 /** Undo, replay and export. */
 @Controller
@@ -37,26 +38,26 @@ final class JournalPages {
 
   @PostMapping("/runs/{id}/undo")
   ModelAndView undo(@PathVariable long id, Principal admin) {
-    return Pages.go("runs/" + site.runner().start(site.recovery().undo(id, admin.getName())));
+    return PageAnswers.go("runs/" + site.runner().start(site.recovery().undo(id, admin.getName())));
   }
 
   @GetMapping("/replay")
   ModelAndView replayForm() {
-    return Pages.show("replay");
+    return PageAnswers.show("replay");
   }
 
   @PostMapping("/replay")
   ModelAndView replay(
       @RequestParam String since, @RequestParam(defaultValue = "") String skip, Principal admin) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Set<Long> skipped =
               Stream.of(skip.split("[\\s,]+", -1))
                   .filter(word -> !word.isEmpty())
                   .map(JournalPages::run)
                   .collect(Collectors.toSet());
-          Errand errand = site.recovery().replay(run(since.strip()), skipped, admin.getName());
-          return Pages.go("runs/" + site.runner().start(errand));
+          PendingRun errand = site.recovery().replay(run(since.strip()), skipped, admin.getName());
+          return PageAnswers.go("runs/" + site.runner().start(errand));
         },
         this::replayForm);
   }
@@ -64,7 +65,7 @@ final class JournalPages {
   /** A POST, since the task may have a {@code RunSQL}. */
   @PostMapping("/responses/{id}/export")
   void export(@PathVariable long id, HttpServletResponse response) {
-    Document task = Pages.found(site.documents().find(Document.Kind.RESPONSE, id));
+    Document task = PageAnswers.found(site.documents().find(Document.Kind.RESPONSE, id));
     String file = task.name().replaceAll("[^\\w-]+", "_") + ".xml.gz";
     Failure failure =
         new Export(task, null, Map.of())

@@ -9,11 +9,12 @@ import java.util.Map;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.servlet.ModelAndView;
-import rds.site.Document;
 import rds.site.Health;
-import rds.site.Runs;
 import rds.site.Site;
-import rds.site.Standing;
+import rds.site.runs.RunHistory;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Document;
+import rds.web.admin.page.PageAnswers;
 
 /** Is the site healthy, what failed, and what comes next? */
 @Controller
@@ -28,28 +29,28 @@ final class Overview {
 
   @GetMapping("/admin/")
   ModelAndView show() {
-    List<Standing> tasks = site.timetable().all();
+    List<TaskStatus> tasks = site.timetable().all();
     Map<Long, String> responses = new HashMap<>();
     site.documents()
         .list(Document.Kind.RESPONSE)
         .forEach(task -> responses.put(task.id(), task.name()));
     List<Health.Check> troubles = new Health(site).troubles();
     if (tasks.isEmpty() && responses.isEmpty() && troubles.isEmpty()) {
-      return Pages.show("guide");
+      return PageAnswers.show("guide");
     }
-    List<Standing> coming =
+    List<TaskStatus> coming =
         tasks.stream()
             .filter(task -> task.due() != null)
             .sorted(Comparator.comparing(task -> requireNonNull(task.due())))
             .limit(SHOWN)
             .toList();
-    return Pages.show("overview")
+    return PageAnswers.show("overview")
         .addObject("tasks", tasks)
         .addObject("troubled", troubles)
         .addObject("edited", site.timetable().editedSinceFailing())
         .addObject("coming", coming)
         .addObject("responses", responses)
         .addObject("fetches", site.grants().fetches().stream().limit(SHOWN).toList())
-        .addObject("runs", site.runs().list(new Runs.Filter(null, null, null, SHOWN)));
+        .addObject("runs", site.runs().list(new RunHistory.Filter(null, null, null, SHOWN)));
   }
 }

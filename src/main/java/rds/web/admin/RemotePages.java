@@ -17,9 +17,13 @@ import rds.remote.Credential;
 import rds.remote.Remote;
 import rds.site.Dependents;
 import rds.site.Dependents.Dependent;
-import rds.site.Edits;
+import rds.site.DocumentEdits;
 import rds.site.Site;
-import rds.site.SiteRemotes;
+import rds.site.databases.SiteRemotes;
+import rds.web.admin.page.InUse;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.PageAnswers;
+import rds.web.admin.page.Revision;
 
 /** Remotes. A secret goes in, and never comes back. */
 @Controller
@@ -33,7 +37,7 @@ final class RemotePages {
 
   @GetMapping
   ModelAndView list() {
-    return Pages.show("remotes")
+    return PageAnswers.show("remotes")
         .addObject(
             "remotes",
             Listing.of(
@@ -44,7 +48,7 @@ final class RemotePages {
   /** For a prefix that is already stored, whatever is left blank stays. */
   @PostMapping
   ModelAndView add(@RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Remote typed = typed(form, null);
           Remote old = site.remotes().find(typed.prefix().toString()).orElse(null);
@@ -57,13 +61,15 @@ final class RemotePages {
   @GetMapping("/edit")
   ModelAndView edit(@RequestParam String remote) {
     Remote stored = site.remotes().find(remote).orElse(null);
-    return Pages.show("remote").addObject("stored", stored).addObject("revision", revision(stored));
+    return PageAnswers.show("remote")
+        .addObject("stored", stored)
+        .addObject("revision", revision(stored));
   }
 
   @PostMapping("/edit")
   synchronized ModelAndView edit(
       @RequestParam String remote, @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Remote old = site.remotes().find(remote).orElse(null);
           Remote typed =
@@ -83,19 +89,19 @@ final class RemotePages {
 
   @PostMapping("/remove")
   ModelAndView remove(@RequestParam String remote, @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Remote stored = site.remotes().named(remote);
           InUse.requireConfirmed(form, "Remove", remote, new Dependents(site).ofRemote(stored));
           site.remotes().remove(stored);
-          return Pages.go("remotes", "Removed " + remote + ".");
+          return PageAnswers.go("remotes", "Removed " + remote + ".");
         },
         this::list);
   }
 
   private ModelAndView save(@Nullable Remote old, Remote remote, Map<String, String> form) {
-    new Edits(site).save(old, remote, form.containsKey("plainHttp"));
-    return Pages.go("remotes", "Stored the remote " + remote.prefix() + ".");
+    new DocumentEdits(site).save(old, remote, form.containsKey("plainHttp"));
+    return PageAnswers.go("remotes", "Stored the remote " + remote.prefix() + ".");
   }
 
   /** With no secret typed, it has the secret of {@code kept}. */
@@ -109,11 +115,11 @@ final class RemotePages {
     }
     return new Remote(
         SiteRemotes.prefix(form.getOrDefault("prefix", "")),
-        Pages.filled(form.getOrDefault("name", "")),
+        PageAnswers.filled(form.getOrDefault("name", "")),
         secret.isEmpty()
             ? null
             : SiteRemotes.credential(form.getOrDefault("scheme", "Bearer"), label, secret),
-        Pages.filled(form.getOrDefault("ca", "")));
+        PageAnswers.filled(form.getOrDefault("ca", "")));
   }
 
   private static Revision revision(@Nullable Remote remote) {

@@ -11,15 +11,18 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.request.RunOptions;
 import rds.request.RunOptions.Mode;
-import rds.site.Document;
-import rds.site.Order;
-import rds.site.Run;
-import rds.site.Runs;
-import rds.site.Schedule;
 import rds.site.Site;
-import rds.site.Standing;
-import rds.task.Send;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.runs.RunRequest;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Document;
+import rds.site.tasks.Schedule;
+import rds.task.SendStep;
 import rds.task.TaskXml;
+import rds.web.admin.page.Chart;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.PageAnswers;
 
 /** Request tasks: their list, editor, schedule and buttons. */
 @Controller
@@ -31,21 +34,21 @@ final class RequestPages extends Editor {
 
   @GetMapping
   ModelAndView list() {
-    return Pages.show("requests")
-        .addObject("tasks", Listing.of(site.timetable().all(), Standing::name));
+    return PageAnswers.show("requests")
+        .addObject("tasks", Listing.of(site.timetable().all(), TaskStatus::name));
   }
 
   @Override
   ModelAndView page(Editing editing) {
-    ModelAndView page = Pages.show("request").addObject("editing", editing);
+    ModelAndView page = PageAnswers.show("request").addObject("editing", editing);
     Document stored = editing.stored();
     if (stored != null) {
-      Standing task = Pages.found(site.timetable().of(stored.id()));
+      TaskStatus task = PageAnswers.found(site.timetable().of(stored.id()));
       page.addObject("task", task)
           .addObject("edited", site.timetable().editedSinceFailing().contains(task.id()))
           .addObject("pace", pace(stored, task))
           .addObject(
-              "runs", site.runs().list(new Runs.Filter(stored.id(), null, null, Chart.RUNS)));
+              "runs", site.runs().list(new RunHistory.Filter(stored.id(), null, null, Chart.RUNS)));
     }
     return page;
   }
@@ -66,10 +69,10 @@ final class RequestPages extends Editor {
       @PathVariable long id,
       @RequestParam(defaultValue = "false") boolean allowDeletes,
       Principal admin) {
-    Run running = Pages.found(site.timetable().of(id)).running();
+    RunRecord running = PageAnswers.found(site.timetable().of(id)).running();
     return running == null
         ? start(id, new RunOptions(Mode.APPLY, null, allowDeletes), admin)
-        : Pages.go("runs/" + running.id());
+        : PageAnswers.go("runs/" + running.id());
   }
 
   @PostMapping("/{id}/verify")
@@ -82,21 +85,21 @@ final class RequestPages extends Editor {
   ModelAndView preview(
       @PathVariable String id, @RequestParam Map<String, String> form, Principal admin) {
     Editing typed = typed(id, form);
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           typed.kind().check(typed.xml());
           Long task = typed.stored() == null ? null : typed.stored().id();
           RunOptions dry = new RunOptions(Mode.DRY_RUN, null, false);
           long run =
               site.runner()
-                  .start(new Order(task, typed.title(), typed.xml(), dry, admin.getName()));
-          return page(typed).addObject("preview", Pages.found(site.runs().detail(run)));
+                  .start(new RunRequest(task, typed.title(), typed.xml(), dry, admin.getName()));
+          return page(typed).addObject("preview", PageAnswers.found(site.runs().detail(run)));
         },
         () -> page(typed));
   }
 
   /** How the task really runs, which for a live one depends on its last run. */
-  private String pace(Document stored, Standing task) {
+  private String pace(Document stored, TaskStatus task) {
     if (!task.enabled()) {
       return "It is disabled, so it runs only on demand.";
     } else if (!(task.schedule() instanceof Schedule.Live)) {
@@ -108,13 +111,13 @@ final class RequestPages extends Editor {
     } else if (!site.timetable().isPolled(task.id())) {
       return "It runs live: its source tells it of each change.";
     }
-    return TaskXml.request(stored.xml()).steps().stream().anyMatch(Send.class::isInstance)
+    return TaskXml.request(stored.xml()).steps().stream().anyMatch(SendStep.class::isInstance)
         ? "It runs every minute, and not live, since a <SendTable> is not told when its rows change."
         : "It runs every minute, and not live, since its source cannot tell of changes. That takes an RDS site whose response task has <Track> or <ChangedAt>.";
   }
 
   private ModelAndView start(long id, RunOptions options, Principal admin) {
-    Order order = Order.of(document(id), options, admin.getName());
-    return Pages.go("runs/" + site.runner().start(order));
+    RunRequest order = RunRequest.of(document(id), options, admin.getName());
+    return PageAnswers.go("runs/" + site.runner().start(order));
   }
 }

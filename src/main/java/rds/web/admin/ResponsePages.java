@@ -15,14 +15,17 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.respond.Preview;
 import rds.respond.Responder;
-import rds.site.Document;
 import rds.site.Drafts;
-import rds.site.Grants;
 import rds.site.Site;
+import rds.site.access.Grants;
+import rds.site.tasks.Document;
 import rds.task.ResponseTask;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 import rds.web.ResponderServlet;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
 
 /** Response tasks: their list, editor and preview, who may read them, and how. */
 @Controller
@@ -42,7 +45,7 @@ final class ResponsePages extends Editor {
     List<Document> all = site.documents().list(Document.Kind.RESPONSE);
     Map<Long, Grants.Fetch> last = new HashMap<>();
     site.grants().fetches().forEach(fetch -> last.putIfAbsent(fetch.task(), fetch));
-    return Pages.show("responses")
+    return PageAnswers.show("responses")
         .addObject("tasks", Listing.of(all, Document::name))
         .addObject(
             "grants",
@@ -52,7 +55,7 @@ final class ResponsePages extends Editor {
 
   @Override
   ModelAndView page(Editing editing) {
-    ModelAndView page = Pages.show("response").addObject("editing", editing);
+    ModelAndView page = PageAnswers.show("response").addObject("editing", editing);
     try {
       ResponseTask parsed = TaskXml.response(editing.xml());
       page.addObject("parameters", parsed.parameters())
@@ -83,8 +86,8 @@ final class ResponsePages extends Editor {
             query.put(field.substring("parameter.".length()), value);
           }
         });
-    String account = Pages.filled(form.getOrDefault("account", ""));
-    return Pages.attempt(
+    String account = PageAnswers.filled(form.getOrDefault("account", ""));
+    return PageAnswers.attempt(
         () -> {
           List<String> effects = new ArrayList<>();
           List<Preview> rows =
@@ -102,13 +105,13 @@ final class ResponsePages extends Editor {
       @RequestParam String grantee,
       @RequestParam(defaultValue = "false") boolean write) {
     Document task = document(id);
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           String token = site.grants().knows(grantee) ? null : site.accounts().add(grantee, false);
           site.grants().grant(task, grantee, write);
           return token == null
-              ? Pages.go("responses/" + id, "Granted to " + grantee + ".")
-              : Pages.go(
+              ? PageAnswers.go("responses/" + id, "Granted to " + grantee + ".")
+              : PageAnswers.go(
                       "responses/" + id + "/connect",
                       "Added the account \"" + grantee + "\", and granted it this task.")
                   .addObject(Page.SECRET, token);
@@ -119,27 +122,27 @@ final class ResponsePages extends Editor {
   @PostMapping("/{id}/revoke")
   ModelAndView revoke(@PathVariable long id, @RequestParam String grantee) {
     site.grants().revoke(document(id), grantee, false);
-    return Pages.go("responses/" + id, "Revoked from " + grantee + ".");
+    return PageAnswers.go("responses/" + id, "Revoked from " + grantee + ".");
   }
 
   @PostMapping("/{id}/read-only")
   ModelAndView readOnly(@PathVariable long id, @RequestParam String grantee) {
     site.grants().revoke(document(id), grantee, true);
-    return Pages.go("responses/" + id, grantee + " may no longer write.");
+    return PageAnswers.go("responses/" + id, grantee + " may no longer write.");
   }
 
   /** All that the other site needs. It has its own page, since it asks the database for columns. */
   @GetMapping("/{id}/connect")
   ModelAndView connect(@PathVariable long id) {
     Document task = document(id);
-    return Pages.show("connect")
+    return PageAnswers.show("connect")
         .addObject("task", task)
         .addObject("grants", site.grants().of(task))
-        .addObject("prefix", Pages.siteUrl() + ResponderServlet.PATH)
+        .addObject("prefix", PageAnswers.siteUrl() + ResponderServlet.PATH)
         .addObject("request", new Drafts(site).counterpart(task, url(task), responder));
   }
 
   private String url(Document task) {
-    return Pages.siteUrl() + ResponderServlet.PATH + "?task=" + Page.escaped(task.name());
+    return PageAnswers.siteUrl() + ResponderServlet.PATH + "?task=" + Page.escaped(task.name());
   }
 }

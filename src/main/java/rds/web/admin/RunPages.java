@@ -13,14 +13,18 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
-import rds.journal.Differences;
-import rds.merge.RowNote;
-import rds.site.Run;
-import rds.site.RunDetail;
-import rds.site.RunRows;
-import rds.site.Runs;
+import rds.journal.RowChanges;
+import rds.merge.outcome.RowNote;
+import rds.report.RunRows;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.Words;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.web.admin.page.Chart;
+import rds.web.admin.page.Csv;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.PageAnswers;
 
 /** The history, and one run with its rows, live while it lasts. */
 @Controller
@@ -40,12 +44,13 @@ final class RunPages {
   }
 
   @GetMapping
-  ModelAndView list(@RequestParam @Nullable Long task, @RequestParam Run.@Nullable Status status) {
+  ModelAndView list(
+      @RequestParam @Nullable Long task, @RequestParam RunRecord.@Nullable Status status) {
     long skip = Listing.skip();
-    Runs.Filter filter = new Runs.Filter(task, status, skip, Listing.SIZE);
-    List<Run> runs = site.runs().list(filter);
+    RunHistory.Filter filter = new RunHistory.Filter(task, status, skip, Listing.SIZE);
+    List<RunRecord> runs = site.runs().list(filter);
     long total = site.runs().count(filter);
-    return Pages.show("runs")
+    return PageAnswers.show("runs")
         .addObject("tasks", site.timetable().all())
         .addObject("runs", new Listing<>(runs, skip, total, total))
         .addObject("charts", task == null ? List.of() : Chart.of(runs));
@@ -56,7 +61,7 @@ final class RunPages {
       @PathVariable long id,
       @RequestParam @Nullable String table,
       @RequestParam RowNote.@Nullable Kind kind) {
-    RunDetail detail = Pages.found(site.runs().detail(id));
+    RunDetail detail = PageAnswers.found(site.runs().detail(id));
     RunRows all = new RunRows(site, detail);
     Choice choice = new Choice(table, kind);
     Listing.Builder<RunRows.Item> rows = new Listing.Builder<>();
@@ -73,7 +78,7 @@ final class RunPages {
             .filter(group -> choice.takes(group.table(), group.kind()))
             .mapToLong(RunRows.Group::kept)
             .sum();
-    return Pages.show("run")
+    return PageAnswers.show("run")
         .addObject("detail", detail)
         .addObject("journalled", all.isJournalled())
         .addObject("groups", groups)
@@ -88,7 +93,7 @@ final class RunPages {
       @RequestParam RowNote.@Nullable Kind kind,
       HttpServletResponse response)
       throws IOException {
-    RunDetail detail = Pages.found(site.runs().detail(id));
+    RunDetail detail = PageAnswers.found(site.runs().detail(id));
     Choice choice = new Choice(table, kind);
     Listing.Builder<RunRows.Item> searched = new Listing.Builder<>();
     response.setContentType("text/csv;charset=UTF-8");
@@ -109,14 +114,14 @@ final class RunPages {
   @PostMapping("/{id}/cancel")
   ModelAndView cancel(@PathVariable long id, Principal admin) {
     site.runs().cancel(id, admin.getName());
-    return Pages.go("runs/" + id);
+    return PageAnswers.go("runs/" + id);
   }
 
   private static void write(RunRows.Item row, String fate, PrintWriter out) {
     if (row.cells().isEmpty()) {
       out.write(Csv.line(row.table(), fate, row.key(), row.detail(), null, null, null));
     }
-    for (Differences.Cell cell : row.cells()) {
+    for (RowChanges.Cell cell : row.cells()) {
       out.write(
           Csv.line(row.table(), fate, row.key(), null, cell.column(), cell.before(), cell.after()));
     }

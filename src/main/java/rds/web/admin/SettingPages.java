@@ -10,9 +10,12 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
-import rds.site.Setting;
 import rds.site.Site;
 import rds.site.WebhookSender;
+import rds.site.store.Setting;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
+import rds.web.admin.page.Revision;
 
 /** The site's settings. Each has its own form, but for the two of TLS, which go together. */
 @Controller
@@ -30,7 +33,7 @@ final class SettingPages {
   ModelAndView list() {
     Map<Setting, String> shown = new EnumMap<>(Setting.class);
     Stream.of(Setting.values()).forEach(each -> shown.put(each, site.settings().shown(each)));
-    return Pages.show("settings")
+    return PageAnswers.show("settings")
         .addObject("settings", shown)
         .addObject("tls", storedTls())
         .addObject("delivery", webhook.last().orElse(null));
@@ -40,7 +43,7 @@ final class SettingPages {
   @PostMapping
   ModelAndView set(@RequestParam String name, @RequestParam Map<String, String> form) {
     String value = form.getOrDefault("value", "").strip();
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           Setting setting = Setting.named(name);
           if (setting.isTls()) {
@@ -52,11 +55,11 @@ final class SettingPages {
           if (!value.isEmpty()) {
             site.settings().set(setting, value);
           } else if (setting.secret()) {
-            return Pages.go("settings", "Nothing was typed, so " + name + " stays as it is.");
+            return PageAnswers.go("settings", "Nothing was typed, so " + name + " stays as it is.");
           } else {
             site.settings().unset(setting);
           }
-          return Pages.go("settings", setting.changed());
+          return PageAnswers.go("settings", setting.changed());
         },
         this::list);
   }
@@ -66,21 +69,21 @@ final class SettingPages {
       @RequestParam String certificate,
       @RequestParam String key,
       @RequestParam Map<String, String> form) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           storedTls().requireSeen(form, "setting", tls(certificate, key));
           site.settings().setTls(certificate.strip(), key.strip());
-          return Pages.go("settings", "Changed TLS, from the site's next start.");
+          return PageAnswers.go("settings", "Changed TLS, from the site's next start.");
         },
         this::list);
   }
 
   @PostMapping("/webhook/test")
   ModelAndView testWebhook() {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           WebhookSender.Delivery delivery = webhook.test();
-          return Pages.go("settings")
+          return PageAnswers.go("settings")
               .addObject(delivery.accepted() ? Page.NOTICE : Page.ERROR, delivery.words());
         },
         this::list);
@@ -89,7 +92,7 @@ final class SettingPages {
   @PostMapping("/webhook/remove")
   ModelAndView removeWebhook() {
     site.settings().unset(Setting.WEBHOOK);
-    return Pages.go("settings", "Removed the webhook.");
+    return PageAnswers.go("settings", "Removed the webhook.");
   }
 
   private Revision storedTls() {

@@ -4,6 +4,7 @@ import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.servlet.ModelAndView;
 import rds.site.Site;
+import rds.web.admin.page.PageAnswers;
 
 /** The shared schemas, and each node's lag. */
 @Controller
@@ -16,6 +17,6 @@ final class SharedPages {
 
   @GetMapping("/admin/shared")
   ModelAndView list() {
-    return Pages.show("shared").addObject("schemas", site.shared().status());
+    return PageAnswers.show("shared").addObject("schemas", site.shared().status());
   }
 }

@@ -14,16 +14,18 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Progress;
+import rds.report.Words;
 import rds.respond.Preview;
 import rds.site.Dependents;
-import rds.site.Schedule;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.site.Standing;
-import rds.site.Words;
+import rds.site.databases.SiteDatabases;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Schedule;
 import rds.value.Column;
 import rds.value.Row;
-import rds.view.Console;
+import rds.view.SqlConsole;
+import rds.web.admin.page.InUse;
+import rds.web.admin.page.PageAnswers;
 
 /** SQL statements about remote tables, and the views and indexes that they have made. */
 @Controller
@@ -33,7 +35,7 @@ final class SqlPages {
 
   private final Site site;
 
-  private record Results(List<String> said, List<Preview> tables) implements Console.Output {
+  private record Results(List<String> said, List<Preview> tables) implements SqlConsole.Output {
     @Override
     public void say(String outcome) {
       said.add(outcome);
@@ -59,14 +61,15 @@ final class SqlPages {
 
   @GetMapping
   ModelAndView show() {
-    return Pages.show("sql")
+    return PageAnswers.show("sql")
         .addObject(
             "databases", site.databases().list().stream().map(SiteDatabases.Entry::name).toList())
         .addObject("views", site.sqlObjects().views())
         .addObject("indexes", site.sqlObjects().indexes())
         .addObject(
             "tasks",
-            site.timetable().all().stream().collect(Collectors.toMap(Standing::id, task -> task)));
+            site.timetable().all().stream()
+                .collect(Collectors.toMap(TaskStatus::id, task -> task)));
   }
 
   @PostMapping
@@ -76,12 +79,12 @@ final class SqlPages {
       @RequestParam(defaultValue = "1") String minutes,
       Principal admin) {
     Results results = new Results(new ArrayList<>(), new ArrayList<>());
-    return Pages.attempt(
+    return PageAnswers.attempt(
             () -> {
-              Console.Choices choices =
-                  new Console.Choices(
+              SqlConsole.Choices choices =
+                  new SqlConsole.Choices(
                       database, Schedule.every(minutes), SHOWN_ROWS, admin.getName());
-              new Console(site, choices, results, new Progress()).run(sql);
+              new SqlConsole(site, choices, results, new Progress()).run(sql);
               return show();
             },
             this::show)
@@ -92,7 +95,7 @@ final class SqlPages {
   @PostMapping("/drop")
   ModelAndView drop(
       @RequestParam String view, @RequestParam Map<String, String> form, Principal admin) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           InUse.requireConfirmed(form, "Drop", view, new Dependents(site).ofView(view));
           String sql = "DROP VIEW \"" + view.replace("\"", "\"\"") + "\"";

@@ -9,7 +9,8 @@ import org.springframework.web.servlet.ModelAndView;
 import rds.feed.propose.Proposal;
 import rds.site.Drafts;
 import rds.site.Site;
-import rds.site.SiteDatabases;
+import rds.site.databases.SiteDatabases;
+import rds.web.admin.page.PageAnswers;
 
 /** Writes a first task for the user, and opens it in its editor. */
 @Controller
@@ -27,7 +28,7 @@ final class StartPages {
 
   @GetMapping("/url")
   ModelAndView url() {
-    return Pages.show("url")
+    return PageAnswers.show("url")
         .addObject(
             "databases", site.databases().list().stream().map(SiteDatabases.Entry::name).toList());
   }
@@ -37,7 +38,7 @@ final class StartPages {
       @RequestParam String url,
       @RequestParam(defaultValue = SiteDatabases.DEFAULT) String database,
       @RequestParam(defaultValue = "false") boolean deleteMissing) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> editor("", new Drafts(site).fromFeed(database, url, deleteMissing)), this::url);
   }
 
@@ -48,7 +49,7 @@ final class StartPages {
 
   @GetMapping("/fill")
   ModelAndView fill(@RequestParam String database, @RequestParam String table) {
-    return Pages.show("fill").addObject("database", database).addObject("table", table);
+    return PageAnswers.show("fill").addObject("database", database).addObject("table", table);
   }
 
   @PostMapping("/fill")
@@ -57,7 +58,7 @@ final class StartPages {
       @RequestParam String table,
       @RequestParam String url,
       @RequestParam(defaultValue = "false") boolean deleteMissing) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> editor(table, new Drafts(site).filling(database, table, url, deleteMissing)),
         () -> fill(database, table));
   }

@@ -15,19 +15,22 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
-import rds.database.Pick;
+import rds.capture.triggers.Tracking;
 import rds.database.Query;
+import rds.database.ResultColumn;
 import rds.database.Session;
-import rds.database.Table;
-import rds.database.TableColumn;
 import rds.database.TableNames;
-import rds.site.Faults;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.report.Words;
 import rds.site.Site;
-import rds.site.SiteDatabases;
-import rds.site.Words;
-import rds.source.Tables;
-import rds.track.Tracking;
+import rds.site.databases.SiteDatabases;
+import rds.site.store.FailureText;
+import rds.source.TableLookup;
 import rds.value.Column;
+import rds.web.admin.page.Listing;
+import rds.web.admin.page.Page;
+import rds.web.admin.page.PageAnswers;
 
 /** A database's tables, the rows in them, and the buttons that track them. */
 @Controller
@@ -44,10 +47,10 @@ final class TablePages {
   ModelAndView tables(@RequestParam(defaultValue = SiteDatabases.DEFAULT) String database) {
     Supplier<ModelAndView> empty =
         () ->
-            Pages.show("tables")
+            PageAnswers.show("tables")
                 .addObject("databases", site.databases().list())
                 .addObject("database", database);
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () -> {
           ModelAndView page =
               empty.get().addObject("tables", Listing.of(in(database, TableNames::all), n -> n));
@@ -55,7 +58,7 @@ final class TablePages {
             return page.addObject("tracked", in(database, each -> new Tracking(each).list()));
           } catch (Failure | DataAccessException e) {
             // A login that may only read the application's tables can still serve them.
-            return page.addObject("untrackable", Faults.explain(e).problem());
+            return page.addObject("untrackable", FailureText.explain(e).problem());
           }
         },
         empty);
@@ -63,9 +66,11 @@ final class TablePages {
 
   @GetMapping("/rows")
   ModelAndView rows(@RequestParam String database, @RequestParam String table) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () ->
-            in(database, session -> rows(session, Tables.require(session, table, Failure::wrong)))
+            in(
+                    database,
+                    session -> rows(session, TableLookup.require(session, table, Failure::wrong)))
                 .addObject("database", database)
                 .addObject("table", table),
         () -> tables(database));
@@ -107,23 +112,23 @@ final class TablePages {
     int most = rows.search.isEmpty() ? (int) Math.min(rows.skip + Listing.SIZE, 1 << 30) : 0;
     session.scan(
         Query.of(sql).limited(most),
-        Pick.first(columns.stream().map(Column::type).toList()),
+        ResultColumn.first(columns.stream().map(Column::type).toList()),
         row ->
             rows.offer(
                 IntStream.of(searched)
                     .mapToObj(i -> columns.get(i).name() + "=" + row.text(i))
                     .collect(joining(", ")),
                 row::texts));
-    return Pages.show("rows")
+    return PageAnswers.show("rows")
         .addObject("columns", columns)
         .addObject("keyed", !key.isEmpty())
         .addObject("rows", rows.build(session.count("SELECT COUNT(*) FROM " + table.sql())));
   }
 
   private ModelAndView change(String database, Function<Tracking, String> work) {
-    return Pages.attempt(
+    return PageAnswers.attempt(
         () ->
-            Pages.go(
+            PageAnswers.go(
                 "databases/tables?database=" + Page.escaped(database),
                 in(database, session -> work.apply(new Tracking(session)))),
         () -> tables(database));

@@ -10,8 +10,8 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import rds.merge.Outcome;
-import rds.task.Pull;
+import rds.merge.outcome.Outcome;
+import rds.task.PullStep;
 import rds.testing.Engine;
 import rds.testing.Link;
 
@@ -89,7 +89,7 @@ class ProposalPropertyTest {
     assertThat(proposals.run(task).steps()).as(story).map(Outcome::changed).containsOnly(0L);
 
     Map<String, Integer> cells = new HashMap<>();
-    for (Pull step : Proposals.steps(task)) {
+    for (PullStep step : Proposals.steps(task)) {
       String table =
           (link.target.engine() == Engine.MARIADB ? "`%s`" : "\"%s\"").formatted(step.name());
       for (String row : link.target.rows("SELECT * FROM " + table)) {

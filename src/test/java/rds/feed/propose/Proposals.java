@@ -3,18 +3,18 @@ package rds.feed.propose;
 import java.util.List;
 import java.util.Optional;
 import rds.Progress;
-import rds.remote.Client;
+import rds.remote.RemoteClient;
 import rds.request.Report;
 import rds.request.Requester;
 import rds.request.RunOptions;
-import rds.task.Pull;
+import rds.task.PullStep;
 import rds.task.TaskXml;
 import rds.testing.Link;
 
 /** Proposes tasks for a link's target, and runs them there. */
 record Proposals(Link link) {
   Proposal at(String url, boolean deleteMissing) {
-    try (Client client = new Client(List::of, link.scratch)) {
+    try (RemoteClient client = new RemoteClient(List::of, link.scratch)) {
       return new Proposer(client, link.scratch)
           .propose(url, new TaskDraft("default", any -> false, deleteMissing));
     }
@@ -36,7 +36,7 @@ record Proposals(Link link) {
     }
   }
 
-  static List<Pull> steps(String task) {
-    return TaskXml.request(task).steps().stream().map(Pull.class::cast).toList();
+  static List<PullStep> steps(String task) {
+    return TaskXml.request(task).steps().stream().map(PullStep.class::cast).toList();
   }
 }

@@ -33,10 +33,14 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.util.HtmlUtils;
-import rds.site.Document;
+import rds.site.tasks.Document;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;
+import rds.web.admin.page.ErrorPages;
+import rds.web.admin.page.Page;
+import rds.web.admin.signin.SignInPages;
+import rds.web.admin.signin.Throttle;
 
 class AdminTest {
   private static final String MARKUP = "<x-evil a=\"'\"></textarea></title>";
@@ -95,7 +99,7 @@ class AdminTest {
       for (var method : ReflectionUtils.getAllDeclaredMethods(type)) {
         RequestMapping inner =
             AnnotatedElementUtils.findMergedAnnotation(method, RequestMapping.class);
-        if (inner != null && type != Entrance.class && type != Problems.class) {
+        if (inner != null && type != SignInPages.class && type != ErrorPages.class) {
           String path = (outer == null ? "" : outer.value()[0]) + String.join("", inner.path());
           assertThat(path).startsWith("/admin/");
           routes.add(

@@ -6,8 +6,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
-import rds.site.Document;
-import rds.site.Standing;
+import rds.site.runs.TaskStatus;
+import rds.site.tasks.Document;
 import rds.testing.Browser;
 import rds.testing.TestSite;
 import rds.testing.Web;
@@ -54,7 +54,7 @@ abstract class BrowserSuite {
     return site.site().documents().named(Document.Kind.RESPONSE, name);
   }
 
-  Standing standing(String name) {
+  TaskStatus standing(String name) {
     return site.site().timetable().of(request(name).id()).orElseThrow();
   }
 

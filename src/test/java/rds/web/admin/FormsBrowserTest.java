@@ -17,11 +17,11 @@ import org.openqa.selenium.interactions.Actions;
 import rds.database.Address;
 import rds.remote.Credential;
 import rds.remote.Remote;
-import rds.site.Account;
-import rds.site.Document;
-import rds.site.Run;
-import rds.site.Runs;
-import rds.site.Setting;
+import rds.site.access.Account;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.store.Setting;
+import rds.site.tasks.Document;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;
@@ -55,9 +55,9 @@ class FormsBrowserTest extends BrowserSuite {
     browser.click("Run now");
     open(task);
     browser.confirm("Remove this request task");
-    assertThat(site.site().runs().list(new Runs.Filter(null, null, null, 1)))
-        .extracting(Run::name, Run::status)
-        .containsExactly(tuple("Slow", Run.Status.CANCELLED));
+    assertThat(site.site().runs().list(new RunHistory.Filter(null, null, null, 1)))
+        .extracting(RunRecord::name, RunRecord::status)
+        .containsExactly(tuple("Slow", RunRecord.Status.CANCELLED));
     rest.countDown();
     assertThat(site.column("SELECT Name FROM ccMembers WHERE Email = 'late@x'")).isEmpty();
   }

@@ -26,6 +26,7 @@ import rds.testing.TestDb;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;
+import rds.web.admin.page.Page;
 
 /** The pages with database servers, TLS, other people's logins and a proxy. */
 class IntegrationPagesTest {

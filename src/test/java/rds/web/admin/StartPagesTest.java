@@ -8,7 +8,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.web.util.HtmlUtils;
-import rds.site.Document;
+import rds.site.tasks.Document;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;

@@ -9,9 +9,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
-import rds.site.Run;
-import rds.site.Runs;
-import rds.site.Standing;
+import rds.site.runs.RunHistory;
+import rds.site.runs.RunRecord;
+import rds.site.runs.TaskStatus;
 import rds.testing.TestSite;
 import rds.testing.Web;
 
@@ -62,9 +62,9 @@ class StatusBrowserTest extends BrowserSuite {
     browser.paste(members(web.on("/mended", TestSite.stream("m@x=Mo")), ""));
     browser.click("Save");
     assertThat(browser.find("#standing").getText()).doesNotContain("404");
-    await().until(() -> standing("Mended").state() == Standing.State.OK);
+    await().until(() -> standing("Mended").state() == TaskStatus.State.OK);
 
-    Run run = standing("Mended").last();
+    RunRecord run = standing("Mended").last();
     site.ok("undo", Long.toString(run.id()));
     open("runs/" + run.id());
     assertThat(browser.text()).contains("was undone by run").doesNotContain("Done.", "Undo");
@@ -110,7 +110,11 @@ class StatusBrowserTest extends BrowserSuite {
             .replace("ccMembers", "many"));
     site.rds("run", "Many");
     long run =
-        site.site().runs().list(new Runs.Filter(request("Many").id(), null, null, 1)).get(0).id();
+        site.site()
+            .runs()
+            .list(new RunHistory.Filter(request("Many").id(), null, null, 1))
+            .get(0)
+            .id();
 
     open("runs/" + run);
     assertThat(browser.text()).contains("1 to 50 of 466 rows");

@@ -1,0 +1,132 @@
+package rds.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import com.dynatrace.hash4j.hashing.Hashing;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
+import rds.capture.column.ChangedAtColumn;
+import rds.capture.column.ColumnChanges;
+import rds.capture.triggers.ChangeLog;
+import rds.capture.triggers.ChangeLogState;
+import rds.capture.triggers.TriggerChanges;
+import rds.database.Session;
+import rds.database.SqlErrors;
+import rds.source.SourceQuery;
+import rds.task.ServeStep;
+
+/** Opens the change sources of response steps. One serves a whole site. */
+public final class ChangeSources {
+  private final SentKeys.Folder shown;
+
+  /** Keeps notes on which keys each query has shown, in the {@code scratch} folder. */
+  public ChangeSources(Path scratch) {
+    shown = new SentKeys.Folder(scratch.resolve("shown"));
+  }
+
+  /**
+   * Seals the logs that the steps read, before the snapshot in which the result opens them.
+   *
+   * @param caller tells apart those who must not learn of the keys that another was shown
+   */
+  public BiFunction<ServeStep, SourceQuery, ChangeSource> prepare(
+      Session session, String caller, List<ServeStep> steps) {
+    Map<String, ChangeLogState> states = new HashMap<>();
+    for (ServeStep step : steps) {
+      if (step.follow() instanceof ServeStep.Track track) {
+        track.tables().forEach(table -> states.computeIfAbsent(table, any -> seal(session, table)));
+      }
+    }
+    session.commit();
+    return (step, source) -> {
+      SourceQuery keyed = described(step, source);
+      if (step.follow() instanceof ServeStep.ChangedAt changedAt) {
+        return ColumnChanges.of(
+            session, keyed, new ChangedAtColumn(session, keyed, changedAt.column(), step.place()));
+      }
+      if (!(step.follow() instanceof ServeStep.Track track)) {
+        return new NoChangeSource(keyed, null);
+      }
+      List<ChangeLogState.Working> logs = new ArrayList<>();
+      for (String table : track.tables()) {
+        ChangeLogState state = requireNonNull(states.get(table));
+        if (state instanceof ChangeLogState.Broken broken) {
+          return new NoChangeSource(keyed, broken.obstacle());
+        }
+        logs.add((ChangeLogState.Working) state);
+      }
+      return TriggerChanges.of(
+          step, keyed, logs, view -> shown.of(Hashing.xxh3_64(view).hashCharsToLong(caller)));
+    };
+  }
+
+  /** The state is read before the snapshot, so a position never claims more than its rows show. */
+  private static ChangeLogState seal(Session session, String table) {
+    try {
+      ChangeLogState state = ChangeLog.stateOf(session, table);
+      if (state instanceof ChangeLogState.Working working) {
+        working.log().seal();
+      }
+      return state;
+    } catch (DataAccessException e) {
+      Failure failure = SqlErrors.failure("For the log of " + table + ", the database said", e);
+      if (failure.kind() == Failure.Kind.PASSING) {
+        throw failure;
+      }
+      session.rollback();
+      return ChangeLogState.blocked(Obstacle.unwritable(failure.getMessage()));
+    }
+  }
+
+  /** The source, with the key by which it will name rows that are gone, if it follows changes. */
+  public static SourceQuery described(ServeStep step, SourceQuery source) {
+    if (step.follow() == null) {
+      return source;
+    }
+    List<String> key = step.follow() instanceof ServeStep.Track ? step.key() : List.of();
+    return source.keyed(
+        key.stream()
+            .map(
+                name ->
+                    source
+                        .sentAs(name)
+                        .orElseThrow(
+                            () ->
+                                step.place()
+                                    .wrong(
+                                        "<Track> needs the key column \"%s\" to be sent. Select it, and give it a <Field> if others have one."
+                                            .formatted(name))))
+            .toList());
+  }
+
+  /** Differs between two queries, or two callers of one query, that may get different rows. */
+  public static long view(SourceQuery source) {
+    Stream<String> values =
+        source.query().parameters().stream()
+            .map(value -> value.text() == null ? "" : value.text().length() + ":" + value.text());
+    Stream<String> columns =
+        source.dataset().columns().stream()
+            .map(
+                column ->
+                    column.name()
+                        + column.type().kind()
+                        + column.type().size()
+                        + column.type().scale());
+    return Hashing.xxh3_64()
+        .hashCharsToLong(
+            List.of(
+                    source.query().sql(),
+                    values.toList(),
+                    columns.toList(),
+                    source.picks(),
+                    String.valueOf(source.dataset().key()))
+                .toString());
+  }
+}

@@ -1,0 +1,35 @@
+package rds.cli;
+
+import picocli.CommandLine.Parameters;
+import rds.report.Words;
+import rds.site.Site;
+import rds.site.access.Grants;
+import rds.site.tasks.Document;
+
+/** What {@code grant} and {@code revoke} share. */
+abstract class AbstractGrantCommand extends Subcommand implements Runnable {
+  @Parameters(index = "0", paramLabel = "TASK", description = "A response task.")
+  private String task = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "anonymous|public|ACCOUNT",
+      description = "Anyone, with no token; every account; or one account.")
+  private String grantee = "";
+
+  abstract void change(Grants grants, Document task, String grantee);
+
+  @Override
+  public void run() {
+    try (Site site = open()) {
+      Document named = site.documents().named(Document.Kind.RESPONSE, task);
+      change(site.grants(), named, grantee);
+      terminal()
+          .say(
+              "\""
+                  + named.name()
+                  + "\" may now be read by: "
+                  + Words.readers(site.grants().of(named)));
+    }
+  }
+}

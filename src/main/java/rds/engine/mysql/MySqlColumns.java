@@ -1,0 +1,45 @@
+package rds.engine.mysql;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+
+/** Changes a column's type on MySQL, which takes only a whole new definition. */
+final class MySqlColumns {
+  private MySqlColumns() {}
+
+  static void alterType(Session session, Table table, TableColumn column, String type) {
+    // The column keeps its own character set, and a TIMESTAMP its zone.
+    String bare = type.replaceFirst(" CHARACTER SET.*", "");
+    if (column.declared().startsWith("timestamp")) {
+      bare = bare.replace("DATETIME", "TIMESTAMP");
+    }
+    String modes = session.jdbc().queryForObject("SELECT @@sql_mode", String.class);
+    // Under other modes, such as ANSI, the definition shown lacks AUTO_INCREMENT and more.
+    session.update("SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
+    try {
+      session.define(
+          "ALTER TABLE %s MODIFY %s %s%s"
+              .formatted(table.sql(), column.sql(), bare, afterType(session, table, column)));
+    } finally {
+      session.update("SET sql_mode = '" + modes + "'");
+    }
+  }
+
+  /** The server shows each column on one line. */
+  private static String afterType(Session session, Table table, TableColumn column) {
+    String shown =
+        session.jdbc().queryForObject("SHOW CREATE TABLE " + table.sql(), (r, n) -> r.getString(2));
+    Matcher line =
+        Pattern.compile(
+                "\n  " + Pattern.quote(column.sql() + " " + column.declared()) + "([^\n]*?),?\n")
+            .matcher(String.valueOf(shown));
+    if (!line.find()) {
+      throw new RowsRefused("the server does not show its definition");
+    }
+    return line.group(1);
+  }
+}

@@ -1,0 +1,391 @@
+package rds.engine.mysql;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
+import rds.Limit;
+import rds.database.Batch;
+import rds.database.Catalog;
+import rds.database.Dialect;
+import rds.database.Join;
+import rds.database.RowTransfer;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.database.SqlErrors;
+import rds.database.WorkTable;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.value.FieldType;
+import rds.value.Row;
+import rds.value.ValueType;
+
+/** MySQL and MariaDB, both through the MariaDB driver. */
+public final class MySqlDialect extends Dialect {
+  /** Modes under which a value would be changed or hidden on its way in or out. */
+  private static final Set<String> LOSSY_MODES =
+      Set.of(
+          "",
+          "NO_ZERO_DATE",
+          "NO_ZERO_IN_DATE",
+          "TRADITIONAL",
+          "EMPTY_STRING_IS_NULL",
+          "PAD_CHAR_TO_FULL_LENGTH");
+
+  /**
+   * A truncated enum, a wrong value or character, and a failed check, which have general states.
+   */
+  private static final Set<Integer> ROW_ERRORS = Set.of(1265, 1366, 3819);
+
+  /** Only the binary protocol carries every digit of a FLOAT. */
+  private static final Map<String, String> EXACT =
+      Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useServerPrepStmts", "true");
+
+  /** Guards for people at a prompt, which would refuse a merge or cut a query's rows short. */
+  private static final String UNLIMITED =
+      "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615";
+
+  private static final int DENIED = 1044;
+  private static final int ROW_CHANGED = 1020;
+
+  private static final Pattern SESSION_STATE =
+      Pattern.compile("(?i):=|\\bINTO\\s+@|\\bGET_LOCK\\b");
+
+  private final MySqlTypes types;
+  private boolean logsStatements;
+
+  public MySqlDialect() {
+    this(new MySqlTypes());
+  }
+
+  private MySqlDialect(MySqlTypes types) {
+    super(types, any -> new Inserts(types));
+    this.types = types;
+  }
+
+  @Override
+  public Catalog catalog(Session session) {
+    return new MySqlCatalog(session);
+  }
+
+  @Override
+  public Optional<Driver> driver(String url, ClassLoader drivers) {
+    return Optional.of(new org.mariadb.jdbc.Driver());
+  }
+
+  @Override
+  public Map<String, String> driverSettings(String url) {
+    Map<String, String> settings = new HashMap<>(EXACT);
+    settings.put("cachePrepStmts", "false");
+    // MySQL's default login needs it wherever TLS is not asked for.
+    settings.put("allowPublicKeyRetrieval", "true");
+    settings.put("allowLocalInfile", "false");
+    return settings;
+  }
+
+  /** A URL can overrule the settings, and a program's own data source may never have had them. */
+  private static void requireExact(Connection connection) throws SQLException {
+    String url = connection.getMetaData().getURL();
+    List<String> wanted = EXACT.entrySet().stream().map(Object::toString).sorted().toList();
+    if (!url.startsWith("jdbc:mariadb:") || !wanted.stream().allMatch(url::contains)) {
+      throw new SQLException(
+          "values are exact only through the MariaDB driver, with " + String.join("&", wanted));
+    }
+  }
+
+  @Override
+  public void setUp(Session session) {
+    session.run(MySqlDialect::requireExact);
+    session
+        .jdbc()
+        .query(
+            "SELECT @@sql_mode, @@time_zone, @@max_allowed_packet, version(), @@lock_wait_timeout,"
+                + " @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'",
+            r -> {
+              Set<String> modes = new TreeSet<>(List.of(r.getString(1).split(",", -1)));
+              modes.removeAll(LOSSY_MODES);
+              modes.addAll(List.of("STRICT_ALL_TABLES", "NO_AUTO_VALUE_ON_ZERO"));
+              types.server(r.getString(4).contains("MariaDB"), r.getLong(3));
+              logsStatements = r.getBoolean(6);
+              session.onClose(
+                  "SET sql_mode = '%s', time_zone = '%s', lock_wait_timeout = %d, sql_safe_updates = DEFAULT, sql_select_limit = DEFAULT, max_join_size = DEFAULT"
+                      .formatted(r.getString(1), r.getString(2), r.getLong(5)));
+              session.update(
+                  ("SET sql_mode = '%s', time_zone = '+00:00', net_write_timeout = 600, lock_wait_timeout = %d, "
+                          + UNLIMITED)
+                      .formatted(String.join(",", modes), Limit.LOCK_SECONDS.value()));
+            });
+  }
+
+  @Override
+  public boolean changesSession(String query) {
+    return SESSION_STATE.matcher(query).find();
+  }
+
+  @Override
+  public void cancel(Connection connection) throws SQLException {
+    connection.unwrap(org.mariadb.jdbc.Connection.class).cancelCurrentQuery();
+  }
+
+  @Override
+  public String quoted() {
+    return "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`|#[^\n]*";
+  }
+
+  @Override
+  public String textOf(String expression) {
+    return "CONCAT(" + expression + ")";
+  }
+
+  @Override
+  public String exactly(String text) {
+    return "(CONVERT(%s USING utf8mb4) COLLATE %s)".formatted(text, types.exactCollation());
+  }
+
+  /** A star leaves out the columns that are declared INVISIBLE. */
+  @Override
+  public String allColumns(Session session, String table) {
+    StringJoiner all = new StringJoiner(", ");
+    List<Boolean> invisible =
+        session
+            .jdbc()
+            .query(
+                "SHOW COLUMNS FROM " + table,
+                (r, n) -> {
+                  all.add(session.quote(r.getString("Field")));
+                  return r.getString("Extra").contains("INVISIBLE");
+                });
+    return invisible.contains(true) ? all.toString() : "*";
+  }
+
+  /**
+   * InnoDB's writes see the newest rows, and not the snapshot's. MariaDB can be told to fail them
+   * instead. Otherwise the queries lock what they read, so that no row comes between.
+   */
+  @Override
+  public void beginMarking(Session session, boolean conflicted) {
+    List<String> isolates =
+        conflicted
+            ? List.of()
+            : session
+                .jdbc()
+                .query("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'", (r, n) -> r.getString(2));
+    if (isolates.isEmpty()) {
+      session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
+    } else {
+      session.onClose("SET innodb_snapshot_isolation = " + isolates.get(0));
+      session.update("SET innodb_snapshot_isolation = ON");
+      beginSnapshot(session, true);
+    }
+  }
+
+  @Override
+  public boolean isConflict(DataAccessException error) {
+    return super.isConflict(error) || SqlErrors.cause(error).getErrorCode() == ROW_CHANGED;
+  }
+
+  @Override
+  public void beginSnapshot(Session session, boolean writes) {
+    session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ));
+  }
+
+  @Override
+  public void beginRun(Session session, long id) {
+    // A stricter level would lock every row that a merge reads, and block unrelated writers.
+    session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
+    if (logsStatements) {
+      logRows(session);
+    }
+    String lock = "concat('rds', %d, '-', crc32(ifnull(database(), '')))".formatted(id);
+    if (session.count("SELECT ifnull(GET_LOCK(" + lock + ", 86400), 0)") != 1) {
+      throw Failure.failed(
+          "Another run of this task still holds the database. Let it end, or stop it.");
+    }
+    session.onClose("DO RELEASE_LOCK(" + lock + ")");
+  }
+
+  /** The server cannot log a run's statements, and at this isolation level refuses them. */
+  private static void logRows(Session session) {
+    try {
+      session.update("SET binlog_format = 'ROW'");
+    } catch (DataAccessException e) {
+      throw SqlErrors.failure(
+          "The server has binlog_format=STATEMENT, under which RDS cannot write. Set it to MIXED or ROW,"
+              + " or let RDS's login change it for its own session",
+          e);
+    }
+    session.onClose("SET binlog_format = 'STATEMENT'");
+  }
+
+  /** The lock is the session's, and so outlasts a rollback. */
+  @Override
+  public void restartRun(Session session, long id) {
+    session.rollback();
+  }
+
+  @Override
+  public void withLockWait(Session session, long seconds, Runnable statements) {
+    session.update("SET lock_wait_timeout = " + seconds);
+    try {
+      statements.run();
+    } finally {
+      session.update("SET lock_wait_timeout = " + Limit.LOCK_SECONDS.value());
+    }
+  }
+
+  @Override
+  public void alterType(Session session, Table table, TableColumn column, String type) {
+    MySqlColumns.alterType(session, table, column, type);
+  }
+
+  @Override
+  public boolean writerLocksAll() {
+    return false;
+  }
+
+  @Override
+  public boolean hasTemporaryTables() {
+    return true;
+  }
+
+  @Override
+  public void checkTransactional(Session session, Table table) {
+    Catalog.Name name = session.catalog().nameOf(table);
+    List<String> engines =
+        session
+            .jdbc()
+            .query(
+                "SELECT engine FROM information_schema.tables WHERE table_schema = ifnull(?, database()) AND table_name = ? AND engine <> 'InnoDB'",
+                (r, n) -> r.getString(1),
+                name.schema(),
+                name.table());
+    String transactional =
+        "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'";
+    for (String engine : engines) {
+      if (session.jdbc().queryForList(transactional, engine).isEmpty()) {
+        throw Failure.failed(
+            "%s is a %s table, so a failed run could not be undone. Run ALTER TABLE %s ENGINE=InnoDB."
+                .formatted(table.name(), engine, table.sql()));
+      }
+    }
+  }
+
+  @Override
+  public boolean blamesRows(SQLException error) {
+    return super.blamesRows(error) || ROW_ERRORS.contains(error.getErrorCode());
+  }
+
+  @Override
+  public void release(Connection connection, Savepoint savepoint) throws SQLException {
+    connection.releaseSavepoint(savepoint);
+  }
+
+  /** Indexes are declared at once, because adding one later would commit. */
+  @Override
+  public void create(Session session, WorkTable work) {
+    StringJoiner key = new StringJoiner(", ", ", KEY (", ")").setEmptyValue("");
+    for (int i = 0; i < work.keys(); i++) {
+      TableColumn column = work.copied().get(i);
+      int room = MySqlTypes.KEY_CHARACTERS / work.keys();
+      boolean cut =
+          column.declared().matches("\\w*(text|blob).*")
+              || (column.declared().startsWith("var") && column.type().size() > room);
+      key.add(WorkTable.column(i) + (cut ? "(" + Math.min(room, 255) + ")" : ""));
+    }
+    try {
+      session.update(
+          "CREATE TEMPORARY TABLE %s (%s INT PRIMARY KEY, %s TEXT%s) ENGINE=InnoDB AS %s"
+              .formatted(
+                  work.name(), WorkTable.NUMBER, WorkTable.NOTE, key, work.shape("0", "''")));
+    } catch (DataAccessException e) {
+      throw SqlErrors.cause(e).getErrorCode() == DENIED
+          ? SqlErrors.failure("Grant RDS's user the right CREATE TEMPORARY TABLES", e)
+          : e;
+    }
+    session.onClose("DROP TEMPORARY TABLE IF EXISTS " + work.name());
+  }
+
+  @Override
+  public Optional<String> differs(ValueType type, String a, String b) {
+    boolean text = type.isText() || type.family() == FieldType.TEXT_FILE;
+    return Optional.of(
+        (text ? "NOT (CAST(%s AS BINARY) <=> CAST(%s AS BINARY))" : "NOT (%s <=> %s)")
+            .formatted(a, b));
+  }
+
+  @Override
+  public String from(Join join) {
+    return tables(join) + " WHERE " + join.condition();
+  }
+
+  @Override
+  public String locking(Session session, Table table, boolean keys) {
+    return " FOR UPDATE";
+  }
+
+  @Override
+  public String update(Join join, Map<String, String> values) {
+    return "UPDATE %s SET %s WHERE %s"
+        .formatted(tables(join), assignments(values), join.condition());
+  }
+
+  @Override
+  public String delete(Join join) {
+    return "DELETE %s FROM %s".formatted(join.table(), from(join));
+  }
+
+  /** InnoDB moves its counter by itself. */
+  @Override
+  public void advanceIdentity(Session session, Table table, TableColumn column) {}
+
+  @Override
+  public String noRowsOf(String query) {
+    return "SELECT * FROM (" + query + ") rds_q LIMIT 0";
+  }
+
+  private static String tables(Join join) {
+    String work = join.work() + " " + Join.WORK;
+    return join.indexed()
+        ? work + " STRAIGHT_JOIN " + join.table()
+        : join.table() + " STRAIGHT_JOIN " + work;
+  }
+
+  /** Multi-row inserts. LOAD DATA is a little faster, but cuts and clamps values with a warning. */
+  private static final class Inserts extends RowTransfer {
+    private final MySqlTypes types;
+
+    Inserts(MySqlTypes types) {
+      super(types, 4000);
+      this.types = types;
+    }
+
+    @Override
+    public void load(Connection connection, Batch batch) throws SQLException {
+      Row values = batch.values();
+      int bytes =
+          values.to(batch.to() * batch.width() - 1) - values.from(batch.from() * batch.width());
+      if (bytes + 1024 > types.maxPacket()) {
+        // The server would answer by closing the connection.
+        throw new RowsRefused(
+            "it is larger than the server's max_allowed_packet, %,d bytes; raise that setting"
+                .formatted(types.maxPacket()));
+      }
+      super.load(connection, batch);
+    }
+
+    @Override
+    public String into(String table, List<TableColumn> columns) {
+      return "INSERT INTO " + table + list(columns);
+    }
+  }
+}

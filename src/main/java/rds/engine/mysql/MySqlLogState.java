@@ -1,0 +1,102 @@
+package rds.engine.mysql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+import rds.capture.Obstacle;
+import rds.capture.QueryShape;
+import rds.capture.triggers.ChangeLog;
+import rds.capture.triggers.ChangeLogState;
+import rds.database.Session;
+
+/** Reads the {@link ChangeLogState} of a whole log on MySQL or MariaDB. */
+final class MySqlLogState {
+  private static final int LACKS_PRIVILEGE = 1227;
+
+  /** A restore makes the table and its triggers anew, and so changes the times of their making. */
+  private static final String FACTS =
+      """
+      SELECT @@read_only + 0, create_options LIKE '%partitioned%', database(), CONCAT_WS(' ', CURRENT_USER(), create_time,
+        (SELECT MAX(created) FROM information_schema.triggers
+          WHERE event_object_schema = database() AND event_object_table = ? AND trigger_name LIKE ?))
+      FROM information_schema.tables WHERE table_schema = database() AND table_name = ?""";
+
+  private record Facts(boolean readOnly, boolean partitioned, String database, String made) {}
+
+  private final Session session;
+  private final ChangeLog log;
+  private final String table;
+  private final boolean mariaDb;
+
+  MySqlLogState(Session session, ChangeLog log) {
+    this.session = session;
+    this.log = log;
+    this.table = QueryShape.unquoted(log.quoted());
+    this.mariaDb = session.product().contains("MariaDB");
+  }
+
+  ChangeLogState read() {
+    Facts facts =
+        requireNonNull(
+            session
+                .jdbc()
+                .queryForObject(
+                    FACTS,
+                    (r, n) ->
+                        new Facts(r.getBoolean(1), r.getBoolean(2), r.getString(3), r.getString(4)),
+                    table,
+                    log.name() + "%",
+                    table));
+    if (facts.readOnly()) {
+      // An administrator could write all the same, and so break the replica.
+      return ChangeLogState.blocked(Obstacle.unwritable("The server has read_only set."));
+    }
+    // This changes nothing, and fails for a login that may only read.
+    session.update("UPDATE rds_tracked SET batch = batch WHERE log = '' AND FALSE");
+    List<String> partitions = facts.partitioned() ? partitionIds(facts.database()) : List.of();
+    if (facts.partitioned() && partitions.isEmpty()) {
+      return ChangeLogState.blocked(
+          new Obstacle(
+              "the login cannot see when a partition is emptied or exchanged. Its admin can grant it PROCESS.",
+              "The partitioned table is %s.".formatted(log.table())));
+    }
+    return new ChangeLogState.Working(
+        log, facts.made() + partitions, mariaDb ? virtualColumns() : List.of());
+  }
+
+  /** Only MariaDB lets them read the time. */
+  private List<String> virtualColumns() {
+    return session
+        .jdbc()
+        .queryForList(
+            "SELECT generation_expression FROM information_schema.columns"
+                + " WHERE table_schema = database() AND table_name = ? AND extra LIKE 'VIRTUAL%'",
+            String.class, table);
+  }
+
+  /** InnoDB gives a partition a new id when it is truncated, rebuilt or exchanged. */
+  private List<String> partitionIds(String database) {
+    // It spells other characters as it does in the names of files.
+    String pattern =
+        Stream.of(database, table)
+            .map(name -> name.replaceAll("\\W", "%"))
+            .collect(joining("/", "", "#p#%"));
+    try {
+      return session
+          .jdbc()
+          .queryForList(
+              "SELECT table_id FROM information_schema.%s WHERE LOWER(name) LIKE LOWER(?) ORDER BY name"
+                  .formatted(mariaDb ? "innodb_sys_tables" : "innodb_tables"),
+              String.class,
+              pattern);
+    } catch (DataAccessException e) {
+      if (MySqlTriggers.code(e) != LACKS_PRIVILEGE) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+}

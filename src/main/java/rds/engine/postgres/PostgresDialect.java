@@ -1,0 +1,276 @@
+package rds.engine.postgres;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.postgresql.PGConnection;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+import rds.Failure;
+import rds.Limit;
+import rds.database.Catalog;
+import rds.database.CommitMarks;
+import rds.database.Dialect;
+import rds.database.Join;
+import rds.database.OwnTable;
+import rds.database.Query;
+import rds.database.Session;
+import rds.database.SqlErrors;
+import rds.database.WorkTable;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.value.FieldType;
+import rds.value.ValueType;
+
+/** PostgreSQL. Its settings last for one transaction, so a shared pool never inherits them. */
+public final class PostgresDialect extends Dialect {
+  private static final String SETTINGS =
+      "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex';"
+          + " SET LOCAL IntervalStyle = 'postgres'; SET LOCAL jit = off;"
+          // The last of two rows with one key wins, so rows must come in the same order each time.
+          + " SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0;";
+
+  /** A machine that vanishes closes no connection, and its run would keep its locks for hours. */
+  private static final String KEEP_ALIVE =
+      "SET LOCAL tcp_keepalives_idle = 15; SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 3; SET LOCAL tcp_user_timeout = 30000;";
+
+  private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
+
+  public PostgresDialect() {
+    super(new PostgresTypes(), PostgresCopy::new);
+  }
+
+  @Override
+  public Catalog catalog(Session session) {
+    return new PostgresCatalog(session);
+  }
+
+  @Override
+  public Optional<Driver> driver(String url, ClassLoader drivers) {
+    return Optional.of(new org.postgresql.Driver());
+  }
+
+  @Override
+  public Map<String, String> driverSettings(String url) {
+    // Statements prepared on the server switch to binary values, whose text differs.
+    return Map.of("prepareThreshold", "0", "ApplicationName", "rds", "tcpKeepAlive", "true");
+  }
+
+  @Override
+  public boolean changesSession(String query) {
+    return SESSION_STATE.matcher(query).find();
+  }
+
+  @Override
+  public void cancel(Connection connection) throws SQLException {
+    connection.unwrap(PGConnection.class).cancelQuery();
+  }
+
+  @Override
+  public String quoted() {
+    return "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|(?<tag>\\$\\w*\\$).*?\\k<tag>|" + super.quoted();
+  }
+
+  @Override
+  public String textOf(String expression) {
+    return "CAST(" + expression + " AS text) COLLATE \"C\"";
+  }
+
+  @Override
+  public boolean hasHeirs(Session session) {
+    return session.hasRows(
+        "pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r'", 1);
+  }
+
+  /** To an older snapshot, a table that was rewritten, truncated or replaced looks empty. */
+  @Override
+  public void checkSnapshot(Session session) {
+    String rewritten =
+        """
+        SELECT count(*) FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+        WHERE pid = pg_backend_pid() AND pg_relation_filenode(relation) IS NOT NULL
+          AND (c.oid IS NULL OR relkind IN ('r', 'm') AND relfilenode NOT IN (0, pg_relation_filenode(relation)))""";
+    if (session.count(rewritten) > 0) {
+      throw Failure.passing("A table was rewritten while the task began to read it.", null);
+    }
+  }
+
+  @Override
+  public void beginSnapshot(Session session, boolean writes) {
+    session
+        .jdbc()
+        .execute(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
+                + SETTINGS
+                + lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  @Override
+  public void beginRun(Session session, long id) {
+    session.jdbc().execute(run(id));
+  }
+
+  /** A session's lock bridges the two transactions, in one request for the sake of poolers. */
+  @Override
+  public void restartRun(Session session, long id) {
+    session.execute(
+        Query.of(
+            "SELECT pg_advisory_lock(%d); ROLLBACK; BEGIN; %s; SELECT pg_advisory_unlock(%1$d)"
+                .formatted(id, run(id))));
+  }
+
+  private static String run(long id) {
+    return "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; %s SET LOCAL work_mem = '64MB'; SET LOCAL random_page_cost = 1.1; SET LOCAL idle_in_transaction_session_timeout = 0; SELECT pg_advisory_xact_lock(%d); %s"
+        .formatted(SETTINGS + KEEP_ALIVE, id, lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  /** After an error, the rollback restores the setting. */
+  @Override
+  public void withLockWait(Session session, long seconds, Runnable statements) {
+    session.update(lockWait(seconds));
+    statements.run();
+    session.update(lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  private static String lockWait(long seconds) {
+    return "SET LOCAL lock_timeout = '" + seconds + "s'";
+  }
+
+  @Override
+  public boolean writerLocksAll() {
+    return false;
+  }
+
+  @Override
+  public boolean ddlCommits() {
+    return false;
+  }
+
+  @Override
+  public boolean hasTemporaryTables() {
+    return true;
+  }
+
+  @Override
+  public boolean blamesRows(SQLException error) {
+    // A trigger's RAISE, and a value too large for its index.
+    return super.blamesRows(error)
+        || SqlErrors.state(error).matches("P0001|54000")
+        || breaksPolicy(error);
+  }
+
+  /** Its state is that of a missing right, and its message depends on the server's language. */
+  private static boolean breaksPolicy(SQLException error) {
+    ServerErrorMessage details =
+        error instanceof PSQLException server ? server.getServerErrorMessage() : null;
+    return details != null && "ExecWithCheckOptions".equals(details.getRoutine());
+  }
+
+  @Override
+  public void release(Connection connection, Savepoint savepoint) throws SQLException {
+    connection.releaseSavepoint(savepoint);
+  }
+
+  @Override
+  public void create(Session session, WorkTable work) {
+    session.update(
+        "CREATE TEMPORARY TABLE %s ON COMMIT DROP AS %s"
+            .formatted(work.name(), work.shape("0", "NULL::text")));
+  }
+
+  @Override
+  public void filled(Session session, WorkTable work) {
+    session.update(
+        "ANALYZE %s (%s)"
+            .formatted(
+                work.name(),
+                work.keys() == 0 ? WorkTable.NUMBER : work.keyList() + ", " + WorkTable.NUMBER));
+  }
+
+  @Override
+  public void searching(Session session, WorkTable work) {
+    session.update(
+        "CREATE INDEX IF NOT EXISTS %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
+  }
+
+  @Override
+  public Optional<String> differs(ValueType type, String a, String b) {
+    // As bytes, because collations and citext blur text, and json and points have no equality.
+    boolean text = type.isText() || type.family() == FieldType.TEXT_FILE;
+    return Optional.of(
+        (text
+                ? "%s::text COLLATE \"C\" IS DISTINCT FROM %s::text COLLATE \"C\""
+                : "%s IS DISTINCT FROM %s")
+            .formatted(a, b));
+  }
+
+  @Override
+  public String locking(Session session, Table table, boolean keys) {
+    return (keys ? " FOR UPDATE OF " : " FOR NO KEY UPDATE OF ") + session.quote(table.name());
+  }
+
+  /** With no type of its own, it takes the column's. */
+  @Override
+  public Query.Parameter comparand(TableColumn column, String text) {
+    return new Query.Parameter(
+        column.type().isBinary() ? column.type() : ValueType.of(ValueType.Kind.OTHER), text);
+  }
+
+  @Override
+  public String update(Join join, Map<String, String> values) {
+    return "UPDATE %s SET %s FROM %s"
+        .formatted(join.table(), assignments(values), join.workWhere());
+  }
+
+  @Override
+  public void advanceIdentity(Session session, Table table, TableColumn column) {
+    session
+        .jdbc()
+        .queryForList(
+            """
+        SELECT setval(seqrelid, top) FROM pg_sequence, (SELECT max(%s)::bigint AS top FROM %s) copied
+        WHERE seqincrement > 0 AND top <= seqmax
+          AND top > coalesce(pg_sequence_last_value(seqrelid), seqstart - 1)
+          AND seqrelid IN (
+            SELECT pg_get_serial_sequence(?, ?)::regclass::oid
+            UNION SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid AND classid = 'pg_attrdef'::regclass
+              JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE adrelid = ?::regclass AND attname = ?)"""
+                .formatted(column.sql(), table.sql()),
+            table.sql(),
+            column.name(),
+            table.sql(),
+            column.name());
+  }
+
+  /** Without its name, a column's own collation would give way to the default. */
+  @Override
+  public void alterType(Session session, Table table, TableColumn column, String type) {
+    List<String> collation =
+        session
+            .jdbc()
+            .query(
+                """
+                SELECT ' COLLATE ' || collnamespace::regnamespace || '.' || quote_ident(collname)
+                FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = ?::regclass AND attname = ?""",
+                (r, n) -> r.getString(1),
+                table.sql(),
+                column.name());
+    super.alterType(session, table, column, type + String.join("", collation));
+  }
+
+  @Override
+  public Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+    // Another task's first run may be creating it too, which ends only with that run.
+    return Publications.define(session, table, () -> withLockWait(session, 0, ddl));
+  }
+
+  @Override
+  public CommitMarks marks(Session session) {
+    return new CommitMarks.Postgres(session);
+  }
+}

@@ -1,0 +1,163 @@
+package rds.engine.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import rds.database.Enforcement.Write;
+import rds.database.Join;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.database.WorkTable;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.ForeignKey.Action;
+import rds.database.schema.Trigger;
+
+/**
+ * Does for one write what the foreign keys to its table would, in a session whose role as a replica
+ * has switched them off along with the triggers.
+ */
+final class PostgresReferentialActions {
+  private static final String CHILD = "rds_child";
+
+  private final Session session;
+  private final List<String> temporaries = new ArrayList<>();
+
+  /**
+   * What follows the statement and all of its cascades, which may take rows that are in the way.
+   */
+  private final List<Runnable> afterwards = new ArrayList<>();
+
+  PostgresReferentialActions(Session session) {
+    this.session = session;
+  }
+
+  void around(Write write, Runnable statement) {
+    List<ForeignKey> keys =
+        write.event() == Trigger.Event.INSERT ? List.of() : ForeignKey.to(session, write.table());
+    if (write.event() == Trigger.Event.UPDATE) {
+      keys.forEach(key -> beforeUpdate(key, write));
+    }
+    if (write.event() == Trigger.Event.DELETE && !keys.isEmpty()) {
+      String gone = keep(locked(list(write.table().sql(), referenced(keys)), write.rows()));
+      statement.run();
+      afterDelete(keys, gone);
+    } else {
+      statement.run();
+    }
+    afterwards.forEach(Runnable::run);
+    temporaries.forEach(table -> session.update("DROP TABLE " + table));
+  }
+
+  private void afterDelete(List<ForeignKey> keys, String gone) {
+    for (ForeignKey key : keys) {
+      String orphaned =
+          "(%s) IN (SELECT %s FROM %s)"
+              .formatted(
+                  list(CHILD, key.child().columns()), list(gone, key.parent().columns()), gone);
+      if (key.onDelete() == Action.CASCADE) {
+        cascade(key, orphaned);
+      } else if (key.onDelete() == Action.SET_NULL) {
+        set(key, nulls(key), " WHERE " + orphaned);
+      } else {
+        afterwards.add(() -> requireNone(key, " WHERE " + orphaned));
+      }
+    }
+  }
+
+  private void cascade(ForeignKey key, String orphaned) {
+    String delete = "DELETE FROM %s %s WHERE %s".formatted(key.child().sql(), CHILD, orphaned);
+    List<ForeignKey> next = referrers(key);
+    if (next.isEmpty()) {
+      session.update(delete);
+      return;
+    }
+    String gone =
+        keep(
+            "WITH d AS (%s RETURNING %s) TABLE d".formatted(delete, list(CHILD, referenced(next))));
+    if (session.hasRows(gone, 1)) {
+      afterDelete(next, gone);
+    }
+  }
+
+  private void beforeUpdate(ForeignKey key, Write write) {
+    List<String> columns = key.parent().columns();
+    if (columns.stream().map(session::quote).noneMatch(write.values()::containsKey)) {
+      return;
+    }
+    List<String> pairs = new ArrayList<>();
+    List<String> olds = new ArrayList<>();
+    List<String> news = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      String old = list(write.table().sql(), List.of(columns.get(i)));
+      String young = write.values().getOrDefault(session.quote(columns.get(i)), old);
+      pairs.add("%s AS rds_old%d, %s AS rds_new%2$d".formatted(old, i, young));
+      olds.add("rds_old" + i);
+      news.add("rds_new" + i);
+    }
+    String before = String.join(", ", olds);
+    String after = String.join(", ", news);
+    String moved = keep(locked(String.join(", ", pairs), write.rows()));
+    String following =
+        " %s WHERE (%s) = (%s) AND (%3$s) IS DISTINCT FROM (%s)"
+            .formatted(moved, list(CHILD, key.child().columns()), before, after);
+    boolean passesOn = !Collections.disjoint(referenced(referrers(key)), key.child().columns());
+    if (key.onUpdate() == Action.CASCADE && !passesOn) {
+      afterwards.add(() -> set(key, after, " FROM" + following));
+    } else if (key.onUpdate() == Action.SET_NULL && !passesOn) {
+      afterwards.add(() -> set(key, nulls(key), " FROM" + following));
+    } else {
+      afterwards.add(() -> requireNone(key, "," + following));
+    }
+  }
+
+  private void set(ForeignKey key, String values, String rest) {
+    session.update(
+        "UPDATE %s %s SET (%s) = ROW(%s)%s"
+            .formatted(
+                key.child().sql(),
+                CHILD,
+                key.child().columns().stream().map(session::quote).collect(joining(", ")),
+                values,
+                rest));
+  }
+
+  private void requireNone(ForeignKey key, String rest) {
+    if (session.hasRows(key.child().sql() + " " + CHILD + rest, 1)) {
+      throw new RowsRefused(
+          "rows of %s still refer to it, by the foreign key %s"
+              .formatted(key.child().table(), key.name()));
+    }
+  }
+
+  /** The lock keeps others from adding children meanwhile. */
+  private String locked(String values, Join rows) {
+    return "SELECT %s FROM %s FOR UPDATE".formatted(values, session.dialect().from(rows));
+  }
+
+  private String keep(String query) {
+    String name = WorkTable.NAMES.next();
+    session.update("CREATE TEMPORARY TABLE %s ON COMMIT DROP AS %s".formatted(name, query));
+    temporaries.add(name);
+    return name;
+  }
+
+  private List<ForeignKey> referrers(ForeignKey key) {
+    return ForeignKey.to(session, session.table(key.child().table()).orElseThrow());
+  }
+
+  private static List<String> referenced(List<ForeignKey> keys) {
+    return keys.stream().flatMap(key -> key.parent().columns().stream()).distinct().toList();
+  }
+
+  private static String nulls(ForeignKey key) {
+    return String.join(", ", Collections.nCopies(key.child().columns().size(), "NULL"));
+  }
+
+  private String list(String table, List<String> columns) {
+    return columns.stream()
+        .map(column -> table + "." + session.quote(column))
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,5 @@
+/** All that PostgreSQL does differently. */
+@NullMarked
+package rds.engine.postgres;
+
+import org.jspecify.annotations.NullMarked;

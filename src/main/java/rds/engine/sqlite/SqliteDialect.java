@@ -1,0 +1,276 @@
+package rds.engine.sqlite;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
+import rds.database.Catalog;
+import rds.database.Dialect;
+import rds.database.Join;
+import rds.database.ReplicatedWrites;
+import rds.database.RowTransfer;
+import rds.database.Session;
+import rds.database.TypeMap;
+import rds.database.WorkTable;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.value.FieldType;
+import rds.value.ValueType;
+
+/** SQLite. */
+public final class SqliteDialect extends Dialect {
+  /** Too big, constraint, and type mismatch. */
+  private static final Set<Integer> ROW_ERRORS = Set.of(18, 19, 20);
+
+  private final SqliteTypes types;
+  private @Nullable SqliteFile file;
+
+  public SqliteDialect() {
+    this(new SqliteTypes());
+  }
+
+  private SqliteDialect(SqliteTypes types) {
+    super(types, Inserts::new);
+    this.types = types;
+  }
+
+  @Override
+  public Catalog catalog(Session session) {
+    return new SqliteCatalog(session);
+  }
+
+  @Override
+  public Optional<Driver> driver(String url, ClassLoader drivers) {
+    return Optional.of(new org.sqlite.JDBC());
+  }
+
+  @Override
+  public Map<String, String> driverSettings(String url) {
+    // A work table has two columns more than its target, which may have SQLite's usual 2,000.
+    Map<String, String> settings =
+        new HashMap<>(Map.of("jdbc.get_generated_keys", "false", "limit_column", "2010"));
+    if (!url.contains("busy_timeout")) {
+      settings.put("busy_timeout", "60000");
+    }
+    return settings;
+  }
+
+  /**
+   * An idle connection would go on with a file that a restore has replaced. It would also keep the
+   * old file's write-ahead log alive, for SQLite to apply to the new one.
+   */
+  @Override
+  public boolean isPooled() {
+    return false;
+  }
+
+  @Override
+  public void checkNotReplaced() {
+    requireNonNull(file).checkNotReplaced();
+  }
+
+  @Override
+  public void alterType(Session session, Table table, TableColumn column, String type) {
+    SqliteColumns.alterType(session, table, column, type);
+  }
+
+  @Override
+  public void setUp(Session session) {
+    file = SqliteFile.of(session);
+    session.update("PRAGMA foreign_keys = ON");
+    session.update("PRAGMA cache_size = -32000");
+    if (session.count("PRAGMA application_id") == ReplicatedWrites.MARK) {
+      session.update("PRAGMA query_only = ON");
+    }
+    types.encoding(String.valueOf(session.jdbc().queryForObject("PRAGMA encoding", String.class)));
+  }
+
+  @Override
+  public void cancel(Connection connection) throws SQLException {
+    connection.unwrap(SQLiteConnection.class).getDatabase().interrupt();
+  }
+
+  /** The driver counts what triggers and cascades change too. */
+  @Override
+  public long changed(Connection connection, int counted) throws SQLException {
+    return connection.unwrap(SQLiteConnection.class).getDatabase().changes();
+  }
+
+  @Override
+  public String quoted() {
+    return super.quoted() + "|`[^`]*+`|\\[[^]]*+]";
+  }
+
+  @Override
+  public String textOf(String expression) {
+    return "CAST(" + expression + " AS TEXT)";
+  }
+
+  @Override
+  public String exactly(String text) {
+    return "(" + text + " COLLATE BINARY)";
+  }
+
+  /** Until it has read something, a connection describes queries by the schema that it last saw. */
+  @Override
+  public void beginSnapshot(Session session, boolean writes) {
+    beginWrites(session, writes);
+    session.count("SELECT count(*) FROM (SELECT 1 FROM sqlite_master LIMIT 1)");
+  }
+
+  /** Writers take turns anyway. Until then, reads hold their locks no longer than they last. */
+  @Override
+  public void beginRun(Session session, long id) {
+    session.relay.beginRun(session);
+    session.run(c -> c.setAutoCommit(true));
+  }
+
+  /**
+   * A transaction that has read cannot wait for the write lock, so this one starts by taking it.
+   */
+  @Override
+  public void beginWrites(Session session, boolean real) {
+    checkNotReplaced();
+    session.run(c -> c.setAutoCommit(false));
+    session.relay.beginWrites(
+        session,
+        real,
+        () -> {
+          if (real) {
+            session.update("COMMIT");
+            session.update("BEGIN IMMEDIATE");
+          }
+        });
+  }
+
+  @Override
+  public boolean ddlCommits() {
+    return false;
+  }
+
+  @Override
+  public boolean hasTemporaryTables() {
+    return true;
+  }
+
+  @Override
+  public boolean blamesRows(SQLException error) {
+    return ROW_ERRORS.contains(error.getErrorCode());
+  }
+
+  @Override
+  public void release(Connection connection, Savepoint savepoint) throws SQLException {
+    connection.releaseSavepoint(savepoint);
+  }
+
+  @Override
+  public void create(Session session, WorkTable work) {
+    StringJoiner columns = new StringJoiner(", ");
+    for (int i = 0; i < work.copied().size(); i++) {
+      TableColumn column = work.copied().get(i);
+      columns.add(
+          WorkTable.column(i)
+              + " "
+              + SqliteTypes.affinity(column.declared())
+              + (i < work.keys() ? collation(session, work.like(), column) : ""));
+    }
+    columns.add(WorkTable.NUMBER + " INTEGER PRIMARY KEY").add(WorkTable.NOTE);
+    session.update("CREATE TEMPORARY TABLE %s (%s)".formatted(work.name(), columns));
+    session.onClose("DROP TABLE IF EXISTS " + work.name());
+  }
+
+  /** No pragma gives a column's collation, but a compound query takes on its first part's. */
+  private static String collation(Session session, Table table, TableColumn column) {
+    String distinct =
+        "SELECT count(*) FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '), ('a  '))";
+    long kept = session.count(distinct.formatted(column.sql(), table.sql()));
+    return kept == 3 ? " COLLATE NOCASE" : kept == 2 ? " COLLATE RTRIM" : "";
+  }
+
+  @Override
+  public void filled(Session session, WorkTable work) {
+    if (work.keys() > 0) {
+      session.update(
+          "CREATE INDEX IF NOT EXISTS %s_k ON %1$s (%s)".formatted(work.name(), work.keyList()));
+    }
+  }
+
+  @Override
+  public Optional<String> differs(ValueType type, String a, String b) {
+    return Optional.of("%s IS NOT %s COLLATE BINARY".formatted(a, b));
+  }
+
+  @Override
+  public String from(Join join) {
+    String work = join.work() + " " + Join.WORK;
+    return (join.indexed()
+            ? work + " CROSS JOIN " + join.table()
+            : join.table() + " CROSS JOIN " + work)
+        + " WHERE "
+        + join.condition();
+  }
+
+  /** OR ABORT overrules a table's own ON CONFLICT, which would drop or replace rows in silence. */
+  @Override
+  public String update(Join join, Map<String, String> values) {
+    return "UPDATE OR ABORT %s SET %s FROM %s"
+        .formatted(join.table(), assignments(values), join.workWhere());
+  }
+
+  /** With EXISTS alone, SQLite would read the whole table to delete one row. */
+  @Override
+  public String delete(Join join) {
+    String staged =
+        IntStream.range(0, join.key().size()).mapToObj(WorkTable::column).collect(joining(", "));
+    return "%s AND (%s) IN (SELECT %s FROM %s)"
+        .formatted(super.delete(join), String.join(", ", join.key()), staged, join.work());
+  }
+
+  @Override
+  public void advanceIdentity(Session session, Table table, TableColumn column) {}
+
+  /** Any column may hold any text, such as a date in its application's own spelling. */
+  @Override
+  public ValueType verbatim(TableColumn column) {
+    boolean kept =
+        column.type().family() == FieldType.NUMBER
+            || SqliteTypes.affinity(column.declared()).matches("BLOB|TEXT")
+            || column.type().isBinary();
+    return kept ? column.type() : ValueType.of(ValueType.Kind.ANY);
+  }
+
+  @Override
+  public String noRowsOf(String query) {
+    return "SELECT * FROM (" + query + ") rds_q LIMIT 0";
+  }
+
+  private static final class Inserts extends RowTransfer {
+    Inserts(TypeMap types) {
+      super(types, 500);
+    }
+
+    @Override
+    public PreparedStatement returning(Connection connection, String insert, TableColumn key)
+        throws SQLException {
+      return connection.prepareStatement(insert + " RETURNING " + key.sql());
+    }
+
+    @Override
+    public String into(String table, List<TableColumn> columns) {
+      return "INSERT OR ABORT INTO " + table + list(columns);
+    }
+  }
+}

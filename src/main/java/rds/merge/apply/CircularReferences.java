@@ -1,0 +1,200 @@
+package rds.merge.apply;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import rds.Progress;
+import rds.database.Enforcement;
+import rds.database.Session;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.ForeignKey.Timing;
+import rds.database.schema.TableColumn;
+import rds.merge.outcome.RowNote;
+import rds.merge.plan.MergeTarget;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.RowMatch;
+import rds.merge.stage.RowNumbers;
+import rds.merge.stage.Stage;
+
+/**
+ * Inserts or deletes rows that refer to each other, in one table or across several, so that none
+ * could go first. A reference is left NULL for a moment, or else checked later.
+ */
+final class CircularReferences {
+  private final RecordedWrites witness;
+  private final Progress progress;
+  private final boolean thorough;
+  private final List<PendingWrite> changes;
+
+  /** The foreign keys that lie on a circle of the changes' tables. */
+  private final List<ForeignKey> keys;
+
+  private CircularReferences(
+      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
+    this.witness = witness;
+    this.progress = progress;
+    this.thorough = thorough;
+    List<ForeignKey> all =
+        changes.stream().flatMap(change -> change.stage.schema().foreignKeys().stream()).toList();
+    keys =
+        all.stream()
+            .filter(key -> leadsTo(all, key.parent().sql(), key.child().sql(), new HashSet<>()))
+            .toList();
+    this.changes = changes.stream().filter(change -> !keysOf(change).isEmpty()).toList();
+  }
+
+  /**
+   * Writes what it can of the pending inserts or deletions.
+   *
+   * @param thorough whether to search for the rows that cannot be written, and write the others
+   */
+  static void resolve(
+      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
+    List<PendingWrite> stuck =
+        changes.stream()
+            .filter(change -> change.kind != RowNote.Kind.UPDATE && !change.pending.isEmpty())
+            .toList();
+    new CircularReferences(stuck, witness, progress, thorough).resolve();
+  }
+
+  private void resolve() {
+    if (changes.stream().anyMatch(change -> !nullable(change).isEmpty())) {
+      InterimWrite.run(
+          changes,
+          witness,
+          thorough,
+          changes.get(0).kind == RowNote.Kind.INSERT ? this::insert : this::delete);
+    }
+    if (Bisection.pending(changes) > 0 && changes.stream().anyMatch(this::needsDeferring)) {
+      InterimWrite.run(changes, witness, thorough, this::defer);
+    }
+  }
+
+  private boolean needsDeferring(PendingWrite change) {
+    List<String> nullable = nullable(change).stream().map(TableColumn::name).toList();
+    return keysOf(change).stream()
+        .anyMatch(
+            key ->
+                key.timing() != Timing.IMMEDIATE
+                    && Collections.disjoint(nullable, key.child().columns()));
+  }
+
+  /** The journal sees the rows once they are complete. */
+  private void insert(List<PendingWrite> parts) {
+    List<BitSet> rows = pending(parts);
+    parts.forEach(part -> part.leavingNull(nullable(part)));
+    write(parts, witness.silent());
+    if (Bisection.pending(parts) > 0) {
+      return;
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      PendingWrite part = parts.get(i);
+      BitSet inserted = rows.get(i);
+      if (!inserted.isEmpty() && !nullable(part).isEmpty()) {
+        PendingWrite completion =
+            new PendingWrite(
+                RowNote.Kind.UPDATE,
+                part.stage,
+                RowMatch.none(part.stage),
+                part.tally,
+                RowNumbers.copy(inserted));
+        write(List.of(completion.asRepair()), witness.silent());
+        part.pending.or(completion.pending);
+      }
+      if (!inserted.isEmpty()) {
+        witness.insert(
+            part.stage.target, () -> part.stage.join(part.stage.rows, inserted), () -> {});
+      }
+    }
+  }
+
+  private void delete(List<PendingWrite> parts) {
+    witness.recorder().nextMerge();
+    parts.stream()
+        .filter(part -> !part.pending.isEmpty() && !nullable(part).isEmpty())
+        .forEach(part -> part.detach(nullable(part), witness));
+    witness.recorder().nextMerge();
+    write(parts, witness);
+  }
+
+  private void defer(List<PendingWrite> parts) {
+    Session session = parts.get(0).stage.session;
+    List<BitSet> rows = pending(parts);
+    List<ForeignKey> deferrable =
+        parts.stream()
+            .flatMap(
+                part ->
+                    Stream.concat(
+                        part.stage.schema().foreignKeys().stream(),
+                        ForeignKey.to(session, part.stage.target.table()).stream()))
+            .filter(key -> key.timing() != Timing.IMMEDIATE)
+            .toList();
+    Enforcement.of(session)
+        .deferring(
+            deferrable,
+            () -> {
+              parts.forEach(part -> part.stage.deferring(true));
+              try {
+                write(parts, witness);
+              } finally {
+                parts.forEach(part -> part.stage.deferring(false));
+              }
+              for (int i = 0; i < parts.size(); i++) {
+                if (parts.get(i).kind == RowNote.Kind.INSERT) {
+                  parts.get(i).pending.or(orphans(parts.get(i).stage, rows.get(i)));
+                }
+              }
+            });
+  }
+
+  private BitSet orphans(Stage stage, BitSet rows) {
+    return stage
+        .attempt(witness, () -> new ConstraintCheck(stage).requireParents(rows, key -> true, ""))
+        .map(PendingWrite.Refused::rows)
+        .orElseGet(BitSet::new);
+  }
+
+  private void write(List<PendingWrite> parts, RecordedWrites by) {
+    Bisection halving = new Bisection(by, progress);
+    if (thorough) {
+      halving.exhaust(parts);
+    } else {
+      halving.whole(parts);
+    }
+  }
+
+  /** The columns by which the change's rows can leave the circle. */
+  private List<TableColumn> nullable(PendingWrite change) {
+    MergeTarget target = change.stage.target;
+    List<TableColumn> columns =
+        new ArrayList<>(
+            change.kind == RowNote.Kind.DELETE ? target.table().columns() : target.columns());
+    Set<String> names = new HashSet<>();
+    keysOf(change).forEach(key -> names.addAll(key.child().columns()));
+    target.key().forEach(column -> names.remove(column.name()));
+    columns.removeIf(column -> !column.nullable() || !names.contains(column.name()));
+    return columns;
+  }
+
+  private List<ForeignKey> keysOf(PendingWrite change) {
+    return keys.stream().filter(key -> key.child().isIn(change.stage.target.table())).toList();
+  }
+
+  private static boolean leadsTo(List<ForeignKey> all, String from, String to, Set<String> seen) {
+    return from.equals(to)
+        || (seen.add(from)
+            && all.stream()
+                .anyMatch(
+                    key ->
+                        key.child().sql().equals(from)
+                            && leadsTo(all, key.parent().sql(), to, seen)));
+  }
+
+  private static List<BitSet> pending(List<PendingWrite> parts) {
+    return parts.stream().map(part -> RowNumbers.copy(part.pending)).toList();
+  }
+}

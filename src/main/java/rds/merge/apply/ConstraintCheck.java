@@ -1,0 +1,102 @@
+package rds.merge.apply;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import rds.database.Enforcement;
+import rds.database.Join;
+import rds.database.Session;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.ForeignKey.Timing;
+import rds.merge.stage.Stage;
+
+/**
+ * Finds the rows that break a constraint which the database checks only at the commit, or not at
+ * all while triggers are off. It is for use inside an attempt.
+ */
+final class ConstraintCheck {
+  private static final String OTHER = "rds_o";
+
+  private final Stage stage;
+  private final Session session;
+
+  ConstraintCheck(Stage stage) {
+    this.stage = stage;
+    this.session = stage.session;
+  }
+
+  /** For rows that were just written with triggers off. */
+  void requireAll(BitSet rows) {
+    if (!stage.deferring()) {
+      requireParents(rows, key -> true, Enforcement.of(session).keepingParents());
+    }
+    requireUnique(rows);
+  }
+
+  /** For rows that were just written in the ordinary way. */
+  void requireDeferred(BitSet rows) {
+    requireParents(rows, key -> key.timing() == Timing.DEFERRED, "");
+    requireUnique(rows);
+  }
+
+  void requireParents(BitSet rows, Predicate<ForeignKey> which, String lock) {
+    for (ForeignKey key : stage.schema().foreignKeys()) {
+      if (which.test(key)) {
+        List<String> columns = key.child().columns();
+        String given =
+            columns.stream().map(column -> own(column) + " IS NOT NULL").collect(joining(" AND "));
+        stage.refuse(
+            stage.numbers(
+                stage
+                    .join(stage.rows, rows)
+                    .and(
+                        "%s AND NOT EXISTS (%s%s)"
+                            .formatted(given, related(key.parent(), columns), lock))),
+            "its foreign key (%s) refers to no row of %s"
+                .formatted(String.join(", ", columns), key.parent().table()));
+      }
+    }
+  }
+
+  private void requireUnique(BitSet rows) {
+    String table = stage.target.table().sql();
+    for (List<String> columns : stage.schema().deferrableUniques()) {
+      String same = related(new ForeignKey.Side("", table, columns), columns);
+      stage.refuse(
+          stage.numbers(
+              stage
+                  .join(stage.rows, rows)
+                  .and("(SELECT COUNT(*) FROM (%s) rds_s) > 1".formatted(same))),
+          "another row has the same unique " + String.join(", ", columns));
+    }
+  }
+
+  /** For rows that are about to be deleted. */
+  void requireNoDeferredChildren(BitSet rows) {
+    for (ForeignKey key : ForeignKey.to(session, stage.target.table())) {
+      if (key.timing() == Timing.DEFERRED && key.onDelete() == ForeignKey.Action.REFUSE) {
+        Join referred =
+            stage
+                .join(stage.keys, rows)
+                .and("EXISTS (%s)".formatted(related(key.child(), key.parent().columns())));
+        stage.refuse(
+            stage.numbers(referred), "rows of %s still refer to it".formatted(key.child().table()));
+      }
+    }
+  }
+
+  /** A query for the rows of the other side that agree with these columns of the table's row. */
+  private String related(ForeignKey.Side other, List<String> columns) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i -> OTHER + "." + session.quote(other.columns().get(i)) + " = " + own(columns.get(i)))
+        .collect(joining(" AND ", "SELECT 1 FROM %s %s WHERE ".formatted(other.sql(), OTHER), ""));
+  }
+
+  private String own(String column) {
+    return stage.target.table().sql() + "." + session.quote(column);
+  }
+}

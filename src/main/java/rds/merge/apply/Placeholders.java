@@ -1,0 +1,114 @@
+package rds.merge.apply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import rds.database.Query;
+import rds.database.ResultColumn;
+import rds.database.RowsRefused;
+import rds.database.WorkTable;
+import rds.database.schema.TableColumn;
+import rds.merge.stage.Stage;
+import rds.value.BadValue;
+import rds.value.ValueType;
+
+/** Values for a unique column that are likely to be free: one for each row of a swap. */
+final class Placeholders {
+  /** A check or a range may refuse one style, and then the next is tried. */
+  enum Style {
+    NULL,
+    HIGH,
+    LOW
+  }
+
+  private final ValueType type;
+  private final IntFunction<@Nullable String> texts;
+
+  private Placeholders(ValueType type, IntFunction<@Nullable String> texts) {
+    this.type = type;
+    this.texts = texts;
+  }
+
+  /** Empty for a type, such as an enum, whose values RDS cannot make up. */
+  static Optional<Placeholders> of(Stage stage, int field, Style style, boolean nullable) {
+    ValueType type = stage.target.columns().get(field).type();
+    if (style == Style.NULL && nullable) {
+      return Optional.of(new Placeholders(type, n -> null));
+    }
+    boolean high = style != Style.LOW;
+    LocalDate day = LocalDate.of(high ? 2037 : 1971, 1, 1);
+    IntFunction<@Nullable String> texts =
+        switch (type.kind()) {
+          case INTEGER, UNSIGNED, DECIMAL, NUMERIC, FLOAT, DOUBLE -> beyond(stage, field, high);
+          case TEXT, CHAR, LONG_TEXT, ANY -> n -> text(type, high, n);
+          case BOOLEAN -> n -> Boolean.toString(!high);
+          case DATE, MOMENT -> n -> day.plusDays(high ? 36_500L + n : -36_500L - n).toString();
+          case TIME -> n -> "%tT".formatted(LocalTime.MIDNIGHT.plusSeconds(high ? -1 - n : 1 + n));
+          case TIMESTAMP, INSTANT -> n -> "%tF %<tT".formatted(day.atStartOfDay().plusSeconds(n));
+          case UUID -> n -> UUID.randomUUID().toString();
+          case BINARY, FIXED_BINARY -> n -> Base64.getEncoder().encodeToString(bytes(type, n));
+          case JSON, JSONB, OTHER -> null;
+        };
+    return Optional.ofNullable(texts).map(given -> new Placeholders(type, given));
+  }
+
+  @Nullable String get(int n) {
+    String text = texts.apply(n);
+    try {
+      return text == null ? null : type.convert(text);
+    } catch (BadValue e) {
+      throw new RowsRefused("no value can stand in");
+    }
+  }
+
+  /** The second style is for a column whose check wants an address, or letters only. */
+  private static String text(ValueType type, boolean high, int n) {
+    String number = Integer.toString(n, Character.MAX_RADIX);
+    boolean roomy = type.size() == 0 || type.size() > 30;
+    return high ? "~" + number : roomy ? "rds" + number + "@rds.invalid" : number;
+  }
+
+  private static byte[] bytes(ValueType type, int n) {
+    int length = type.size() == 0 ? 16 : type.size();
+    return ("%" + length + "x").formatted(n).getBytes(UTF_8);
+  }
+
+  /** Numbers past all that the table and the stage hold. */
+  private static IntFunction<@Nullable String> beyond(Stage stage, int field, boolean high) {
+    TableColumn column = stage.target.columns().get(field);
+    String extreme = "SELECT " + (high ? "MAX" : "MIN") + "(%s) FROM %s";
+    List<BigDecimal> extremes = new ArrayList<>();
+    for (String query :
+        List.of(
+            extreme.formatted(column.sql(), stage.target.table().sql()),
+            extreme.formatted(WorkTable.column(field), stage.rows.name()))) {
+      stage.session.scan(
+          Query.of(query),
+          ResultColumn.first(List.of(column.type())),
+          row -> {
+            String text = row.text(0);
+            if (text != null && text.matches("-?[\\d.]+")) {
+              extremes.add(new BigDecimal(text));
+            }
+          });
+    }
+    BigDecimal last =
+        extremes.stream()
+            .max(
+                high
+                    ? Comparator.<BigDecimal>naturalOrder()
+                    : Comparator.<BigDecimal>reverseOrder())
+            .orElse(BigDecimal.ZERO);
+    return n -> last.add(BigDecimal.valueOf(high ? 1L + n : -1L - n)).toPlainString();
+  }
+}

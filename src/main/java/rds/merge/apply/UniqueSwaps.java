@@ -1,0 +1,181 @@
+package rds.merge.apply;
+
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import rds.Progress;
+import rds.database.Batch;
+import rds.database.Enforcement;
+import rds.database.Join;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.database.WorkTable;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.TableColumn;
+import rds.merge.outcome.RowNote;
+import rds.merge.plan.LazyWorkTable;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SqlText;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.RowNumbers;
+import rds.merge.stage.Stage;
+import rds.value.Row;
+
+/**
+ * Updates rows that take each other's unique values. They first get placeholders, which no other
+ * session and no journal ever sees.
+ */
+final class UniqueSwaps {
+  /** How many rows' placeholders are in memory at once. */
+  private static final int CHUNK = 20_000;
+
+  private final PendingWrite change;
+  private final Stage stage;
+  private final Session session;
+  private final MergeTarget target;
+
+  /** The fields that a unique index depends on, and that some of the rows change. */
+  private final List<Integer> fields;
+
+  private Set<String> referenced = Set.of();
+
+  private UniqueSwaps(PendingWrite change) {
+    this.change = change;
+    stage = change.stage;
+    session = stage.session;
+    target = stage.target;
+    String unique = String.join(";", Enforcement.of(session).uniqueDefinitions(target.table()));
+    fields =
+        IntStream.range(target.keys(), target.fields().size())
+            .filter(i -> target.fields().get(i).role() == MappedColumn.Role.SYNCED)
+            .filter(
+                i ->
+                    SqlText.names(unique, column(i).name())
+                        && !stage.schema().fixed().contains(column(i).name()))
+            .filter(i -> change.match.differsIn(i, change.pending))
+            .boxed()
+            .toList();
+  }
+
+  /**
+   * Writes what it can of the pending updates; {@code thorough} as for {@link CircularReferences}.
+   */
+  static void resolve(
+      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
+    for (PendingWrite change : changes) {
+      if (change.kind == RowNote.Kind.UPDATE && change.pending.cardinality() > 1) {
+        new UniqueSwaps(change).resolve(witness, progress, thorough);
+      }
+    }
+  }
+
+  private void resolve(RecordedWrites witness, Progress progress, boolean thorough) {
+    if (fields.isEmpty()) {
+      return;
+    }
+    referenced =
+        ForeignKey.to(session, target.table()).stream()
+            .flatMap(key -> key.parent().columns().stream())
+            .collect(Collectors.toSet());
+    for (Placeholders.Style style : Placeholders.Style.values()) {
+      boolean[] accepted = {false};
+      InterimWrite.run(
+          List.of(change),
+          witness,
+          thorough,
+          parts -> {
+            PendingWrite part = parts.get(0);
+            BitSet rows = RowNumbers.copy(part.pending);
+            witness.update(
+                target,
+                stage.join(stage.rows, rows),
+                part.writer().values(part.match.respelled),
+                () -> {
+                  vacate(rows, style);
+                  accepted[0] = true;
+                  Bisection halving = new Bisection(witness.silent(), progress);
+                  if (thorough) {
+                    halving.exhaust(parts);
+                  } else {
+                    halving.whole(parts);
+                  }
+                  stage.chooseAgain(stage.rows, rows);
+                });
+          });
+      if (accepted[0]) {
+        return;
+      }
+    }
+  }
+
+  /** The placeholders lie in the stage meanwhile, under negative numbers. */
+  private void vacate(BitSet rows, Placeholders.Style style) {
+    Map<String, String> values = new LinkedHashMap<>();
+    Map<Integer, Placeholders> placeholders = new LinkedHashMap<>();
+    for (int field : fields) {
+      // A NULL would cascade to the rows that refer to the column, and never come back.
+      boolean nullable = column(field).nullable() && !referenced.contains(column(field).name());
+      Placeholders.of(stage, field, style, nullable)
+          .ifPresent(
+              found -> {
+                placeholders.put(field, found);
+                values.put(column(field).sql(), MergeTarget.staged(field));
+              });
+    }
+    if (values.isEmpty()) {
+      throw new RowsRefused("no value can stand in");
+    }
+    int[] count = {0};
+    for (BitSet left = RowNumbers.copy(rows); !left.isEmpty(); ) {
+      BitSet chunk = RowNumbers.first(left, CHUNK);
+      left.andNot(chunk);
+      stagePlaceholders(chunk, placeholders, count);
+    }
+    String negative = LazyWorkTable.NUMBER + " < 0";
+    Join pairs =
+        stage.sparingOthers(target.join(stage.rows.table).and(negative), stage.rows, negative);
+    Runnable update = () -> session.update(session.dialect().update(pairs, values));
+    if (fields.stream().anyMatch(field -> referenced.contains(column(field).name()))) {
+      update.run();
+    } else {
+      Enforcement.of(session).provisionally(stage.schema(), update);
+    }
+    session.update("DELETE FROM %s WHERE %s < 0".formatted(stage.rows.name(), WorkTable.NUMBER));
+  }
+
+  private void stagePlaceholders(
+      BitSet rows, Map<Integer, Placeholders> placeholders, int[] count) {
+    int width = target.fields().size() + 1;
+    Row batch = new Row();
+    stage.rows.scan(
+        stage.among(rows),
+        row -> {
+          for (int i = 0; i < width - 1; i++) {
+            Placeholders given = placeholders.get(i);
+            if (i < target.keys()) {
+              batch.add(row, i);
+            } else {
+              batch.add(given == null ? null : given.get(count[0]));
+            }
+          }
+          batch.add(Integer.toString(- ++count[0]));
+        });
+    session.load(
+        new Batch(
+            stage.rows.name(),
+            stage.rows.table.columns().subList(0, width),
+            batch,
+            width,
+            0,
+            batch.size() / width));
+  }
+
+  private TableColumn column(int field) {
+    return target.fields().get(field).column();
+  }
+}

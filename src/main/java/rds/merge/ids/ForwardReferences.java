@@ -1,0 +1,174 @@
+package rds.merge.ids;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import rds.Failure;
+import rds.Progress;
+import rds.database.Query;
+import rds.database.ResultColumn;
+import rds.database.WorkTable;
+import rds.database.schema.TableColumn;
+import rds.merge.outcome.StepCounts;
+import rds.merge.plan.IdMap;
+import rds.merge.plan.LazyWorkTable;
+import rds.merge.plan.MergeTarget;
+import rds.merge.plan.ResolvedLookup;
+import rds.merge.record.RecordedWrites;
+import rds.merge.stage.Stage;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
+import rds.value.Row;
+import rds.value.ValueType;
+
+/** One field's references to rows that have no local id yet. */
+final class ForwardReferences {
+  private final Stage stage;
+  private final StepCounts tally;
+  private final ScratchSpace scratch;
+  private final int field;
+  private final ResolvedLookup lookup;
+  private final int keys;
+  private final ColumnUpdate amendment;
+  private final Row entry = new Row();
+
+  /** For each reference: its row's key, the reference, and the row's number. */
+  private Spool waiting;
+
+  ForwardReferences(
+      Stage stage, StepCounts tally, ScratchSpace scratch, int field, ResolvedLookup lookup) {
+    MergeTarget target = stage.target;
+    this.stage = stage;
+    this.tally = tally;
+    this.scratch = scratch;
+    this.field = field;
+    this.lookup = lookup;
+    keys = target.keys();
+    waiting = scratch.spool();
+    amendment =
+        new ColumnUpdate(
+            stage.session,
+            target.table(),
+            target.key(),
+            List.of(target.columns().get(field)),
+            target.criteria(),
+            target.rules().triggersOff());
+  }
+
+  void clear() {
+    waiting = scratch.spool();
+  }
+
+  boolean isWaiting() {
+    return waiting.size() > 0;
+  }
+
+  /** Keeps the batch's last value, which is this field of the row with this number. */
+  void add(Row batch, int number) {
+    int at = batch.size() - 1;
+    entry.clear();
+    for (int i = 0; i < keys; i++) {
+      entry.add(batch, at - field + i);
+    }
+    entry.add(batch, at);
+    entry.add(Integer.toString(number));
+    waiting.add(entry);
+  }
+
+  /** Told of a reference: the number of its row, and that of the row it means, or -1. */
+  interface Need {
+    void accept(int number, int provider);
+  }
+
+  void needs(Need need) {
+    IdMap coming = coming();
+    waiting.forEach(
+        row -> {
+          int found = coming.find(row, keys);
+          need.accept(
+              number(row), found < 0 || coming.isAmbiguous(found) ? -1 : coming.number(found));
+        });
+  }
+
+  /** Sets aside those of these rows whose reference here is to no row, or to another of them. */
+  void strand(BitSet stranded) {
+    IdMap coming = coming();
+    waiting.forEach(
+        row -> {
+          int found = coming.find(row, keys);
+          boolean lost =
+              found < 0 || coming.isAmbiguous(found) || stranded.get(coming.number(found));
+          if (lost && !stage.aside().get(number(row))) {
+            stage.setAside(number(row));
+            tally.bad(row, 0, () -> describe(row, "no row, old or new,"));
+          }
+        });
+  }
+
+  /**
+   * Writes the references that can be, and gives the numbers of the rows that this changed.
+   *
+   * @param last whether every row that the database will take is there
+   */
+  BitSet fillIn(RecordedWrites witness, Progress progress, boolean last) {
+    IdMap known = lookup.read(stage.session, scratch);
+    amendment.rows().fill(out -> waiting.forEach(row -> resolve(row, known, last, out)));
+    return amendment.apply(witness, progress);
+  }
+
+  private void resolve(Row row, IdMap known, boolean last, Consumer<Row> out) {
+    if (stage.aside().get(number(row))) {
+      return;
+    }
+    int found = known.find(row, keys);
+    if (found >= 0 && !known.isAmbiguous(found)) {
+      entry.clear();
+      for (int i = 0; i < keys; i++) {
+        entry.add(row, i);
+      }
+      known.give(found, entry);
+      entry.add(row, keys + 1);
+      out.accept(entry);
+    } else if (last) {
+      throw Failure.failed(
+          "The row %s could be neither completed nor skipped, so nothing was changed: %s. Mend the row that it refers to.%s"
+              .formatted(
+                  tally.key(row, 0),
+                  describe(row, found < 0 ? "a row that was refused" : "several rows"),
+                  tally.listed(10)));
+    }
+  }
+
+  /** From the ids that good staged rows bring, to those rows' numbers. */
+  private IdMap coming() {
+    ValueType type = lookup.match().type();
+    IdMap numbers = new IdMap(type, scratch);
+    stage.session.scan(
+        Query.of(
+            "SELECT %s, %s FROM %s"
+                .formatted(
+                    WorkTable.column(provider(stage.target, lookup)),
+                    WorkTable.NUMBER,
+                    stage.rows.name())),
+        ResultColumn.first(List.of(type, LazyWorkTable.NUMBER_TYPE)),
+        row -> {
+          if (row.hasValue(0) && !stage.aside().get(LazyWorkTable.number(row, 1))) {
+            numbers.put(row, 0, row, 1);
+          }
+        });
+    return numbers;
+  }
+
+  /** The field that brings the ids which a lookup matches, or -1. */
+  static int provider(MergeTarget target, ResolvedLookup lookup) {
+    return target.columns().stream().map(TableColumn::name).toList().indexOf(lookup.match().name());
+  }
+
+  private int number(Row row) {
+    return LazyWorkTable.number(row, keys + 1);
+  }
+
+  private String describe(Row row, String howMany) {
+    return tally.value(field, row, keys) + " " + lookup.matching(howMany);
+  }
+}

@@ -1,0 +1,147 @@
+package rds.merge.outcome;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one sync step did, or would do.
+ *
+ * @param received rows that crossed the wire
+ * @param linked local rows that got the key of an incoming one
+ * @param sent rows that left this site
+ * @param pushed whether the table is another site's
+ * @param rows examples of the rows counted, a bounded number of each kind
+ * @param moreBadRows those beyond the examples, on their way to the history
+ * @param tooManySkipped says so, if the step skipped more rows than its {@code MaxSkip} allows
+ */
+public record Outcome(
+    String table,
+    long received,
+    long inserted,
+    long updated,
+    long deleted,
+    long duplicates,
+    long skipped,
+    long linked,
+    long sent,
+    boolean pushed,
+    List<RowNote> rows,
+    PackedBadRows moreBadRows,
+    @Nullable String tooManySkipped) {
+
+  public Outcome(
+      String table,
+      long received,
+      long inserted,
+      long updated,
+      long deleted,
+      long duplicates,
+      long skipped,
+      long linked,
+      long sent,
+      boolean pushed,
+      List<RowNote> rows) {
+    this(
+        table,
+        received,
+        inserted,
+        updated,
+        deleted,
+        duplicates,
+        skipped,
+        linked,
+        sent,
+        pushed,
+        rows,
+        PackedBadRows.NONE,
+        null);
+  }
+
+  public Outcome(
+      String table,
+      long received,
+      long inserted,
+      long updated,
+      long deleted,
+      long duplicates,
+      long skipped,
+      List<RowNote> rows) {
+    this(table, received, inserted, updated, deleted, duplicates, skipped, 0, 0, false, rows);
+  }
+
+  /** With what became of the step's new rows. */
+  public Outcome sending(long moreSent, long unsent, List<RowNote> notes) {
+    return new Outcome(
+        table,
+        received,
+        inserted,
+        updated,
+        deleted,
+        duplicates,
+        skipped + unsent,
+        linked,
+        sent + moreSent,
+        pushed,
+        Stream.concat(rows.stream(), notes.stream()).toList(),
+        moreBadRows,
+        tooManySkipped);
+  }
+
+  public Outcome noting(List<RowNote> notes) {
+    return sending(0, 0, notes);
+  }
+
+  /** A sentence for each column that was copied, and that the source no longer sends. */
+  public List<String> drift() {
+    return rows.stream()
+        .filter(row -> row.kind() == RowNote.Kind.DRIFT)
+        .map(RowNote::detail)
+        .toList();
+  }
+
+  public Outcome withTooManySkipped(@Nullable String sentence) {
+    return new Outcome(
+        table,
+        received,
+        inserted,
+        updated,
+        deleted,
+        duplicates,
+        skipped,
+        linked,
+        sent,
+        pushed,
+        rows,
+        moreBadRows,
+        sentence);
+  }
+
+  /** A sentence for each thing that needs attention although the step has committed. */
+  public List<String> troubles() {
+    return Stream.concat(drift().stream(), Stream.ofNullable(tooManySkipped)).toList();
+  }
+
+  /** What is left of it after a rollback: the rows received, and the bad ones. */
+  public Outcome undone() {
+    List<RowNote> bad = rows.stream().filter(row -> row.kind() == RowNote.Kind.BAD).toList();
+    return new Outcome(table, received, 0, 0, 0, 0, skipped, 0, 0, false, bad, moreBadRows, null);
+  }
+
+  /** The rows that this and another wrote to the same table. */
+  public Outcome plus(Outcome other) {
+    return new Outcome(
+        table,
+        0,
+        inserted + other.inserted,
+        updated + other.updated,
+        deleted + other.deleted,
+        0,
+        0,
+        List.of());
+  }
+
+  public long changed() {
+    return inserted + updated + deleted + linked;
+  }
+}

@@ -1,0 +1,154 @@
+package rds.merge.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.database.Join;
+import rds.database.WorkTable;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.task.MaxDelete;
+
+/**
+ * A table, and the rules by which one step changes it.
+ *
+ * @param fields those of the key first
+ * @param criteria a condition on the local rows that the step covers
+ * @param deleteMissing present if rows that the source lacks are deleted
+ * @param matchOn the fields by which a local row with no key is linked to an incoming one
+ */
+public record MergeTarget(
+    Table table,
+    List<MappedColumn> fields,
+    int keys,
+    @Nullable String criteria,
+    @Nullable MaxDelete deleteMissing,
+    boolean skipBadRows,
+    List<Integer> matchOn,
+    Rules rules) {
+  /**
+   * What the step says beside its columns.
+   *
+   * @param triggersOff whether the application's triggers must not fire
+   * @param lastWins whether any number of rows may repeat a key with other values
+   * @param linked whether the key is the source's id for a row that has a life of its own here
+   */
+  public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
+    public static final Rules USUAL = new Rules(false, false, false);
+
+    /** Triggers that cannot be kept from firing still fire. */
+    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false);
+  }
+
+  public MergeTarget(
+      Table table,
+      List<MappedColumn> fields,
+      int keys,
+      @Nullable String criteria,
+      @Nullable MaxDelete deleteMissing,
+      boolean skipBadRows) {
+    this(table, fields, keys, criteria, deleteMissing, skipBadRows, List.of(), Rules.USUAL);
+  }
+
+  /** The same, but a bad row does not end the run. */
+  public MergeTarget skipping() {
+    return new MergeTarget(table, fields, keys, criteria, deleteMissing, true, matchOn, rules);
+  }
+
+  public MergeTarget withoutCriteria() {
+    return new MergeTarget(table, fields, keys, null, deleteMissing, skipBadRows, matchOn, rules);
+  }
+
+  /** The same rows, with only these columns beside the key. */
+  public MergeTarget setting(List<TableColumn> columns) {
+    List<MappedColumn> others =
+        Stream.concat(fields.stream().limit(keys), columns.stream().map(MappedColumn::asStored))
+            .toList();
+    return new MergeTarget(table, others, keys, criteria, null, skipBadRows, List.of(), rules);
+  }
+
+  /** Whether two of the source's keys could become one here, which only all rows together show. */
+  public boolean mayFoldKeys() {
+    return fields.stream()
+        .limit(keys)
+        .anyMatch(field -> field.alias() != null && field.converter().mayFold());
+  }
+
+  /** Whether the step could change an id that it looks up, so that no comparison would hold. */
+  public boolean movesOwnIds() {
+    return fields.stream()
+        .anyMatch(
+            field ->
+                field.lookup() != null
+                    && field.looksUpIn(table)
+                    && !keyNames().equals(List.of(field.lookup().match().name())));
+  }
+
+  /** A condition for the rows within the criteria that have no key yet. */
+  public String unkeyed() {
+    return key().stream()
+            .map(column -> qualified(column) + " IS NULL")
+            .collect(joining(" OR ", "(", ")"))
+        + andCriteria();
+  }
+
+  public List<TableColumn> columns() {
+    return fields.stream().map(MappedColumn::column).toList();
+  }
+
+  public List<TableColumn> key() {
+    return columns().subList(0, keys);
+  }
+
+  /** The columns that are kept equal to the source, the key's first. */
+  public List<MappedColumn> synced() {
+    return fields.stream().filter(field -> field.role() == MappedColumn.Role.SYNCED).toList();
+  }
+
+  public boolean hasUniqueKey() {
+    return table.isUnique(keyNames());
+  }
+
+  /** What follows FROM to give the rows that the step covers. Rows with no key are local. */
+  public String covered() {
+    StringJoiner where = new StringJoiner(" AND ", table.sql() + " WHERE ", "");
+    key().forEach(column -> where.add(qualified(column) + " IS NOT NULL"));
+    return where + andCriteria();
+  }
+
+  public String qualified(TableColumn column) {
+    return table.sql() + "." + column.sql();
+  }
+
+  /** Pairs covered rows with a work table's. The table's column leads, so its collation rules. */
+  public Join join(WorkTable work) {
+    return new Join(
+        table.sql(),
+        work.name(),
+        key().stream().map(this::qualified).toList(),
+        sameKey() + andCriteria(),
+        table.isIndexed(keyNames()));
+  }
+
+  public String sameKey() {
+    return IntStream.range(0, keys)
+        .mapToObj(i -> qualified(fields.get(i).column()) + " = " + staged(i))
+        .collect(joining(" AND "));
+  }
+
+  public static String staged(int field) {
+    return Join.WORK + "." + WorkTable.column(field);
+  }
+
+  private List<String> keyNames() {
+    return key().stream().map(TableColumn::name).toList();
+  }
+
+  private String andCriteria() {
+    return criteria == null ? "" : " AND (" + criteria + "\n)";
+  }
+}

@@ -1,0 +1,34 @@
+package rds.merge.plan;
+
+import java.util.Optional;
+import rds.spill.Spool;
+import rds.value.Row;
+
+/** Which local rows the incoming rows speak for. */
+public interface RowScope {
+  /** How many local rows that is. */
+  long localRows();
+
+  /** Their keys, one for each row; empty if the incoming rows are all that the source has. */
+  Optional<Spool> keys();
+
+  /** Whether the keys came from elsewhere, so that some may have no local row. */
+  default boolean isListed() {
+    return false;
+  }
+
+  /**
+   * Whether the step could take more of the source's rows, which a step with {@code Only} cannot.
+   */
+  default boolean canWiden() {
+    return true;
+  }
+
+  /** Called when earlier steps have been merged; false if they have spoilt the scope. */
+  default boolean confirm() {
+    return true;
+  }
+
+  /** Told the key of each of those rows that the source lacks, if they are to stay. */
+  void localOnly(Row key);
+}

@@ -1,0 +1,129 @@
+package rds.merge.plan;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import rds.database.Enforcement;
+import rds.database.Session;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.Table;
+import rds.database.schema.TableSchema;
+import rds.database.schema.Trigger;
+import rds.database.schema.Trigger.Event;
+
+/**
+ * What a write to one table may set off: triggers, its own and those at the end of a cascade, and
+ * their writes to other rows. It errs towards too much, which costs only a check.
+ */
+public final class SideEffects {
+  /** A statement that writes, up to where its tables have all been named. */
+  private static final Pattern WRITE =
+      Pattern.compile(
+          "(?i)\\b(?:INSERT|UPDATE|DELETE|REPLACE|MERGE|TRUNCATE)\\b[^;]*?(?=\\b(?:SET|WHERE|VALUES|THEN)\\b|;|$)");
+
+  /** An insert names its table before any of these. */
+  private static final Pattern INSERTED =
+      Pattern.compile("(?is)^(INSERT|REPLACE)\\b(.*?)(\\(|\\bSELECT\\b).*");
+
+  private final Session session;
+  private final Table table;
+  private final Map<Event, List<Trigger>> fired = new EnumMap<>(Event.class);
+  private final Map<Event, Reach> reached = new EnumMap<>(Event.class);
+
+  /**
+   * @param statements the parts of statements that name the tables written; null if any may be
+   */
+  private record Reach(@Nullable String statements) {}
+
+  public SideEffects(Session session, Table table) {
+    this.session = session;
+    this.table = table;
+  }
+
+  /** The triggers that the write itself fires. */
+  public List<Trigger> triggers(Event event) {
+    return fired.computeIfAbsent(
+        event,
+        any -> {
+          List<Trigger> triggers =
+              new ArrayList<>(TableSchema.of(session, table).triggersOn(event));
+          if (event == Event.DELETE && Enforcement.of(session).cascadesFireTriggers()) {
+            children(table)
+                .forEach(
+                    child ->
+                        triggers.addAll(
+                            TableSchema.of(session, child).triggers().stream()
+                                .filter(trigger -> !trigger.events().equals(Set.of(Event.INSERT)))
+                                .toList()));
+          }
+          return triggers;
+        });
+  }
+
+  /** Whether those triggers may write rows of this table, other than the row they fire for. */
+  public boolean mayWrite(Event event, Table other) {
+    String statements = reached.computeIfAbsent(event, any -> follow(triggers(event))).statements();
+    return statements == null || SqlText.names(statements, other.name());
+  }
+
+  private Reach follow(List<Trigger> first) {
+    StringBuilder statements = new StringBuilder();
+    Set<String> seen = new HashSet<>();
+    for (Deque<Trigger> left = new ArrayDeque<>(first); !left.isEmpty(); ) {
+      String body = left.remove().body();
+      if (body == null) {
+        return new Reach(null);
+      }
+      String writes = writes(body);
+      statements.append(writes);
+      for (String name : writes.isEmpty() ? List.<String>of() : session.tables()) {
+        if (SqlText.names(writes, name) && seen.add(name)) {
+          Table written = session.table(name).orElseThrow();
+          if (TableSchema.of(session, written).filtered()) {
+            // A view does not say which tables lie behind it.
+            return new Reach(null);
+          }
+          left.addAll(TableSchema.of(session, written).triggers());
+          for (Table child : children(written)) {
+            statements.append(child.name()).append(';');
+            left.addAll(
+                seen.add(child.name()) ? TableSchema.of(session, child).triggers() : List.of());
+          }
+        }
+      }
+    }
+    return new Reach(statements.toString());
+  }
+
+  private static String writes(String body) {
+    return WRITE
+        .matcher(body)
+        .results()
+        .map(MatchResult::group)
+        .map(statement -> INSERTED.matcher(statement).replaceFirst("$2") + ";")
+        .collect(Collectors.joining());
+  }
+
+  /** The tables that a change to this one can cascade to, however far. */
+  private List<Table> children(Table parent) {
+    List<Table> found = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    for (int i = -1; i < found.size(); i++) {
+      for (ForeignKey key : ForeignKey.to(session, i < 0 ? parent : found.get(i))) {
+        if (key.cascades() && seen.add(key.child().sql())) {
+          session.table(key.child().table()).ifPresent(found::add);
+        }
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,5 @@
+/** Ties a step's fields and rules to the table that it changes. */
+@NullMarked
+package rds.merge.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,226 @@
+package rds.merge.record;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import rds.database.Join;
+import rds.database.Query;
+import rds.database.Session;
+import rds.database.schema.ForeignKey;
+import rds.database.schema.ForeignKey.Action;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.spill.ScratchSpace;
+import rds.spill.Spool;
+import rds.value.Row;
+
+/**
+ * Finds and locks the rows that foreign keys will delete or change along with those of one
+ * statement. No engine says which they were, so it walks the keys beforehand, from parents to
+ * children.
+ */
+public final class Cascades implements AutoCloseable {
+  private static final String PARENT = "rds_p";
+
+  /** Says which rows a cascade may delete, or change. */
+  public interface Guard {
+    Guard NONE = (table, deleting) -> row -> true;
+
+    Predicate<Row> permits(TableRows table, boolean deleting);
+  }
+
+  /** A key to follow from the parents that lie between two positions of the spool. */
+  private record Step(ForeignKey key, boolean deleting, TableRows parents, long from, long to) {}
+
+  private final Session session;
+  private final RowLocks locks;
+  private final Guard guard;
+  private final ScratchSpace scratch;
+  private final Spool parents;
+  private final Map<String, CascadedRows> tables = new LinkedHashMap<>();
+  private final Deque<Step> steps = new ArrayDeque<>();
+  private int queries;
+
+  Cascades(Session session, RowLocks locks, Guard guard, ScratchSpace outer) {
+    this.session = session;
+    this.locks = locks;
+    this.guard = guard;
+    scratch = outer.another();
+    parents = scratch.spool();
+  }
+
+  /** Those of a statement that deletes the table's rows in these pairs. */
+  void ofDelete(Table table, Join pairs) {
+    List<ForeignKey> keys = onDelete(table);
+    if (!keys.isEmpty()) {
+      start(table, pairs, keys, true);
+      follow(table, pairs, true);
+    }
+  }
+
+  /** Those of a statement that sets each quoted column to its expression. */
+  void ofUpdate(Table table, Join pairs, Map<String, String> values) {
+    List<TableColumn> set =
+        table.columns().stream().filter(column -> values.containsKey(column.sql())).toList();
+    for (ForeignKey key : onUpdate(table, set.stream().map(TableColumn::name).toList())) {
+      String changes =
+          set.stream()
+              .filter(column -> has(key.parent().columns(), column.name()))
+              .map(c -> differs(c, table.sql() + "." + c.sql(), "(" + values.get(c.sql()) + ")"))
+              .collect(joining(" OR ", "(", ")"));
+      start(table, pairs.and(changes), List.of(key), false);
+    }
+    follow(table, pairs, false);
+  }
+
+  /** The tables that have such rows, parents first. */
+  List<CascadedRows> found() {
+    return tables.values().stream().filter(rows -> !rows.isEmpty()).toList();
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+
+  private void start(Table table, Join pairs, List<ForeignKey> keys, boolean deleted) {
+    TableRows rows = rowsOf(table).table;
+    long from = parents.size();
+    rows.scan(Query.of(session.dialect().from(pairs) + locks.clause(table, true)), parents::add);
+    plan(keys, deleted, rows, from);
+  }
+
+  /** Deletions go first, since a row that is deleted is not changed. */
+  private void plan(List<ForeignKey> keys, boolean deleted, TableRows rows, long from) {
+    for (ForeignKey key : from == parents.size() ? List.<ForeignKey>of() : keys) {
+      Step step =
+          new Step(key, deleted && key.onDelete() == Action.CASCADE, rows, from, parents.size());
+      if (step.deleting()) {
+        steps.addFirst(step);
+      } else {
+        steps.addLast(step);
+      }
+    }
+  }
+
+  private void follow(Table table, Join pairs, boolean deleting) {
+    if (!steps.isEmpty()) {
+      CascadedRows own = rowsOf(table);
+      own.table.scan(Query.of(session.dialect().from(pairs)), row -> own.own(row, deleting));
+    }
+    while (!steps.isEmpty()) {
+      Step step = steps.remove();
+      readable(session, locks, step.key()).ifPresent(child -> follow(step, rowsOf(child)));
+    }
+  }
+
+  private void follow(Step step, CascadedRows children) {
+    ForeignKey key = step.key();
+    Table child = children.table.table();
+    List<ForeignKey> next =
+        step.deleting() ? onDelete(child) : onUpdate(child, key.child().columns());
+    // The parent's column leads, since its collation rules.
+    String join =
+        IntStream.range(0, key.child().columns().size())
+            .mapToObj(
+                i ->
+                    "%s.%s = %s.%s"
+                        .formatted(
+                            PARENT,
+                            session.quote(key.parent().columns().get(i)),
+                            child.sql(),
+                            session.quote(key.child().columns().get(i))))
+            .collect(
+                joining(
+                    " AND ",
+                    "%s %s JOIN %s ON "
+                        .formatted(step.parents().table().sql(), PARENT, child.sql()),
+                    " WHERE "));
+    String locking = locks.clause(child, true);
+    Predicate<Row> permitted = guard.permits(children.table, step.deleting());
+    long from = parents.size();
+    step.parents()
+        .matching(
+            PARENT,
+            step.parents().positions(key.parent().columns()),
+            out -> read(step, out),
+            some -> {
+              int query = ++queries;
+              children.table.scan(
+                  new Query(join + some.sql() + locking, some.parameters()),
+                  row -> {
+                    if (children.reach(
+                            row, key, step.parents().table(), step.deleting(), query, permitted)
+                        && !next.isEmpty()) {
+                      parents.add(row);
+                    }
+                  });
+              children.requirePermitted();
+            });
+    plan(next, step.deleting(), children.table, from);
+  }
+
+  /** Nothing refers to a NULL. */
+  private void read(Step step, Consumer<Row> out) {
+    int[] referred = step.parents().positions(step.key().parent().columns());
+    Row row = new Row();
+    for (Spool.Cursor cursor = parents.from(step.from()); cursor.position() < step.to(); ) {
+      cursor.next(row);
+      if (IntStream.of(referred).allMatch(row::hasValue)) {
+        out.accept(row);
+      }
+    }
+  }
+
+  /** The key's child table, unless the login may not read it, or the parent's end. */
+  public static Optional<Table> readable(Session session, RowLocks locks, ForeignKey key) {
+    Predicate<Table> allowed = table -> locks.allows("*", table, "");
+    return session
+        .table(key.parent().table())
+        .filter(
+            parent -> key.parent().columns().stream().allMatch(c -> parent.column(c).isPresent()))
+        .flatMap(parent -> session.table(key.child().table()))
+        .filter(allowed);
+  }
+
+  private List<ForeignKey> onDelete(Table table) {
+    return ForeignKey.to(session, table).stream()
+        .filter(key -> key.onDelete() != Action.REFUSE)
+        .toList();
+  }
+
+  /** Only an indexed column can be referred to, which spares most updates the question. */
+  private List<ForeignKey> onUpdate(Table table, Collection<String> set) {
+    Predicate<List<String>> touched = columns -> set.stream().anyMatch(name -> has(columns, name));
+    return table.indexes().stream().map(Table.Index::columns).noneMatch(touched)
+        ? List.of()
+        : ForeignKey.to(session, table).stream()
+            .filter(key -> key.onUpdate() != Action.REFUSE && touched.test(key.parent().columns()))
+            .toList();
+  }
+
+  private static boolean has(List<String> columns, String name) {
+    return columns.stream().anyMatch(name::equalsIgnoreCase);
+  }
+
+  private String differs(TableColumn column, String now, String then) {
+    return session
+        .dialect()
+        .differs(column.type(), now, then)
+        .orElse(now + " IS DISTINCT FROM " + then);
+  }
+
+  private CascadedRows rowsOf(Table table) {
+    return tables.computeIfAbsent(
+        table.sql(), any -> new CascadedRows(TableRows.of(session, table), scratch));
+  }
+}

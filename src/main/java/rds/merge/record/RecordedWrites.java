@@ -1,0 +1,272 @@
+package rds.merge.record;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.database.Join;
+import rds.database.Query;
+import rds.database.ResultColumn;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.database.schema.TableColumn.Fill;
+import rds.database.schema.TableSchema;
+import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
+import rds.merge.outcome.StepCounts;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.spill.ScratchSpace;
+import rds.value.Row;
+
+/**
+ * Every write of a merge passes through here. It reads what the write replaces and what it leaves,
+ * as the tables themselves hold it and under the rows' locks, for a {@link Recorder}. That includes
+ * the rows that foreign keys delete or change along with it, which it also counts.
+ */
+public final class RecordedWrites {
+  private record Cascaded(String table, Outcome outcome) {}
+
+  private final Session session;
+  private final Recorder recorder;
+  private final RowLocks locks;
+  private final @Nullable ScratchSpace scratch;
+  private final List<Cascaded> cascaded = new ArrayList<>();
+  private final Map<MergeTarget, Long> unread = new LinkedHashMap<>();
+  private final Set<String> overruled = new HashSet<>();
+  private Cascades.Guard guard = Cascades.Guard.NONE;
+
+  /** For writes that cannot cascade. */
+  public RecordedWrites(Session session, Recorder recorder) {
+    this(session, recorder, null);
+  }
+
+  public RecordedWrites(Session session, Recorder recorder, @Nullable ScratchSpace scratch) {
+    this.session = session;
+    this.recorder = recorder;
+    this.scratch = scratch;
+    locks = new RowLocks(session);
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Recorder recorder() {
+    return recorder;
+  }
+
+  public RowLocks locks() {
+    return locks;
+  }
+
+  /** From now on, a write is refused if it would cascade to a row that this does not permit. */
+  public void guard(Cascades.Guard next) {
+    guard = next;
+  }
+
+  /**
+   * Says that the table's triggers write synced tables. The run takes those writes back, so they
+   * have no part in its undo or replay.
+   */
+  public void overrulesTriggersOf(Table table) {
+    overruled.add(table.sql());
+  }
+
+  /** As {@link Session#attempt}; what was recorded of refused work goes with it. */
+  public Optional<String> attempt(Runnable work) {
+    int mark = recorder.mark();
+    int counted = cascaded.size();
+    Optional<String> refusal =
+        session.attempt(
+            () -> {
+              work.run();
+              unread.forEach(this::readLoaded);
+            });
+    unread.clear();
+    if (refusal.isPresent()) {
+      recorder.rollBack(mark);
+      cascaded.subList(counted, cascaded.size()).clear();
+    }
+    return refusal;
+  }
+
+  /** Runs a statement that inserts the rows of these pairs, and records them. */
+  public void insert(MergeTarget target, Supplier<Join> pairs, Runnable write) {
+    write.run();
+    read(RowImage.Kind.INSERTED, target, pairs);
+  }
+
+  /** Likewise for an update, which sets each quoted column to its expression. */
+  public void update(MergeTarget target, Join pairs, Map<String, String> values, Runnable write) {
+    cascading(
+        cascades -> cascades.ofUpdate(target.table(), pairs, values),
+        () -> read(RowImage.Kind.BEFORE_UPDATE, target, () -> pairs),
+        () -> {
+          write.run();
+          read(RowImage.Kind.AFTER_UPDATE, target, () -> pairs);
+        });
+  }
+
+  public void delete(MergeTarget target, Join pairs, Runnable write) {
+    cascading(
+        cascades -> cascades.ofDelete(target.table(), pairs),
+        () -> read(RowImage.Kind.DELETED, target, () -> pairs),
+        write);
+  }
+
+  /** For writes inside one of those, which the outer one records. */
+  public RecordedWrites silent() {
+    return new RecordedWrites(session, Recorder.NONE);
+  }
+
+  /** Whether a cascade has deleted or changed rows of the table. */
+  public boolean cascadedInto(Table table) {
+    return cascaded.stream().anyMatch(each -> each.table().equals(table.sql()));
+  }
+
+  /** What cascades have done to each table. */
+  public List<Outcome> cascaded() {
+    Map<String, Outcome> byTable = new LinkedHashMap<>();
+    cascaded.forEach(each -> byTable.merge(each.table(), each.outcome(), RecordedWrites::sum));
+    return List.copyOf(byTable.values());
+  }
+
+  private static Outcome sum(Outcome a, Outcome b) {
+    List<RowNote> examples =
+        Stream.concat(a.rows().stream(), b.rows().stream()).limit(StepCounts.EXAMPLES).toList();
+    return new Outcome(
+        a.table(), 0, 0, a.updated() + b.updated(), a.deleted() + b.deleted(), 0, 0, examples);
+  }
+
+  /** A statement that cascades is a merge of its own, since others may write the same rows. */
+  private void cascading(Consumer<Cascades> find, Runnable before, Runnable write) {
+    try (Cascades cascades =
+        scratch == null ? null : new Cascades(session, locks, guard, scratch)) {
+      if (cascades != null) {
+        find.accept(cascades);
+      }
+      List<CascadedRows> found = cascades == null ? List.of() : cascades.found();
+      List<CascadedRows> recorded = records() ? found : List.of();
+      if (!found.isEmpty()) {
+        recorder.nextMerge();
+      }
+      before.run();
+      recorded.forEach(rows -> rows.recordBefore(recorder));
+      write.run();
+      recorded.forEach(rows -> rows.recordAfter(recorder));
+      if (!found.isEmpty()) {
+        recorder.nextMerge();
+      }
+      found.forEach(rows -> cascaded.add(new Cascaded(rows.table.table().sql(), rows.outcome())));
+    }
+  }
+
+  /** Records the table's rows in these pairs. Those that are about to change are locked. */
+  public void read(RowImage.Kind kind, MergeTarget target, Supplier<Join> pairs) {
+    if (!records()) {
+      return;
+    }
+    Table table = target.table();
+    boolean updating = kind == RowImage.Kind.BEFORE_UPDATE || kind == RowImage.Kind.AFTER_UPDATE;
+    boolean locking = kind == RowImage.Kind.BEFORE_UPDATE || kind == RowImage.Kind.DELETED;
+    Join join = pairs.get();
+    String from = session.dialect().from(join);
+    // A key that is not unique may stand in the work table once for each of its rows.
+    boolean repeats = !updating && !target.hasUniqueKey();
+    // A policy may show a row that it does not let the login lock.
+    if (locking && (repeats || TableSchema.of(session, table).filtered())) {
+      locks.lock(table, from, !updating);
+    } else if (locking) {
+      from += locks.clause(table, !updating);
+    }
+    if (repeats) {
+      from = "%s WHERE EXISTS (SELECT 1 FROM %s)".formatted(join.table(), join.workWhere());
+    }
+    // A large value that an update cannot change, and that a row can do without, is left out.
+    Predicate<TableColumn> spared =
+        column ->
+            updating
+                && column.type().isBinary()
+                && column.nullable()
+                && TableSchema.of(session, table).isPlain();
+    scan(kind, target, unmapped(target).stream().filter(spared.negate()).toList(), from);
+  }
+
+  /**
+   * Records rows as they go straight into an empty table, inside an attempt. If the table adds ids
+   * or defaults to them, it is read at the attempt's end instead.
+   */
+  public void loaded(MergeTarget target, Row values, int width) {
+    List<TableColumn> unmapped = unmapped(target);
+    if (unmapped.stream().allMatch(column -> column.fill() == Fill.NOTHING)) {
+      recorder.record(
+          image(RowImage.Kind.INSERTED, target, target.columns(), unmapped), values, width);
+    } else if (records()) {
+      unread.merge(target, (long) values.size() / width, Long::sum);
+    }
+  }
+
+  private void readLoaded(MergeTarget target, long rows) {
+    if (scan(RowImage.Kind.INSERTED, target, unmapped(target), target.table().sql()) != rows) {
+      throw new RowsRefused("others have added rows meanwhile");
+    }
+  }
+
+  private boolean records() {
+    return !recorder.equals(Recorder.NONE);
+  }
+
+  private long scan(RowImage.Kind kind, MergeTarget target, List<TableColumn> more, String from) {
+    List<TableColumn> columns = new ArrayList<>(target.columns());
+    columns.addAll(more);
+    columns.replaceAll(column -> column.typed(session.dialect().verbatim(column)));
+    String list = columns.stream().map(target::qualified).collect(joining(", "));
+    return RowImageWriter.record(
+        recorder,
+        image(kind, target, columns, List.of()),
+        out ->
+            session.scan(
+                Query.of("SELECT " + list + " FROM " + from),
+                ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
+                out));
+  }
+
+  private static List<TableColumn> unmapped(MergeTarget target) {
+    List<String> mapped = target.columns().stream().map(TableColumn::name).toList();
+    return target.table().columns().stream()
+        .filter(column -> TableRows.isStored(column) && !mapped.contains(column.name()))
+        .toList();
+  }
+
+  private RowImage image(
+      RowImage.Kind kind, MergeTarget target, List<TableColumn> columns, List<TableColumn> empty) {
+    List<RowImage.Field> fields = new ArrayList<>();
+    for (TableColumn column : columns) {
+      int i = fields.size();
+      boolean written =
+          i < target.fields().size() && target.fields().get(i).role() != MappedColumn.Role.INITIAL;
+      RowImage.Role role =
+          i < target.keys()
+              ? RowImage.Role.KEY
+              : written ? RowImage.Role.WRITTEN : RowImage.Role.KEPT;
+      fields.add(new RowImage.Field(column.name(), column.type(), role));
+    }
+    empty.forEach(c -> fields.add(new RowImage.Field(c.name(), c.type(), RowImage.Role.EMPTY)));
+    String criteria = target.hasUniqueKey() ? null : target.criteria();
+    boolean triggersOff = target.rules().triggersOff() || overruled.contains(target.table().sql());
+    return new RowImage(kind, target.table().written(), fields, criteria, false, triggersOff);
+  }
+}

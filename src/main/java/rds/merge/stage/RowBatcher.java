@@ -1,0 +1,295 @@
+package rds.merge.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import rds.Progress;
+import rds.database.WorkTable;
+import rds.merge.ids.LookupTranslator;
+import rds.merge.outcome.RowNote;
+import rds.merge.outcome.StepCounts;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.RowSink;
+import rds.value.BadValue;
+import rds.value.Converter;
+import rds.value.Row;
+
+/**
+ * Converts arriving rows and gathers them into batches. Each gets a value for every field, then its
+ * number and a note: which fields were absent, and then the key as it was sent, if converting
+ * changed it. A bad row leaves only its key, which protects its local copy from deletion.
+ */
+public final class RowBatcher implements RowSink {
+  private static final int BATCH_BYTES = 1 << 21;
+
+  /** Where converted rows go. */
+  public interface Destination {
+    /** Called on the loader's thread. */
+    void load(Row values, int width, int rows);
+
+    void setAside(int number);
+
+    void absent(int number, int field);
+
+    /** Hears why a row is bad, which a tally keeps only for the first few. */
+    default void explain(int number, Supplier<String> reason) {}
+  }
+
+  private final String rowAlias;
+  private final MergeTarget target;
+  private final MappedColumn[] fields;
+  private final List<String> aliases = new ArrayList<>();
+  private final int[] positions;
+  private final long[] rounded;
+  private final StepCounts tally;
+  private final Destination destination;
+  private final BatchLoader loader;
+  private final Progress progress;
+  private final byte[] digits = new byte[10];
+  private Row batch = new Row();
+  private Row spare = new Row();
+  private @Nullable LookupTranslator references;
+  private boolean keyConverted;
+  private boolean takesEmptyKeys;
+  private int batched;
+  private int rows;
+
+  public RowBatcher(
+      String rowAlias,
+      MergeTarget target,
+      StepCounts tally,
+      Destination destination,
+      BatchLoader loader,
+      Progress progress) {
+    this.rowAlias = rowAlias;
+    this.target = target;
+    this.fields = target.fields().toArray(MappedColumn[]::new);
+    this.tally = tally;
+    this.destination = destination;
+    this.loader = loader;
+    this.progress = progress;
+    this.rounded = new long[fields.length];
+    this.positions = new int[fields.length];
+    for (int i = 0; i < fields.length; i++) {
+      String alias = fields[i].alias();
+      if (alias != null && !aliases.contains(alias)) {
+        aliases.add(alias);
+      }
+      positions[i] = aliases.indexOf(alias);
+    }
+  }
+
+  /** For rows that the table itself once held. */
+  public RowBatcher takingEmptyKeys() {
+    takesEmptyKeys = true;
+    return this;
+  }
+
+  /** Translates the fields that have a lookup. */
+  public RowBatcher translating(@Nullable LookupTranslator with) {
+    references = with;
+    return this;
+  }
+
+  /** For each field, how many values were rounded to the column's scale. */
+  public long[] rounded() {
+    return rounded;
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  @Override
+  public String rowAlias() {
+    return rowAlias;
+  }
+
+  @Override
+  public List<String> aliases() {
+    return aliases;
+  }
+
+  @Override
+  public void accept(Row row) {
+    take(row, -1, "");
+  }
+
+  @Override
+  public void refuse(Row row, int field, String reason) {
+    take(row, field, reason);
+  }
+
+  @Override
+  public void pause() {
+    flush();
+    loader.await();
+    batch = new Row();
+    spare = new Row();
+  }
+
+  private void take(Row row, int refused, String refusal) {
+    if (rows == 0 && references != null) {
+      // The session is the loader's while that works.
+      loader.await();
+      references.open();
+    }
+    int number = rows;
+    rows = Math.incrementExact(rows);
+    int first = batch.size();
+    int bad = -1;
+    String reason = refusal;
+    boolean whole = true;
+    keyConverted = false;
+    for (int i = 0; i < fields.length; i++) {
+      try {
+        if (refused >= 0 && positions[i] == refused) {
+          throw new BadValue(refusal);
+        }
+        whole &= add(i, row);
+      } catch (BadValue e) {
+        if (batch.size() == first + i) {
+          batch.addNull();
+        }
+        if (bad < 0) {
+          bad = i;
+          reason = e.getMessage();
+        }
+      }
+    }
+    if (bad >= 0) {
+      setAside(row, number, first, bad, reason);
+    } else {
+      finish(number, whole && !keyConverted ? null : absences(number, first) + sentKey(row, first));
+    }
+  }
+
+  /** False if the field is absent. */
+  private boolean add(int index, Row row) throws BadValue {
+    MappedColumn field = fields[index];
+    int position = positions[index];
+    if (isSent(row, index)) {
+      if (field.converter().keeps(row, position)) {
+        batch.add(row, position);
+      } else {
+        convert(index, requireNonNull(row.text(position)));
+      }
+    } else if (field.fallback() != null) {
+      batch.add(field.fallback().get().text());
+    } else {
+      batch.addAbsent();
+    }
+    int added = batch.size() - 1;
+    if (index < target.keys()
+        && batch.from(added) == batch.to(added)
+        && !(takesEmptyKeys && batch.hasValue(added))) {
+      throw new BadValue("is empty, and a key must have a value");
+    }
+    if (batch.hasValue(added)) {
+      if (field.lookup() != null) {
+        requireNonNull(references).translate(index, batch, rows - 1);
+        return batch.hasValue(added);
+      }
+      return true;
+    }
+    if (!batch.isAbsent(added) && !field.column().nullable()) {
+      throw new BadValue("is not allowed: the column is NOT NULL");
+    }
+    return !batch.isAbsent(added);
+  }
+
+  private void convert(int index, String text) throws BadValue {
+    Converter converter = fields[index].converter();
+    String stored = converter.convert(text);
+    batch.add(stored);
+    if (stored != null && !stored.equals(text)) {
+      keyConverted |= index < target.keys();
+      if (converter.rounds(text)) {
+        rounded[index]++;
+      }
+    }
+  }
+
+  private String sentKey(Row row, int first) {
+    if (!keyConverted) {
+      return "";
+    }
+    StringJoiner parts = new StringJoiner(", ");
+    for (int i = 0; i < target.keys(); i++) {
+      parts.add(isSent(row, i) ? row.text(positions[i]) : batch.text(first + i));
+    }
+    String sent = parts.toString();
+    return sent.length() <= WorkTable.NOTED_KEY
+        ? sent
+        : sent.substring(0, WorkTable.NOTED_KEY - 12) + "#" + sent.hashCode();
+  }
+
+  private boolean isSent(Row row, int field) {
+    return positions[field] >= 0 && !row.isAbsent(positions[field]);
+  }
+
+  private String absences(int number, int first) {
+    StringBuilder note = new StringBuilder();
+    for (int i = 0; i < fields.length; i++) {
+      note.append(batch.isAbsent(first + i) ? 'x' : '-');
+      if (batch.isAbsent(first + i)) {
+        destination.absent(number, i);
+      }
+    }
+    return note.toString();
+  }
+
+  private void setAside(Row row, int number, int first, int bad, String reason) {
+    destination.setAside(number);
+    Row given = new Row();
+    for (int i = 0; i < Math.max(target.keys(), bad + 1); i++) {
+      given.add(isSent(row, i) ? row : batch, isSent(row, i) ? positions[i] : first + i);
+    }
+    Supplier<String> fault = () -> tally.value(bad, given, bad) + " " + reason;
+    tally.bad(given, 0, fault);
+    destination.explain(number, fault);
+    if (tally.count(RowNote.Kind.BAD) >= StepCounts.EXAMPLES) {
+      tally.requireNoBadRows();
+    }
+    if (IntStream.range(first, first + target.keys()).allMatch(batch::hasValue)) {
+      batch.truncate(first + target.keys());
+      IntStream.range(target.keys(), fields.length).forEach(i -> batch.addNull());
+      finish(number, keyConverted ? "-".repeat(fields.length) + sentKey(row, first) : null);
+    } else {
+      batch.truncate(first);
+    }
+  }
+
+  private void finish(int number, @Nullable String note) {
+    int at = digits.length;
+    for (int rest = number; rest > 0 || at == digits.length; rest /= 10) {
+      digits[--at] = (byte) ('0' + rest % 10);
+    }
+    batch.add(digits, at, digits.length);
+    batch.add(note);
+    batched++;
+    if (batch.packedLength() >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  private void flush() {
+    Row full = batch;
+    int count = batched;
+    tally.received(rows);
+    progress.advance(count);
+    if (count > 0) {
+      loader.start(() -> destination.load(full, fields.length + 2, count));
+      batch = spare;
+      spare = full;
+      batch.clear();
+      batched = 0;
+    }
+  }
+}

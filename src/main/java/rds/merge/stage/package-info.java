@@ -1,0 +1,5 @@
+/** Loads incoming rows into work tables, and matches them with local ones. */
+@NullMarked
+package rds.merge.stage;
+
+import org.jspecify.annotations.NullMarked;

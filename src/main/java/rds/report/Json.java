@@ -1,0 +1,221 @@
+package rds.report;
+
+import java.io.StringWriter;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import rds.Failure;
+import rds.merge.outcome.Outcome;
+import rds.request.RunOptions.Mode;
+import rds.shared.SchemaStatus;
+import rds.site.Health;
+import rds.site.runs.RunDetail;
+import rds.site.runs.RunRecord;
+import rds.site.runs.TaskStatus;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonWriteFeature;
+
+/**
+ * What programs are told, alike by commands and over HTTP. It streams, since that starts quickly.
+ */
+public final class Json {
+  private Json() {}
+
+  public static String run(RunDetail detail) {
+    return object(json -> run(json, detail.run(), detail.steps(), detail.warnings()));
+  }
+
+  /** A status and nothing more, which anyone may know. */
+  public static String word(String status) {
+    return object(json -> json.writeStringProperty("status", status));
+  }
+
+  /** A run that could not begin. */
+  public static String refusal(Failure failure) {
+    return object(
+        json -> {
+          json.writeNullProperty("run");
+          json.writeStringProperty("status", "failed");
+          json.writeStringProperty("error", failure.getMessage());
+          json.writeNumberProperty("bytes", 0);
+          json.writeNumberProperty("millis", 0);
+          objects(json, "steps", List.of(), step -> {});
+        });
+  }
+
+  public static String history(List<RunRecord> runs) {
+    return object(
+        json ->
+            objects(
+                json,
+                "runs",
+                runs,
+                run -> {
+                  summary(json, run, Words.lower(run.status()));
+                  json.writeStringProperty("task", run.name());
+                  json.writeStringProperty("kind", Words.kind(run));
+                  json.writeStringProperty("started", Words.exact(run.started()));
+                  json.writeNumberProperty("changed", run.changed());
+                }));
+  }
+
+  public static String status(List<Health.Check> checks) {
+    List<Health.Check> troubles = checks.stream().filter(Health.Check::troubled).toList();
+    List<TaskStatus> tasks =
+        checks.stream().flatMap(check -> Stream.ofNullable(check.standing())).toList();
+    return object(
+        json -> {
+          json.writeStringProperty("status", troubles.isEmpty() ? "ok" : "failing");
+          objects(json, "tasks", tasks, task -> standing(json, task));
+          objects(json, "troubles", troubles, check -> check(json, check));
+        });
+  }
+
+  public static String shared(List<SchemaStatus> schemas) {
+    return object(
+        json -> {
+          json.writeStringProperty(
+              "status",
+              schemas.stream().allMatch(each -> each.trouble() == null) ? "ok" : "failing");
+          objects(
+              json,
+              "schemas",
+              schemas,
+              schema -> {
+                json.writeStringProperty("schema", schema.schema());
+                json.writeStringProperty("file", schema.file().toString());
+                objects(json, "nodes", schema.nodes(), node -> node(json, schema, node));
+              });
+        });
+  }
+
+  private static void node(JsonGenerator json, SchemaStatus schema, SchemaStatus.Node node) {
+    json.writeStringProperty("node", node.name());
+    json.writeStringProperty("state", Words.lower(schema.state(node)));
+    json.writeNumberProperty("applied", node.position());
+    json.writeNumberProperty("lag", schema.lag(node).map(BigDecimal::valueOf).orElse(null));
+    json.writeStringProperty("heard", node.heard() == null ? null : Words.exact(node.heard()));
+    json.writeStringProperty("error", node.trouble());
+  }
+
+  /** What the webhook gets. Chat services show {@code text}. */
+  public static String alert(Health.Check check) {
+    return object(
+        json -> {
+          String event = check.troubled() ? "failing" : "recovered";
+          json.writeStringProperty("event", event);
+          json.writeStringProperty("text", "RDS " + check.title() + ": " + event);
+          check(json, check);
+        });
+  }
+
+  private static void check(JsonGenerator json, Health.Check check) {
+    json.writeStringProperty("kind", Words.lower(check.subject()));
+    if (check.standing() != null) {
+      standing(json, check.standing());
+      return;
+    }
+    json.writeStringProperty(
+        check.subject() == Health.Subject.SCHEMA ? "schema" : "task", check.name());
+    json.writeStringProperty("state", check.troubled() ? "failing" : "ok");
+    json.writeStringProperty(
+        "error", check.trouble() == null ? null : check.trouble().getMessage());
+  }
+
+  public static String webhookTest() {
+    return object(
+        json -> {
+          json.writeStringProperty("event", "test");
+          json.writeStringProperty("text", "RDS can reach this webhook.");
+        });
+  }
+
+  private static void standing(JsonGenerator json, TaskStatus task) {
+    json.writeStringProperty("task", task.name());
+    json.writeStringProperty("state", Words.lower(task.state()));
+    json.writeStringProperty("error", task.trouble().orElse(null));
+    json.writeStringProperty("schedule", task.schedule().words());
+    json.writeStringProperty(
+        "last", task.last() == null ? null : Words.exact(task.last().started()));
+    json.writeStringProperty("next", task.due() == null ? null : Words.exact(task.due()));
+  }
+
+  private static void run(
+      JsonGenerator json, RunRecord run, List<Outcome> steps, List<String> warnings) {
+    summary(
+        json,
+        run,
+        run.failure() == null
+            ? Words.lower(run.status())
+            : run.failure().kind() == Failure.Kind.UNFINISHED ? "partial" : "failed");
+    objects(json, "steps", steps, step -> step(json, step, run.mode()));
+    if (!warnings.isEmpty()) {
+      json.writeArrayPropertyStart("warnings");
+      warnings.forEach(json::writeString);
+      json.writeEndArray();
+    }
+  }
+
+  private static void summary(JsonGenerator json, RunRecord run, String status) {
+    json.writeNumberProperty("run", run.id());
+    json.writeStringProperty("status", status);
+    json.writeStringProperty("error", run.error());
+    json.writeNumberProperty("bytes", run.bytes());
+    json.writeNumberProperty("millis", run.millis());
+  }
+
+  private static void step(JsonGenerator json, Outcome step, Mode mode) {
+    json.writeStringProperty("table", step.table());
+    json.writeNumberProperty("received", step.received());
+    json.writeNumberProperty("inserted", step.inserted());
+    json.writeNumberProperty("updated", step.updated());
+    json.writeNumberProperty("deleted", step.deleted());
+    json.writeNumberProperty("duplicates", step.duplicates());
+    json.writeNumberProperty("skipped", step.skipped());
+    if (!step.drift().isEmpty()) {
+      json.writeArrayPropertyStart("drift");
+      step.drift().forEach(json::writeString);
+      json.writeEndArray();
+    }
+    if (step.linked() + step.sent() > 0) {
+      json.writeNumberProperty("linked", step.linked());
+      json.writeNumberProperty("sent", step.sent());
+    }
+    if (!step.rows().isEmpty()) {
+      objects(
+          json,
+          "rows",
+          step.rows(),
+          row -> {
+            json.writeStringProperty("row", Words.fate(row.kind(), mode));
+            json.writeStringProperty("key", row.key());
+            json.writeStringProperty("detail", row.detail());
+          });
+    }
+  }
+
+  private static <T> void objects(
+      JsonGenerator json, String name, List<T> items, Consumer<T> properties) {
+    json.writeArrayPropertyStart(name);
+    for (T item : items) {
+      json.writeStartObject();
+      properties.accept(item);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static String object(Consumer<JsonGenerator> properties) {
+    StringWriter text = new StringWriter();
+    JsonFactory factory = JsonFactory.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+    try (JsonGenerator json = factory.createGenerator(ObjectWriteContext.empty(), text)) {
+      json.writeStartObject();
+      properties.accept(json);
+      json.writeEndObject();
+    }
+    return text.toString();
+  }
+}

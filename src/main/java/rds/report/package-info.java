@@ -1,0 +1,5 @@
+/** What commands and pages alike tell people and programs. */
+@NullMarked
+package rds.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package rds.request;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import rds.database.Dialect;
+import rds.database.RowsRefused;
+import rds.database.Session;
+import rds.merge.Merge;
+import rds.merge.TableMerge;
+import rds.merge.WriteTransaction;
+import rds.merge.outcome.Outcome;
+import rds.merge.plan.Mapping;
+import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
+import rds.protocol.RowSink;
+import rds.remote.Download;
+import rds.request.RunOptions.Mode;
+import rds.source.SqlStep;
+import rds.spill.ScratchSpace;
+import rds.task.PullStep;
+import rds.task.RequestTask;
+import rds.task.RunSql;
+
+/** One try at applying a run's steps to the fetched rows. It commits nothing. */
+final class RunAttempt implements AutoCloseable {
+  private record Prepared(MergeTarget target, RowSelection rows, TableMerge merge) {}
+
+  private final RequestRun.Setting setting;
+  private final Mode mode;
+  private final WriteTransaction transaction;
+  private final Session session;
+  private final TargetTables schema;
+  private final Fetcher fetcher;
+  private final Drift drift;
+  private final Checkpoints checkpoints;
+  private final ScratchSpace scratch;
+  private final Map<PullStep, Prepared> prepared = new LinkedHashMap<>();
+  private final List<TableMerge> merged = new ArrayList<>();
+  private final List<Outcome> cascaded = new ArrayList<>();
+
+  RunAttempt(
+      RequestRun.Setting setting,
+      WriteTransaction transaction,
+      TargetTables schema,
+      Fetcher fetcher,
+      Drift drift,
+      Consumer<String> warnings) {
+    this.setting = setting;
+    this.mode = setting.options().mode();
+    this.transaction = transaction;
+    this.session = transaction.session();
+    this.schema = schema;
+    this.fetcher = fetcher;
+    this.drift = drift;
+    this.checkpoints = new Checkpoints(setting, session, warnings);
+    this.scratch = new ScratchSpace(setting.scratch());
+  }
+
+  /** Runs the steps in order. It stops early at those that need more rows, and gives them. */
+  List<PullStep> apply(List<RequestTask.Step> steps, Map<RunSql, SqlStep> commands) {
+    List<List<RequestTask.Step>> groups = groups(steps);
+    Dialect dialect = session.dialect();
+    // Only a lone merge can keep from holding locks while it waits for the network.
+    if (dialect.writerLocksAll()
+        || groups.size() > 1
+        || (fetcher.feeds().size() > 1
+            && pulls(steps).stream().flatMap(PullStep::lookups).findAny().isPresent())) {
+      fetcher.feeds().forEach(Feed::await);
+    }
+    if (mode == Mode.VERIFY) {
+      transaction.beginDdlOfWorkTables();
+    } else {
+      transaction.beginDdl();
+    }
+    // Elsewhere a step's DDL waits for its turn, since a RunSQL before it may make its table.
+    if (dialect.ddlCommits()) {
+      pulls(steps).forEach(this::prepare);
+    }
+    transaction.beginWriting();
+    for (List<RequestTask.Step> group : groups) {
+      if (group.get(0) instanceof RunSql sql) {
+        setting.progress().begin("Running SQL");
+        requireNonNull(commands.get(sql)).run(session);
+        transaction.recorder().ranSql();
+      } else {
+        List<PullStep> insufficient = merge(pulls(group));
+        if (!insufficient.isEmpty()) {
+          return insufficient;
+        }
+      }
+    }
+    return List.of();
+  }
+
+  /** Writes the positions that the rows came with, and gives what a live task can wait on. */
+  Optional<RunHints> savePositions(SkippedRows skipped) {
+    prepared.forEach(
+        (step, its) ->
+            skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
+    return checkpoints.save(step -> prepare(step).merge().outcome().skipped() > 0);
+  }
+
+  Map<PullStep, Outcome> outcomes() {
+    Map<PullStep, Outcome> outcomes = new LinkedHashMap<>();
+    prepared.forEach((step, its) -> outcomes.put(step, its.merge().outcome()));
+    return outcomes;
+  }
+
+  /** What foreign keys have deleted or changed along with the steps' rows. */
+  List<Outcome> cascaded() {
+    return cascaded;
+  }
+
+  Stream<String> warnings() {
+    return prepared.values().stream().flatMap(step -> step.merge().warnings().stream());
+  }
+
+  @Override
+  public void close() {
+    scratch.close();
+  }
+
+  private Prepared prepare(PullStep step) {
+    if (prepared.containsKey(step)) {
+      return prepared.get(step);
+    }
+    Feed feed = fetcher.feed(step);
+    Dataset dataset = feed.dataset(step).orElse(null);
+    Mapping mapping = setting.mapping(step, dataset);
+    if (!session.dialect().ddlCommits() && schema.widens(step, mapping)) {
+      // Altering a table locks all of it until the commit.
+      fetcher.feeds().forEach(Feed::await);
+    }
+    MergeTarget target = schema.prepare(step, mapping);
+    if (mode == Mode.VERIFY && step.lookups().findAny().isPresent()) {
+      // A row whose parent is missing too is one more difference.
+      target = target.skipping();
+    }
+    RowSelection rows = fetcher.selection(step, target);
+    checkpoints.prepare(step, target, feed, rows);
+    if (dataset != null) {
+      drift.watch(step, target, dataset);
+    }
+    Prepared ready =
+        new Prepared(
+            target,
+            rows,
+            new TableMerge(
+                session,
+                step.feed().rowAlias(),
+                target,
+                rows.beginReading().orElse(null),
+                scratch));
+    prepared.put(step, ready);
+    return ready;
+  }
+
+  private List<PullStep> merge(List<PullStep> group) {
+    List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
+    Merge merge =
+        new Merge(
+            transaction,
+            tables,
+            List.copyOf(merged),
+            (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking));
+    merged.addAll(tables);
+    List<TableMerge> insufficient =
+        mode == Mode.VERIFY
+            ? merge.list()
+            : merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+    cascaded.addAll(merge.cascaded());
+    return insufficient.isEmpty()
+        ? group.stream().filter(this::missedDeletions).toList()
+        : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();
+  }
+
+  /** A source that cannot name the rows that are gone says by how many its rows have grown. */
+  private boolean missedDeletions(PullStep step) {
+    Outcome outcome = prepare(step).merge().outcome();
+    return step.deleteMissing() != null
+        && prepare(step).rows() instanceof ChangedRows
+        && fetcher
+            .feed(step)
+            .head(step)
+            .map(Dataset::growth)
+            .filter(growth -> growth != outcome.inserted() + outcome.skipped())
+            .isPresent();
+  }
+
+  /** Reads each feed once, into the sinks of all its steps. */
+  private void read(List<PullStep> steps, List<RowSink> sinks, boolean locking) {
+    Map<Feed, List<RowSink>> byFeed = new LinkedHashMap<>();
+    for (int i = 0; i < sinks.size(); i++) {
+      byFeed
+          .computeIfAbsent(fetcher.feed(steps.get(i)), any -> new ArrayList<>())
+          .addAll(prepare(steps.get(i)).rows().sinks(sinks.get(i)));
+    }
+    try {
+      byFeed.forEach((feed, its) -> feed.read(its, locking));
+    } catch (Download.Stalled e) {
+      throw new RowsRefused("the download has stalled");
+    }
+  }
+
+  /** Each {@code RunSQL} alone; consecutive sync steps together, until a table comes up again. */
+  private List<List<RequestTask.Step>> groups(List<RequestTask.Step> steps) {
+    List<List<RequestTask.Step>> groups = new ArrayList<>();
+    Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (RequestTask.Step step : steps) {
+      String table =
+          step instanceof PullStep pull
+              ? setting.mapping(pull, null).tableName().replaceFirst(".*\\.", "")
+              : null;
+      boolean looksBack = step instanceof PullStep pull && pull.only() != null;
+      if (table == null || looksBack || tables.isEmpty() || tables.contains(table)) {
+        groups.add(new ArrayList<>());
+        tables.clear();
+      }
+      groups.get(groups.size() - 1).add(step);
+      if (table != null) {
+        tables.add(table);
+      }
+    }
+    return groups;
+  }
+
+  private static List<PullStep> pulls(List<RequestTask.Step> steps) {
+    return steps.stream().filter(PullStep.class::isInstance).map(PullStep.class::cast).toList();
+  }
+}

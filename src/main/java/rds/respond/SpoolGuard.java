@@ -1,0 +1,38 @@
+package rds.respond;
+
+import java.time.Duration;
+import java.util.function.LongSupplier;
+import rds.Failure;
+import rds.Limit;
+
+/** Bounds rows that go to the disk first, and shows their caller now and then that work goes on. */
+final class SpoolGuard {
+  private static final long KEEP_ALIVE_NANOS = Duration.ofSeconds(10).toNanos();
+
+  private final Runnable keepAlive;
+  private long rows;
+  private long lastSign = System.nanoTime();
+
+  SpoolGuard(Runnable keepAlive) {
+    this.keepAlive = keepAlive;
+  }
+
+  static void checkSize(long bytes) {
+    if (bytes > Limit.SNAPSHOT_BYTES.value()) {
+      throw Failure.failed(
+          "The task's rows take more disk than " + Limit.SNAPSHOT_BYTES.describe());
+    }
+  }
+
+  /** Called after each row. */
+  void added(LongSupplier bytes) {
+    if (++rows % 1024 != 0) {
+      return;
+    }
+    checkSize(bytes.getAsLong());
+    if (System.nanoTime() - lastSign > KEEP_ALIVE_NANOS) {
+      lastSign = System.nanoTime();
+      keepAlive.run();
+    }
+  }
+}

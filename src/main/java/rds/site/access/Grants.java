@@ -1,0 +1,132 @@
+package rds.site.access;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import rds.Cure;
+import rds.Failure;
+import rds.site.store.NameRules;
+import rds.site.store.Store;
+import rds.site.tasks.Document;
+
+/** Who may call each response task, and when each last did. */
+public final class Grants {
+  public static final String ANONYMOUS = "anonymous";
+  public static final String PUBLIC = "public";
+  public static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
+
+  private final Store store;
+  private final Accounts accounts;
+
+  /** Leave to call a task. The grantee is an account's name, or one of the two groups. */
+  public record Grant(long task, String grantee, boolean write) {}
+
+  /** A caller's last fetch of a task. The error is in full, and for admins only. */
+  public record Fetch(
+      long task, String caller, Instant ended, long rows, @Nullable Failure failure) {
+    public @Nullable String error() {
+      return failure == null ? null : failure.getMessage();
+    }
+  }
+
+  public Grants(Store store, Accounts accounts) {
+    this.store = store;
+    this.accounts = accounts;
+  }
+
+  /** Whether this is one of the two groups, or an account. */
+  public boolean knows(String grantee) {
+    return GROUPS.contains(NameRules.folded(grantee)) || accounts.find(grantee).isPresent();
+  }
+
+  /** Granting again never takes the right to write away. */
+  public void grant(Document task, String grantee, boolean write) {
+    Account account = GROUPS.contains(NameRules.folded(grantee)) ? null : accounts.named(grantee);
+    if (write && account == null) {
+      throw Failure.wrong("Only a named account may write.")
+          .curedBy(Cure.Action.ADD_ACCOUNT.of("", "Add one with: rds account add NAME"));
+    }
+    store.update(
+        """
+        INSERT INTO grants VALUES (?, ?, ?, ?)
+        ON CONFLICT (task, grantee) DO UPDATE SET may_write = grants.may_write OR excluded.may_write
+        """,
+        task.id(),
+        spelled(grantee),
+        account == null ? null : account.id(),
+        write);
+  }
+
+  /** Takes back the grant, or only its right to write; false if there was none. */
+  public boolean revoke(Document task, String grantee, boolean onlyWrite) {
+    String change = onlyWrite ? "UPDATE grants SET may_write = FALSE" : "DELETE FROM grants";
+    return store.update(change + " WHERE task = ? AND grantee = ?", task.id(), spelled(grantee))
+        > 0;
+  }
+
+  /** Whether this caller may read the task. An admin, too, needs a grant. */
+  public boolean mayRead(Document task, @Nullable Account caller) {
+    return of(task).stream()
+        .map(Grant::grantee)
+        .anyMatch(
+            grantee ->
+                grantee.equals(ANONYMOUS)
+                    || (caller != null
+                        && (grantee.equals(PUBLIC) || grantee.equals(caller.name()))));
+  }
+
+  public boolean mayWrite(Document task, Account caller) {
+    return of(task).stream()
+        .anyMatch(grant -> grant.write() && grant.grantee().equals(caller.name()));
+  }
+
+  public List<Grant> of(Document task) {
+    return store.list(
+        "SELECT * FROM grants WHERE task = ? ORDER BY grantee", Grants::read, task.id());
+  }
+
+  public List<Grant> all() {
+    return store.list("SELECT * FROM grants ORDER BY grantee", Grants::read);
+  }
+
+  public void fetched(
+      Document task, @Nullable Account caller, long rows, @Nullable Failure failure) {
+    store.jot(
+        """
+        INSERT INTO fetches SELECT id, ?, ?, ?, ?, ? FROM documents WHERE id = ?
+        ON CONFLICT (task, caller) DO UPDATE
+          SET ended = excluded.ended, row_count = excluded.row_count, error = excluded.error,
+            cure = excluded.cure
+        """,
+        caller == null ? ANONYMOUS : caller.name(),
+        Instant.now(),
+        rows,
+        failure == null ? null : failure.getMessage(),
+        failure == null ? null : failure.cure().orElse(null),
+        task.id());
+  }
+
+  /** The newest first. */
+  public List<Fetch> fetches() {
+    return store.list(
+        "SELECT * FROM fetches ORDER BY ended DESC",
+        (row, n) ->
+            new Fetch(
+                row.getLong("task"),
+                row.getString("caller"),
+                Store.instant(row, "ended"),
+                row.getLong("row_count"),
+                Store.failure(row, Failure.Kind.FAILED)));
+  }
+
+  private String spelled(String grantee) {
+    String folded = NameRules.folded(grantee);
+    return GROUPS.contains(folded) ? folded : accounts.named(grantee).name();
+  }
+
+  private static Grant read(ResultSet row, int number) throws SQLException {
+    return new Grant(row.getLong("task"), row.getString("grantee"), row.getBoolean("may_write"));
+  }
+}

@@ -1,0 +1,95 @@
+package rds.site.databases;
+
+import java.io.IOException;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import rds.database.Address;
+import rds.database.Database;
+import rds.site.store.FailureText;
+import rds.site.store.Home;
+import rds.site.store.Setting;
+import rds.site.store.Settings;
+
+/** Opens a site's databases with the drivers in its home, and keeps a server's pools. */
+public final class Connections implements AutoCloseable {
+  private final Home home;
+  private final boolean pooled;
+  private final Settings settings;
+  final Locality locality;
+  private final Map<String, Opened> opened = new HashMap<>();
+
+  private record Opened(Address address, Database database) {}
+
+  public Connections(Home home, boolean pooled, Settings settings, Locality locality) {
+    this.home = home;
+    this.pooled = pooled;
+    this.settings = settings;
+    this.locality = locality;
+  }
+
+  /** The database that is kept under this name. A new address opens it anew. */
+  synchronized Database kept(String name, Address address) {
+    Opened old = opened.get(name);
+    if (old != null && old.address().equals(address)) {
+      return old.database();
+    }
+    close(name);
+    locality.check(address);
+    Database database =
+        pooled
+            ? Database.pooled(address, loader(drivers()), poolSize())
+            : Database.direct(address, loader(drivers()));
+    opened.put(name, new Opened(address, database));
+    return database;
+  }
+
+  /** A database that connects anew for each session. */
+  public Database direct(Address address) {
+    locality.check(address);
+    return Database.direct(address, loader(drivers()));
+  }
+
+  /** Fetches and runs cannot take the last connections, which are the admin's. */
+  private int poolSize() {
+    return settings.number(Setting.FETCHES_AT_ONCE) + settings.number(Setting.RUNS_AT_ONCE) + 4;
+  }
+
+  private List<Path> drivers() {
+    try (Stream<Path> files = Files.list(home.drivers())) {
+      return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
+    } catch (IOException e) {
+      throw FailureText.explain(e);
+    }
+  }
+
+  private static ClassLoader loader(List<Path> jars) {
+    try {
+      URL[] urls = new URL[jars.size()];
+      for (int i = 0; i < urls.length; i++) {
+        urls[i] = jars.get(i).toUri().toURL();
+      }
+      return new URLClassLoader(urls, Connections.class.getClassLoader());
+    } catch (MalformedURLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  synchronized void close(String name) {
+    Opened old = opened.remove(name);
+    if (old != null) {
+      old.database().close();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    List.copyOf(opened.keySet()).forEach(this::close);
+  }
+}

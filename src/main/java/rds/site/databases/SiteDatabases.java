@@ -1,0 +1,281 @@
+package rds.site.databases;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.springframework.util.StringUtils;
+import rds.Cure;
+import rds.Failure;
+import rds.database.Address;
+import rds.database.Database;
+import rds.database.Databases;
+import rds.database.Session;
+import rds.report.Words;
+import rds.shared.SchemaMember;
+import rds.shared.SharedSchemas;
+import rds.site.Site;
+import rds.site.store.NameRules;
+import rds.site.store.Secrets;
+import rds.site.store.Store;
+
+/** The databases that a site syncs. Their URLs are encrypted, since a URL may hold a password. */
+public final class SiteDatabases implements Databases {
+  public static final String DEFAULT = "default";
+  private static final Pattern SQLITE_FILE =
+      Pattern.compile("(jdbc:sqlite:(?:file:)?+)([^:?][^?]*)(.*)");
+
+  private final Store store;
+  private final Secrets secrets;
+  private final Connections connections;
+  private final Locality locality;
+  private final Site.Use use;
+  private final SharedSchemas shared;
+
+  /** A database's name and address. Only a stored one can be removed. */
+  public record Entry(String name, Address address, boolean stored) {}
+
+  public SiteDatabases(
+      Store store, Secrets secrets, Connections connections, SharedSchemas shared, Site.Use use) {
+    this.shared = shared;
+    this.store = store;
+    this.secrets = secrets;
+    this.connections = connections;
+    this.locality = connections.locality;
+    this.use = use;
+  }
+
+  /** Adds a database, or replaces the one of this name. */
+  public void put(String typed, Address address) {
+    String name = NameRules.checked("database", typed);
+    requireUnshared(name);
+    String url = checked(address.url());
+    locality.check(new Address(url, null, null));
+    store.atomically(
+        () -> {
+          store.update("DELETE FROM databases WHERE folded = ?", NameRules.folded(name));
+          store.update(
+              "INSERT INTO databases VALUES (?, ?, ?, ?, ?)",
+              NameRules.folded(name),
+              name,
+              secrets.seal(url),
+              address.user(),
+              address.password() == null ? null : secrets.seal(address.password()));
+        });
+  }
+
+  /** Forgets a database, and leaves its tables. {@code default} becomes the built-in file again. */
+  public void remove(String name) {
+    requireUnshared(name);
+    if (store.update("DELETE FROM databases WHERE folded = ?", NameRules.folded(name)) == 0) {
+      throw NameRules.folded(name).equals(DEFAULT) && locality.builtIn().isPresent()
+          ? Failure.wrong("The built-in database stays.")
+              .curedBy(
+                  Cure.Action.EDIT_DATABASE.of(
+                      DEFAULT, "Replace it with: rds database add default URL"))
+          : unknown(name);
+    }
+    connections.close(NameRules.folded(name));
+  }
+
+  private void requireUnshared(String name) {
+    if (shared.find(name).isPresent()) {
+      throw Failure.wrong(
+          "\"%s\" is a shared schema. To leave it: rds shared leave %1$s".formatted(name));
+    }
+  }
+
+  /** {@code default} comes first. */
+  public List<Entry> list() {
+    return names().stream()
+        .map(name -> new Entry(name, address(name), stored(name).isPresent()))
+        .toList();
+  }
+
+  @Override
+  public Database named(String name) {
+    if (schema(name).isPresent() && stored(name).isPresent()) {
+      // Another node of a cluster may have added it.
+      throw Failure.wrong(
+          "\"%s\" is a shared schema on this node, and another database in the site's store. Leave the one, or remove the other."
+              .formatted(name));
+    }
+    return schema(name)
+        .filter(any -> !isReplaced(name))
+        .orElseGet(() -> connections.kept(NameRules.folded(name), address(name)));
+  }
+
+  /** The shared schema of this name, if this node has joined one. */
+  public Optional<Database> schema(String name) {
+    return shared.find(name).map(SchemaMember::database);
+  }
+
+  /** This name as the site spells it; empty if it has no such database, or was given a URL. */
+  public Optional<String> spelled(String name) {
+    return names().stream()
+        .filter(name::equalsIgnoreCase)
+        .filter(each -> !isReplaced(each))
+        .findFirst();
+  }
+
+  /** Every name of the database that has this one. */
+  public List<String> aliases(String name) {
+    return names().stream().anyMatch(name::equalsIgnoreCase)
+        ? names().stream().filter(other -> same(address(other), address(name))).toList()
+        : List.of();
+  }
+
+  /** A name that other processes know too. A URL that was given in its place gets one. */
+  public String lasting(String name, Consumer<String> told) {
+    if (use.serving() || !isReplaced(name)) {
+      return names().stream()
+          .filter(name::equalsIgnoreCase)
+          .findFirst()
+          .orElseThrow(() -> unknown(name));
+    }
+    Address given = address(name);
+    return store.transaction(
+        () ->
+            names().stream()
+                .filter(each -> same(own(each), given))
+                .findFirst()
+                .orElseGet(() -> adopt(given, told)));
+  }
+
+  private String adopt(Address given, Consumer<String> told) {
+    String stem = given.toString().replaceAll(".*[/:]|\\.\\w*$", "").replaceFirst("^$", "database");
+    String free =
+        IntStream.iterate(1, n -> n + 1)
+            .mapToObj(n -> n == 1 ? stem : stem + n)
+            .filter(each -> !each.equalsIgnoreCase(DEFAULT) && stored(each).isEmpty())
+            .findFirst()
+            .orElseThrow();
+    put(free, given);
+    told.accept("Added %s to the site as the database \"%s\".".formatted(given, free));
+    return free;
+  }
+
+  /** A setting may choose the schema, so only the login may differ. */
+  private static boolean same(Address a, Address b) {
+    UnaryOperator<String> plain =
+        url ->
+            url.replace(":file:", ":")
+                .replaceAll("(?i)[?&;](user|password)=[^&;]*", "")
+                .replace('?', '&');
+    return plain.apply(a.url()).equals(plain.apply(b.url()));
+  }
+
+  public List<String> tables(String name) {
+    try (Session session = named(name).session()) {
+      return session.tables().stream().sorted(String.CASE_INSENSITIVE_ORDER).toList();
+    }
+  }
+
+  /** Connects anew, and says what answered. */
+  public String test(String name) {
+    return test(address(name), false);
+  }
+
+  /** The same for any address. SQLite would create a file that is missing, and then answer. */
+  public String test(Address typed, boolean create) {
+    Address address = new Address(checked(typed.url()), typed.user(), typed.password());
+    Optional<Path> missing = missingFile(address.url());
+    if (missing.isPresent() && !create) {
+      throw Failure.wrong("There is no file " + missing.get() + ". Check the path.");
+    }
+    try (Database database = connections.direct(address);
+        Session session = database.session()) {
+      return session.product() + ", " + Words.count(session.tables().size(), "table");
+    }
+  }
+
+  private List<String> names() {
+    List<String> names =
+        new ArrayList<>(
+            store.list(
+                "SELECT name FROM databases WHERE folded <> ? ORDER BY folded",
+                (row, n) -> row.getString(1),
+                DEFAULT));
+    if (locality.builtIn().isPresent() || stored(DEFAULT).isPresent()) {
+      names.add(0, DEFAULT);
+    }
+    names.addAll(shared.names());
+    return names;
+  }
+
+  public Address address(String name) {
+    return isReplaced(name) ? new Address(requireNonNull(use.database()), null, null) : own(name);
+  }
+
+  public boolean isReplaced(String name) {
+    return use.database() != null && (NameRules.folded(name).equals(DEFAULT) || !use.serving());
+  }
+
+  /** The address that the site has for a name, whatever this process was given. */
+  public Address own(String name) {
+    boolean isDefault = NameRules.folded(name).equals(DEFAULT);
+    return shared
+        .find(name)
+        .map(SchemaMember::address)
+        .or(() -> stored(name))
+        .or(() -> isDefault ? locality.builtIn() : Optional.empty())
+        .orElseThrow(() -> unknown(name));
+  }
+
+  private Optional<Address> stored(String name) {
+    return store.first(
+        "SELECT * FROM databases WHERE folded = ?", this::read, NameRules.folded(name));
+  }
+
+  private Address read(ResultSet row, int number) throws SQLException {
+    String password = row.getString("sealed_password");
+    return new Address(
+        secrets.open(row.getString("sealed_url")),
+        row.getString("login"),
+        password == null ? null : secrets.open(password));
+  }
+
+  private Failure unknown(String name) {
+    return NameRules.folded(name).equals(DEFAULT)
+        ? Locality.noDefault()
+        : NameRules.unknown(
+            "database", name, names(), Cure.Action.ADD_DATABASE, "rds database add NAME JDBC_URL");
+  }
+
+  /** The SQLite file that the URL names, if it names one that is not there. */
+  public static Optional<Path> missingFile(String url) {
+    Matcher file = SQLITE_FILE.matcher(url.strip());
+    if (!file.matches()) {
+      return Optional.empty();
+    }
+    String path = file.group(2);
+    return Optional.of(
+            Path.of(file.group(1).endsWith("file:") ? StringUtils.uriDecode(path, UTF_8) : path))
+        .filter(Files::notExists);
+  }
+
+  /** A SQLite path is made absolute, since the site may start in another folder. */
+  public static String checked(String typed) {
+    String url = typed.strip();
+    if (!url.matches("jdbc:\\w+:\\P{Cntrl}+")) {
+      throw Failure.wrong(
+          "A database's URL looks like jdbc:postgresql://host/name, jdbc:mysql://host/name or"
+              + " jdbc:sqlite:file.db.");
+    }
+    Matcher file = SQLITE_FILE.matcher(url);
+    return file.matches() && !file.group(2).startsWith("/")
+        ? file.group(1) + Path.of(file.group(2)).toAbsolutePath() + file.group(3)
+        : url;
+  }
+}

@@ -1,0 +1,17 @@
+package rds.site.runs;
+
+import rds.Progress;
+import rds.request.Report;
+
+/** A run that waits to be made: what the history calls it, and its work. */
+public record PendingRun(RunRecord.Kind kind, RunRequest order, Work work) {
+  /** Does the run with this id, whole or not at all. A failure may be thrown, or reported. */
+  public interface Work {
+    Report perform(long run, Progress progress);
+  }
+
+  /** A sync, dry run or verify, as the order says. */
+  public PendingRun(RunRequest order, Work work) {
+    this(RunRecord.Kind.of(order.options().mode()), order, work);
+  }
+}

@@ -1,0 +1,20 @@
+package rds.site.runs;
+
+import org.jspecify.annotations.Nullable;
+import rds.request.RunOptions;
+import rds.site.tasks.Document;
+
+/**
+ * A call for one run.
+ *
+ * @param task the stored task whose standing the run decides, if any
+ * @param name the task's name, or its file's path
+ * @param starter who or what asks, for the history
+ */
+public record RunRequest(
+    @Nullable Long task, String name, String xml, RunOptions options, String starter) {
+
+  public static RunRequest of(Document task, RunOptions options, String starter) {
+    return new RunRequest(task.id(), task.name(), task.xml(), options, starter);
+  }
+}

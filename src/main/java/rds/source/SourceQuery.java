@@ -1,0 +1,366 @@
+package rds.source;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
+import rds.Names;
+import rds.database.Query;
+import rds.database.ResultColumn;
+import rds.database.Session;
+import rds.database.SqlScript;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.protocol.Dataset;
+import rds.task.Content;
+import rds.task.Contents;
+import rds.task.Field;
+import rds.task.Place;
+import rds.task.ServeStep;
+import rds.value.BadValue;
+import rds.value.Column;
+import rds.value.Converter;
+import rds.value.FieldType;
+import rds.value.Row;
+import rds.value.ValueType;
+import rds.value.ValueType.Kind;
+
+/** A response step, resolved against its database: the query, and what each column is sent as. */
+public final class SourceQuery {
+  private static final String ID = "ID";
+
+  /** A column of the query, and the stream's column that it becomes. */
+  private record Sent(ResultColumn pick, Column column) {}
+
+  private final Session session;
+  private final Dataset head;
+  private final Query query;
+  private final List<Column> queried;
+  private final List<Sent> sent;
+
+  /** Stands in for the query's rows. */
+  private final @Nullable Consumer<Consumer<Row>> given;
+
+  private SourceQuery(
+      Session session,
+      Dataset head,
+      Query query,
+      List<Column> queried,
+      List<Sent> sent,
+      @Nullable Consumer<Consumer<Row>> given) {
+    this.given = given;
+    this.session = session;
+    this.head = head;
+    this.query = query;
+    this.queried = queried;
+    this.sent = sent;
+  }
+
+  public static SourceQuery open(
+      Session session, ServeStep step, Contents contents, Map<String, Query.Parameter> values) {
+    return open(session, step, contents, values, List.of());
+  }
+
+  /** The same, without the rows that its table inherits from those of the task's other steps. */
+  public static SourceQuery open(
+      Session session,
+      ServeStep step,
+      Contents contents,
+      Map<String, Query.Parameter> values,
+      List<Table> others) {
+    String sql;
+    Content content = new Content("", "", List.of());
+    boolean isContent = false;
+    if (step.from() instanceof ServeStep.Named named) {
+      isContent = named.content();
+      content =
+          isContent
+              ? contents.resolve(named.name())
+              : new Content(named.name(), named.name(), List.of());
+      sql = select(session, content.table(), named, others, step.place());
+    } else {
+      sql = ((ServeStep.Sql) step.from()).text();
+    }
+    List<SqlScript.Statement> statements = SqlScript.parse(sql, session.dialect(), values);
+    if (statements.size() != 1) {
+      throw step.place().wrong("A sync step takes one query. Put other statements in a <RunSQL>.");
+    }
+    Query query = statements.get(0).query();
+    List<Column> columns = session.describe(query);
+    List<Field> fields = step.fields().isEmpty() ? content.fields() : step.fields();
+    List<Sent> sent = new ArrayList<>();
+    if (fields.isEmpty()) {
+      for (Column column : columns) {
+        sent.add(new Sent(new ResultColumn(sent.size(), column.type(), column.name()), column));
+      }
+    } else {
+      boolean hasId = Names.find(ID, columns, Column::name).isPresent();
+      if (isContent
+          && hasId
+          && fields.stream().noneMatch(field -> field.alias().equalsIgnoreCase(ID))) {
+        sent.add(resolve(Field.named(ID, step.place()), null, columns));
+      }
+      for (Field field : fields) {
+        sent.add(
+            resolve(
+                field,
+                field.name().equalsIgnoreCase(ID)
+                    ? field.type()
+                    : TableLookup.typeOf(field, content),
+                columns));
+      }
+    }
+    requireDistinct(sent, step.place());
+    return new SourceQuery(
+        session, new Dataset(step.rowAlias(), List.of()), query, columns, sent, null);
+  }
+
+  /** The tables that these steps name, if one of them may inherit from another. */
+  public static List<Table> relatedTables(
+      Session session, List<ServeStep> steps, Contents contents) {
+    List<String> names = new ArrayList<>();
+    for (ServeStep step : steps) {
+      if (step.from() instanceof ServeStep.Named named) {
+        names.add(named.content() ? contents.resolve(named.name()).table() : named.name());
+      }
+    }
+    return names.size() > 1 && session.dialect().hasHeirs(session)
+        ? names.stream().flatMap(name -> session.table(name).stream()).toList()
+        : List.of();
+  }
+
+  public Dataset dataset() {
+    return head.with(sent.stream().map(Sent::column).toList());
+  }
+
+  public Query query() {
+    return query;
+  }
+
+  /** All of the query's columns, sent or not. */
+  public List<Column> queried() {
+    return queried;
+  }
+
+  /** Where each sent column stands among the query's. */
+  public List<Integer> picks() {
+    return sent.stream().map(one -> one.pick().index()).toList();
+  }
+
+  /** The name under which a column of the query is sent, if it is. */
+  public Optional<String> sentAs(String column) {
+    return Names.find(column, sent, one -> queried.get(one.pick().index()).name())
+        .or(() -> Names.find(column, sent, one -> one.column().name()))
+        .map(one -> one.column().name());
+  }
+
+  public SourceQuery named(String alias) {
+    return headed(new Dataset(alias, List.of()));
+  }
+
+  /** Says that it follows changes, by this key. */
+  public SourceQuery keyed(List<String> key) {
+    return headed(new Dataset(head.alias(), List.of(), key, null, null, null));
+  }
+
+  /** Says why its changes are not followed. */
+  public SourceQuery unfollowed(String why) {
+    return headed(new Dataset(head.alias(), List.of(), head.key(), null, why, null));
+  }
+
+  public SourceQuery at(String position) {
+    return at(position, null);
+  }
+
+  /** Says where its rows bring a caller, and how many more there are than where it came from. */
+  public SourceQuery at(String position, @Nullable Long growth) {
+    return headed(
+        new Dataset(head.alias(), List.of(), head.key(), position, head.unfollowed(), growth));
+  }
+
+  private SourceQuery headed(Dataset other) {
+    return new SourceQuery(session, other, query, queried, sent, given);
+  }
+
+  /** The same query in another session. */
+  public SourceQuery on(Session other) {
+    return new SourceQuery(other, head, query, queried, sent, null);
+  }
+
+  /** The rows of another query with the same columns, whatever it calls them. */
+  public SourceQuery over(Query other) {
+    List<Sent> byPosition =
+        sent.stream()
+            .map(
+                one ->
+                    new Sent(new ResultColumn(one.pick().index(), one.pick().type()), one.column()))
+            .toList();
+    return new SourceQuery(session, head, other, queried, byPosition, null);
+  }
+
+  private SourceQuery narrowedTo(Query other) {
+    return new SourceQuery(session, head, other, queried, sent, null);
+  }
+
+  /** The rows that meet a condition on the query's columns. */
+  public SourceQuery where(String condition, List<Query.Parameter> values) {
+    return narrowedTo(
+        new Query(
+            "SELECT * FROM (%s\n) rds_q WHERE %s".formatted(query.sql(), condition),
+            Stream.concat(query.parameters().stream(), values.stream()).toList()));
+  }
+
+  /** The same head over these rows, which have its columns. */
+  public SourceQuery giving(Consumer<Consumer<Row>> rows) {
+    return new SourceQuery(session, head, query, queried, sent, rows);
+  }
+
+  /** The same rows with only the columns that have exactly these names; empty if one is unknown. */
+  public Optional<SourceQuery> only(List<String> names) {
+    Map<String, Sent> byName = new HashMap<>();
+    sent.forEach(one -> byName.put(one.column().name(), one));
+    List<Sent> kept = names.stream().map(byName::remove).filter(Objects::nonNull).toList();
+    return kept.size() == names.size()
+        ? Optional.of(
+            new SourceQuery(
+                session,
+                head,
+                query,
+                queried,
+                kept,
+                given == null || kept.equals(sent) ? given : narrowed(kept)))
+        : Optional.empty();
+  }
+
+  private Consumer<Consumer<Row>> narrowed(List<Sent> kept) {
+    int[] columns = kept.stream().mapToInt(sent::indexOf).toArray();
+    Row narrow = new Row();
+    return out ->
+        read(
+            row -> {
+              narrow.clear();
+              for (int column : columns) {
+                narrow.add(row, column);
+              }
+              out.accept(narrow);
+            });
+  }
+
+  public void read(Consumer<Row> consumer) {
+    if (given != null) {
+      given.accept(consumer);
+      return;
+    }
+    boolean retyped = sent.stream().anyMatch(one -> !one.pick().type().equals(one.column().type()));
+    session.scan(
+        query, sent.stream().map(Sent::pick).toList(), retyped ? retyping(consumer) : consumer);
+  }
+
+  /** The first rows. */
+  public List<List<@Nullable String>> first(int most) {
+    List<List<@Nullable String>> rows = new ArrayList<>();
+    narrowedTo(query.limited(most)).read(row -> rows.add(row.texts()));
+    return rows;
+  }
+
+  /** A value that is not of its declared type goes as it is, for the requester to judge. */
+  private Consumer<Row> retyping(Consumer<Row> consumer) {
+    List<Converter> converters = sent.stream().map(SourceQuery::converter).toList();
+    Row out = new Row();
+    return row -> {
+      out.clear();
+      for (int i = 0; i < row.size(); i++) {
+        try {
+          if (sent.get(i).pick().type().equals(sent.get(i).column().type())) {
+            out.add(row, i);
+          } else {
+            converters.get(i).convert(row, i, out);
+          }
+        } catch (BadValue e) {
+          out.add(row, i);
+        }
+      }
+      consumer.accept(out);
+    };
+  }
+
+  private static Converter converter(Sent one) {
+    ValueType read = one.pick().type();
+    return new Converter(
+        read.kind() == Kind.ANY ? ValueType.of(Kind.TEXT) : read,
+        one.column().type().family(),
+        one.column().type());
+  }
+
+  private static String select(
+      Session session, String name, ServeStep.Named named, List<Table> others, Place place) {
+    String table =
+        session.locate(name).orElseThrow(() -> place.wrong(TableLookup.missing(session, name)));
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    if (named.criteria() != null) {
+      where.add("(" + named.criteria() + "\n)");
+    }
+    if (!others.isEmpty()) {
+      TableLookup.require(session, name, place).without(others).ifPresent(where::add);
+    }
+    if (named.content()) {
+      TableLookup.require(session, name, place)
+          .column("active")
+          .map(SourceQuery::isTrue)
+          .ifPresent(where::add);
+    }
+    return "SELECT " + session.dialect().allColumns(session, table) + " FROM " + table + where;
+  }
+
+  private static String isTrue(TableColumn flag) {
+    if (flag.type().isText()) {
+      return "LOWER(" + flag.sql() + ") IN ('1', 'true', 't', 'yes', 'y', 'on')";
+    }
+    // A bit is a number, and SQL Server has no FALSE.
+    boolean truth = flag.type().kind() == Kind.BOOLEAN && !flag.declared().equals("bit");
+    return flag.sql() + (truth ? " <> FALSE" : " <> 0");
+  }
+
+  private static Sent resolve(Field field, @Nullable FieldType type, List<Column> columns) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    Column column =
+        Names.find(field.name(), columns, Column::name)
+            .orElseThrow(
+                () ->
+                    field
+                        .place()
+                        .wrong(
+                            "The query has no column \"%s\".%s"
+                                .formatted(field.name(), Names.hint(field.name(), names))));
+    if (Collections.frequency(names, column.name()) > 1) {
+      throw twice(column.name(), field.place());
+    }
+    return new Sent(
+        new ResultColumn(names.indexOf(column.name()), column.type(), column.name()),
+        new Column(field.alias(), column.type().as(type)));
+  }
+
+  private static void requireDistinct(List<Sent> sent, Place place) {
+    Set<String> names = new HashSet<>();
+    for (Sent one : sent) {
+      if (one.column().name().isEmpty() || !names.add(one.column().name())) {
+        throw twice(one.column().name(), place);
+      }
+    }
+  }
+
+  private static Failure twice(String name, Place place) {
+    return place.wrong(
+        "The query has more than one column called \"%s\". Name each with AS.".formatted(name));
+  }
+}

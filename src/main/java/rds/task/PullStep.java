@@ -1,0 +1,143 @@
+package rds.task;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.PatternMatchUtils;
+
+/**
+ * A requester's {@code SyncTable} or {@code SyncContent}: fetch rows, and store them.
+ *
+ * @param name the local table, or the content if {@code content} is set
+ * @param exclude names of columns that the step leaves alone, in which * stands for any text
+ * @param criteria which local rows the step may change or delete
+ * @param deleteMissing present if rows that the source lacks are deleted
+ * @param lastWins whether any number of rows may repeat a key with other values
+ * @param compareEvery how long the step may follow changes before it compares all rows again
+ * @param only a local query for the keys to which the step is confined
+ */
+public record PullStep(
+    Feed feed,
+    String name,
+    boolean content,
+    List<String> key,
+    List<Field> fields,
+    List<String> exclude,
+    @Nullable String criteria,
+    boolean createTable,
+    @Nullable MaxDelete deleteMissing,
+    boolean skipBadRows,
+    MaxSkip maxSkip,
+    boolean triggersOff,
+    boolean lastWins,
+    Duration compareEvery,
+    @Nullable String only,
+    OwnIds ownIds,
+    Place place)
+    implements RequestTask.Step {
+
+  /**
+   * Where the rows come from. All but the URL and the alias concern foreign feeds.
+   *
+   * @param headerRows how many rows at the top of a table are headings
+   * @param namespaces the URI of each prefix that the task's document declares
+   */
+  public record Feed(
+      String url,
+      String rowAlias,
+      @Nullable String nextPage,
+      boolean allowEmpty,
+      int headerRows,
+      Map<String, String> namespaces) {
+    public Feed(String url, String rowAlias, @Nullable String nextPage, boolean allowEmpty) {
+      this(url, rowAlias, nextPage, allowEmpty, 0, Map.of());
+    }
+  }
+
+  /** A step for rows that have no key, which skips the bad ones. */
+  public static PullStep of(String name, boolean content, List<Field> fields, Place place) {
+    return new PullStep(
+        new Feed("", "", null, false),
+        name,
+        content,
+        List.of(),
+        fields,
+        List.of(),
+        null,
+        false,
+        null,
+        true,
+        MaxSkip.DEFAULT,
+        false,
+        false,
+        Duration.ZERO,
+        null,
+        OwnIds.NONE,
+        place);
+  }
+
+  public PullStep with(List<Field> others, OwnIds ids) {
+    return new PullStep(
+        feed,
+        name,
+        content,
+        key,
+        others,
+        exclude,
+        criteria,
+        createTable,
+        deleteMissing,
+        skipBadRows,
+        maxSkip,
+        triggersOff,
+        lastWins,
+        compareEvery,
+        only,
+        ids,
+        place);
+  }
+
+  /** The same step for rows from this URL, which cover these local ones. */
+  public PullStep at(String url, @Nullable String covered) {
+    return new PullStep(
+        new Feed(url, feed.rowAlias(), null, false),
+        name,
+        content,
+        key,
+        fields,
+        exclude,
+        covered,
+        createTable,
+        deleteMissing,
+        skipBadRows,
+        maxSkip,
+        triggersOff,
+        lastWins,
+        compareEvery,
+        only,
+        ownIds,
+        place);
+  }
+
+  public boolean excludes(String column) {
+    return exclude.stream().anyMatch(pattern -> matches(pattern, column));
+  }
+
+  /** Whether one of {@link #exclude} names this column, in any letter case. */
+  public static boolean matches(String pattern, String column) {
+    return PatternMatchUtils.simpleMatchIgnoreCase(pattern, column);
+  }
+
+  public Stream<Lookup> lookups() {
+    return fields.stream().flatMap(field -> Stream.ofNullable(field.lookup()));
+  }
+
+  public boolean looksUpKey() {
+    return fields.stream()
+        .anyMatch(
+            field ->
+                field.lookup() != null && key.stream().anyMatch(field.name()::equalsIgnoreCase));
+  }
+}

@@ -1,0 +1,41 @@
+package rds.task;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A responder's {@code SyncTable} or {@code SyncContent}: select rows, and send them.
+ *
+ * @param key the columns that identify a row, if the task names them
+ * @param pageSize rows per page for a plain client; 0 is all
+ * @param allowInsert the table into which a caller with a write grant may insert rows
+ */
+public record ServeStep(
+    From from,
+    String rowAlias,
+    List<Field> fields,
+    List<String> key,
+    int pageSize,
+    @Nullable Follow follow,
+    @Nullable String allowInsert,
+    Place place)
+    implements ResponseTask.Step {
+
+  /** How the step tells what has changed. */
+  public sealed interface Follow {}
+
+  /** From the change logs of the tables that the query reads, the keyed one first. */
+  public record Track(List<String> tables) implements Follow {}
+
+  /** From a date or counter among the query's columns. */
+  public record ChangedAt(String column) implements Follow {}
+
+  /** Where the rows come from. */
+  public sealed interface From {}
+
+  /** The task's own query. */
+  public record Sql(String text) implements From {}
+
+  /** A table, or a content if {@code content} is set, narrowed by {@code SQLCriteria}. */
+  public record Named(String name, boolean content, @Nullable String criteria) implements From {}
+}

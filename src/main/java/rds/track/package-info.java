@@ -1,7 +1,0 @@
-/**
- * Tells what has changed since a position: from a table's change log, or from a date or counter.
- */
-@NullMarked
-package rds.track;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package rds.value;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Searches text eight bytes at a time. Every value is searched for escapes at both ends. */
+public final class ByteSearch {
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long TOPS = 0x8080808080808080L;
+
+  private ByteSearch() {}
+
+  /**
+   * The first byte that is less than {@code floor}, or is {@code a} or {@code b}; else {@code to}.
+   */
+  public static int find(byte[] text, int from, int to, int floor, int a, int b) {
+    int at = from;
+    for (; at < to && at + Long.BYTES <= text.length; at += Long.BYTES) {
+      long word = (long) WORD.get(text, at);
+      long found = below(word, floor) | below(word ^ (a * ONES), 1) | below(word ^ (b * ONES), 1);
+      if (found != 0) {
+        return Math.min(to, at + Long.numberOfTrailingZeros(found) / Byte.SIZE);
+      }
+    }
+    while (at < to && (text[at] & 0xFF) >= floor && text[at] != a && text[at] != b) {
+      at++;
+    }
+    return Math.min(at, to);
+  }
+
+  /** Whether it is all printable ASCII, with none of the characters that XML escapes. */
+  public static boolean isPlainXml(byte[] text, int from, int to) {
+    for (int at = from; at < to; at += Long.BYTES) {
+      if (at + Long.BYTES > text.length) {
+        return isPlainXml(Arrays.copyOfRange(text, at, at + Long.BYTES), 0, to - at);
+      }
+      long word = (long) WORD.get(text, at);
+      // One bit parts '<' from '>'.
+      long found =
+          (word & TOPS)
+              | below(word, ' ')
+              | below(word ^ ('&' * ONES), 1)
+              | below((word | (2 * ONES)) ^ ('>' * ONES), 1);
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE >= to;
+      }
+    }
+    return true;
+  }
+
+  /** Sets the top bit of the first byte that is below the floor, and perhaps of later ones. */
+  private static long below(long word, int floor) {
+    return (word - floor * ONES) & ~word & TOPS;
+  }
+}
