@@ -214,7 +214,7 @@ public final class Patch {
       Table table = bench.stage().target.table();
       if (firing.stream().anyMatch(each -> each.stage.effects().mayWrite(each.event(), table))) {
         RowMatch match = RowMatch.of(bench.stage(), bench.stage().rows);
-        repairs.add(change(RowNote.Kind.UPDATE, bench, match, match.changed).asRepair());
+        repairs.add(change(RowNote.Kind.UPDATE, bench, match, match.equalToNone()).asRepair());
       }
     }
     new ChangeSet(repairs, List.of(), witness.silent(), progress).apply();

@@ -148,15 +148,6 @@ public final class TableMerge {
     insufficient |= unfetched != null && !unfetched.equals(RowsDigest.ofUnfetched(stage));
   }
 
-  /** Whether a second write to the same rows may have altered what the first one stored. */
-  boolean isAlteredByUpdates() {
-    return !stage.schema().isPlain()
-        || target.columns().stream()
-            // MySQL's ON UPDATE CURRENT_TIMESTAMP.
-            .anyMatch(
-                column -> column.type().isTemporal() && column.fill() == TableColumn.Fill.DEFAULT);
-  }
-
   /**
    * Lets rows be bad without ending the run, since all will be read again after {@link #restart}.
    */

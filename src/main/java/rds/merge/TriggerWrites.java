@@ -87,7 +87,7 @@ final class TriggerWrites {
             .filter(
                 table ->
                     table.stage.isWrittenByTriggers()
-                        || (table.waits() && table.isAlteredByUpdates()))
+                        || (table.waits() && table.stage.isAlteredByUpdates()))
             .toList();
     for (int round = 0; !altered.isEmpty(); round++) {
       altered.forEach(TableMerge::confirmUnfetched);

@@ -16,6 +16,7 @@ import rds.database.schema.TableColumn;
 import rds.merge.outcome.RowNote;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.RecordedWrites;
+import rds.merge.record.RowImage;
 import rds.merge.stage.RowMatch;
 import rds.merge.stage.RowNumbers;
 import rds.merge.stage.Stage;
@@ -112,13 +113,33 @@ final class CircularReferences {
     }
   }
 
+  /**
+   * The journal gets the rows as they were, references included. Only where the NULLs have effects
+   * of their own does it get each statement, so that an undo can take the same way back.
+   */
   private void delete(List<PendingWrite> parts) {
-    witness.recorder().nextMerge();
-    parts.stream()
-        .filter(part -> !part.pending.isEmpty() && !nullable(part).isEmpty())
-        .forEach(part -> part.detach(nullable(part), witness));
-    witness.recorder().nextMerge();
-    write(parts, witness);
+    List<PendingWrite> left = parts.stream().filter(part -> !part.pending.isEmpty()).toList();
+    boolean stepwise = left.stream().anyMatch(part -> hasSideEffects(part.stage));
+    RecordedWrites by = stepwise ? witness : witness.silent();
+    by.recorder().nextMerge();
+    for (PendingWrite part : left) {
+      Stage stage = part.stage;
+      if (!stepwise) {
+        witness.read(
+            RowImage.Kind.DELETED, stage.target, () -> stage.join(stage.keys, part.pending));
+      }
+      if (!nullable(part).isEmpty()) {
+        part.detach(nullable(part), by);
+      }
+    }
+    by.recorder().nextMerge();
+    write(parts, by);
+  }
+
+  private static boolean hasSideEffects(Stage stage) {
+    return stage.isAlteredByUpdates()
+        || ForeignKey.to(stage.session, stage.target.table()).stream()
+            .anyMatch(ForeignKey::cascades);
   }
 
   private void defer(List<PendingWrite> parts) {

@@ -53,7 +53,8 @@ final class ReadBack {
     }
     RowMatch stored = RowMatch.of(stage, stage.rows, rows);
     stage.refuse(RowNumbers.without(rows, stored.matched), whyMissing());
-    if (!stored.changed.isEmpty()) {
+    // An undo may insert several rows of one key, each of which differs from the others.
+    if (!(event == Event.INSERT ? stored.equalToNone() : stored.changed).isEmpty()) {
       putRight(stored);
     }
   }

@@ -27,6 +27,7 @@ public final class RowMatch {
   /** Whether some key matched without being the same, as {@code ab} may match {@code AB}. */
   public boolean respelled;
 
+  private final BitSet equal = new BitSet();
   private final Stage stage;
   private final Join join;
   private final int[] fields;
@@ -94,10 +95,13 @@ public final class RowMatch {
   private void add(int number, boolean differs, boolean keyDiffers) {
     pairs++;
     matched.set(number);
-    if (differs) {
-      changed.set(number);
-    }
+    (differs ? changed : equal).set(number);
     respelled |= keyDiffers;
+  }
+
+  /** The changed rows, less those that share a key and equal one of its local rows. */
+  public BitSet equalToNone() {
+    return RowNumbers.without(changed, equal);
   }
 
   /** Leaves out the pairs that are already equal, where SQL can tell. */

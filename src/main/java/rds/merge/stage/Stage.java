@@ -20,6 +20,7 @@ import rds.database.ResultColumn;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.WorkTable;
+import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.merge.apply.ChangeSet;
 import rds.merge.apply.PendingWrite;
@@ -215,6 +216,15 @@ public final class Stage implements RowBatcher.Destination {
       schema = TableSchema.of(session, target.table());
     }
     return schema;
+  }
+
+  /** Whether a second write to the same rows may have altered what the first one stored. */
+  public boolean isAlteredByUpdates() {
+    return !schema().isPlain()
+        || target.columns().stream()
+            // MySQL's ON UPDATE CURRENT_TIMESTAMP.
+            .anyMatch(
+                column -> column.type().isTemporal() && column.fill() == TableColumn.Fill.DEFAULT);
   }
 
   public SideEffects effects() {
