@@ -1,7 +1,7 @@
 package rds.feed;
 
 import org.jspecify.annotations.Nullable;
-import rds.feed.Vocabulary.Word;
+import rds.feed.NameTable.Word;
 
 /** An element or attribute of a foreign feed, holding only the nodes that some path may ask for. */
 final class Element {

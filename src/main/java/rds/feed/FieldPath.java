@@ -20,7 +20,7 @@ final class FieldPath {
   private @Nullable Element found;
   private int matches;
 
-  FieldPath(Vocabulary words, NodePath path, boolean exact) {
+  FieldPath(NameTable words, NodePath path, boolean exact) {
     ups = path.ups();
     end = path.end();
     reach = path.steps().isEmpty() ? 0 : ups;
@@ -53,7 +53,7 @@ final class FieldPath {
   /** Has the reader note what this path asks of the elements on the row's own path. */
   void prepare(PathStep[] rowPath) {
     if (steps.length == 0 && ups < rowPath.length) {
-      Vocabulary.Word word = rowPath[rowPath.length - 1 - ups].word;
+      NameTable.Word word = rowPath[rowPath.length - 1 - ups].word;
       word.counted |= end == NodePath.End.POSITION;
       word.markup |= end == NodePath.End.MARKUP;
     }

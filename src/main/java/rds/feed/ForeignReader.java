@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
 import rds.Names;
-import rds.feed.Vocabulary.Word;
+import rds.feed.NameTable.Word;
 import rds.protocol.RowSink;
 import rds.task.NodePath;
 
@@ -25,7 +25,7 @@ import rds.task.NodePath;
  * and those of their nodes that a path may ask for.
  */
 public final class ForeignReader {
-  private final Vocabulary words;
+  private final NameTable words;
   private final List<RowMatcher> matchers = new ArrayList<>();
   private final @Nullable NextLink nextLink;
   private final long heaviest = Limit.VALUE_BYTES.value();
@@ -39,7 +39,7 @@ public final class ForeignReader {
 
   /** The sinks' row aliases and aliases are paths. */
   public ForeignReader(List<? extends RowSink> sinks, FeedLayout layout) {
-    words = new Vocabulary(layout.namespaces());
+    words = new NameTable(layout.namespaces());
     current = new Element(words.other, "", null);
     root = current;
     for (RowSink sink : sinks) {
@@ -115,7 +115,7 @@ public final class ForeignReader {
 
   private void start(XMLStreamReader2 xml) throws XMLStreamException {
     Element parent = current;
-    Vocabulary.SeenName name = words.element(xml);
+    NameTable.SeenName name = words.element(xml);
     Word word = name.word;
     Element element = new Element(word, name.spelled, parent);
     parent.hasElements = true;
@@ -165,7 +165,7 @@ public final class ForeignReader {
     } else if (Markers.isNull(xml, index)) {
       element.text = null;
     }
-    Vocabulary.SeenName name = words.attribute(xml, index);
+    NameTable.SeenName name = words.attribute(xml, index);
     if (name.word != words.other) {
       element.addAttribute(name.word, name.spelled, xml.getAttributeValue(index));
     }

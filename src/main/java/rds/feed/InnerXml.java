@@ -42,7 +42,7 @@ final class InnerXml {
       }
     }
     for (int i = 0; i < xml.getAttributeCount(); i++) {
-      attribute(Vocabulary.attributeName(xml, i), xml.getAttributeValue(i));
+      attribute(NameTable.attributeName(xml, i), xml.getAttributeValue(i));
     }
     selfClosed = xml.isEmptyElement();
     written.append(selfClosed ? "/>" : ">");

@@ -17,14 +17,14 @@ final class NextLink implements RowSink {
   private final FieldPath onRoot;
   private final Set<String> links = new LinkedHashSet<>();
 
-  NextLink(Vocabulary words, String written) {
+  NextLink(NameTable words, String written) {
     this.written = written;
     this.path = NodePath.of(written);
     this.onRoot = new FieldPath(words, path, false);
   }
 
   /** Selects the link's element as if it were a row, and so at any depth. */
-  Optional<RowMatcher> matcher(Vocabulary words) {
+  Optional<RowMatcher> matcher(NameTable words) {
     return path.steps().isEmpty()
         ? Optional.empty()
         : Optional.of(new RowMatcher(words, path, this, FeedLayout.linkedBy(null)));

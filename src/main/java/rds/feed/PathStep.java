@@ -2,7 +2,7 @@ package rds.feed;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import rds.feed.Vocabulary.Word;
+import rds.feed.NameTable.Word;
 import rds.task.NodePath;
 
 /** One step of a path, ready to be matched against a feed's nodes. */
@@ -16,7 +16,7 @@ final class PathStep {
   private final List<PathStep> tests;
 
   private PathStep(
-      Vocabulary words, NodePath.Test node, int position, List<PathStep> tests, boolean exact) {
+      NameTable words, NodePath.Test node, int position, List<PathStep> tests, boolean exact) {
     this.word = words.mention(node.name());
     this.name = node.name().intern();
     this.attribute = node.attribute();
@@ -27,7 +27,7 @@ final class PathStep {
   }
 
   /** With {@code exact}, another letter case does not match even where nothing else does. */
-  static PathStep element(Vocabulary words, NodePath.Step step, boolean exact) {
+  static PathStep element(NameTable words, NodePath.Step step, boolean exact) {
     List<PathStep> tests =
         step.tests().stream().map(test -> new PathStep(words, test, 0, List.of(), false)).toList();
     PathStep compiled =
@@ -37,7 +37,7 @@ final class PathStep {
     return compiled;
   }
 
-  static PathStep attribute(Vocabulary words, String name, boolean exact) {
+  static PathStep attribute(NameTable words, String name, boolean exact) {
     return new PathStep(words, new NodePath.Test(true, name, null), 0, List.of(), exact);
   }
 

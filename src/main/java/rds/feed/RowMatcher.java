@@ -38,7 +38,7 @@ final class RowMatcher {
 
   private int headings;
 
-  RowMatcher(Vocabulary words, NodePath path, RowSink sink, FeedLayout layout) {
+  RowMatcher(NameTable words, NodePath path, RowSink sink, FeedLayout layout) {
     this.sink = sink;
     headerRows = layout.headerRows().getOrDefault(sink.rowAlias(), 0);
     defaulted = layout.defaulted();

@@ -33,6 +33,7 @@ import rds.task.ReceiveStep;
 import rds.task.RequestTask;
 import rds.writeback.SourceInserts;
 import rds.writeback.WriteBackBatch;
+import rds.writeback.WriteBackReceiver;
 
 /** Answers the calls that write. One serves a whole site, from any number of threads. */
 public final class PushReceiver implements AutoCloseable {

@@ -28,8 +28,8 @@ import rds.request.Report;
  * One push, at the site that takes it. A run asks its questions here, on a thread of its own; each
  * goes out as the reply to one of the caller's requests, and the next request answers it.
  */
-final class PushSession implements DocumentSource {
-  static final int KEEP_ALIVE_SECONDS = 10;
+public final class PushSession implements DocumentSource {
+  public static final int KEEP_ALIVE_SECONDS = 10;
 
   final @Nullable String id;
   final URI caller;
@@ -48,7 +48,7 @@ final class PushSession implements DocumentSource {
   }
 
   /** What messages call the place that an account's rows come from. */
-  static URI address(String account) {
+  public static URI address(String account) {
     return URI.create("caller:" + URLEncoder.encode(account, UTF_8));
   }
 

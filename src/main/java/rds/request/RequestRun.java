@@ -21,17 +21,24 @@ import rds.merge.outcome.Outcome;
 import rds.merge.plan.Mapping;
 import rds.merge.record.Recorder;
 import rds.protocol.Dataset;
+import rds.remote.HttpCalls;
 import rds.request.RunOptions.Mode;
+import rds.request.context.StepIds;
+import rds.request.fetch.Fetcher;
+import rds.request.fetch.RunHints;
+import rds.request.target.Drift;
+import rds.request.target.TargetTables;
 import rds.source.SqlStep;
 import rds.task.Contents;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
+import rds.writeback.WriteBackSteps;
 
 /** One run of a request task: select and fetch rows, apply each step, check, and commit once. */
-final class RequestRun {
+public final class RequestRun {
   /** What a run works with. */
-  record Setting(
+  public record Setting(
       RequestTask task,
       RunOptions options,
       Progress progress,
@@ -41,11 +48,11 @@ final class RequestRun {
       Path scratch,
       @Nullable RunHints cues) {
     /** What two runs of the task take turns by, in the database. */
-    long lock() {
+    public long lock() {
       return StepIds.lock(task);
     }
 
-    Mapping mapping(PullStep step, @Nullable Dataset dataset) {
+    public Mapping mapping(PullStep step, @Nullable Dataset dataset) {
       return new Mapping(step, contents, dataset, task.steps());
     }
   }

@@ -6,6 +6,9 @@ import java.util.Map;
 import rds.database.Session;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
+import rds.request.select.ChangedRows;
+import rds.request.select.Comparison;
+import rds.request.select.RowSelection;
 import rds.task.PullStep;
 
 /**

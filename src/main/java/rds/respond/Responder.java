@@ -53,7 +53,7 @@ public final class Responder implements AutoCloseable {
   private final PagedResponses pages;
   private final PendingRows pending;
   private final ChangeSources changeSources;
-  private final FreshPositions fresh = new FreshPositions();
+  private final RecentPositions fresh = new RecentPositions();
   private final WakeUpRate pace = new WakeUpRate();
   private final ChangeWatcher watcher = new ChangeWatcher(pace);
 

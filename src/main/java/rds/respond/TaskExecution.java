@@ -59,7 +59,7 @@ final class TaskExecution implements AutoCloseable {
       Databases databases,
       Contents contents,
       ChangeSources changeSources,
-      FreshPositions fresh) {
+      RecentPositions fresh) {
     this.changeSources = changeSources;
     this.given = (rows, changes) -> fresh.add(call, rows, changes);
     if (call.task().receives()) {

@@ -33,11 +33,11 @@ public final class TaskXml {
   }
 
   public static RequestTask request(String xml) {
-    return RequestRules.task(tasks(xml, REQUEST, RESPONSE));
+    return StepRules.task(tasks(xml, REQUEST, RESPONSE));
   }
 
   public static ResponseTask response(String xml) {
-    return ResponseRules.task(tasks(xml, RESPONSE, REQUEST));
+    return TaskRules.task(tasks(xml, RESPONSE, REQUEST));
   }
 
   public static Content content(String xml) {

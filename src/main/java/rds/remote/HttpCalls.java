@@ -1,0 +1,78 @@
+package rds.remote;
+
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import rds.Progress;
+import rds.feed.Feed;
+import rds.protocol.RowsRequest;
+import rds.protocol.XmlCursor;
+
+/** One run's requests: it counts their bytes, and closes them all at the end. */
+public final class HttpCalls implements AutoCloseable {
+  private final DocumentSource client;
+  private final Progress progress;
+  private final AtomicLong settled = new AtomicLong();
+  private final List<Download> downloads = Collections.synchronizedList(new ArrayList<>());
+
+  public HttpCalls(DocumentSource client, Progress progress) {
+    this.client = client;
+    this.progress = progress;
+  }
+
+  public URI resolve(String url) {
+    return client.resolve(url);
+  }
+
+  public Download open(Path file) {
+    return kept(Download.of(file));
+  }
+
+  public Download get(URI url, Map<String, String> headers) {
+    return kept(client.get(url, headers, progress));
+  }
+
+  public Download post(URI url, RowsRequest ask) {
+    return post(url, Map.of(), ask.toBytes());
+  }
+
+  public Download post(URI url, Map<String, String> headers, byte[] xml) {
+    Map<String, String> all = new HashMap<>(headers);
+    all.put("Content-Type", "application/xml");
+    return kept(client.post(url, all, xml, progress));
+  }
+
+  public static <T> T read(Download download, boolean hurried, XmlCursor.Reading<T> reading) {
+    return XmlCursor.read(
+        hurried ? download.open(Feed.PATIENCE) : download.open(),
+        download.charset(),
+        download.uri(),
+        reading);
+  }
+
+  /** Closes a download before the run ends. */
+  public void drop(Download download) {
+    download.close();
+    downloads.remove(download);
+    settled.addAndGet(download.bytes());
+  }
+
+  public long bytes() {
+    return settled.get() + List.copyOf(downloads).stream().mapToLong(Download::bytes).sum();
+  }
+
+  @Override
+  public void close() {
+    List.copyOf(downloads).forEach(Download::close);
+  }
+
+  public Download kept(Download download) {
+    downloads.add(download);
+    return download;
+  }
+}

@@ -1,0 +1,190 @@
+package rds.request.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
+import rds.Threads;
+import rds.feed.Feed;
+import rds.protocol.Dataset;
+import rds.protocol.Digest;
+import rds.protocol.ResponseDocument;
+import rds.protocol.RowSink;
+import rds.protocol.RowsRequest;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
+import rds.protocol.TaskDescription;
+import rds.remote.Download;
+import rds.remote.HttpCalls;
+import rds.request.select.Comparison;
+import rds.request.select.OnlyKeys;
+import rds.request.select.RowSelection;
+import rds.task.PullStep;
+
+/** Rows from a site that has described its task, and so can be asked for just what is needed. */
+public final class SiteFeed implements Feed {
+  /** A sketch that cannot be read is asked for again at twice the size. */
+  private static final int SKETCHES = 3;
+
+  private final TaskDescription description;
+  private final URI url;
+  private final HttpCalls wire;
+  private final Acknowledgement acknowledgement;
+
+  // Each by the alias of its dataset.
+  private final Map<String, Set<String>> columns = new LinkedHashMap<>();
+  private final Map<String, RowSelection> selections = new LinkedHashMap<>();
+  private final Map<String, Comparison> comparisons = new LinkedHashMap<>();
+  private final Map<String, Dataset> heads = new LinkedHashMap<>();
+
+  private int room = RowsRequest.MOST;
+  private @Nullable Download rows;
+
+  SiteFeed(TaskDescription description, URI url, HttpCalls wire, Acknowledgement acknowledgement) {
+    this.acknowledgement = acknowledgement;
+    this.description = description;
+    this.url = url;
+    this.wire = wire;
+  }
+
+  public TaskDescription description() {
+    return description;
+  }
+
+  URI url() {
+    return url;
+  }
+
+  public Dataset datasetOf(PullStep step) {
+    return Dataset.find(step.feed().rowAlias(), description.datasets());
+  }
+
+  /** Says what a step needs of its dataset. Steps that share one must each need all rows. */
+  public void need(PullStep step, Collection<String> names, RowSelection selection) {
+    String alias = datasetOf(step).alias();
+    columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
+    selections.put(alias, selection);
+    if (selection instanceof Comparison comparison) {
+      comparisons.put(alias, comparison);
+    } else if (selection instanceof OnlyKeys only) {
+      room -= only.size();
+    }
+  }
+
+  /** What to wait on after this run, for a task that names this URL. */
+  Optional<RunHints.Cue> cue(URI asked, boolean followed) {
+    Map<String, String> positions = new LinkedHashMap<>();
+    heads.forEach(
+        (alias, head) ->
+            Optional.ofNullable(head.position())
+                .ifPresent(position -> positions.put(alias, position)));
+    return positions.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new RunHints.Cue(asked, url, description, positions, followed));
+  }
+
+  /** How many more keys the request can name. */
+  public int room() {
+    return room;
+  }
+
+  /** Compares, then asks for the rows, and returns when they begin to come. */
+  void fetch(boolean commit) {
+    if (!comparisons.isEmpty()) {
+      findDifferences();
+    }
+    rows = wire.post(url, acknowledgement.addTo(ask(false, commit)));
+  }
+
+  private void findDifferences() {
+    RowsRequest first = ask(true, false);
+    CompletableFuture<Map<String, Digest>> theirs =
+        Threads.start("rds-digests", () -> digests(first));
+    comparisons.values().forEach(Comparison::scan);
+    learn(Threads.join(theirs));
+    for (int round = 0;
+        round < SKETCHES && comparisons.values().stream().anyMatch(Comparison::needsSketch);
+        round++) {
+      learn(digests(ask(true, false)));
+    }
+    comparisons.values().forEach(Comparison::settle);
+  }
+
+  private Map<String, Digest> digests(RowsRequest ask) {
+    return HttpCalls.read(wire.post(url, ask), false, Digest::readAll);
+  }
+
+  private void learn(Map<String, Digest> digests) {
+    int left = room;
+    for (Map.Entry<String, Comparison> entry : comparisons.entrySet()) {
+      Digest digest = digests.get(entry.getKey());
+      if (digest == null) {
+        throw Failure.failed(url + " left a dataset out of its digests.");
+      }
+      left -= entry.getValue().learn(digest, left);
+    }
+  }
+
+  private RowsRequest ask(boolean digests, boolean commit) {
+    List<Want> wants = new ArrayList<>();
+    selections.forEach(
+        (alias, selection) ->
+            wants.add(
+                digests && selection instanceof Comparison comparison
+                    ? comparison.wantDigest()
+                    : selection.want(
+                        new Selection(
+                            alias, List.copyOf(requireNonNull(columns.get(alias))), null))));
+    return new RowsRequest(digests, commit, wants);
+  }
+
+  @Override
+  public Optional<Dataset> dataset(PullStep step) {
+    return Optional.of(datasetOf(step));
+  }
+
+  @Override
+  public Optional<Dataset> head(PullStep step) {
+    return Optional.ofNullable(heads.get(datasetOf(step).alias()));
+  }
+
+  @Override
+  public void await() {
+    requireNonNull(rows).await();
+  }
+
+  @Override
+  public void read(List<RowSink> sinks, boolean hurried) {
+    Optional<String> nextPage =
+        HttpCalls.read(
+            requireNonNull(rows),
+            hurried,
+            in -> {
+              acknowledgement.note(in);
+              return ResponseDocument.read(in, sinks, head -> heads.put(head.alias(), head));
+            });
+    if (nextPage.isPresent()) {
+      throw Failure.failed(url + " sent one page, though it was asked for all rows.");
+    }
+  }
+
+  @Override
+  public void committed() {
+    acknowledgement.send(wire, url);
+  }
+
+  @Override
+  public void close() {
+    Optional.ofNullable(rows).ifPresent(wire::drop);
+  }
+}

@@ -1,0 +1,63 @@
+package rds.request.select;
+
+import java.util.List;
+import java.util.Optional;
+import rds.merge.plan.RowScope;
+import rds.protocol.RowSink;
+import rds.protocol.RowsRequest.Selection;
+import rds.protocol.RowsRequest.Want;
+
+/**
+ * Which of its source's rows one step takes: all, the changes after a position, those that differ,
+ * or those with certain keys.
+ */
+public sealed interface RowSelection extends AutoCloseable
+    permits RowSelection.All, ChangedRows, Comparison, OnlyKeys {
+  /** How little a step may ask for, from the least to the most. */
+  enum Strategy {
+    CHANGES,
+    /** The rows that differ, or the keys of an {@code Only}: both are asked for by their hashes. */
+    HASHED_KEYS,
+    ALL_ROWS
+  }
+
+  /** The request for these rows, given the columns that the step reads. */
+  Want want(Selection columns);
+
+  /**
+   * Starts a reading of the rows, and says which local rows they speak for. Empty if they are all
+   * that the source has.
+   */
+  Optional<RowScope> beginReading();
+
+  /** What takes the source's rows, given what stores them. */
+  default List<RowSink> sinks(RowSink table) {
+    return List.of(table);
+  }
+
+  /** How to ask if the source refuses this, or its rows prove too few. Empty if all were sent. */
+  Optional<Strategy> fallback();
+
+  /** Called once the rows are committed. */
+  default void committed() {}
+
+  @Override
+  default void close() {}
+
+  record All() implements RowSelection {
+    @Override
+    public Want want(Selection columns) {
+      return Want.all(columns);
+    }
+
+    @Override
+    public Optional<RowScope> beginReading() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<Strategy> fallback() {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package rds.request.select;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import rds.capture.PositionTable;
+import rds.capture.PositionTable.Position;
+import rds.database.Session;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.request.RequestRun;
+import rds.request.context.StepIds;
+import rds.task.PullStep;
+
+/** One step's use of positions, with a source that gives them. */
+public final class StepPosition {
+  private final PullStep step;
+  private final MergeTarget target;
+  private final PositionTable positions;
+  private final long id;
+  private final long task;
+  private @Nullable Position from;
+
+  public StepPosition(
+      RequestRun.Setting setting, Session session, PullStep step, MergeTarget target) {
+    this.step = step;
+    this.target = target;
+    this.positions = new PositionTable(session);
+    this.id = StepIds.position(step, target);
+    this.task =
+        StepIds.definition(setting.task(), setting.wire().resolve(step.feed().url()), target);
+  }
+
+  /** The position to ask from, unless all rows must be compared. */
+  Optional<String> resume(Session session, List<String> sourceKey) {
+    Set<String> key =
+        target.fields().stream()
+            .limit(target.keys())
+            .map(MappedColumn::alias)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toSet());
+    // By another key, the source could not say which local rows are gone.
+    if (sourceKey.isEmpty() || key.equals(Set.copyOf(sourceKey))) {
+      Instant now = Instant.now();
+      from =
+          positions
+              .find(id)
+              .filter(kept -> kept.task() == task && !kept.compared().isAfter(now))
+              .filter(kept -> kept.compared().plus(step.compareEvery()).isAfter(now))
+              // Someone may have emptied the table, or dropped it and made it again.
+              .filter(kept -> session.hasRows(target.covered(), 1))
+              .orElse(null);
+    }
+    return Optional.ofNullable(from).map(Position::value);
+  }
+
+  /** Rows that came with no position have left the old one behind. */
+  public void forget() {
+    positions.forget(id);
+  }
+
+  /**
+   * Keeps a step that skipped rows where it was, so that its next run meets them again. Like {@link
+   * #reached}, it says when the next comparison is due.
+   */
+  public Instant stay() {
+    if (from == null) {
+      forget();
+    }
+    return (from == null ? Instant.now() : from.compared()).plus(step.compareEvery());
+  }
+
+  /** Saves where the rows have brought the step, and says when its next comparison is due. */
+  public Instant reached(String value) {
+    Position next = new Position(id, task, value, from == null ? Instant.now() : from.compared());
+    if (!next.equals(from)) {
+      positions.save(target.table(), next);
+    }
+    return next.compared().plus(step.compareEvery());
+  }
+}

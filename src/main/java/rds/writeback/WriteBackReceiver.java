@@ -1,0 +1,232 @@
+package rds.writeback;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
+import rds.Progress;
+import rds.Threads;
+import rds.database.Database;
+import rds.database.Databases;
+import rds.database.Session;
+import rds.database.SqlErrors;
+import rds.merge.WriteTransaction;
+import rds.merge.record.Recorder;
+import rds.protocol.Dataset;
+import rds.protocol.ResponseDocument;
+import rds.protocol.TaskDescription;
+import rds.protocol.XmlCursor;
+import rds.protocol.XmlOutput;
+import rds.push.PushSession;
+import rds.remote.Download;
+import rds.request.Report;
+import rds.request.RunOptions;
+import rds.request.TransactionHistory;
+import rds.respond.BadCall;
+import rds.respond.Call;
+import rds.respond.CallOutcome;
+import rds.spill.Spool;
+import rds.task.Contents;
+import rds.task.ServeStep;
+import rds.value.Column;
+
+/** Answers one request of a write-back. */
+public record WriteBackReceiver(
+    Call call, Databases databases, Contents contents, TransactionHistory ledger, Path scratch) {
+
+  public CallOutcome answer(String action, XmlOutput out) {
+    if (action.equals("offer")) {
+      try (Session session = database().session()) {
+        new TaskDescription(steps().map(step -> insertion(session, step).offer()).toList(), false)
+            .write(call.name(), out);
+      }
+      return new CallOutcome(0, false, null);
+    }
+    if (!action.equals("insert") && !action.equals("settle")) {
+      throw new BadCall(400, WriteBackBatch.HEADER + " is push, offer, insert or settle.");
+    }
+    try (Spool rows = new Spool(scratch)) {
+      Set<UUID> receipts = new LinkedHashSet<>();
+      Dataset sent = read(receipts, rows);
+      ServeStep step =
+          steps()
+              .filter(each -> each.rowAlias().equals(sent.alias()))
+              .findFirst()
+              .orElseThrow(() -> new BadCall(403, "This task takes no new rows of that name."));
+      List<Column> columns = sent.columns().stream().skip(1).toList();
+      List<UUID> all = List.copyOf(receipts);
+      InsertResult.write(
+          whileAlive(
+              out,
+              () -> action.equals("settle") ? settle(step, all) : insert(step, columns, all, rows)),
+          call.name(),
+          out);
+      return new CallOutcome(all.size(), true, null);
+    }
+  }
+
+  /** All rows are on disk before the first lock is taken. */
+  private Dataset read(Set<UUID> receipts, Spool rows) {
+    List<Download> body = new ArrayList<>();
+    try {
+      Download.receive(
+          requireNonNull(call.body()), PushSession.address(account()), scratch, body::add);
+      Download parcel = body.get(0);
+      List<Dataset> heads =
+          XmlCursor.read(
+              parcel.open(),
+              null,
+              "the request",
+              in -> ResponseDocument.datasets(in, steps().map(ServeStep::rowAlias).toList()));
+      if (heads.size() != 1) {
+        throw Failure.wrong("Send one <Rows> at a time.");
+      }
+      return XmlCursor.read(
+          parcel.open(),
+          null,
+          "the request",
+          in -> {
+            WriteBackBatch.read(
+                in,
+                heads.get(0),
+                (receipt, row) -> {
+                  if (!receipts.add(receipt) || receipts.size() > WriteBackBatch.MOST_ROWS) {
+                    throw Failure.wrong(
+                        "Send at most %,d rows at a time, each with a receipt of its own."
+                            .formatted(WriteBackBatch.MOST_ROWS));
+                  }
+                  rows.add(row);
+                });
+            return heads.get(0);
+          });
+    } catch (Failure e) {
+      throw new BadCall(400, e.getMessage());
+    } finally {
+      body.forEach(Download::close);
+    }
+  }
+
+  private List<InsertResult> settle(ServeStep step, List<UUID> receipts) {
+    try (WriteTransaction transaction = WriteTransaction.open(database(), lock(step))) {
+      transaction.beginDdl();
+      List<InsertResult> verdicts =
+          insertion(transaction.session(), step).settle(transaction, receipts);
+      transaction.commit();
+      return verdicts;
+    }
+  }
+
+  private List<InsertResult> insert(
+      ServeStep step, List<Column> columns, List<UUID> receipts, Spool rows) {
+    List<String> match = match();
+    List<InsertResult> verdicts = new ArrayList<>();
+    Progress progress = new Progress();
+    TransactionHistory.Title title =
+        new TransactionHistory.Title(
+            call.name() + " from " + account(),
+            account(),
+            call.task().database(),
+            RunOptions.APPLY);
+    try (Session session = database().session()) {
+      Optional<String> forbidden = insertion(session, step).forbidden(columns);
+      if (forbidden.isPresent()) {
+        throw new BadCall(
+            403, "This task does not let you fill \"%s\".".formatted(forbidden.get()));
+      }
+    }
+    if (columns.isEmpty()
+        || columns.stream().map(Column::name).distinct().count() < columns.size()) {
+      throw new BadCall(400, "After the receipt, send at least one column, and each once.");
+    }
+    Function<Recorder, Report> work =
+        recorder -> {
+          try (WriteTransaction transaction =
+              WriteTransaction.open(database(), lock(step), recorder, progress)) {
+            transaction.beginDdl();
+            SourceInserts.Done done =
+                insertion(transaction.session(), step)
+                    .insert(transaction, columns, receipts, rows, match);
+            transaction.commit();
+            verdicts.addAll(done.verdicts());
+            return new Report(null, 0, 0, List.of(done.outcome()), List.of());
+          } catch (DataAccessException e) {
+            throw SqlErrors.failure("Inserting a caller's rows failed in the database", e);
+          }
+        };
+    Failure failure = ledger.enter(title, progress, work).failure();
+    if (failure != null) {
+      throw failure;
+    }
+    return verdicts;
+  }
+
+  private List<String> match() {
+    try {
+      return Stream.of(
+              requireNonNullElse(call.headers().apply(WriteBackBatch.MATCH), "").split(",", -1))
+          .filter(name -> !name.isEmpty())
+          .map(name -> URLDecoder.decode(name, UTF_8))
+          .toList();
+    } catch (IllegalArgumentException e) {
+      throw new BadCall(
+          400, WriteBackBatch.MATCH + " lists percent-encoded names, separated by commas.");
+    }
+  }
+
+  /** The work owns the spool until it ends, even if the caller has gone. */
+  private static <T> T whileAlive(XmlOutput out, Supplier<T> work) {
+    CompletableFuture<T> result = Threads.start("rds-insert", work);
+    CompletableFuture<Boolean> ended = result.handle((value, error) -> true);
+    try {
+      while (!ended
+          .copy()
+          .completeOnTimeout(false, PushSession.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+          .join()) {
+        out.keepAlive();
+      }
+    } finally {
+      ended.join();
+    }
+    return Threads.join(result);
+  }
+
+  /** Write-backs to one table take turns, so that a receipt is settled after its row has landed. */
+  private static long lock(ServeStep step) {
+    return requireNonNull(step.allowInsert()).toLowerCase(Locale.ROOT).hashCode();
+  }
+
+  private SourceInserts insertion(Session session, ServeStep step) {
+    return new SourceInserts(session, step, contents, call.values(), account());
+  }
+
+  private Stream<ServeStep> steps() {
+    return call.task().steps().stream()
+        .filter(ServeStep.class::isInstance)
+        .map(ServeStep.class::cast)
+        .filter(step -> step.allowInsert() != null);
+  }
+
+  private Database database() {
+    return databases.named(call.task().database());
+  }
+
+  private String account() {
+    return requireNonNull(call.account());
+  }
+}
