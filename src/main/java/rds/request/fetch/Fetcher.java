@@ -33,7 +33,7 @@ import rds.request.select.ChangedRows;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
 import rds.request.select.RowSelector;
-import rds.request.target.TargetTables;
+import rds.request.tables.TargetTables;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 

@@ -16,7 +16,7 @@ import rds.request.RequestRun;
 import rds.request.RunOptions.Mode;
 import rds.request.fetch.SiteFeed;
 import rds.request.select.RowSelection.Strategy;
-import rds.request.target.TargetTables;
+import rds.request.tables.TargetTables;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 

@@ -1,0 +1,105 @@
+package rds.request.tables;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
+import rds.database.Database;
+import rds.database.OwnTable;
+import rds.database.Session;
+import rds.database.SqlErrors;
+import rds.merge.WriteTransaction;
+
+/**
+ * Remembers which columns each step has filled, both by their ids. They lie in the target database,
+ * where every node and task file finds them. A login that may not keep a table there needs no more
+ * rights for that: its steps have a file each, in the folder.
+ */
+record CopiedColumns(Path folder) {
+  private static final OwnTable TABLE =
+      OwnTable.of(
+          "rds_columns",
+          "Noticing columns that a source no longer sends",
+          "step BIGINT NOT NULL, copied BIGINT NOT NULL, PRIMARY KEY (step, copied)");
+
+  /** A refused query spoils the session's transaction, which must have nothing left to commit. */
+  Map<Long, Set<Long>> read(Session session, Set<Long> steps) throws IOException {
+    Map<Long, Set<Long>> columns = new HashMap<>();
+    for (long step : steps) {
+      Set<Long> its = new HashSet<>();
+      if (Files.exists(file(step))) {
+        Files.readAllLines(file(step)).stream()
+            .filter(line -> line.matches("-?\\d+"))
+            .forEach(line -> its.add(Long.valueOf(line)));
+      }
+      columns.put(step, its);
+    }
+    try {
+      if (session.locate(TABLE.name()).isPresent()) {
+        session
+            .jdbc()
+            .query(
+                "SELECT step, copied FROM rds_columns WHERE step IN " + list(steps),
+                row -> {
+                  columns
+                      .computeIfAbsent(row.getLong(1), any -> new HashSet<>())
+                      .add(row.getLong(2));
+                });
+      }
+    } catch (DataAccessException e) {
+      // If the table is another login's, the files stand in for it.
+      Failure failure = SqlErrors.failure("Reading rds_columns failed", e);
+      if (failure.kind() == Failure.Kind.PASSING) {
+        throw failure;
+      }
+    }
+    return columns;
+  }
+
+  /** Replaces what is remembered of these steps. */
+  void write(Database database, long lock, Map<Long, Set<Long>> columns) throws IOException {
+    if (columns.keySet().stream().map(this::file).anyMatch(Files::exists)
+        || !writeTable(database, lock, columns)) {
+      Files.createDirectories(folder);
+      for (Map.Entry<Long, Set<Long>> step : columns.entrySet()) {
+        Files.write(file(step.getKey()), step.getValue().stream().map(String::valueOf).toList());
+      }
+    }
+  }
+
+  private static boolean writeTable(Database database, long lock, Map<Long, Set<Long>> columns) {
+    try (WriteTransaction transaction = WriteTransaction.open(database, lock)) {
+      Session session = transaction.session();
+      transaction.beginDdl();
+      TABLE.prepare(session);
+      transaction.beginWriting();
+      session.update("DELETE FROM rds_columns WHERE step IN " + list(columns.keySet()));
+      columns.forEach(
+          (step, its) ->
+              session.update(
+                  its.stream()
+                      .map(column -> "(%d, %d)".formatted(step, column))
+                      .collect(
+                          joining(", ", "INSERT INTO rds_columns (step, copied) VALUES ", ""))));
+      transaction.commit();
+      return true;
+    } catch (DataAccessException | Failure e) {
+      return false;
+    }
+  }
+
+  private Path file(long step) {
+    return folder.resolve(Long.toHexString(step));
+  }
+
+  private static String list(Set<Long> steps) {
+    return steps.stream().map(String::valueOf).collect(joining(", ", "(", ")"));
+  }
+}
