@@ -86,7 +86,7 @@ class ExamplesTest {
               .map(xml -> post(url, xml))
               .toList();
       assertThat(answers).allSatisfy(xml -> XmlAssert.assertThat(xml).isValidAgainst(schema));
-      assertThat(answers.get(0)).contains("<Name>Ada</Name>");
+      assertThat(answers.subList(0, 2)).allMatch(xml -> xml.contains("<Name>Ada</Name>"));
 
       // The hashes, worked out from the page alone.
       long state = 42;
@@ -94,7 +94,7 @@ class ExamplesTest {
         long hash = Hashing.xxh3_64(42).hashBytesToLong(value.getBytes(UTF_8));
         state = new SplittableRandom(state + hash - 0x9E3779B97F4A7C15L).nextLong();
       }
-      assertThat(answers.get(1)).contains("sum=\"" + ((state >>> 4) + 1) + "\"");
+      assertThat(answers.get(2)).contains("sum=\"" + ((state >>> 4) + 1) + "\"");
     }
   }
 

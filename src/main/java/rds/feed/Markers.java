@@ -33,6 +33,11 @@ public final class Markers {
     };
   }
 
+  /** Whether the attribute at this index names the type of its element's value. */
+  public static boolean isType(XMLStreamReader2 xml, int index) {
+    return xml.getAttributeLocalName(index).equalsIgnoreCase("type") && isMarker(xml, index);
+  }
+
   /** Whether the attribute at this index makes its element NULL. */
   static boolean isNull(XMLStreamReader2 xml, int index) {
     String name = xml.getAttributeLocalName(index);

@@ -22,9 +22,11 @@ final class ColumnProfile {
   private static final Pattern MOMENT =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:.*)?|.* [A-Za-z]{3} .*\\d:\\d\\d.*");
   private static final Pattern FRACTION = Pattern.compile("-?([\\d.]+,|[\\d,]+\\.)\\d+");
-  private static final Pattern QUANTITY_NAME =
+  private static final Pattern FRACTION_NAME =
       Pattern.compile(
-          "(.*_)?(price|amount|total|cost|rate|value|qty|quantity|count|stock|weight|balance|ele|lat|lon|latitude|longitude)");
+          "(.*_)?(price|amount|total|cost|rate|weight|balance|ele|lat|lon|latitude|longitude)");
+  private static final Pattern QUANTITY_NAME =
+      Pattern.compile(FRACTION_NAME + "|(.*_)?(value|qty|quantity|count|stock)");
   private static final Pattern VERSION_NAME =
       Pattern.compile(".*(version|release|revision).*|ver|v");
 
@@ -88,6 +90,20 @@ final class ColumnProfile {
     if (any && moments) {
       return dates ? FieldType.DATE_ONLY : FieldType.DATE;
     }
+    return textType();
+  }
+
+  /** The type that also holds what the feed may send later. A key of whole numbers stays one. */
+  FieldType type(DeclaredTypes.Type declared, boolean inKey) {
+    if (declared == DeclaredTypes.Type.TEXT) {
+      return textType();
+    }
+    boolean mayHaveFractions =
+        declared == DeclaredTypes.Type.FRACTION ? !inKey : FRACTION_NAME.matcher(words).matches();
+    return type() == FieldType.INTEGER && numbers && mayHaveFractions ? FieldType.NUMBER : type();
+  }
+
+  private FieldType textType() {
     return longest > SHORT_TEXT ? FieldType.TEXT_FILE : FieldType.TEXT;
   }
 

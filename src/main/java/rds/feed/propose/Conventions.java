@@ -110,6 +110,10 @@ final class Conventions {
         : child.equals("COL") && pair(row).equals("RESULTSET/ROW");
   }
 
+  static boolean isSheet(ElementKind parent, String child) {
+    return child.equals("Worksheet") && parent.local().equals("Workbook");
+  }
+
   static boolean isSheetRow(ElementKind kind) {
     return kind.local().equals("Row") && isInWorkbook(kind);
   }

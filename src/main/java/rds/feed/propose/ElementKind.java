@@ -1,5 +1,6 @@
 package rds.feed.propose;
 
+import java.util.EnumSet;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -31,6 +32,9 @@ final class ElementKind {
   final @Nullable ElementKind parent;
   final Set<String> attributes = new LinkedHashSet<>();
   private final Map<String, ElementKind> children = new LinkedHashMap<>();
+
+  /** The types that its elements name for their own values. */
+  final Set<DeclaredTypes.Type> declared = EnumSet.noneOf(DeclaredTypes.Type.class);
 
   boolean hasText;
   boolean hasXhtml;

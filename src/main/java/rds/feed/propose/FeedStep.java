@@ -169,9 +169,10 @@ final class FeedStep implements AutoCloseable {
 
   /** A reference has the type of what it refers to, of which it may have met only a part. */
   private FieldType type(int column) {
-    return parent != null && inherited.contains(column)
-        ? parent.type(parent.link().get(column))
-        : profile.columns().get(column).type();
+    if (parent != null && inherited.contains(column)) {
+      return parent.type(parent.link().get(column));
+    }
+    return profile.columns().get(column).type(columns.get(column).declared(), link().contains(column));
   }
 
   private boolean isPlainValue(int column) {
@@ -193,7 +194,7 @@ final class FeedStep implements AutoCloseable {
               boolean telling =
                   inherited.contains(column)
                       || value.name().regionMatches(true, 0, title, 0, title.length());
-              return telling ? value : new FeedValue(value.alias(), title + "_" + value.name());
+              return telling ? value : value.named(title + "_" + value.name());
             });
   }
 
@@ -243,7 +244,7 @@ final class FeedStep implements AutoCloseable {
 
   private static List<FeedValue> named(Stream<FeedValue> values, FreeNames names) {
     return values
-        .map(value -> new FeedValue(value.alias(), names.take(FreeNames.identifier(value.name()))))
+        .map(value -> value.named(names.take(FreeNames.identifier(value.name()))))
         .toList();
   }
 

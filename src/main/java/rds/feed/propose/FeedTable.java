@@ -16,11 +16,19 @@ record FeedTable(
     List<ElementKind> groups,
     List<FeedValue> values) {
 
-  /** A path from the row, and what to call its column. */
-  record FeedValue(String alias, String name) {
+  /** A path from the row, what to call its column, and what the feed says of its type. */
+  record FeedValue(String alias, String name, DeclaredTypes.Type declared) {
+    FeedValue(String alias, String name) {
+      this(alias, name, DeclaredTypes.Type.OTHER);
+    }
+
+    FeedValue named(String other) {
+      return new FeedValue(alias, other, declared);
+    }
+
     /** The same value as a row sees it that lies so many levels further in. */
     FeedValue from(int levels) {
-      return new FeedValue("../".repeat(levels) + alias, name);
+      return new FeedValue("../".repeat(levels) + alias, name, declared);
     }
   }
 

@@ -24,11 +24,12 @@ public final class Outline {
   private static final int MOST_LABELS = 1000;
   private static final Pattern NEXT = Pattern.compile("(?i)next[-_]?(page|link|url)?");
   private static final Pattern LINK = Pattern.compile("[/?.]");
-  private static final Pattern LABEL = Pattern.compile("[^'\\p{Cc}]{1,200}");
+  private static final Pattern LABEL = Pattern.compile("[^'\\p{Cc}]{1,200}|[^\"\\p{Cc}]{1,200}");
 
   final ElementKind document = new ElementKind("", Label.NONE, null);
   final FeedNames names = new FeedNames();
   final Declarations declarations = new Declarations();
+  final DeclaredTypes types = new DeclaredTypes();
   private final Map<ElementKind, SheetHeadings> sheets = new HashMap<>();
 
   /** By their parent, the ends of paths to what look like links to a next page. */
@@ -39,6 +40,7 @@ public final class Outline {
 
   private ElementKind open = document;
   private int lastCell;
+  private int sheetCount;
   private long size;
 
   private Outline(Set<String> unlabelled) {
@@ -141,6 +143,7 @@ public final class Outline {
 
   private Outline read(XMLStreamReader2 xml) throws XMLStreamException {
     document.open();
+    sheetCount = 0;
     for (int event = xml.getEventType(); xml.hasNext(); event = xml.next()) {
       switch (event) {
         case XMLStreamConstants.START_ELEMENT -> start(xml);
@@ -161,6 +164,9 @@ public final class Outline {
       String local = xml.getAttributeLocalName(i);
       String value = xml.getAttributeValue(i);
       String attribute = names.attribute(xml, i);
+      if (Markers.isType(xml, i)) {
+        kind.declared.add(DeclaredTypes.named(value));
+      }
       xhtml |= Markers.isXhtml(local, value);
       if (!Markers.isMarker(xml, i) && !kind.label.predicate().startsWith("[@" + attribute + "=")) {
         size += kind.attributes.add(attribute) ? 1 : 0;
@@ -175,6 +181,7 @@ public final class Outline {
       throw Failure.failed("The feed has more different paths than " + Limit.NAMES.describe());
     }
     declarations.see(kind, xml);
+    types.see(kind, xml);
     if (xml.getLocalName().equalsIgnoreCase("row")) {
       lastCell = 0;
     }
@@ -192,6 +199,16 @@ public final class Outline {
       lastCell = Markers.covered(xml, column);
       return new Label("[" + column + "]", Integer.toString(column));
     }
+    if (Conventions.isSheet(open, xml.getLocalName())) {
+      // Sheets never share a table, so one whose name no path can spell is known by its place.
+      Label named = labelByAttribute(xml, name);
+      sheetCount++;
+      return named.equals(Label.NONE) ? new Label("[" + sheetCount + "]", "sheet_" + sheetCount) : named;
+    }
+    return labelByAttribute(xml, name);
+  }
+
+  private Label labelByAttribute(XMLStreamReader2 xml, String name) {
     if (xml.getAttributeCount() == 0 || open.children().size() > MOST_LABELS) {
       return Label.NONE;
     }
@@ -200,7 +217,8 @@ public final class Outline {
       if (xml.getAttributeLocalName(i).equals(attribute) && !isUnlabelled(name)) {
         String text = xml.getAttributeValue(i).strip();
         if (LABEL.matcher(text).matches()) {
-          return new Label("[@%s='%s']".formatted(names.attribute(xml, i), text), text);
+          String quote = text.contains("'") ? "\"" : "'";
+          return new Label("[@%s=%s]".formatted(names.attribute(xml, i), quote + text + quote), text);
         }
       }
     }

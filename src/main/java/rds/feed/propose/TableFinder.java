@@ -87,6 +87,10 @@ final class TableFinder {
       values(group, false).forEach(value -> values.add(value.from(kind.depth() - group.depth())));
     }
     values.addAll(values(kind, markupOnly));
+    String prefix = kind.children().stream().findFirst().orElse(kind).prefix();
+    for (String name : outline.types.unseen(kind)) {
+      values.add(new FeedValue(prefix + name, name, outline.types.of(kind.local(), name)));
+    }
     if (tables.size() >= MOST_TABLES) {
       leftOut.add((groups.isEmpty() ? kind : groups.get(0)).path());
       return;
@@ -142,10 +146,10 @@ final class TableFinder {
     } else if (kind.hasText
         || kind.hasXhtml
         || (kind.isLeaf() && kind.attributes.isEmpty() && !path.isEmpty())) {
-      into.add(new FeedValue(path.isEmpty() ? "." : path, name));
+      into.add(new FeedValue(path.isEmpty() ? "." : path, name, outline.types.of(kind)));
     }
     for (String attribute : kind.attributes) {
-      into.add(new FeedValue(inside + "@" + attribute, String.join("_", with(words, attribute))));
+      into.add(new FeedValue(inside + "@" + attribute, String.join("_", with(words, attribute)), outline.types.of(kind.local(), "@" + attribute)));
     }
     if (!Conventions.isMarkup(kind)) {
       collectChildren(rows, kind, inside, words, into);

@@ -93,7 +93,8 @@ class ProposalPropertyTest {
       String table =
           (link.target.engine() == Engine.MARIADB ? "`%s`" : "\"%s\"").formatted(step.name());
       for (String row : link.target.rows("SELECT * FROM " + table)) {
-        Stream.of(row.split("[|<>\"\\s]+")).forEach(cell -> cells.merge(cell, 1, Integer::sum));
+        // MariaDB shows a whole number in a decimal column with all its places.
+        Stream.of(row.replaceAll("\\.0{30}", "").split("[|<>\"\\s]+")).forEach(cell -> cells.merge(cell, 1, Integer::sum));
       }
       link.target.sql("DROP TABLE " + table);
     }

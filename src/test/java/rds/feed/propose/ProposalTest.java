@@ -1,5 +1,6 @@
 package rds.feed.propose;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -220,6 +221,65 @@ class ProposalTest {
     assertThat(stored(proposal))
         .containsExactly("line(Bill,Place) id|Bill|Place = 8|1|1 ; 9|1|2", "till(id) id = 1");
     assertThat(proposal.leftOut()).containsExactly("/Shop/xs:schema");
+  }
+
+  @Test
+  void sheetsKeepTheirOwnTablesWhateverTheirNames() {
+    String sheet =
+        "<Worksheet ss:Name='%s'><Table><Row><Cell><Data>%s</Data></Cell></Row><Row><Cell><Data>%d</Data></Cell></Row></Table></Worksheet>";
+    assertThat(
+            stored(
+                proposals.of(
+                    "<Workbook xmlns:ss='urn:schemas-microsoft-com:office:spreadsheet'>"
+                        + sheet.formatted("Al&apos;s", "a", 1)
+                        + sheet.formatted("5&apos; 2&quot;", "b", 2)
+                        + sheet.formatted("Plain", "c", 3)
+                        + "</Workbook>")))
+        .containsExactlyInAnyOrder("al_s(a) a = 1", "sheet_2(b) b = 2", "plain(c) c = 3");
+  }
+
+  /** Each feed has an id, a code and a size, in that order. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        """
+        <Set><xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:element name="Set"><xs:complexType><xs:element name="R"><xs:complexType>
+        <xs:element name="code"><xs:simpleType><xs:restriction base="xs:string"/></xs:simpleType></xs:element><xs:element name="size" type="xs:decimal"/>
+        </xs:complexType></xs:element></xs:complexType></xs:element></xs:schema><R><id>1</id><code>%s</code><size>%s</size></R></Set>""",
+        """
+        <feed xmlns:m="http://docs.oasis-open.org/odata/ns/metadata"><entry><id>1</id>
+        <m:properties><code>%s</code><size m:type="Edm.Double">%s</size></m:properties></entry></feed>""",
+        """
+        <rs xmlns:i="http://www.w3.org/2001/XMLSchema-instance"><r id="1"><code i:type="xsd:string">%s</code><size i:type="xsd:float">%s</size></r></rs>""",
+        """
+        <FMPXMLRESULT><METADATA><FIELD NAME="code" TYPE="TEXT"/><FIELD NAME="size" TYPE="NUMBER"/></METADATA>
+        <RESULTSET><ROW RECORDID="1"><COL><DATA>%s</DATA></COL><COL><DATA>%s</DATA></COL></ROW></RESULTSET></FMPXMLRESULT>""",
+        """
+        <fmresultset><metadata><field-definition name="code" result="text"/><field-definition name="size" result="number"/></metadata>
+        <resultset><record record-id="1"><field name="code"><data>%s</data></field><field name="size"><data>%s</data></field></record></resultset></fmresultset>""",
+        """
+        <mysqldump><database><table_structure name="t"><field Field="code" Type="char(5)"/><field Field="size" Type="decimal(4,1)"/></table_structure>
+        <table_data name="t"><row><field name="id">1</field><field name="code">%s</field><field name="size">%s</field></row></table_data></database></mysqldump>""",
+        """
+        <Workbook xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet"><Worksheet ss:Name="S"><Table>
+        <Row><Cell><Data>id</Data></Cell><Cell><Data>zip</Data></Cell><Cell><Data ss:Type="String">size</Data></Cell></Row>
+        <Row><Cell><Data>1</Data></Cell><Cell><Data ss:Type="String">%s</Data></Cell><Cell><Data ss:Type="Number">%s</Data></Cell></Row></Table></Worksheet></Workbook>"""
+      })
+  void aDeclaredTypeHoldsTomorrowsValues(String feed) {
+    Proposal proposal = proposals.of(feed.formatted("12345", "3"));
+    link.web.on("/feed", feed.formatted("01234", "3.5"));
+    assertThat(stored(proposal)).singleElement().asString().endsWith("= 1|01234|3.5");
+  }
+
+  @Test
+  void aDeclaredColumnThatIsAllNullTodayIsCopiedTomorrow() {
+    String feed =
+        """
+        <Set><xs:schema xmlns:xs="http://www.w3.org/2001/XMLSchema"><xs:element name="R">
+        <xs:element name="fax" type="xs:string"/></xs:element></xs:schema><R><id>1</id><price>%s</price>%s</R></Set>""";
+    Proposal proposal = proposals.of(feed.formatted("2", ""));
+    link.web.on("/feed", feed.formatted("2.5", "<fax>7</fax>"));
+    assertThat(stored(proposal)).containsExactly("r(id) id|price|fax = 1|2.5|7");
   }
 
   @Test
