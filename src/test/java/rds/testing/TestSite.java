@@ -137,6 +137,12 @@ public final class TestSite implements AutoCloseable {
     return this;
   }
 
+  /** As {@code rds serve --db} does. */
+  public TestSite serve(String jdbcUrl) {
+    site = Site.open(home, new Site.Use(true, jdbcUrl));
+    return serve();
+  }
+
   public String url(String target) {
     return server.url() + target;
   }

@@ -125,7 +125,10 @@ final class DeclaredTypes {
   List<String> unseen(ElementKind rows) {
     Map<String, Column> unseen = new LinkedHashMap<>(columns(rows.local()));
     rows.children().forEach(child -> unseen.remove(ElementKind.folded(child.local())));
-    return unseen.values().stream().map(Column::name).filter(name -> name.matches("\\p{L}[\\p{L}\\w]*")).toList();
+    return unseen.values().stream()
+        .map(Column::name)
+        .filter(name -> name.matches("\\p{L}[\\p{L}\\w]*"))
+        .toList();
   }
 
   private Map<String, Column> columns(String table) {

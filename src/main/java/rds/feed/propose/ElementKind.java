@@ -1,10 +1,10 @@
 package rds.feed.propose;
 
-import java.util.EnumSet;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

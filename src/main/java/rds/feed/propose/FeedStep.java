@@ -172,7 +172,10 @@ final class FeedStep implements AutoCloseable {
     if (parent != null && inherited.contains(column)) {
       return parent.type(parent.link().get(column));
     }
-    return profile.columns().get(column).type(columns.get(column).declared(), link().contains(column));
+    return profile
+        .columns()
+        .get(column)
+        .type(columns.get(column).declared(), link().contains(column));
   }
 
   private boolean isPlainValue(int column) {

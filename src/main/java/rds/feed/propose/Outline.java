@@ -203,7 +203,9 @@ public final class Outline {
       // Sheets never share a table, so one whose name no path can spell is known by its place.
       Label named = labelByAttribute(xml, name);
       sheetCount++;
-      return named.equals(Label.NONE) ? new Label("[" + sheetCount + "]", "sheet_" + sheetCount) : named;
+      return named.equals(Label.NONE)
+          ? new Label("[" + sheetCount + "]", "sheet_" + sheetCount)
+          : named;
     }
     return labelByAttribute(xml, name);
   }
@@ -218,7 +220,8 @@ public final class Outline {
         String text = xml.getAttributeValue(i).strip();
         if (LABEL.matcher(text).matches()) {
           String quote = text.contains("'") ? "\"" : "'";
-          return new Label("[@%s=%s]".formatted(names.attribute(xml, i), quote + text + quote), text);
+          return new Label(
+              "[@%s=%s]".formatted(names.attribute(xml, i), quote + text + quote), text);
         }
       }
     }

@@ -149,7 +149,11 @@ final class TableFinder {
       into.add(new FeedValue(path.isEmpty() ? "." : path, name, outline.types.of(kind)));
     }
     for (String attribute : kind.attributes) {
-      into.add(new FeedValue(inside + "@" + attribute, String.join("_", with(words, attribute)), outline.types.of(kind.local(), "@" + attribute)));
+      into.add(
+          new FeedValue(
+              inside + "@" + attribute,
+              String.join("_", with(words, attribute)),
+              outline.types.of(kind.local(), "@" + attribute)));
     }
     if (!Conventions.isMarkup(kind)) {
       collectChildren(rows, kind, inside, words, into);

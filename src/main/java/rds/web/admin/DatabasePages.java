@@ -12,6 +12,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.Cure;
 import rds.Failure;
 import rds.database.Address;
 import rds.site.Dependents;
@@ -41,19 +42,21 @@ final class DatabasePages {
         .addObject("databases", Listing.of(site.databases().list(), Entry::name));
   }
 
-  /** For a name that is already stored, a login that is left blank stays. */
+  /** Only Edit replaces a stored database, since it shows what is there. */
   @PostMapping
   ModelAndView add(@RequestParam String name, @RequestParam Map<String, String> form) {
     return PageAnswers.attempt(
         () -> {
-          Address old = find(name).map(Entry::address).orElse(null);
-          Address typed = typed(form, old);
-          return save(
-              name,
-              old == null || typed.user() != null
-                  ? typed
-                  : new Address(typed.url(), old.user(), typed.password()),
-              form);
+          requireNotReplaced(name);
+          Optional<String> taken = find(name).filter(Entry::stored).map(Entry::name);
+          if (taken.isPresent()) {
+            throw Failure.wrong(
+                    "Nothing was saved. There is a database \"%s\" already.".formatted(taken.get()))
+                .curedBy(
+                    Cure.Action.EDIT_DATABASE.of(
+                        taken.get(), "Choose another name, or edit that one."));
+          }
+          return save(name, typed(form, null), form);
         },
         this::list);
   }
@@ -71,6 +74,7 @@ final class DatabasePages {
       @RequestParam String name, @RequestParam Map<String, String> form) {
     return PageAnswers.attempt(
         () -> {
+          requireNotReplaced(name);
           Address old = find(name).map(Entry::address).orElse(null);
           Address typed = typed(form, old);
           revision(old).requireSeen(form, "database", revision(typed));
@@ -96,6 +100,14 @@ final class DatabasePages {
               "databases", "Removed \"" + database + "\". Its tables are as they were.");
         },
         this::list);
+  }
+
+  /** What was stored would lie unused, and then take over at some later start. */
+  private void requireNotReplaced(String name) {
+    if (site.databases().isReplaced(name.strip())) {
+      throw Failure.wrong(
+          "Nothing was saved. This site was started with --db, which stands in for \"default\". Start it without, or add the database under another name.");
+    }
   }
 
   /** The test comes first, so that a mistake replaces nothing. */

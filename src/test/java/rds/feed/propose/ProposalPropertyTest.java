@@ -94,7 +94,8 @@ class ProposalPropertyTest {
           (link.target.engine() == Engine.MARIADB ? "`%s`" : "\"%s\"").formatted(step.name());
       for (String row : link.target.rows("SELECT * FROM " + table)) {
         // MariaDB shows a whole number in a decimal column with all its places.
-        Stream.of(row.replaceAll("\\.0{30}", "").split("[|<>\"\\s]+")).forEach(cell -> cells.merge(cell, 1, Integer::sum));
+        Stream.of(row.replaceAll("\\.0{30}", "").split("[|<>\"\\s]+"))
+            .forEach(cell -> cells.merge(cell, 1, Integer::sum));
       }
       link.target.sql("DROP TABLE " + table);
     }

@@ -102,6 +102,13 @@ class FormsBrowserTest extends BrowserSuite {
     browser.click("Save and test");
     assertThat(address("shop")).isEqualTo(new Address("jdbc:sqlite:" + mistyped, null, "pw"));
     assertThat(mistyped).exists();
+
+    browser.type("Name", "SHOP");
+    browser.type("JDBC URL", working);
+    browser.click("Save and test");
+    assertThat(browser.find("[role=alert]").getText())
+        .contains("\"shop\" already", "Edit the database");
+    assertThat(address("shop").url()).endsWith("mistyped.db");
   }
 
   private Address address(String database) {

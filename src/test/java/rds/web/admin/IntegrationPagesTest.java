@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.site.databases.SiteDatabases;
 import rds.testing.Browser;
 import rds.testing.Engine;
 import rds.testing.RoundRobin;
@@ -138,6 +140,19 @@ class IntegrationPagesTest {
     db.sql("CREATE ROLE pages_reader LOGIN", "GRANT SELECT ON stock TO pages_reader");
     add("reader", new TestDb(db.engine(), db.url().replaceFirst("user=\\w+", "user=pages_reader")));
     assertThat(admin.page("databases/tables?database=reader")).contains("Serve it: stock");
+  }
+
+  @Test
+  void aDatabaseThatServeWasGivenCannotBeEditedInVain(@TempDir Path folder) {
+    String given = Engine.SQLITE.fresh().url();
+    try (TestSite started = new TestSite(folder).serve(given)) {
+      Visitor visitor = Visitor.admin(started, "bo");
+      for (String action : List.of("databases", "databases/edit")) {
+        assertThat(visitor.submit(action, "name", "default", "url", site.database().url()))
+            .contains("started with --db");
+      }
+      assertThat(started.site().databases().list()).noneMatch(SiteDatabases.Entry::stored);
+    }
   }
 
   @Test

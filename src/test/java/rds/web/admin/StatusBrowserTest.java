@@ -9,6 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.Rectangle;
 import rds.site.runs.RunHistory;
 import rds.site.runs.RunRecord;
 import rds.site.runs.TaskStatus;
@@ -68,6 +69,21 @@ class StatusBrowserTest extends BrowserSuite {
     site.ok("undo", Long.toString(run.id()));
     open("runs/" + run.id());
     assertThat(browser.text()).contains("was undone by run").doesNotContain("Done.", "Undo");
+  }
+
+  @Test
+  void aGeneratedTaskDeletesOnlyIfThatIsChosen() {
+    String url = web.on("/proposed", "<l><e id='1'/><e id='2'/></l>");
+    for (boolean deleting : new boolean[] {false, true}) {
+      open("start/url");
+      browser.type("The feed", url);
+      if (deleting) {
+        browser.field("Delete rows").click();
+      }
+      browser.click("Read the feed");
+      assertThat(browser.find("[name=xml]").getDomProperty("value"))
+          .contains("<DeleteMissing>" + deleting + "<");
+    }
   }
 
   @Test
@@ -166,6 +182,8 @@ class StatusBrowserTest extends BrowserSuite {
     try {
       open("settings");
       assertThat(browser.find("#sections").isDisplayed()).isFalse();
+      Rectangle brand = browser.find(".brand").getRect();
+      assertThat(browser.find(".menu").getRect().x).isGreaterThanOrEqualTo(brand.x + brand.width);
       browser.find(".menu").click();
       browser.click("Databases");
       assertThat(
