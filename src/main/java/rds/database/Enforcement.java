@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 
@@ -69,6 +70,17 @@ public class Enforcement {
    */
   public void deferring(List<ForeignKey> keys, Runnable work) {
     work.run();
+  }
+
+  /** Fires now those triggers that wait for the commit and may write, so that a check sees it. */
+  public void fireDeferredWriters() {}
+
+  /** Makes the checks that wait for the commit, in a transaction that will have none. */
+  public void checkDeferred() {}
+
+  /** The labels of an enum column; none for any other. */
+  public List<String> labels(Table table, TableColumn column) {
+    return List.of();
   }
 
   /** For each unique index, a text that names the columns on which it depends. */

@@ -224,7 +224,13 @@ public final class Session implements AutoCloseable {
       refusal = Optional.of(SqlErrors.text(cause));
     }
     if (refusal.isPresent()) {
-      run(c -> c.rollback(savepoint));
+      try {
+        run(c -> c.rollback(savepoint));
+      } catch (DataAccessException e) {
+        // A trigger can end the whole transaction, and its savepoints with it.
+        throw SqlErrors.failure(
+            "The database refused a write (" + refusal.get() + "), and could not go on", e);
+      }
       catalog.forget();
     }
     run(c -> dialect.release(c, savepoint));

@@ -4,15 +4,18 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import rds.Progress;
 import rds.database.Batch;
 import rds.database.RowsRefused;
+import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.merge.apply.Bisection;
 import rds.merge.apply.ChangeSet;
 import rds.merge.apply.PendingWrite;
 import rds.merge.outcome.Outcome;
+import rds.merge.outcome.RowNote;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.RecordedWrites;
 import rds.merge.stage.BatchLoader;
@@ -28,6 +31,9 @@ public final class Merge {
 
   /** Those that look ids up in a later table, as one table of each circle must. */
   private final List<TableMerge> lookingAhead = new ArrayList<>();
+
+  /** Those from which another step's table inherits. */
+  private final List<TableMerge> parents = new ArrayList<>();
 
   private final Rows rows;
   private final RecordedWrites witness;
@@ -56,6 +62,13 @@ public final class Merge {
         new RecordedWrites(transaction.session(), transaction.recorder(), tables.get(0).scratch);
     this.progress = transaction.progress();
     this.triggers = new TriggerWrites(tables, earlier, witness, progress);
+    List<Table> all =
+        Stream.concat(tables.stream(), earlier.stream()).map(each -> each.target.table()).toList();
+    for (TableMerge table : tables) {
+      if (table.shareWithHeirs(all)) {
+        parents.add(table);
+      }
+    }
   }
 
   /**
@@ -150,6 +163,7 @@ public final class Merge {
     // Before the deletions, which an old reference could stand in the way of.
     lookingAhead.forEach(table -> table.complete(witness, progress, false));
     upserts.sort(Comparator.comparingInt(TriggerWrites::turn));
+    writeHeirsFirst(upserts, deletes);
     new ChangeSet(upserts, deletes, witness, progress).apply();
     restoreCascaded();
     if (!insufficient().isEmpty()) {
@@ -161,6 +175,22 @@ public final class Merge {
       triggers.repair(unguarded);
     }
     return insufficient().isEmpty() ? again : List.of();
+  }
+
+  /** Which rows are new to a parent shows only once its heirs have theirs. */
+  private void writeHeirsFirst(List<PendingWrite> upserts, List<PendingWrite> deletes) {
+    if (parents.isEmpty()) {
+      return;
+    }
+    Predicate<PendingWrite> waits =
+        write ->
+            write.kind == RowNote.Kind.INSERT
+                && parents.stream().anyMatch(parent -> parent.stage == write.stage);
+    upserts.removeIf(waits);
+    new ChangeSet(upserts, deletes, witness, progress).search();
+    List<PendingWrite> inserts = upserts(parents).stream().filter(waits).toList();
+    inserts.forEach(triggers::expect);
+    upserts.addAll(0, inserts);
   }
 
   /** A cascade may have taken or changed rows that the source still has. */

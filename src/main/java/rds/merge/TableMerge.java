@@ -19,6 +19,7 @@ import rds.database.Join;
 import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.ForeignKey;
+import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.database.schema.Trigger;
 import rds.database.schema.Trigger.Event;
@@ -65,6 +66,7 @@ public final class TableMerge {
   private long[] rounded = {};
   private int leftOutside;
   private @Nullable RowsDigest unfetched;
+  private @Nullable InheritedRows inherited;
 
   /** With no scope, the incoming rows are all that the source has. */
   public TableMerge(
@@ -260,6 +262,13 @@ public final class TableMerge {
     }
   }
 
+  /** Leaves to these steps the rows of their tables, where those inherit from this one. */
+  boolean shareWithHeirs(List<Table> others) {
+    inherited =
+        target.table().without(others).map(own -> new InheritedRows(stage, own)).orElse(null);
+    return inherited != null;
+  }
+
   /** The updates and the inserts. */
   List<PendingWrite> upserts() {
     wasEmpty = scope == null && !stage.session.hasRows(target.table().sql(), 1);
@@ -273,6 +282,9 @@ public final class TableMerge {
       BitSet outside = linkedOutside(inserts);
       leftOutside = outside.cardinality();
       inserts.andNot(outside);
+    }
+    if (inherited != null && !inserts.isEmpty()) {
+      inserts.andNot(inherited.among(inserts));
     }
     BitSet updates = (BitSet) match.changed.clone();
     updates.andNot(stage.aside());

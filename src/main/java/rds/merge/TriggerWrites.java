@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Enforcement;
 import rds.database.schema.Trigger.Event;
 import rds.merge.apply.Bisection;
 import rds.merge.apply.ChangeSet;
@@ -25,6 +26,7 @@ final class TriggerWrites {
   private final RecordedWrites witness;
   private final Progress progress;
   private final Map<TableMerge, RowsDigest> asLeft = new LinkedHashMap<>();
+  private boolean fired;
 
   /**
    * @param earlier the run's steps that have been merged before these
@@ -48,6 +50,7 @@ final class TriggerWrites {
       witness.overrulesTriggersOf(change.stage.target.table());
     }
     if (!change.pending.isEmpty() && change.firesTriggers()) {
+      fired |= !change.stage.effects().triggers(change.event()).isEmpty();
       reached(change, tables).forEach(TableMerge::expectTriggerWrites);
       reached(change, earlier)
           .forEach(table -> asLeft.computeIfAbsent(table, any -> RowsDigest.ofAll(table.stage)));
@@ -82,6 +85,7 @@ final class TriggerWrites {
    * counted. It stops if a table proves to need more of its source's rows.
    */
   void repair(boolean unguarded) {
+    fireDeferred();
     List<TableMerge> altered =
         tables.stream()
             .filter(
@@ -111,8 +115,15 @@ final class TriggerWrites {
       witness.recorder().nextMerge();
       new ChangeSet(List.of(), additions, witness, progress).apply();
       new ChangeSet(repairs, List.of(), witness.silent(), progress).apply();
+      fireDeferred();
     }
     requireEarlierAsLeft();
+  }
+
+  private void fireDeferred() {
+    if (fired) {
+      Enforcement.of(witness.session()).fireDeferredWriters();
+    }
   }
 
   /**

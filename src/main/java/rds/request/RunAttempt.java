@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.database.Dialect;
+import rds.database.Enforcement;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.feed.Feed;
@@ -105,6 +106,9 @@ final class RunAttempt implements AutoCloseable {
           return insufficient;
         }
       }
+    }
+    if (mode == Mode.DRY_RUN) {
+      Enforcement.of(session).checkDeferred();
     }
     return List.of();
   }

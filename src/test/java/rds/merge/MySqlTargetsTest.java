@@ -82,6 +82,37 @@ class MySqlTargetsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aViewOfATableThatCannotRollBackIsRefused(boolean mySql) {
+    try (Link link = new Link(Engine.SQLITE.fresh(), fresh(mySql))) {
+      link.source.sql("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+      link.target.sql(
+          "CREATE TABLE base (id INT) ENGINE=MyISAM",
+          "CREATE VIEW middle AS SELECT b.id FROM base b",
+          "CREATE VIEW t AS SELECT * FROM middle");
+      assertThat(link.failure(link.step("t", "id", ""))).contains("base is a MyISAM table");
+      assertThat(link.target.rows("SELECT * FROM base")).isEmpty();
+      link.target.sql("ALTER TABLE base ENGINE=InnoDB");
+      assertThat(link.sync(link.step("t", "id", "")).inserted()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void rowsSwapEnumsAndOneWithNoPartitionIsBad() {
+    try (Link link = new Link(Engine.SQLITE.fresh(), fresh(false))) {
+      link.source.sql(
+          "CREATE TABLE t (id INT, team INT, v TEXT)",
+          "INSERT INTO t VALUES (1, 1, 'b'), (2, 1, 'a'), (3, 20, 'a')");
+      link.target.sql(
+          "CREATE TABLE t (id INT, team INT, v ENUM('a', 'b', 'c') NOT NULL, UNIQUE (team, v))"
+              + " PARTITION BY RANGE (team) (PARTITION low VALUES LESS THAN (10))",
+          "INSERT INTO t VALUES (1, 1, 'a'), (2, 1, 'b')");
+      assertThat(link.sync(link.step("t", "id", "<BadRows>Skip</BadRows>")).skipped()).isEqualTo(1);
+      assertThat(link.target.rows("SELECT id, v FROM t ORDER BY 1")).containsExactly("1|b", "2|a");
+    }
+  }
+
   @Test
   void aTriggerThatTheLoginCannotSeeIsStillNoticed() {
     TestDb owner =

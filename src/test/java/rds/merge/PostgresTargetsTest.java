@@ -6,6 +6,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import rds.merge.outcome.Outcome;
+import rds.request.RunOptions;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.TestDb;
@@ -104,6 +105,80 @@ class PostgresTargetsTest {
         .contains("3 bad rows", "the trigger shout overwrites v", cure);
     assertThat(link.failure(link.step("t", "id", "<Triggers>Off</Triggers>")))
         .contains("the trigger shout", cure);
+  }
+
+  private void deferred(String statement) {
+    owner.sql(
+        TABLE,
+        "CREATE FUNCTION late() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN %s; RETURN NULL; END $$"
+            .formatted(statement),
+        "CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION late()");
+  }
+
+  @Test
+  void whatADeferredTriggerOverwritesIsPutRight() {
+    deferred("UPDATE t SET v = 'late' WHERE id = NEW.id");
+    assertThat(link.sync(link.step("t", "id", "")).inserted()).isEqualTo(3);
+    assertThat(owner.rows("SELECT * FROM t ORDER BY 1")).containsExactly("1|a", "2|b", "3|c");
+  }
+
+  @Test
+  void aDeferredTriggerThatKeepsDeletingFailsTheRun() {
+    deferred("DELETE FROM t WHERE id = NEW.id AND id = 2");
+    assertThat(link.failure(link.step("t", "id", ""))).contains("Triggers change rows of t");
+    assertThat(owner.rows("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
+  void aDeferredCheckWaitsForLaterStepsAndIsPartOfADryRun() {
+    deferred("IF TG_OP = 'UPDATE' OR (SELECT count(*) FROM t) <> 4 THEN RAISE 'not four'; END IF");
+    String step = link.step("t", "id", "");
+    assertThat(link.run(step, new RunOptions(RunOptions.Mode.DRY_RUN, null, false)).failure())
+        .hasMessageContaining("not four");
+    link.sync(step + "<RunSQL><SQL>INSERT INTO t VALUES (4, 'd')</SQL></RunSQL>");
+    assertThat(owner.rows("SELECT * FROM t")).hasSize(4);
+  }
+
+  @Test
+  void rowsSwapEnumsAndReferencesByWayOfASpareOne() {
+    link.source.sql(
+        "CREATE TABLE s (id int, seat text, who int)",
+        "INSERT INTO s VALUES (1, 'b', 1), (2, 'a', 2), (3, 'd', 3), (4, 'c', 4)");
+    owner.sql(
+        "CREATE TYPE seat AS ENUM ('a', 'b', 'c', 'd', 'e')",
+        "CREATE TABLE p (id int PRIMARY KEY)",
+        "CREATE TABLE s (id int PRIMARY KEY, seat seat NOT NULL UNIQUE, who int NOT NULL UNIQUE REFERENCES p)",
+        "INSERT INTO p VALUES (1), (2), (3), (4), (5)",
+        "INSERT INTO s VALUES (1, 'a', 1), (2, 'b', 2), (3, 'c', 3), (4, 'd', 4)");
+    String step = link.step("s", "id", "");
+    String all = "SELECT * FROM s ORDER BY 1";
+    assertThat(link.sync(step).updated()).isEqualTo(4);
+    assertThat(owner.rows(all)).isEqualTo(link.source.rows(all));
+    link.source.sql("UPDATE s SET who = who % 4 + 1");
+    assertThat(link.sync(step).updated()).isEqualTo(4);
+    assertThat(owner.rows(all)).isEqualTo(link.source.rows(all));
+  }
+
+  @Test
+  void rowsThatAParentsQueryShowsOfItsHeirComeOnce() {
+    String heir = "CREATE TABLE heir (PRIMARY KEY (id)) INHERITS (t)";
+    link.source.sql(heir, "INSERT INTO heir VALUES (5, 'e'), (6, NULL)");
+    owner.sql(TABLE, heir);
+    String steps =
+        Link.step(
+                link.serve("all", "<SyncTable><SQL>SELECT * FROM t</SQL></SyncTable>"),
+                "t",
+                "id",
+                DELETE)
+            + link.step("heir", "id", DELETE);
+    String all = "SELECT tableoid::regclass::text, * FROM t ORDER BY 2";
+    assertThat(link.run(steps).steps()).extracting(Outcome::inserted).containsExactly(3L, 2L);
+    assertThat(link.run(steps).steps()).extracting(Outcome::changed).containsExactly(0L, 0L);
+    link.source.sql(
+        "DELETE FROM heir WHERE id = 5; INSERT INTO t VALUES (5, 'e')",
+        "UPDATE heir SET v = 'f' WHERE id = 6");
+    link.sync(steps);
+    assertThat(owner.rows(all)).isEqualTo(link.source.rows(all));
   }
 
   @Test

@@ -64,6 +64,28 @@ class TriggersTest extends EngineSuite {
   }
 
   @Test
+  void aTriggersOwnConflictClauseHolds() {
+    assumeTrue(engine == Engine.SQLITE);
+    link.target.sql("CREATE TABLE latest (one INT PRIMARY KEY, v TEXT)");
+    after("INSERT", "t", "INSERT OR IGNORE INTO latest VALUES (1, 'first')");
+    after("UPDATE", "t", "INSERT OR REPLACE INTO latest VALUES (1, NEW.v)");
+    link.source.sql("INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 0)");
+    link.sync(link.step("t", "id", ""));
+    link.source.sql("UPDATE t SET v = 'c'");
+    assertThat(link.sync(link.step("t", "id", "")).updated()).isEqualTo(2);
+    assertThat(link.target.rows("SELECT * FROM latest")).containsExactly("1|c");
+  }
+
+  @Test
+  void aTriggerThatEndsTheTransactionFailsTheRunInItsOwnWords() {
+    assumeTrue(engine == Engine.SQLITE);
+    after("INSERT", "t", "SELECT RAISE(ROLLBACK, 'not two') WHERE NEW.id = 2");
+    link.source.sql("INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 0)");
+    assertThat(link.failure(link.step("t", "id", "<BadRows>Skip</BadRows>"))).contains("not two");
+    assertThat(link.target.rows("SELECT * FROM t")).isEmpty();
+  }
+
+  @Test
   void aValueThatAnInsertTriggerOverwritesIsPutRight() {
     stamping("INSERT");
     link.source.sql("INSERT INTO t VALUES (1, 'new', 1), (2, 'other', 2)");

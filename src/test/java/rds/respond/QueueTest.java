@@ -63,6 +63,16 @@ class QueueTest extends EngineSuite {
   }
 
   @Test
+  void rowsThatOnlyLeavesOutWaitForALaterRun() {
+    link.sync(pull(QUEUE, "<Only>SELECT MAX(1) FROM (SELECT COUNT(*) n FROM q) one</Only>"));
+    assertThat(copy()).containsExactly("1|a");
+    String both = pull(QUEUE, "<Only>SELECT id FROM q UNION SELECT id + 1 FROM q</Only>");
+    link.sync(both);
+    assertThat(copy()).containsExactly("1|a", "2|b");
+    assertThat(link.sync(both).received()).isZero();
+  }
+
+  @Test
   void aBadRowHoldsItsBatchUntilItIsQueuedAgain() {
     link.source.sql("INSERT INTO q VALUES (3, 'too long', 0)");
     String step = pull(QUEUE, "");

@@ -43,9 +43,10 @@ public final class MySqlDialect extends Dialect {
           "PAD_CHAR_TO_FULL_LENGTH");
 
   /**
-   * A truncated enum, a wrong value or character, and a failed check, which have general states.
+   * A truncated enum, a wrong value or character, a value that no partition takes, and a failed
+   * check, which have general states.
    */
-  private static final Set<Integer> ROW_ERRORS = Set.of(1265, 1366, 3819);
+  private static final Set<Integer> ROW_ERRORS = Set.of(1265, 1366, 1526, 3819);
 
   /** Only the binary protocol carries every digit of a FLOAT. */
   private static final Map<String, String> EXACT =
@@ -260,24 +261,7 @@ public final class MySqlDialect extends Dialect {
 
   @Override
   public void checkTransactional(Session session, Table table) {
-    Catalog.Name name = session.catalog().nameOf(table);
-    List<String> engines =
-        session
-            .jdbc()
-            .query(
-                "SELECT engine FROM information_schema.tables WHERE table_schema = ifnull(?, database()) AND table_name = ? AND engine <> 'InnoDB'",
-                (r, n) -> r.getString(1),
-                name.schema(),
-                name.table());
-    String transactional =
-        "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'";
-    for (String engine : engines) {
-      if (session.jdbc().queryForList(transactional, engine).isEmpty()) {
-        throw Failure.failed(
-            "%s is a %s table, so a failed run could not be undone. Run ALTER TABLE %s ENGINE=InnoDB."
-                .formatted(table.name(), engine, table.sql()));
-      }
-    }
+    new MySqlStorage(session).requireTransactional(session.catalog().nameOf(table));
   }
 
   @Override

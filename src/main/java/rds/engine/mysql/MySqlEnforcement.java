@@ -1,7 +1,10 @@
 package rds.engine.mysql;
 
+import java.util.List;
 import rds.database.Enforcement;
 import rds.database.Session;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 
@@ -34,6 +37,13 @@ final class MySqlEnforcement extends Enforcement {
   @Override
   public String exists(String query) {
     return "(" + query + " LIMIT 1) IS NOT NULL";
+  }
+
+  @Override
+  public List<String> labels(Table table, TableColumn column) {
+    return MySqlLabels.has(column.declared())
+        ? new MySqlLabels(column.declared()).unescaped()
+        : List.of();
   }
 
   @Override

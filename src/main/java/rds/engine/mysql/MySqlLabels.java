@@ -28,6 +28,11 @@ final class MySqlLabels {
     return declared.startsWith("enum(") || declared.startsWith("set(");
   }
 
+  /** The labels that the definition spells as they are. */
+  List<String> unescaped() {
+    return labels.stream().filter(this::isLabel).toList();
+  }
+
   void check(String text) {
     Collection<String> given =
         !several ? List.of(text) : text.isEmpty() ? List.of() : List.of(text.split(",", -1));

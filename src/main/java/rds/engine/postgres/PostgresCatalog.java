@@ -40,11 +40,6 @@ final class PostgresCatalog extends Catalog {
       (SELECT ARRAY[nspname, relname]::text[] FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = %1$s),
       ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = %1$s AND attnum = ANY (%2$s) ORDER BY array_position(%2$s, attnum))""";
 
-  /** A language that RDS cannot read counts as dynamic SQL. */
-  private static final String SOURCE =
-      """
-      CASE WHEN lanname IN ('c', 'internal') THEN '' WHEN lanname IN ('plpgsql', 'sql') AND prosrc <> '' THEN prosrc ELSE 'EXECUTE' END""";
-
   private static final Map<String, Action> ACTIONS =
       Map.of("c", Action.CASCADE, "n", Action.SET_NULL, "d", Action.SET_DEFAULT);
   private static final List<Timing> TIMINGS =
@@ -238,31 +233,10 @@ final class PostgresCatalog extends Catalog {
                       .map(Map.Entry::getKey)
                       .collect(toSet()),
                   r.getBoolean(3),
-                  body(r.getLong(4), r.getString(5).replaceFirst("(?s).*? DO ", "")));
+                  new PostgresTriggerBodies(session)
+                      .of(r.getLong(4), r.getString(5).replaceFirst("(?s).*? DO ", "")));
             },
             sql(name));
-  }
-
-  /**
-   * The source of a function, or else the given text, with that of each function that it names and
-   * that may write. Compiled ones are taken to write nothing.
-   */
-  private @Nullable String body(long function, String text) {
-    List<@Nullable String> sources =
-        session
-            .jdbc()
-            .query(
-                """
-                WITH RECURSIVE called(source) AS (
-                  SELECT coalesce((SELECT %1$s FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = ?::oid), ?::text) COLLATE "C"
-                  UNION SELECT (%1$s) COLLATE "C" FROM called, regexp_matches(source, '(\\w+)"?\\s*\\(', 'g') word, pg_proc p, pg_language l
-                  WHERE proname IN (word[1]::name, lower(word[1])::name) AND provolatile = 'v' AND l.oid = prolang AND p.oid >= 16384)
-                SELECT CASE WHEN source !~* '\\mEXECUTE\\M' THEN source END FROM called"""
-                    .formatted(SOURCE),
-                (r, n) -> r.getString(1),
-                function,
-                text);
-    return sources.contains(null) ? null : String.join(";", sources);
   }
 
   private List<List<String>> deferrableUniques(Name name) {

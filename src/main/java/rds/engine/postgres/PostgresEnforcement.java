@@ -12,6 +12,7 @@ import rds.database.Enforcement;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 
@@ -108,6 +109,32 @@ final class PostgresEnforcement extends Enforcement {
     set(
         keys.stream().filter(key -> key.timing() == ForeignKey.Timing.DEFERRED).toList(),
         "DEFERRED");
+  }
+
+  /** One that only checks keeps waiting, since a later step may yet satisfy it. */
+  @Override
+  public void fireDeferredWriters() {
+    String names = String.join(", ", new PostgresTriggerBodies(session).deferredWriters());
+    if (!names.isEmpty()) {
+      session.update("SET CONSTRAINTS " + names + " IMMEDIATE");
+      session.update("SET CONSTRAINTS " + names + " DEFERRED");
+    }
+  }
+
+  @Override
+  public void checkDeferred() {
+    session.update("SET CONSTRAINTS ALL IMMEDIATE");
+  }
+
+  @Override
+  public List<String> labels(Table table, TableColumn column) {
+    return session
+        .jdbc()
+        .queryForList(
+            "SELECT enumlabel FROM pg_enum JOIN pg_attribute ON atttypid = enumtypid WHERE attrelid = ?::regclass AND attname = ?",
+            String.class,
+            table.sql(),
+            column.name());
   }
 
   private void set(List<ForeignKey> keys, String timing) {

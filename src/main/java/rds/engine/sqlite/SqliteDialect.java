@@ -36,15 +36,17 @@ public final class SqliteDialect extends Dialect {
   private static final Set<Integer> ROW_ERRORS = Set.of(18, 19, 20);
 
   private final SqliteTypes types;
+  private final SqliteConflicts conflicts;
   private @Nullable SqliteFile file;
 
   public SqliteDialect() {
-    this(new SqliteTypes());
+    this(new SqliteTypes(), new SqliteConflicts());
   }
 
-  private SqliteDialect(SqliteTypes types) {
-    super(types, Inserts::new);
+  private SqliteDialect(SqliteTypes types, SqliteConflicts conflicts) {
+    super(types, any -> new Inserts(types, conflicts));
     this.types = types;
+    this.conflicts = conflicts;
   }
 
   @Override
@@ -90,6 +92,7 @@ public final class SqliteDialect extends Dialect {
   @Override
   public void setUp(Session session) {
     file = SqliteFile.of(session);
+    conflicts.readFrom(session);
     session.update("PRAGMA foreign_keys = ON");
     session.update("PRAGMA cache_size = -32000");
     if (session.count("PRAGMA application_id") == ReplicatedWrites.MARK) {
@@ -223,11 +226,11 @@ public final class SqliteDialect extends Dialect {
         + join.condition();
   }
 
-  /** OR ABORT overrules a table's own ON CONFLICT, which would drop or replace rows in silence. */
   @Override
   public String update(Join join, Map<String, String> values) {
-    return "UPDATE OR ABORT %s SET %s FROM %s"
-        .formatted(join.table(), assignments(values), join.workWhere());
+    return "UPDATE %s%s SET %s FROM %s"
+        .formatted(
+            conflicts.clause(join.table()), join.table(), assignments(values), join.workWhere());
   }
 
   /** With EXISTS alone, SQLite would read the whole table to delete one row. */
@@ -258,8 +261,11 @@ public final class SqliteDialect extends Dialect {
   }
 
   private static final class Inserts extends RowTransfer {
-    Inserts(TypeMap types) {
+    private final SqliteConflicts conflicts;
+
+    Inserts(TypeMap types, SqliteConflicts conflicts) {
       super(types, 500);
+      this.conflicts = conflicts;
     }
 
     @Override
@@ -270,7 +276,7 @@ public final class SqliteDialect extends Dialect {
 
     @Override
     public String into(String table, List<TableColumn> columns) {
-      return "INSERT OR ABORT INTO " + table + list(columns);
+      return "INSERT " + conflicts.clause(table) + "INTO " + table + list(columns);
     }
   }
 }

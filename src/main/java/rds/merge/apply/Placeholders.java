@@ -7,6 +7,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -28,22 +29,42 @@ final class Placeholders {
   enum Style {
     NULL,
     HIGH,
-    LOW
+    LOW,
+    /**
+     * As {@link #HIGH}, but an enum or a reference gets a value that it allows, and is not using.
+     */
+    SPARE
   }
+
+  /** With too few spare values, each circle of rows takes a search of its own. */
+  private static final int MOST_SHARING = 50;
 
   private final ValueType type;
   private final IntFunction<@Nullable String> texts;
 
-  private Placeholders(ValueType type, IntFunction<@Nullable String> texts) {
+  /** How many rows can have one. */
+  final int supply;
+
+  private Placeholders(ValueType type, IntFunction<@Nullable String> texts, int supply) {
     this.type = type;
     this.texts = texts;
+    this.supply = supply;
   }
 
-  /** Empty for a type, such as an enum, whose values RDS cannot make up. */
-  static Optional<Placeholders> of(Stage stage, int field, Style style, boolean nullable) {
+  /** Empty for a type whose values RDS cannot make up, or a column that has too few to spare. */
+  static Optional<Placeholders> of(
+      Stage stage, int field, BitSet rows, Style style, boolean nullable) {
     ValueType type = stage.target.columns().get(field).type();
     if (style == Style.NULL && nullable) {
-      return Optional.of(new Placeholders(type, n -> null));
+      return Optional.of(new Placeholders(type, n -> null, Integer.MAX_VALUE));
+    }
+    Optional<List<String>> spare =
+        style == Style.SPARE ? new SpareValues(stage, field, rows).find() : Optional.empty();
+    if (spare.isPresent()) {
+      int needed = rows.cardinality() <= MOST_SHARING ? 1 : rows.cardinality();
+      return spare
+          .filter(values -> values.size() >= needed)
+          .map(values -> new Placeholders(type, values::get, values.size()));
     }
     boolean high = style != Style.LOW;
     LocalDate day = LocalDate.of(high ? 2037 : 1971, 1, 1);
@@ -59,7 +80,8 @@ final class Placeholders {
           case BINARY, FIXED_BINARY -> n -> Base64.getEncoder().encodeToString(bytes(type, n));
           case JSON, JSONB, OTHER -> null;
         };
-    return Optional.ofNullable(texts).map(given -> new Placeholders(type, given));
+    return Optional.ofNullable(texts)
+        .map(given -> new Placeholders(type, given, Integer.MAX_VALUE));
   }
 
   @Nullable String get(int n) {

@@ -110,9 +110,13 @@ final class ReadBack {
     return (stage.target.criteria() == null ? "" : outside + ", or ")
         + cause()
         + " drops or hides it, or changes its key"
-        + (triggers.isEmpty()
-            ? ""
-            : ". Mend the trigger, or give the step <Triggers>Off</Triggers>");
+        + (triggers.isEmpty() ? "" : ". Mend the trigger" + switchingOff());
+  }
+
+  private String switchingOff() {
+    return Enforcement.of(stage.session).obstacle(triggers).isEmpty()
+        ? ", or give the step <Triggers>Off</Triggers>"
+        : "";
   }
 
   private String cause() {

@@ -120,7 +120,7 @@ final class UniqueSwaps {
     for (int field : fields) {
       // A NULL would cascade to the rows that refer to the column, and never come back.
       boolean nullable = column(field).nullable() && !referenced.contains(column(field).name());
-      Placeholders.of(stage, field, style, nullable)
+      Placeholders.of(stage, field, rows, style, nullable)
           .ifPresent(
               found -> {
                 placeholders.put(field, found);
@@ -131,7 +131,9 @@ final class UniqueSwaps {
       throw new RowsRefused("no value can stand in");
     }
     int[] count = {0};
-    for (BitSet left = RowNumbers.copy(rows); !left.isEmpty(); ) {
+    // One row that steps aside lets the others of its circle move up.
+    int supply = placeholders.values().stream().mapToInt(each -> each.supply).min().orElseThrow();
+    for (BitSet left = RowNumbers.first(rows, supply); !left.isEmpty(); ) {
       BitSet chunk = RowNumbers.first(left, CHUNK);
       left.andNot(chunk);
       stagePlaceholders(chunk, placeholders, count);

@@ -127,7 +127,15 @@ public final class Fetcher implements AutoCloseable {
 
   public void committed() {
     selections.values().forEach(RowSelection::committed);
-    feeds().forEach(Feed::committed);
+    List<Feed> stored = new ArrayList<>(feeds());
+    // A queue would forget the rows that were left out.
+    feeds.forEach(
+        (step, feed) -> {
+          if (feed instanceof SiteFeed && selection(step).leftRowsOut()) {
+            stored.remove(feed);
+          }
+        });
+    stored.forEach(Feed::committed);
   }
 
   @Override

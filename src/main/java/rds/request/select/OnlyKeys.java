@@ -40,6 +40,7 @@ public final class OnlyKeys implements RowSelection {
   private final RowHasher hasher;
   private final boolean asked;
   private @Nullable KeySet hashes;
+  private boolean leftRowsOut;
 
   private OnlyKeys(
       Session session, MergeTarget target, PullStep step, Path scratch, boolean asked) {
@@ -100,11 +101,15 @@ public final class OnlyKeys implements RowSelection {
   public List<RowSink> sinks(RowSink sink) {
     KeySet wanted = hashes();
     Predicate<Row> passes =
-        row ->
-            listed
-                .keyOf(row, sink.aliases())
-                .filter(key -> wanted.contains(hasher.keyOf(key)))
-                .isPresent();
+        row -> {
+          boolean isWanted =
+              listed
+                  .keyOf(row, sink.aliases())
+                  .filter(key -> wanted.contains(hasher.keyOf(key)))
+                  .isPresent();
+          leftRowsOut |= !isWanted;
+          return isWanted;
+        };
     return List.of(
         new RowSink() {
           @Override
@@ -136,6 +141,11 @@ public final class OnlyKeys implements RowSelection {
             sink.pause();
           }
         });
+  }
+
+  @Override
+  public boolean leftRowsOut() {
+    return leftRowsOut;
   }
 
   @Override

@@ -38,6 +38,11 @@ public sealed interface RowSelection extends AutoCloseable
   /** How to ask if the source refuses this, or its rows prove too few. Empty if all were sent. */
   Optional<Strategy> fallback();
 
+  /** Whether it kept from the table some of the rows that the source sent. */
+  default boolean leftRowsOut() {
+    return false;
+  }
+
   /** Called once the rows are committed. */
   default void committed() {}
 

@@ -1,0 +1,41 @@
+package rds.merge;
+
+import java.util.BitSet;
+import java.util.List;
+import rds.database.Join;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
+import rds.merge.stage.Stage;
+
+/**
+ * Finds the incoming rows of a table that an inheriting table already holds. A source's query of a
+ * parent gives its heirs' rows too, and does not say whose each is.
+ *
+ * @param own a condition for the rows that are left to no other step
+ */
+record InheritedRows(Stage stage, String own) {
+  /** Every value must agree, since a parent and its heir may each have a row with one key. */
+  BitSet among(BitSet rows) {
+    MergeTarget target = stage.target;
+    stage.expect(rows.cardinality());
+    Join pairs =
+        target
+            .withoutCriteria()
+            .join(stage.rows.table)
+            .and(stage.among(rows))
+            .and("NOT (" + own + ")");
+    List<MappedColumn> fields = target.synced();
+    for (int i = target.keys(); i < fields.size(); i++) {
+      var column = fields.get(i).column();
+      pairs =
+          stage
+              .session
+              .dialect()
+              .differs(column.type(), target.qualified(column), stage.incoming(i))
+              .map(differs -> "NOT (" + differs + ")")
+              .map(pairs::and)
+              .orElse(pairs);
+    }
+    return stage.numbers(pairs);
+  }
+}
