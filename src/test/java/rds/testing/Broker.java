@@ -2,6 +2,7 @@ package rds.testing;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -73,6 +74,7 @@ public final class Broker {
 
   /** The one of this JVM, running. */
   public static synchronized Broker running() throws Exception {
+    assumeTrue(Servers.allowed());
     if (shared == null) {
       shared = new Broker();
     }

@@ -2,14 +2,11 @@ package rds.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.File;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
@@ -66,13 +63,7 @@ public final class Browser implements AutoCloseable {
   }
 
   private static File program(String name) {
-    Optional<File> found =
-        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-            .map(folder -> new File(folder, name))
-            .filter(File::canExecute)
-            .findFirst();
-    assumeTrue(found.isPresent() || "true".equals(System.getenv("CI")), name + " is not installed");
-    return found.orElseThrow(() -> new AssertionError(name + " is not installed"));
+    return Servers.require(name, name).toFile();
   }
 
   /** Takes the site's first invitation, as "ada", by keyboard alone. */

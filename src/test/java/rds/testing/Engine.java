@@ -45,12 +45,11 @@ public enum Engine {
 
   /** Whether the engine can run here; in CI, all must. */
   public boolean isAvailable() {
-    return Servers.inCi()
-        || switch (this) {
-          case POSTGRES -> Servers.program("initdb").isPresent();
-          case MARIADB -> Servers.program("mariadbd").isPresent();
-          default -> true;
-        };
+    return switch (this) {
+      case POSTGRES -> Servers.isAvailable("initdb");
+      case MARIADB -> Servers.isAvailable("mariadbd");
+      default -> true;
+    };
   }
 
   /** The first text on PostgreSQL, the second on MariaDB, the third on SQLite, else the last. */

@@ -50,6 +50,15 @@ public final class Servers {
     return "true".equals(System.getenv("CI"));
   }
 
+  /** With {@code -Dservers=false}, tests that would start another program are skipped. */
+  public static boolean allowed() {
+    return !"false".equals(System.getProperty("servers"));
+  }
+
+  static boolean isAvailable(String program) {
+    return allowed() && (inCi() || program(program).isPresent());
+  }
+
   /** A folder that lasts as long as this JVM. */
   public static synchronized Path folder() {
     if (folder == null) {
@@ -223,11 +232,12 @@ public final class Servers {
     }
   }
 
-  private static Path require(String program, String engine) {
+  static Path require(String program, String engine) {
     return require(program(program), engine);
   }
 
   private static Path require(Optional<Path> found, String engine) {
+    assumeTrue(allowed());
     String skip = engine + " is not installed, so its tests are skipped";
     if (found.isEmpty() && !inCi() && ANNOUNCED.add(engine)) {
       System.err.println(skip);
