@@ -2,7 +2,7 @@
 @import java.util.Map
 @import rds.site.access.Account
 @import rds.site.access.Grants
-@import rds.report.Words
+@import rds.Words
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page

@@ -2,7 +2,8 @@
 @import rds.feed.propose.Proposal
 @import rds.site.tasks.Document
 @import rds.site.access.Grants
-@import rds.report.Words
+@import rds.Words
+@import rds.report.ReportText
 @import rds.web.admin.page.Page
 @param Page page
 @param Document task
@@ -15,7 +16,7 @@
 <section class="card">
   <h2>1. Here, grant it access</h2>
   @if(page.secret() == null)
-    <p>So far, this task may be read by: <b>${Words.readers(grants)}</b>.</p>
+    <p>So far, this task may be read by: <b>${ReportText.readers(grants)}</b>.</p>
     <form class="row bottom filter" method="post" action="responses/${task.id()}/grant">
       @template.part.csrf(page)
       <label>A name for the other site <input name="grantee" required autocomplete="off" placeholder="branch"></label>

@@ -1,8 +1,8 @@
 @import rds.task.TaskMistake
-@import rds.web.admin.Editing
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page
-@param Editing editing
+@param EditorState editing
 @param TaskMistake mistake = null
 @param Boolean saved = false
 @template.part.layout(page = page, section = "contents", title = editing.title(), body = @`

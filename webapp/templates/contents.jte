@@ -1,5 +1,5 @@
 @import rds.site.tasks.Document
-@import rds.report.Words
+@import rds.Words
 @import rds.task.TaskXml
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page

@@ -1,10 +1,10 @@
 @import java.util.List
 @import java.util.Map
 @import rds.site.access.Grants
-@import rds.site.Health
-@import rds.site.runs.RunRecord
-@import rds.site.runs.TaskStatus
-@import rds.report.Words
+@import rds.report.Health
+@import rds.site.history.RunRecord
+@import rds.site.tasks.TaskStatus
+@import rds.Words
 @import rds.web.admin.page.Page
 @param Page page
 @param List<TaskStatus> tasks

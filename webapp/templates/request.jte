@@ -1,16 +1,16 @@
 @import java.util.List
 @import rds.feed.propose.Proposal
-@import rds.site.runs.RunRecord
-@import rds.site.runs.RunDetail
+@import rds.site.history.RunRecord
+@import rds.site.history.RunDetail
 @import rds.site.tasks.Schedule
-@import rds.site.runs.TaskStatus
-@import rds.report.Words
+@import rds.site.tasks.TaskStatus
+@import rds.Words
 @import rds.task.TaskMistake
 @import rds.web.admin.page.Chart
-@import rds.web.admin.Editing
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page
-@param Editing editing
+@param EditorState editing
 @param TaskStatus task = null
 @param Boolean edited = false
 @param String pace = ""

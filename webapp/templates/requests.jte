@@ -1,5 +1,5 @@
-@import rds.site.runs.TaskStatus
-@import rds.report.Words
+@import rds.site.tasks.TaskStatus
+@import rds.Words
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page

@@ -2,13 +2,13 @@
 @import rds.respond.Preview
 @import rds.site.access.Account
 @import rds.site.access.Grants
-@import rds.report.Words
+@import rds.report.ReportText
 @import rds.task.Parameter
 @import rds.task.TaskMistake
-@import rds.web.admin.Editing
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page
-@param Editing editing
+@param EditorState editing
 @param String url = null
 @param List<Grants.Grant> grants = List.of()
 @param List<Account> accounts = List.of()
@@ -68,7 +68,7 @@
           @template.part.csrf(page)
           <ul class="list">
             @for(var grant : grants)
-              <li><span>${Words.readers(List.of(grant))}</span>@if(grant.write())<button formaction="${editing.path()}/read-only" name="grantee" value="${grant.grantee()}" aria-label="Let ${grant.grantee()} only read">Read only</button>@endif<button name="grantee" value="${grant.grantee()}" aria-label="Revoke from ${grant.grantee()}">Revoke</button></li>
+              <li><span>${ReportText.readers(List.of(grant))}</span>@if(grant.write())<button formaction="${editing.path()}/read-only" name="grantee" value="${grant.grantee()}" aria-label="Let ${grant.grantee()} only read">Read only</button>@endif<button name="grantee" value="${grant.grantee()}" aria-label="Revoke from ${grant.grantee()}">Revoke</button></li>
             @else
               <li class="soft">Nobody yet.</li>
             @endfor

@@ -2,7 +2,8 @@
 @import java.util.Map
 @import rds.site.tasks.Document
 @import rds.site.access.Grants
-@import rds.report.Words
+@import rds.Words
+@import rds.report.ReportText
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page
@@ -28,7 +29,7 @@
       <tr>
         <td><a href="responses/${task.id()}">${task.name()}</a></td>
         <td><span class="badge ${state}">${state}</span></td>
-        <td data-label="Readers">${Words.brief(Words.readers(grants.getOrDefault(task.id(), List.of())), 80)}</td>
+        <td data-label="Readers">${Words.brief(ReportText.readers(grants.getOrDefault(task.id(), List.of())), 80)}</td>
         <td data-label="Fetched">@template.part.fetch(fetches.get(task.id()))</td>
       </tr>
     @endfor

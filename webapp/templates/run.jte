@@ -1,7 +1,8 @@
 @import java.util.List
-@import rds.site.runs.RunDetail
+@import rds.site.history.RunDetail
 @import rds.report.RunRows
-@import rds.report.Words
+@import rds.Words
+@import rds.report.ReportText
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page
@@ -10,7 +11,7 @@
 @param List<RunRows.Group> groups
 @param Listing<RunRows.Item> rows
 !{var run = detail.run();}
-@template.part.layout(page = page, section = "runs", title = Words.heading(Words.title(run)),
+@template.part.layout(page = page, section = "runs", title = Words.heading(ReportText.title(run)),
     lead = "Run " + run.id() + ", started by " + run.starter() + (run.node() == null ? "" : " on " + run.node()) + " at " + Words.exact(run.started()).replace("T", " ").replace("Z", " UTC"), actions = @`
 @if(run.task() != null)
   <a class="button" href="runs?task=${run.task()}">All its runs</a>

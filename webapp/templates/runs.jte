@@ -1,7 +1,7 @@
 @import java.util.List
-@import rds.site.runs.RunRecord
-@import rds.site.runs.TaskStatus
-@import rds.report.Words
+@import rds.site.history.RunRecord
+@import rds.site.tasks.TaskStatus
+@import rds.Words
 @import rds.web.admin.page.Chart
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page

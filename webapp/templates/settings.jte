@@ -1,6 +1,6 @@
 @import java.util.Map
 @import rds.site.store.Setting
-@import rds.site.WebhookSender
+@import rds.report.WebhookSender
 @import rds.web.admin.page.Page
 @import rds.web.admin.page.Revision
 @param Page page

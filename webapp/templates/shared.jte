@@ -1,6 +1,6 @@
 @import java.util.List
 @import rds.shared.SchemaStatus
-@import rds.report.Words
+@import rds.Words
 @import rds.web.admin.page.Page
 @param Page page
 @param List<SchemaStatus> schemas

@@ -2,8 +2,8 @@
 @import java.util.Map
 @import rds.respond.Preview
 @import rds.site.tasks.SqlObjects
-@import rds.site.runs.TaskStatus
-@import rds.report.Words
+@import rds.site.tasks.TaskStatus
+@import rds.Words
 @import rds.web.admin.page.Page
 @param Page page
 @param List<String> databases

@@ -1,3 +1,3 @@
-@import rds.report.Words
+@import rds.Words
 @param Enum<?> state
 <span class="badge ${Words.lower(state)}">${Words.lower(state)}</span>

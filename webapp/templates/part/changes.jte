@@ -1,8 +1,9 @@
 @import java.util.List
 @import rds.merge.outcome.RowNote
-@import rds.site.runs.RunRecord
+@import rds.site.history.RunRecord
 @import rds.report.RunRows
-@import rds.report.Words
+@import rds.Words
+@import rds.report.ReportText
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page
@@ -19,7 +20,7 @@
   @if(groups.size() > 1)<a href="${link}" aria-current="${page.typed("kind").isEmpty() ? "true" : null}">All</a>@endif
   @for(var group : groups)
     <a href="${link}?table=${Page.escaped(group.table())}&amp;kind=${group.kind()}"
-        aria-current="${page.typed("table").equals(group.table()) && page.typed("kind").equals(group.kind().name()) ? "true" : null}">${Words.count(group.count(), "row")} of ${group.table()} ${Words.fate(group.kind(), run.mode())}@if(group.kept() < group.count()), the first ${Words.number(group.kept())} kept@endif</a>
+        aria-current="${page.typed("table").equals(group.table()) && page.typed("kind").equals(group.kind().name()) ? "true" : null}">${Words.count(group.count(), "row")} of ${group.table()} ${ReportText.fate(group.kind(), run.mode())}@if(group.kept() < group.count()), the first ${Words.number(group.kept())} kept@endif</a>
   @endfor
 </nav>
 @template.part.listing(page = page, listing = rows, noun = "row", searchBy = "key", body = @`
@@ -29,7 +30,7 @@
   @for(var row : rows.items())
     <tr>
       <td><code>${row.key()}</code>@if(!oneTable)<small>${row.table()}</small>@endif</td>
-      <td><span class="badge ${Words.lower(row.kind())}">${Words.fate(row.kind(), run.mode())}</span></td>
+      <td><span class="badge ${Words.lower(row.kind())}">${ReportText.fate(row.kind(), run.mode())}</span></td>
       <td class="cells">@if(row.cells().isEmpty())<span class="words">${row.detail()}</span>@endif
         @for(var cell : row.cells())
           <span><span class="soft">${cell.column()}</span>

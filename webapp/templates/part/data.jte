@@ -1,5 +1,5 @@
 @import java.util.List
-@import rds.report.Words
+@import rds.Words
 @import rds.value.Column
 @param List<Column> columns
 @param List<List<String>> rows

@@ -1,9 +1,9 @@
 @import gg.jte.Content
 @import rds.task.TaskMistake
-@import rds.web.admin.Editing
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page
-@param Editing editing
+@param EditorState editing
 @param TaskMistake mistake
 @param boolean saved
 @param String example

@@ -1,5 +1,5 @@
 @import rds.site.access.Grants
-@import rds.report.Words
+@import rds.Words
 @param Grants.Fetch fetch
 @if(fetch == null)
   <span class="soft">never</span>

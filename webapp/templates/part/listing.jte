@@ -1,5 +1,5 @@
 @import gg.jte.Content
-@import rds.report.Words
+@import rds.Words
 @import rds.web.admin.page.Listing
 @import rds.web.admin.page.Page
 @param Page page

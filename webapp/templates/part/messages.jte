@@ -1,4 +1,4 @@
-@import rds.web.admin.Editing
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.InUse
 @import rds.web.admin.page.Page
 @import rds.web.admin.page.Revision
@@ -8,7 +8,7 @@
     <p class="words">${inUse.getMessage()}</p>
     <ul class="scrolls">
       @for(var each : inUse.dependents())
-        <li>the ${each.noun()} @if(each.document() == null)<b>${each.name()}</b>@else<a href="${Editing.path(each.document())}">${each.name()}</a>@endif</li>
+        <li>the ${each.noun()} @if(each.document() == null)<b>${each.name()}</b>@else<a href="${EditorState.path(each.document())}">${each.name()}</a>@endif</li>
       @endfor
     </ul>
     @if(page.ticked(Revision.FIELD))

@@ -2,9 +2,10 @@
 @import java.util.List
 @import rds.merge.outcome.Outcome
 @import rds.merge.outcome.RowNote
-@import rds.report.Words
+@import rds.Words
+@import rds.report.ReportText
 @import rds.web.admin.page.Page
-@import rds.site.runs.RunDetail
+@import rds.site.history.RunDetail
 @param Page page
 @param RunDetail detail
 @param Content more = null
@@ -13,7 +14,7 @@
   @if(run.undoneBy() != null)
     <div class="message large cancelled" role="status"><p>This run was undone by <a href="runs/${run.undoneBy()}">run ${run.undoneBy()}</a>. Its changes no longer hold.</p></div>
   @else
-  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${Words.verdict(detail)}@else@template.part.failure(run.failure())@endif</p></div>
+  <div class="message large ${Words.lower(run.status())}" role="status"><p class="words">@if(run.failure() == null)${ReportText.verdict(detail)}@else@template.part.failure(run.failure())@endif</p></div>
   @endif
   @if(run.refusedToDelete())
     <form method="post" action="requests/${run.task()}/run">
@@ -38,12 +39,12 @@
     <div class="card"><dt>On the wire</dt><dd>${detail.running() ? "–" : Words.bytes(run.bytes())}</dd></div>
   </dl>
   @if(!detail.steps().isEmpty())
-    !{var inserted = Words.heading(Words.fate(RowNote.Kind.INSERT, run.mode()));}
-    !{var updated = Words.heading(Words.fate(RowNote.Kind.UPDATE, run.mode()));}
+    !{var inserted = Words.heading(ReportText.fate(RowNote.Kind.INSERT, run.mode()));}
+    !{var updated = Words.heading(ReportText.fate(RowNote.Kind.UPDATE, run.mode()));}
     !{var shares = detail.steps().stream().anyMatch(each -> each.linked() + each.sent() > 0);}
-    !{var linked = Words.heading(Words.fate(RowNote.Kind.LINK, run.mode()));}
-    !{var sent = Words.heading(Words.fate(RowNote.Kind.SEND, run.mode()));}
-    !{var deleted = Words.heading(Words.fate(RowNote.Kind.DELETE, run.mode()));}
+    !{var linked = Words.heading(ReportText.fate(RowNote.Kind.LINK, run.mode()));}
+    !{var sent = Words.heading(ReportText.fate(RowNote.Kind.SEND, run.mode()));}
+    !{var deleted = Words.heading(ReportText.fate(RowNote.Kind.DELETE, run.mode()));}
     <div class="card"><div class="table"><table class="folds">
       <thead><tr><th>Table</th>@for(String heading : List.of("Received", inserted, updated, deleted, "Duplicates", "Bad"))<th class="number">${heading}</th>@endfor@if(shares)<th class="number">${linked}</th><th class="number">${sent}</th>@endif</tr></thead>
       <tbody>

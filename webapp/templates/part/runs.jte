@@ -1,7 +1,8 @@
 @import java.util.List
 @import rds.request.RunOptions.Mode
-@import rds.site.runs.RunRecord
-@import rds.report.Words
+@import rds.site.history.RunRecord
+@import rds.Words
+@import rds.report.ReportText
 @param List<RunRecord> runs
 <div class="table"><table class="folds">
   <thead><tr><th>Run</th><th>Result</th><th>Started</th><th class="number">Rows changed</th><th class="number">Time</th><th class="number">On the wire</th></tr></thead>
@@ -10,7 +11,7 @@
     <tr>
       <td>
         <a href="runs/${run.id()}">${run.name()}</a>
-        <span class="soft">#${run.id()}${run.mode() == Mode.APPLY ? "" : ", " + Words.kind(run)}</span>
+        <span class="soft">#${run.id()}${run.mode() == Mode.APPLY ? "" : ", " + ReportText.kind(run)}</span>
         @if(run.error() != null)<small>${Words.gist(run.failure().problem())}</small>@endif
       </td>
       <td>@template.part.result(run)</td>

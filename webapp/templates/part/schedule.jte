@@ -1,5 +1,5 @@
 @import rds.site.tasks.Schedule
-@import rds.site.runs.TaskStatus
+@import rds.site.tasks.TaskStatus
 @import rds.web.admin.page.Page
 @param Page page
 @param TaskStatus task

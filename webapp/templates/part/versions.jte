@@ -1,8 +1,8 @@
-@import rds.report.Words
-@import rds.web.admin.Editing
+@import rds.Words
+@import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page
-@param Editing editing
+@param EditorState editing
 @if(editing.stored() != null)
   @if(editing.versions().size() > 1)
     <div class="card">

@@ -1,7 +1,7 @@
 package rds.cli;
 
 import picocli.CommandLine.Parameters;
-import rds.report.Words;
+import rds.report.ReportText;
 import rds.site.Site;
 import rds.site.access.Grants;
 import rds.site.tasks.Document;
@@ -29,7 +29,7 @@ abstract class AbstractGrantCommand extends Subcommand implements Runnable {
               "\""
                   + named.name()
                   + "\" may now be read by: "
-                  + Words.readers(site.grants().of(named)));
+                  + ReportText.readers(site.grants().of(named)));
     }
   }
 }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import rds.report.Words;
+import rds.Words;
 import rds.site.Site;
 import rds.site.store.Setting;
 

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import rds.site.Backup;
+import rds.manage.Backup;
 
 @Command(
     name = "backup",

@@ -11,9 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import rds.Words;
 import rds.database.Address;
-import rds.report.Words;
-import rds.site.ClusterSetup;
+import rds.manage.ClusterSetup;
 import rds.site.cluster.Cluster;
 
 @Command(

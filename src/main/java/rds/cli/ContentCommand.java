@@ -20,7 +20,7 @@ import rds.task.TaskXml;
     description =
         "A content is a named, typed view of one table, which SyncContent reads or writes.",
     synopsisSubcommandLabel = "COMMAND")
-final class ContentCommand extends DocumentCommand {
+final class ContentCommand extends AbstractDocumentCommand {
   /** One stored content. */
   static final class Which implements Function<Site, Document> {
     @Parameters(paramLabel = "NAME", description = "The content's name.")

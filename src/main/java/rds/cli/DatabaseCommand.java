@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import rds.Words;
 import rds.database.Address;
-import rds.report.Words;
-import rds.site.Dependents;
-import rds.site.DocumentEdits;
+import rds.manage.Dependents;
+import rds.manage.DocumentEdits;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 

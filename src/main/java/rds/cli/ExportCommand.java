@@ -12,8 +12,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.report.Words;
-import rds.site.Export;
+import rds.Words;
+import rds.manage.Export;
 import rds.site.Site;
 import rds.site.tasks.Document;
 

@@ -4,7 +4,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import rds.Progress;
-import rds.report.Words;
+import rds.Words;
 
 /** One line, rewritten in place, that shows a person how a long run is going. */
 final class ProgressLine implements AutoCloseable {

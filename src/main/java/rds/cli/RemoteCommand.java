@@ -13,10 +13,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
+import rds.manage.Dependents;
+import rds.manage.DocumentEdits;
 import rds.remote.Credential;
 import rds.remote.Remote;
-import rds.site.Dependents;
-import rds.site.DocumentEdits;
 import rds.site.Site;
 import rds.site.databases.SiteRemotes;
 

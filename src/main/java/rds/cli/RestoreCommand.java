@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import rds.site.Backup;
+import rds.manage.Backup;
 
 @Command(
     name = "restore",

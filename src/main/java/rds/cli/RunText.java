@@ -5,14 +5,15 @@ import static java.util.stream.Collectors.joining;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import rds.Words;
 import rds.journal.RowChanges;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.report.Json;
-import rds.report.Words;
+import rds.report.ReportText;
 import rds.request.RunOptions.Mode;
-import rds.site.runs.RunDetail;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunDetail;
+import rds.site.history.RunRecord;
 
 /** Prints a run: a line for each table with its sample rows, and then how it ended. */
 record RunText(Terminal terminal) {
@@ -44,7 +45,7 @@ record RunText(Terminal terminal) {
               .collect(joining(", "));
       terminal.say(
           "%s %s %s: %s"
-              .formatted(group.table(), Words.fate(group.kind(), Mode.APPLY), row.key(), cells)
+              .formatted(group.table(), ReportText.fate(group.kind(), Mode.APPLY), row.key(), cells)
               .replace("\n", "\\n"));
     }
   }
@@ -52,14 +53,14 @@ record RunText(Terminal terminal) {
   private void print(Outcome step, Mode mode) {
     StringJoiner counts = new StringJoiner(", ", step.table() + ": ", "");
     counts.add(Words.number(step.received()) + (step.pushed() ? " sent" : " received"));
-    counts.add(Words.number(step.inserted()) + " " + Words.fate(RowNote.Kind.INSERT, mode));
-    counts.add(Words.number(step.updated()) + " " + Words.fate(RowNote.Kind.UPDATE, mode));
-    counts.add(Words.number(step.deleted()) + " " + Words.fate(RowNote.Kind.DELETE, mode));
+    counts.add(Words.number(step.inserted()) + " " + ReportText.fate(RowNote.Kind.INSERT, mode));
+    counts.add(Words.number(step.updated()) + " " + ReportText.fate(RowNote.Kind.UPDATE, mode));
+    counts.add(Words.number(step.deleted()) + " " + ReportText.fate(RowNote.Kind.DELETE, mode));
     if (step.linked() > 0) {
-      counts.add(Words.number(step.linked()) + " " + Words.fate(RowNote.Kind.LINK, mode));
+      counts.add(Words.number(step.linked()) + " " + ReportText.fate(RowNote.Kind.LINK, mode));
     }
     if (step.sent() > 0 && !step.pushed()) {
-      counts.add(Words.number(step.sent()) + " " + Words.fate(RowNote.Kind.SEND, mode));
+      counts.add(Words.number(step.sent()) + " " + ReportText.fate(RowNote.Kind.SEND, mode));
     }
     if (step.duplicates() > 0) {
       counts.add(Words.count(step.duplicates(), "duplicate"));
@@ -71,13 +72,16 @@ record RunText(Terminal terminal) {
     for (RowNote row : step.rows()) {
       String detail = row.detail().isEmpty() ? "" : ": " + row.detail();
       terminal.say(
-          "  " + Words.fate(row.kind(), mode) + " " + (row.key() + detail).replace("\n", "\\n"));
+          "  "
+              + ReportText.fate(row.kind(), mode)
+              + " "
+              + (row.key() + detail).replace("\n", "\\n"));
     }
   }
 
   private static String ending(RunDetail detail) {
     RunRecord run = detail.run();
-    return Words.verdict(detail)
+    return ReportText.verdict(detail)
         + " Run "
         + run.id()
         + ", "

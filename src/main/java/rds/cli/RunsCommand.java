@@ -8,12 +8,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
+import rds.Words;
 import rds.report.Json;
-import rds.report.Words;
+import rds.report.ReportText;
 import rds.site.Site;
-import rds.site.runs.RunDetail;
-import rds.site.runs.RunHistory;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunDetail;
+import rds.site.history.RunHistory;
+import rds.site.history.RunRecord;
 import rds.site.tasks.Document;
 
 @Command(
@@ -82,7 +83,7 @@ final class RunsCommand extends Subcommand implements Runnable {
         Long.toString(run.id()),
         Words.exact(run.started()),
         run.name(),
-        Words.kind(run),
+        ReportText.kind(run),
         run.undoneBy() == null ? Words.lower(run.status()) : "undone",
         Words.number(run.changed()),
         Words.duration(run.millis()),

@@ -5,11 +5,11 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import rds.Words;
+import rds.report.Health;
 import rds.report.Json;
-import rds.report.Words;
-import rds.site.Health;
 import rds.site.Site;
-import rds.site.runs.TaskStatus;
+import rds.site.tasks.TaskStatus;
 
 @Command(
     name = "status",

@@ -16,22 +16,23 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
 import rds.Names;
+import rds.Words;
 import rds.feed.propose.Proposal;
-import rds.report.Words;
-import rds.site.Drafts;
+import rds.manage.Drafts;
+import rds.report.ReportText;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
-import rds.site.runs.TaskStatus;
 import rds.site.tasks.Document;
 import rds.site.tasks.Document.Kind;
 import rds.site.tasks.Documents;
 import rds.site.tasks.Schedule;
+import rds.site.tasks.TaskStatus;
 
 @Command(
     name = "task",
     header = "Store, list and change tasks.",
     synopsisSubcommandLabel = "COMMAND")
-final class TaskCommand extends DocumentCommand {
+final class TaskCommand extends AbstractDocumentCommand {
   /** Which kind of task. */
   static final class Side {
     @Option(names = "--request", description = "A task that fetches rows and stores them.")
@@ -185,7 +186,7 @@ final class TaskCommand extends DocumentCommand {
                 task.name(),
                 "response",
                 task.enabled() ? "yes" : "no",
-                Words.readers(site.grants().of(task))));
+                ReportText.readers(site.grants().of(task))));
       }
     }
     rows.removeIf(row -> side != null && !row.get(1).equals(Words.lower(side.kind())));

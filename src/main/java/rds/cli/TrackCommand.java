@@ -6,14 +6,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.capture.triggers.Tracking;
-import rds.report.Words;
+import rds.report.ReportText;
 
 @Command(
     name = "track",
     header = "Add a change log to a table, so that <Track> needs no scan.",
     description = "With no table, list those that are tracked. Tracking again mends the triggers.",
     footer = {"", "Example: rds track people"})
-final class TrackCommand extends TrackingCommand {
+final class TrackCommand extends AbstractTrackingCommand {
   @Parameters(paramLabel = "TABLE", arity = "0..*", description = "The tables to track.")
   private List<String> tables = new ArrayList<>();
 
@@ -27,7 +27,7 @@ final class TrackCommand extends TrackingCommand {
   @Override
   void on(Tracking tracking) {
     for (String table : tables) {
-      terminal().out().println(Words.tracked(tracking.track(table, key)));
+      terminal().out().println(ReportText.tracked(tracking.track(table, key)));
     }
     if (tables.isEmpty()) {
       terminal()

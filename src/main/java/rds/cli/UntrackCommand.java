@@ -5,10 +5,10 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import rds.capture.triggers.Tracking;
-import rds.report.Words;
+import rds.report.ReportText;
 
 @Command(name = "untrack", header = "Remove a table's change log and its triggers.")
-final class UntrackCommand extends TrackingCommand {
+final class UntrackCommand extends AbstractTrackingCommand {
   @Parameters(paramLabel = "TABLE", arity = "1..*", description = "The tracked tables.")
   private List<String> tables = new ArrayList<>();
 
@@ -16,7 +16,7 @@ final class UntrackCommand extends TrackingCommand {
   void on(Tracking tracking) {
     for (String table : tables) {
       tracking.untrack(table);
-      terminal().out().println(Words.untracked(table));
+      terminal().out().println(ReportText.untracked(table));
     }
   }
 }

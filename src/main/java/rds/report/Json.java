@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Failure;
+import rds.Words;
 import rds.merge.outcome.Outcome;
 import rds.request.RunOptions.Mode;
 import rds.shared.SchemaStatus;
-import rds.site.Health;
-import rds.site.runs.RunDetail;
-import rds.site.runs.RunRecord;
-import rds.site.runs.TaskStatus;
+import rds.site.history.RunDetail;
+import rds.site.history.RunRecord;
+import rds.site.tasks.TaskStatus;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
@@ -56,7 +56,7 @@ public final class Json {
                 run -> {
                   summary(json, run, Words.lower(run.status()));
                   json.writeStringProperty("task", run.name());
-                  json.writeStringProperty("kind", Words.kind(run));
+                  json.writeStringProperty("kind", ReportText.kind(run));
                   json.writeStringProperty("started", Words.exact(run.started()));
                   json.writeNumberProperty("changed", run.changed());
                 }));
@@ -190,7 +190,7 @@ public final class Json {
           "rows",
           step.rows(),
           row -> {
-            json.writeStringProperty("row", Words.fate(row.kind(), mode));
+            json.writeStringProperty("row", ReportText.fate(row.kind(), mode));
             json.writeStringProperty("key", row.key());
             json.writeStringProperty("detail", row.detail());
           });

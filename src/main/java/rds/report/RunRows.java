@@ -11,7 +11,7 @@ import rds.merge.outcome.PackedBadRows;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.RowNote.Kind;
 import rds.site.Site;
-import rds.site.runs.RunDetail;
+import rds.site.history.RunDetail;
 
 /** Every row that is known of a run: those that its report notes, then those in its journal. */
 public final class RunRows {

@@ -1,4 +1,4 @@
-/** What commands and pages alike tell people and programs. */
+/** What a site tells people and programs: its health, its runs, and its webhook's posts. */
 @NullMarked
 package rds.report;
 

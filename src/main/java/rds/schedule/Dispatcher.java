@@ -26,9 +26,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import rds.Threads;
 import rds.site.Site;
-import rds.site.runs.TaskStatus;
 import rds.site.store.FailureText;
 import rds.site.tasks.Schedule;
+import rds.site.tasks.TaskStatus;
 
 /**
  * Has Quartz run each task when it is due, on whichever node has a thread free. The timetable alone

@@ -41,7 +41,7 @@ public final class Maintenance implements AutoCloseable {
   public void start() {
     every(Duration.ofSeconds(1), "plan runs", this::plan);
     every(Duration.ofSeconds(1), "follow live tasks", followers::plan);
-    every(Duration.ofSeconds(1), "tell the webhook", new Webhook(site)::tell);
+    every(Duration.ofSeconds(1), "tell the webhook", new WebhookAlerts(site)::tell);
     every(Duration.ofHours(1), "trim the history", this::trim);
     every(Duration.ofHours(1), "sweep temporary files", () -> Spool.sweep(site.home().scratch()));
     every(Duration.ofMinutes(1), "tidy the journal", site.journal()::tidy);

@@ -105,7 +105,7 @@ final class Replica implements AutoCloseable {
           "synchronous = NORMAL",
           "journal_size_limit = 16000000");
       LogPosition position = position(session);
-      Applier applier = new Applier(session, progress);
+      WriteSetApplier applier = new WriteSetApplier(session, progress);
       for (ConsumerRecord<byte[], byte[]> record : records) {
         if (record.offset() >= position.next()) {
           LogPosition past = position.past(record.offset(), LogReader.anchor(record));

@@ -19,17 +19,16 @@ import rds.site.access.Grants;
 import rds.site.access.Invitations;
 import rds.site.cluster.Cluster;
 import rds.site.databases.Connections;
-import rds.site.databases.Locality;
+import rds.site.databases.DatabasePolicy;
 import rds.site.databases.SiteDatabases;
 import rds.site.databases.SiteRemotes;
-import rds.site.runs.DatabaseOrigins;
+import rds.site.history.RunHistory;
+import rds.site.journal.DatabaseOrigins;
+import rds.site.journal.SiteJournal;
+import rds.site.journal.StoreArchive;
 import rds.site.runs.Recovery;
-import rds.site.runs.RunHistory;
 import rds.site.runs.RunLog;
 import rds.site.runs.Runner;
-import rds.site.runs.SiteJournal;
-import rds.site.runs.StoreArchive;
-import rds.site.runs.Timetable;
 import rds.site.store.FailureText;
 import rds.site.store.FileLocks;
 import rds.site.store.Home;
@@ -41,10 +40,11 @@ import rds.site.store.Store;
 import rds.site.tasks.Documents;
 import rds.site.tasks.SqlObjects;
 import rds.site.tasks.StoredBatches;
+import rds.site.tasks.Timetable;
 
 /** An open site. Nothing is cached that another process could change. */
 public final class Site implements AutoCloseable {
-  static final String OPENING = "opening";
+  public static final String OPENING = "opening";
 
   private final Home home;
   private final FileLocks homeLocks;
@@ -102,7 +102,7 @@ public final class Site implements AutoCloseable {
     timetable = new Timetable(store);
     documents = new Documents(store, timetable);
     accounts = new Accounts(store);
-    Locality locality = cluster == null ? new Locality.Machine(home) : cluster.locality;
+    DatabasePolicy locality = cluster == null ? new DatabasePolicy.Machine(home) : cluster.locality;
     connections = new Connections(home, use.serving(), settings(), locality);
     shared =
         new SharedSchemas(

@@ -1,6 +1,4 @@
-/**
- * One installation: its home folder, its store, and the operations that commands and pages share.
- */
+/** One installation, whose parts are in the packages below and are wired together here. */
 @NullMarked
 package rds.site;
 

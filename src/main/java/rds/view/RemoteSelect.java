@@ -16,7 +16,7 @@ import net.sf.jsqlparser.statement.select.Select;
 import net.sf.jsqlparser.util.TablesNamesFinder;
 import org.springframework.core.NestedExceptionUtils;
 import rds.Failure;
-import rds.report.Words;
+import rds.Words;
 
 /**
  * A {@code SELECT} that names tables by URL. The parser only finds where they stand: the database

@@ -15,7 +15,7 @@ import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.SqlErrors;
-import rds.site.Dependents;
+import rds.manage.Dependents;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 import rds.site.tasks.Schedule;

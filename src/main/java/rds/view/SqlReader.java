@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Limit;
-import rds.report.Words;
+import rds.Words;
 
 /** Splits text into statements, and reads those that no database would understand. */
 final class SqlReader {

@@ -15,7 +15,7 @@ import rds.Failure;
 import rds.capture.triggers.Tracking;
 import rds.database.Session;
 import rds.database.schema.Table;
-import rds.report.Words;
+import rds.report.ReportText;
 import rds.site.Site;
 import rds.site.tasks.Document;
 import rds.site.tasks.Documents;
@@ -184,7 +184,8 @@ public final class TableTasks {
   }
 
   private String readers(Document task) {
-    return "/%s may be read by: %s.".formatted(task.name(), Words.readers(site.grants().of(task)));
+    return "/%s may be read by: %s."
+        .formatted(task.name(), ReportText.readers(site.grants().of(task)));
   }
 
   private Table table(String database, String name) {

@@ -11,11 +11,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.springframework.stereotype.Component;
-import rds.report.Words;
-import rds.site.Health;
+import rds.Words;
+import rds.report.Health;
 import rds.site.Site;
-import rds.site.runs.RunRecord;
-import rds.site.runs.TaskStatus;
+import rds.site.history.RunRecord;
+import rds.site.tasks.TaskStatus;
 
 /** What Prometheus reads. Counters cover this process; the gauges of tasks come from the store. */
 @Component

@@ -4,11 +4,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import rds.Failure;
-import rds.report.Words;
+import rds.Words;
+import rds.report.ReportText;
 import rds.respond.CallOutcome;
 import rds.site.access.Account;
 import rds.site.access.Grants;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunRecord;
 import rds.site.tasks.Document;
 
 /** The lines that a running site writes about its work. */
@@ -22,7 +23,7 @@ final class SiteLog {
         "Run %d, %s: %s in %s"
             .formatted(
                 run.id(),
-                Words.title(run),
+                ReportText.title(run),
                 Words.lower(run.status()),
                 Words.duration(run.millis()));
     if (run.failure() == null) {

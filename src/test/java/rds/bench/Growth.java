@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
-import rds.report.Words;
+import rds.Words;
 import rds.testing.Engine;
 import rds.testing.Servers;
 import rds.testing.TestDb;

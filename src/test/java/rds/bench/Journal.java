@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import rds.report.Words;
+import rds.Words;
 import rds.testing.Engine;
 import rds.testing.Link;
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
-import rds.report.Words;
+import rds.Words;
 import rds.testing.Engine;
 import rds.testing.Link;
 import tools.jackson.databind.JsonNode;

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import rds.site.Health;
+import rds.report.Health;
 import rds.testing.StoreKind;
 import rds.testing.TestSite;
 import rds.testing.Web;

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import rds.site.runs.TaskStatus;
+import rds.site.tasks.TaskStatus;
 import rds.testing.TestSite;
 import rds.testing.Web;
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import rds.Cure;
 import rds.Failure;
-import rds.report.Words;
+import rds.Words;
 import rds.site.store.NameRules;
 import rds.site.store.Secrets;
 import rds.site.store.Store;

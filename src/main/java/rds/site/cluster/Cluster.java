@@ -14,7 +14,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.database.Address;
-import rds.site.databases.Locality;
+import rds.site.databases.DatabasePolicy;
 import rds.site.store.Home;
 import rds.site.store.LeaseLocks;
 import rds.site.store.PostgresStore;
@@ -28,7 +28,7 @@ public final class Cluster {
 
   public final Store store;
   public final LeaseLocks leases;
-  public final Locality locality;
+  public final DatabasePolicy locality;
   private final Secrets secrets;
   private final String id;
   private volatile String name = host();
@@ -45,7 +45,7 @@ public final class Cluster {
   public Cluster(Home home, Secrets secrets) throws IOException {
     this.secrets = secrets;
     Address address = ClusterMembership.read(home, secrets);
-    locality = new Locality.Nodes(address);
+    locality = new DatabasePolicy.Nodes(address);
     store = PostgresStore.connect(address, CONNECTIONS, 60);
     try {
       id = identify(store, address, secrets, home.key().toString());

@@ -22,12 +22,12 @@ public final class Connections implements AutoCloseable {
   private final Home home;
   private final boolean pooled;
   private final Settings settings;
-  final Locality locality;
+  final DatabasePolicy locality;
   private final Map<String, Opened> opened = new HashMap<>();
 
   private record Opened(Address address, Database database) {}
 
-  public Connections(Home home, boolean pooled, Settings settings, Locality locality) {
+  public Connections(Home home, boolean pooled, Settings settings, DatabasePolicy locality) {
     this.home = home;
     this.pooled = pooled;
     this.settings = settings;

@@ -18,11 +18,11 @@ import java.util.stream.IntStream;
 import org.springframework.util.StringUtils;
 import rds.Cure;
 import rds.Failure;
+import rds.Words;
 import rds.database.Address;
 import rds.database.Database;
 import rds.database.Databases;
 import rds.database.Session;
-import rds.report.Words;
 import rds.shared.SchemaMember;
 import rds.shared.SharedSchemas;
 import rds.site.Site;
@@ -39,7 +39,7 @@ public final class SiteDatabases implements Databases {
   private final Store store;
   private final Secrets secrets;
   private final Connections connections;
-  private final Locality locality;
+  private final DatabasePolicy locality;
   private final Site.Use use;
   private final SharedSchemas shared;
 
@@ -248,7 +248,7 @@ public final class SiteDatabases implements Databases {
 
   private Failure unknown(String name) {
     return NameRules.folded(name).equals(DEFAULT)
-        ? Locality.noDefault()
+        ? DatabasePolicy.noDefault()
         : NameRules.unknown(
             "database", name, names(), Cure.Action.ADD_DATABASE, "rds database add NAME JDBC_URL");
   }

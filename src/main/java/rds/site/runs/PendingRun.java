@@ -2,6 +2,7 @@ package rds.site.runs;
 
 import rds.Progress;
 import rds.request.Report;
+import rds.site.history.RunRecord;
 
 /** A run that waits to be made: what the history calls it, and its work. */
 public record PendingRun(RunRecord.Kind kind, RunRequest order, Work work) {

@@ -15,8 +15,11 @@ import rds.Progress;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.request.Report;
+import rds.site.history.RunDetail;
+import rds.site.history.RunRecord;
 import rds.site.store.Locks;
 import rds.site.store.Store;
+import rds.site.tasks.Timetable;
 
 /** Enters runs in the history as they begin and end, and notices those whose process died. */
 public final class RunLog {

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 import rds.Cure;
 import rds.Failure;
 import rds.Progress;
-import rds.report.Words;
+import rds.Words;
 import rds.site.store.Setting;
 
 /** Stands beside one run: publishes its progress, and stops it when cancelled or out of time. */

@@ -13,6 +13,7 @@ import rds.request.Requester;
 import rds.request.RunOptions;
 import rds.request.TransactionHistory;
 import rds.site.Site;
+import rds.site.journal.DatabaseOrigins;
 import rds.site.tasks.Document;
 import rds.task.RequestTask;
 import rds.task.TaskXml;

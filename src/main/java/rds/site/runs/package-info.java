@@ -1,4 +1,4 @@
-/** Makes a site's runs, and keeps their history and journal. */
+/** Starts, watches and ends a site's runs, undo and replay included. */
 @NullMarked
 package rds.site.runs;
 

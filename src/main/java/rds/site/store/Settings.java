@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.Failure;
-import rds.site.runs.SiteJournal;
+import rds.site.journal.SiteJournal;
 
 /** The values of a site's settings. */
 public final class Settings {

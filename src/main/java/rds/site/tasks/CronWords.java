@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
-import rds.report.Words;
+import rds.Words;
 
 /** Reads a cron expression aloud. */
 final class CronWords {

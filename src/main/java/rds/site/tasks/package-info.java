@@ -1,4 +1,4 @@
-/** A site's stored tasks and their schedules. */
+/** A site's stored tasks, their schedules, and when each is due. */
 @NullMarked
 package rds.site.tasks;
 

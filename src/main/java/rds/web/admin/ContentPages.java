@@ -12,7 +12,7 @@ import rds.web.admin.page.PageAnswers;
 /** Contents: their list and editor. */
 @Controller
 @RequestMapping("/admin/contents")
-final class ContentPages extends Editor {
+final class ContentPages extends DocumentPages {
   ContentPages(Site site) {
     super(site, Document.Kind.CONTENT);
   }
@@ -25,7 +25,7 @@ final class ContentPages extends Editor {
   }
 
   @Override
-  ModelAndView page(Editing editing) {
+  ModelAndView page(EditorState editing) {
     return PageAnswers.show("content").addObject("editing", editing);
   }
 }

@@ -9,11 +9,11 @@ import java.util.Map;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.servlet.ModelAndView;
-import rds.site.Health;
+import rds.report.Health;
 import rds.site.Site;
-import rds.site.runs.RunHistory;
-import rds.site.runs.TaskStatus;
+import rds.site.history.RunHistory;
 import rds.site.tasks.Document;
+import rds.site.tasks.TaskStatus;
 import rds.web.admin.page.PageAnswers;
 
 /** Is the site healthy, what failed, and what comes next? */

@@ -12,12 +12,12 @@ import org.springframework.web.servlet.ModelAndView;
 import rds.request.RunOptions;
 import rds.request.RunOptions.Mode;
 import rds.site.Site;
-import rds.site.runs.RunHistory;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunHistory;
+import rds.site.history.RunRecord;
 import rds.site.runs.RunRequest;
-import rds.site.runs.TaskStatus;
 import rds.site.tasks.Document;
 import rds.site.tasks.Schedule;
+import rds.site.tasks.TaskStatus;
 import rds.task.SendStep;
 import rds.task.TaskXml;
 import rds.web.admin.page.Chart;
@@ -27,7 +27,7 @@ import rds.web.admin.page.PageAnswers;
 /** Request tasks: their list, editor, schedule and buttons. */
 @Controller
 @RequestMapping("/admin/requests")
-final class RequestPages extends Editor {
+final class RequestPages extends DocumentPages {
   RequestPages(Site site) {
     super(site, Document.Kind.REQUEST);
   }
@@ -39,7 +39,7 @@ final class RequestPages extends Editor {
   }
 
   @Override
-  ModelAndView page(Editing editing) {
+  ModelAndView page(EditorState editing) {
     ModelAndView page = PageAnswers.show("request").addObject("editing", editing);
     Document stored = editing.stored();
     if (stored != null) {
@@ -84,7 +84,7 @@ final class RequestPages extends Editor {
   @PostMapping("/{id}/preview")
   ModelAndView preview(
       @PathVariable String id, @RequestParam Map<String, String> form, Principal admin) {
-    Editing typed = typed(id, form);
+    EditorState typed = typed(id, form);
     return PageAnswers.attempt(
         () -> {
           typed.kind().check(typed.xml());

@@ -13,9 +13,9 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
+import rds.manage.Drafts;
 import rds.respond.Preview;
 import rds.respond.Responder;
-import rds.site.Drafts;
 import rds.site.Site;
 import rds.site.access.Grants;
 import rds.site.tasks.Document;
@@ -30,7 +30,7 @@ import rds.web.admin.page.PageAnswers;
 /** Response tasks: their list, editor and preview, who may read them, and how. */
 @Controller
 @RequestMapping("/admin/responses")
-final class ResponsePages extends Editor {
+final class ResponsePages extends DocumentPages {
   private static final int PREVIEWED = 10;
 
   private final Responder responder;
@@ -54,7 +54,7 @@ final class ResponsePages extends Editor {
   }
 
   @Override
-  ModelAndView page(Editing editing) {
+  ModelAndView page(EditorState editing) {
     ModelAndView page = PageAnswers.show("response").addObject("editing", editing);
     try {
       ResponseTask parsed = TaskXml.response(editing.xml());
@@ -78,7 +78,7 @@ final class ResponsePages extends Editor {
   /** The first rows of the XML as it stands in the editor, as a chosen caller would get them. */
   @PostMapping("/{id}/preview")
   ModelAndView preview(@PathVariable String id, @RequestParam Map<String, String> form) {
-    Editing typed = typed(id, form);
+    EditorState typed = typed(id, form);
     Map<String, String> query = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     form.forEach(
         (field, value) -> {

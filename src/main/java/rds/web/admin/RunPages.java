@@ -15,12 +15,12 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.journal.RowChanges;
 import rds.merge.outcome.RowNote;
+import rds.report.ReportText;
 import rds.report.RunRows;
-import rds.report.Words;
 import rds.site.Site;
-import rds.site.runs.RunDetail;
-import rds.site.runs.RunHistory;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunDetail;
+import rds.site.history.RunHistory;
+import rds.site.history.RunRecord;
 import rds.web.admin.page.Chart;
 import rds.web.admin.page.Csv;
 import rds.web.admin.page.Listing;
@@ -105,7 +105,7 @@ final class RunPages {
         .read(
             row -> {
               if (choice.takes(row.table(), row.kind()) && searched.matches(row.key())) {
-                write(row, Words.fate(row.kind(), detail.run().mode()), out);
+                write(row, ReportText.fate(row.kind(), detail.run().mode()), out);
               }
               return true;
             });

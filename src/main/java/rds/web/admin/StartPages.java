@@ -7,7 +7,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.feed.propose.Proposal;
-import rds.site.Drafts;
+import rds.manage.Drafts;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 import rds.web.admin.page.PageAnswers;

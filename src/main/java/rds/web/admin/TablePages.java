@@ -22,7 +22,7 @@ import rds.database.Session;
 import rds.database.TableNames;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
-import rds.report.Words;
+import rds.report.ReportText;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 import rds.site.store.FailureText;
@@ -78,7 +78,7 @@ final class TablePages {
 
   @PostMapping("/track")
   ModelAndView track(@RequestParam String database, @RequestParam String table) {
-    return change(database, tracking -> Words.tracked(tracking.track(table, List.of())));
+    return change(database, tracking -> ReportText.tracked(tracking.track(table, List.of())));
   }
 
   @PostMapping("/untrack")
@@ -87,7 +87,7 @@ final class TablePages {
         database,
         tracking -> {
           tracking.untrack(table);
-          return Words.untracked(table);
+          return ReportText.untracked(table);
         });
   }
 

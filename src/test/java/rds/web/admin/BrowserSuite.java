@@ -6,8 +6,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
-import rds.site.runs.TaskStatus;
 import rds.site.tasks.Document;
+import rds.site.tasks.TaskStatus;
 import rds.testing.Browser;
 import rds.testing.TestSite;
 import rds.testing.Web;
@@ -43,7 +43,7 @@ abstract class BrowserSuite {
   }
 
   void open(Document document) {
-    open(Editing.path(document));
+    open(EditorState.path(document));
   }
 
   Document request(String name) {

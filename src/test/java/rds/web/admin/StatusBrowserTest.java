@@ -10,9 +10,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.Rectangle;
-import rds.site.runs.RunHistory;
-import rds.site.runs.RunRecord;
-import rds.site.runs.TaskStatus;
+import rds.site.history.RunHistory;
+import rds.site.history.RunRecord;
+import rds.site.tasks.TaskStatus;
 import rds.testing.TestSite;
 import rds.testing.Web;
 

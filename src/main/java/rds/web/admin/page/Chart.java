@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
-import rds.report.Words;
+import rds.Words;
 import rds.request.RunOptions.Mode;
-import rds.site.runs.RunRecord;
+import rds.site.history.RunRecord;
 
 /**
  * One measure of a task's recent syncs as bars, the newest at the right, in percent of the frame.

@@ -3,7 +3,7 @@ package rds.web.admin.page;
 import java.util.List;
 import java.util.Map;
 import rds.Failure;
-import rds.site.Dependents.Dependent;
+import rds.manage.Dependents.Dependent;
 
 /** Holds a removal or a rename back until the admin has seen whom it affects. */
 public final class InUse extends Failure {

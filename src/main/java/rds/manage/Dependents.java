@@ -1,0 +1,171 @@
+package rds.manage;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.remote.Remote;
+import rds.site.Site;
+import rds.site.access.Grants;
+import rds.site.tasks.Document;
+import rds.site.tasks.Document.Kind;
+import rds.site.tasks.SqlObjects;
+import rds.task.PullStep;
+import rds.task.ReceiveStep;
+import rds.task.SendStep;
+import rds.task.ServeStep;
+import rds.task.TaskMistake;
+import rds.task.TaskXml;
+
+/** Finds who would be affected if something were renamed or removed. */
+public final class Dependents {
+  private final Site site;
+
+  /** A task or a content; or with no document, someone who may call a task. */
+  public record Dependent(String noun, String name, @Nullable Document document) {
+    static Dependent of(Document document) {
+      return new Dependent(document.kind().noun(), document.name(), document);
+    }
+
+    @Override
+    public String toString() {
+      return "the " + noun + " \"" + name + "\"";
+    }
+  }
+
+  /** A task of either kind. */
+  private record Task(Document document, String database, List<?> steps) {
+    /** Nothing for XML that an earlier release took, and this one does not. */
+    static Stream<Task> of(Document document) {
+      try {
+        if (document.kind() == Kind.REQUEST) {
+          var task = TaskXml.request(document.xml());
+          return Stream.of(new Task(document, task.database(), task.steps()));
+        }
+        var task = TaskXml.response(document.xml());
+        return Stream.of(new Task(document, task.database(), task.steps()));
+      } catch (TaskMistake e) {
+        return Stream.empty();
+      }
+    }
+  }
+
+  public Dependents(Site site) {
+    this.site = site;
+  }
+
+  /** A sentence for a terminal; empty if there is nobody. */
+  public static Optional<String> warning(List<Dependent> affected) {
+    return affected.stream()
+        .map(Dependent::toString)
+        .reduce((list, next) -> list + ", " + next)
+        .map(list -> "This affects " + list + ".");
+  }
+
+  public List<Dependent> ofDatabase(String name) {
+    return tasks(task -> task.database().equalsIgnoreCase(name.strip()));
+  }
+
+  /** The tasks that call it, by its name or by a URL under its prefix. */
+  public List<Dependent> ofRemote(Remote remote) {
+    String prefix = Pattern.quote(remote.prefix().toString().replaceFirst("/$", "")) + "([/?]|$)";
+    Pattern start =
+        Pattern.compile(
+            remote.name() == null ? prefix : prefix + "|" + Pattern.quote(remote.name() + ":"),
+            Pattern.CASE_INSENSITIVE);
+    return tasks(
+        task ->
+            task.steps().stream()
+                .flatMap(Dependents::url)
+                .anyMatch(url -> start.matcher(url).lookingAt()));
+  }
+
+  /** The tasks and contents that name the view's table anywhere, as SQL may. */
+  public List<Dependent> ofView(String name) {
+    return site.sqlObjects().views().stream()
+        .filter(view -> view.name().equalsIgnoreCase(name))
+        .flatMap(view -> ofView(view).stream())
+        .toList();
+  }
+
+  private List<Dependent> ofView(SqlObjects.View view) {
+    Predicate<String> names =
+        Pattern.compile("(?iU)(?<![\\w</])" + Pattern.quote(view.name()) + "(?!\\w)").asPredicate();
+    return Stream.concat(
+            tasks(
+                task ->
+                    task.database().equalsIgnoreCase(view.database())
+                        && !Long.valueOf(task.document().id()).equals(view.task())
+                        && names.test(task.document().xml()))
+                .stream(),
+            site.documents().list(Kind.CONTENT).stream()
+                .filter(content -> names.test(content.xml()))
+                .map(Dependent::of))
+        .toList();
+  }
+
+  /** A content's tasks, a response task's callers, or those who read the view that a task fills. */
+  public List<Dependent> of(Document document) {
+    return switch (document.kind()) {
+      case CONTENT ->
+          tasks(
+              task ->
+                  task.steps().stream()
+                      .flatMap(Dependents::content)
+                      .anyMatch(
+                          name ->
+                              name.equalsIgnoreCase(document.name())
+                                  || name.equalsIgnoreCase(
+                                      TaskXml.content(document.xml()).name())));
+      case RESPONSE ->
+          site.grants().of(document).stream()
+              .map(Grants.Grant::grantee)
+              .map(
+                  name ->
+                      new Dependent(Grants.GROUPS.contains(name) ? "group" : "account", name, null))
+              .toList();
+      case REQUEST ->
+          site.sqlObjects().views().stream()
+              .filter(view -> Long.valueOf(document.id()).equals(view.task()))
+              .flatMap(
+                  view ->
+                      Stream.concat(
+                          Stream.of(new Dependent("view", view.name(), null)),
+                          ofView(view).stream()))
+              .toList();
+    };
+  }
+
+  private List<Dependent> tasks(Predicate<Task> depends) {
+    return Stream.of(Kind.REQUEST, Kind.RESPONSE)
+        .flatMap(kind -> site.documents().list(kind).stream())
+        .flatMap(Task::of)
+        .filter(depends)
+        .map(task -> Dependent.of(task.document()))
+        .toList();
+  }
+
+  private static Stream<String> url(Object step) {
+    if (step instanceof PullStep pull) {
+      return Stream.of(pull.feed().url());
+    }
+    return step instanceof SendStep send ? Stream.of(send.url()) : Stream.empty();
+  }
+
+  private static Stream<String> content(Object step) {
+    if (step instanceof SendStep send) {
+      return content(send.rows());
+    } else if (step instanceof ReceiveStep receive) {
+      return content(receive.step());
+    } else if (step instanceof PullStep pull && pull.content()) {
+      return Stream.of(pull.name());
+    }
+    return step instanceof ServeStep serve
+            && serve.from() instanceof ServeStep.Named named
+            && named.content()
+        ? Stream.of(named.name())
+        : Stream.empty();
+  }
+}

@@ -1,0 +1,203 @@
+package rds.manage;
+
+import static rds.task.TaskText.block;
+import static rds.task.TaskText.element;
+import static rds.task.TaskText.field;
+import static rds.task.TaskText.key;
+import static rds.task.TaskText.task;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.springframework.dao.DataAccessException;
+import rds.Failure;
+import rds.capture.triggers.Tracking;
+import rds.database.Session;
+import rds.database.schema.Table;
+import rds.feed.propose.FreeNames;
+import rds.feed.propose.KeySearch;
+import rds.feed.propose.Proposal;
+import rds.feed.propose.Proposer;
+import rds.feed.propose.TaskDraft;
+import rds.feed.propose.TaskDraft.DraftStep;
+import rds.remote.RemoteClient;
+import rds.respond.Responder;
+import rds.site.Site;
+import rds.site.databases.SiteDatabases;
+import rds.site.tasks.Document;
+import rds.source.DeclaredKey;
+import rds.source.SourceQuery;
+import rds.source.TableLookup;
+import rds.task.Field;
+import rds.task.Parameter;
+import rds.task.PullStep;
+import rds.task.ResponseTask;
+import rds.task.ServeStep;
+import rds.task.TaskXml;
+import rds.value.Column;
+
+/** Writes working tasks for a user to begin with. */
+public final class Drafts {
+  /** Where the built-in contents keep the id that a record has at its source. */
+  private static final String SOURCE_ID = "AuthorizativeID";
+
+  private final Site site;
+
+  public Drafts(Site site) {
+    this.site = site;
+  }
+
+  /**
+   * A response task for a table. It lists the columns, so that a later one is not served unasked.
+   */
+  public String serving(String database, String name) {
+    Table table = table(database, name);
+    Optional<Tracking.Tracked> tracked = tracked(database, table);
+    List<String> key = tracked.map(Tracking.Tracked::key).orElse(table.primaryKey());
+    List<String> step = new ArrayList<>(List.of(element("Name", name)));
+    if (!key.isEmpty()) {
+      step.add(key(key));
+    }
+    tracked.ifPresent(any -> step.add(element("Track", name)));
+    table.columns().forEach(column -> step.add(field(column.name(), column.name())));
+    return task(database, block("SyncTable", step));
+  }
+
+  /** A request task that fills a table from another site's response task. */
+  public Proposal filling(String database, String name, String url, boolean deleteMissing) {
+    List<String> key = table(database, name).primaryKey();
+    TaskDraft draft = new TaskDraft(database, any -> false, deleteMissing);
+    String remark = key.isEmpty() ? "The table has no primary key." : "";
+    draft.add(new DraftStep("SyncTable", url.strip(), name, key, remark, List.of()));
+    return draft.proposal();
+  }
+
+  /** A request task that copies all that a URL serves into new tables. */
+  public Proposal fromFeed(String database, String url, boolean deleteMissing) {
+    TaskDraft draft = new TaskDraft(database, tablesInUse(database), deleteMissing);
+    try (RemoteClient client = new RemoteClient(site.remotes(), site.home().scratch())) {
+      return new Proposer(client, site.home().scratch()).propose(url.strip(), draft);
+    }
+  }
+
+  /** The request task with which another site copies all that a response task serves. */
+  public Proposal counterpart(Document response, String url, Responder responder) {
+    ResponseTask task = TaskXml.response(response.xml());
+    TaskDraft draft = new TaskDraft(SiteDatabases.DEFAULT, any -> false, false);
+    StringBuilder asked = new StringBuilder(url);
+    for (Parameter parameter : task.parameters()) {
+      if (parameter.value() == null) {
+        asked.append('&').append(parameter.name()).append('=');
+        draft.remark("Give " + parameter.name() + " a value in the URL.");
+      }
+    }
+    List<ServeStep> serves =
+        task.steps().stream()
+            .filter(ServeStep.class::isInstance)
+            .map(ServeStep.class::cast)
+            .toList();
+    for (ServeStep serve : serves) {
+      String invented = FreeNames.table(serves.size() == 1 ? response.name() : serve.rowAlias());
+      draft.add(copying(task, serve, asked.toString(), invented, responder));
+    }
+    if (serves.isEmpty()) {
+      draft.remark("This task sends no rows.");
+    }
+    return draft.proposal();
+  }
+
+  private DraftStep copying(
+      ResponseTask task, ServeStep serve, String url, String invented, Responder responder) {
+    ServeStep.Named named = serve.from() instanceof ServeStep.Named n ? n : null;
+    String element = named != null && named.content() ? "SyncContent" : "SyncTable";
+    String table = named == null ? invented : named.name();
+    List<String> lines =
+        new ArrayList<>(
+            List.of(element("RowAlias", serve.rowAlias()), element("CreateTable", "true")));
+    if (named != null && named.content() && serve.key().isEmpty()) {
+      // The other site keeps its own ids.
+      lines.add(field(SOURCE_ID, "ID"));
+      sent(task, serve, responder).stream()
+          .filter(column -> !column.equalsIgnoreCase("ID") && !column.equalsIgnoreCase(SOURCE_ID))
+          .forEach(column -> lines.add(field(column, column)));
+      return new DraftStep(element, url, table, List.of(SOURCE_ID), "", lines);
+    }
+    try (Session session = site.databases().named(task.database()).session()) {
+      List<String> declared = DeclaredKey.of(session, serve);
+      List<String> key = declared.isEmpty() ? searchKey(session, task, serve) : declared;
+      return new DraftStep(
+          element, url, table, key, Proposer.remark(!declared.isEmpty(), key), lines);
+    }
+  }
+
+  /** None where callers get different rows, or the query cannot be tried by itself. */
+  private List<String> searchKey(Session session, ResponseTask task, ServeStep serve) {
+    if (!task.parameters().isEmpty()) {
+      return List.of();
+    }
+    try {
+      session.rollback();
+      session.dialect().beginSnapshot(session, false);
+      SourceQuery source = SourceQuery.open(session, serve, site.documents(), Map.of());
+      List<String> names = source.dataset().columns().stream().map(Column::name).toList();
+      return KeySearch.among(names, source::read, site.home().scratch());
+    } catch (Failure | DataAccessException e) {
+      return List.of();
+    }
+  }
+
+  /** The names in the stream; none if the query cannot be tried, as when it needs a parameter. */
+  private static List<String> sent(ResponseTask task, ServeStep serve, Responder responder) {
+    if (!serve.fields().isEmpty()) {
+      return serve.fields().stream().map(Field::alias).toList();
+    }
+    try {
+      ResponseTask alone =
+          new ResponseTask(null, task.database(), task.parameters(), List.of(serve));
+      return responder.preview(alone, "", Map.of(), 1).get(0).columns().stream()
+          .map(Column::name)
+          .toList();
+    } catch (Failure e) {
+      return List.of();
+    }
+  }
+
+  /** Those that exist, and those that a stored task has yet to create. */
+  private Predicate<String> tablesInUse(String database) {
+    Set<String> promised = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (Document stored : site.documents().list(Document.Kind.REQUEST)) {
+      TaskXml.request(stored.xml()).steps().stream()
+          .filter(PullStep.class::isInstance)
+          .forEach(step -> promised.add(((PullStep) step).name()));
+    }
+    return name -> {
+      try (Session session = site.databases().named(database).session()) {
+        return promised.contains(name) || session.table(name).isPresent();
+      }
+    };
+  }
+
+  private Optional<Tracking.Tracked> tracked(String database, Table table) {
+    try (Session session = site.databases().named(database).session()) {
+      return new Tracking(session)
+          .list().stream()
+              .filter(
+                  each ->
+                      session.table(each.table()).map(Table::sql).equals(Optional.of(table.sql())))
+              .findFirst();
+    } catch (Failure | DataAccessException e) {
+      // A login that may not read the change logs can still serve the table, without them.
+      return Optional.empty();
+    }
+  }
+
+  private Table table(String database, String name) {
+    try (Session session = site.databases().named(database).session()) {
+      return TableLookup.require(session, name, Failure::wrong);
+    }
+  }
+}

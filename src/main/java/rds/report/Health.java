@@ -1,0 +1,145 @@
+package rds.report;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
+import rds.Words;
+import rds.site.Site;
+import rds.site.cluster.Cluster;
+import rds.site.store.Store;
+import rds.site.tasks.Document;
+import rds.site.tasks.TaskStatus;
+
+/**
+ * What needs attention on a site. The {@code status} command, {@code /health/tasks}, the metrics,
+ * the webhook and the Overview all ask here, so that they never disagree.
+ */
+public final class Health {
+  private final Site site;
+  private final Store store;
+
+  /** What can be in trouble. */
+  public enum Subject {
+    REQUEST,
+    RESPONSE,
+    SCHEMA
+  }
+
+  /**
+   * How one task or shared schema is doing.
+   *
+   * @param id a task's id, or a schema's name with the place of this node
+   * @param trouble what is wrong, if anything is
+   * @param standing all about a request task
+   */
+  public record Check(
+      Subject subject,
+      String id,
+      String name,
+      boolean enabled,
+      @Nullable Failure trouble,
+      @Nullable TaskStatus standing) {
+    public boolean troubled() {
+      return trouble != null;
+    }
+
+    /** Such as {@code response task "People"}. */
+    public String title() {
+      String noun =
+          switch (subject) {
+            case REQUEST -> "task";
+            case RESPONSE -> "response task";
+            case SCHEMA -> "shared schema";
+          };
+      return noun + " \"" + name + "\"";
+    }
+
+    private String key() {
+      return Words.lower(subject) + " " + id;
+    }
+  }
+
+  public Health(Site site) {
+    this.site = site;
+    this.store = site.store();
+  }
+
+  /** One for each task, and for each schema that this node shares. */
+  public List<Check> checks() {
+    List<Check> checks = new ArrayList<>();
+    for (TaskStatus task : site.timetable().all()) {
+      Failure trouble = task.trouble().map(Failure::failed).orElse(null);
+      checks.add(
+          new Check(
+              Subject.REQUEST,
+              Long.toString(task.id()),
+              task.name(),
+              task.enabled(),
+              trouble,
+              task));
+    }
+    checks.addAll(
+        store.list(
+            "SELECT id, name, enabled, error, cure FROM documents LEFT JOIN failed_responses ON task = id"
+                + " WHERE kind = 'RESPONSE' ORDER BY folded",
+            (row, n) ->
+                new Check(
+                    Subject.RESPONSE,
+                    row.getString("id"),
+                    row.getString("name"),
+                    row.getBoolean("enabled"),
+                    row.getBoolean("enabled") ? Store.failure(row, Failure.Kind.FAILED) : null,
+                    null)));
+    for (String schema : site.shared().names()) {
+      // Each node of a cluster follows the log by itself.
+      String node = site.cluster().map(Cluster::name).orElse("this machine");
+      Failure trouble = site.shared().trouble(schema).map(Failure::failed).orElse(null);
+      checks.add(new Check(Subject.SCHEMA, schema + " on " + node, schema, true, trouble, null));
+    }
+    return checks;
+  }
+
+  public List<Check> troubles() {
+    return checks().stream().filter(Check::troubled).toList();
+  }
+
+  /** Notes that a response task has failed to read or store its rows. */
+  public void failed(Document task, Failure failure) {
+    store.jot(
+        """
+        INSERT INTO failed_responses SELECT id, ?, ? FROM documents WHERE id = ?
+        ON CONFLICT (task) DO UPDATE SET error = excluded.error, cure = excluded.cure
+        """,
+        failure.getMessage(),
+        failure.cure().orElse(null),
+        task.id());
+  }
+
+  /** Notes that a response task works. */
+  public void succeeded(Document task) {
+    // Reading first spares nearly every fetch the store's write lock.
+    if (store.number("SELECT count(*) FROM failed_responses WHERE task = ?", task.id()) > 0) {
+      store.jot("DELETE FROM failed_responses WHERE task = ?", task.id());
+    }
+  }
+
+  /** What has come into trouble, or out of it, since the webhook last heard of it. */
+  public List<Check> news() {
+    Set<String> told =
+        Set.copyOf(store.list("SELECT subject FROM alerts", (row, n) -> row.getString(1)));
+    return checks().stream()
+        .filter(check -> check.enabled() && check.troubled() != told.contains(check.key()))
+        .toList();
+  }
+
+  /** Notes that the webhook has heard this. */
+  public void told(Check check) {
+    store.update(
+        check.troubled()
+            ? "INSERT INTO alerts VALUES (?) ON CONFLICT DO NOTHING"
+            : "DELETE FROM alerts WHERE subject = ?",
+        check.key());
+  }
+}

@@ -1,0 +1,96 @@
+package rds.site.journal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
+import rds.database.Address;
+import rds.database.Database;
+import rds.journal.RunOrigin;
+import rds.site.Site;
+import rds.site.databases.Connections;
+import rds.site.databases.SiteDatabases;
+import rds.site.store.NameRules;
+import rds.site.store.Secrets;
+import rds.site.store.Store;
+
+/** Notes for the journal which database a run writes to, and finds that database again later. */
+public record DatabaseOrigins(
+    SiteDatabases databases, Connections connections, Store store, Secrets secrets, Site.Use use) {
+  /** A database by its name, or else by the URL that was given in place of one. */
+  public record Reached(@Nullable String name, Address address) {}
+
+  public Reached reach(String name) {
+    return new Reached(databases.isReplaced(name) ? null : name, databases.address(name));
+  }
+
+  /** The database that a past run wrote to, unless this command was given another. */
+  public Reached reach(RunOrigin origin) {
+    return origin.sealedUrl() == null || isNamed()
+        ? reach(requireNonNullElse(origin.database(), SiteDatabases.DEFAULT))
+        : new Reached(null, address(origin));
+  }
+
+  /** As {@link #reach(Origin)}, but a name that has come to mean another database is refused. */
+  public Reached reachSame(RunOrigin origin) {
+    Reached now = reach(origin);
+    // The built-in database moves with its home.
+    boolean builtIn =
+        now.name() != null
+            && databases.list().stream()
+                .anyMatch(each -> !each.stored() && each.address().equals(now.address()))
+            && origin.address().endsWith("/default.sqlite");
+    if (!isNamed() && !builtIn && !place(now).equals(origin.address())) {
+      throw Failure.wrong(
+          "The run wrote to %s, but the database \"%s\" is now %s. Nothing was changed. Name the one that you mean with --db."
+              .formatted(origin.address(), origin.database(), place(now)));
+    }
+    return now;
+  }
+
+  /** Whether this command was given a database. */
+  private boolean isNamed() {
+    return use.database() != null && !use.serving();
+  }
+
+  public Database open(Reached database) {
+    return database.name() != null
+        ? databases.named(database.name())
+        : connections.direct(database.address());
+  }
+
+  /** The very database that a past run wrote to; empty if its name now means another. */
+  Optional<Database> original(RunOrigin origin) {
+    Reached now = new Reached(origin.database(), address(origin));
+    return place(now).equals(origin.address())
+        ? schema(now).or(() -> Optional.of(connections.direct(now.address())))
+        : Optional.empty();
+  }
+
+  public RunOrigin origin(String task, Reached database, boolean replay) {
+    String url =
+        database.name() != null
+            ? null
+            : store.transaction(() -> secrets.sealRepeatably(database.address().url()));
+    return new RunOrigin(task, database.name(), place(database), url, replay);
+  }
+
+  /** A shared schema is one database, wherever each node has its file. */
+  private String place(Reached database) {
+    return schema(database).isPresent()
+        ? "shared schema " + NameRules.folded(requireNonNull(database.name()))
+        : database.address().toString();
+  }
+
+  private Optional<Database> schema(Reached database) {
+    return Optional.ofNullable(database.name()).flatMap(databases::schema);
+  }
+
+  private Address address(RunOrigin origin) {
+    return origin.sealedUrl() != null
+        ? new Address(secrets.open(origin.sealedUrl()), null, null)
+        : databases.own(requireNonNull(origin.database()));
+  }
+}
