@@ -26,7 +26,7 @@
         data-check="${editing.section()}/check" data-stored="${editing.fingerprint()}" data-pristine="${editing.pristine() ? "yes" : null}"
         data-saved="${saved ? "yes" : null}">${"\n" + editing.xml()}</textarea>
   </div>
-  <div id="verdict" class="message failed" role="status" data-line="${mistake == null ? 0 : mistake.place().line()}" hidden="${mistake == null}"><p class="words">${mistake == null ? "" : mistake.problem()}</p></div>
+  <div id="verdict" class="message failed" role="status" data-line="${mistake == null ? 0 : mistake.line()}" hidden="${mistake == null}"><p class="words">${mistake == null ? "" : mistake.problem()}</p></div>
   <div class="row"><button class="primary">Save</button> ${buttons}</div>
 </form>
 <script type="module" src="../static/editor.js"></script>

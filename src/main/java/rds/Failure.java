@@ -22,6 +22,7 @@ public class Failure extends RuntimeException {
   }
 
   private final Kind kind;
+  private boolean fitForCaller;
   private final @Nullable Cure cure;
 
   /** A message that ends with that of its cause has the same cure. */
@@ -40,8 +41,11 @@ public class Failure extends RuntimeException {
     return new Failure(Kind.WRONG, message, null);
   }
 
+  /** A fault in the data, in RDS's own words. A site that sent the data may be told them. */
   public static Failure failed(String message) {
-    return new Failure(Kind.FAILED, message, null);
+    Failure failure = new Failure(Kind.FAILED, message, null);
+    failure.fitForCaller = true;
+    return failure;
   }
 
   public static Failure failed(String message, Throwable cause) {
@@ -54,7 +58,14 @@ public class Failure extends RuntimeException {
 
   /** The same failure, whose message goes on with the cure's command. */
   public Failure curedBy(Cure next) {
-    return new Failure(kind, getMessage() + " " + next.command(), getCause(), next);
+    Failure cured = new Failure(kind, getMessage() + " " + next.command(), getCause(), next);
+    cured.fitForCaller = fitForCaller;
+    return cured;
+  }
+
+  /** False unless it is known that the message shows nothing of this site's database or disk. */
+  public boolean isFitForCaller() {
+    return fitForCaller;
   }
 
   public Optional<Cure> cure() {

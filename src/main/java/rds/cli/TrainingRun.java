@@ -18,6 +18,7 @@ import org.mariadb.jdbc.MariaDbDataSource;
 import org.postgresql.PGConnection;
 import org.springframework.util.FileSystemUtils;
 import org.sqlite.util.LibraryLoaderUtil;
+import rds.task.TaskText;
 
 /**
  * What {@code ./rds} runs once for each build and JDK, to make later starts quick. It unpacks the
@@ -37,10 +38,9 @@ public final class TrainingRun {
     Terminal terminal = new Terminal(InputStream.nullInputStream(), nowhere, nowhere, false);
     System.setProperty("rds.log", "OFF");
     Main.run(terminal, "demo", "--once");
-    Path task =
-        Files.writeString(
-            home.resolve("t.xml"),
-            "<Task><RunSQL><SQL>DELETE FROM ccMembers</SQL></RunSQL></Task>");
+    List<String> step =
+        TaskText.block("RunSQL", List.of(TaskText.element("SQL", "DELETE FROM ccMembers")));
+    Path task = Files.writeString(home.resolve("t.xml"), TaskText.task("default", step));
     Main.run(terminal, "run", task.toString(), "--json", "--home", home.toString());
     Main.run(terminal, "task", "list", "--home", home.toString());
     FileSystemUtils.deleteRecursively(home);

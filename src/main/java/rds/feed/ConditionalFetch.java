@@ -28,24 +28,24 @@ public final class ConditionalFetch {
   private static final Duration UNUSED = Duration.ofDays(35);
 
   private final Path folder;
-  private final HttpCalls wire;
+  private final HttpCalls http;
   private @Nullable CachedBody copy;
   private @Nullable Download fresh;
 
-  public ConditionalFetch(Path folder, HttpCalls wire) {
+  public ConditionalFetch(Path folder, HttpCalls http) {
     this.folder = folder;
-    this.wire = wire;
+    this.http = http;
   }
 
   public Download fetch(String written) {
-    URI url = wire.resolve(written);
+    URI url = http.resolve(written);
     copy =
         new CachedBody(
             folder.resolve(
                 HexFormat.of()
                     .formatHex(
                         Hashing.xxh3_128().hashCharsTo128Bits(url.toString()).toByteArray())));
-    Download known = copy.open().map(wire::kept).orElse(null);
+    Download known = copy.open().map(http::add).orElse(null);
     fresh = get(url, known == null ? Map.of() : CachedBody.conditions(known));
     if (fresh.status() == 304 && known != null) {
       if (fresh.uri().equals(known.uri())) {
@@ -79,6 +79,6 @@ public final class ConditionalFetch {
   private Download get(URI url, Map<String, String> conditions) {
     Map<String, String> headers = new HashMap<>(conditions);
     headers.put(TaskDescription.HEADER, "1");
-    return wire.get(url, headers);
+    return http.get(url, headers);
   }
 }

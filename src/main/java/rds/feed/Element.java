@@ -1,14 +1,14 @@
 package rds.feed;
 
 import org.jspecify.annotations.Nullable;
-import rds.feed.NameTable.Word;
+import rds.feed.NameTable.Symbol;
 
 /** An element or attribute of a foreign feed, holding only the nodes that some path may ask for. */
 final class Element {
   /** What a node costs in memory beside its text, in bytes. */
   static final int OVERHEAD = 100;
 
-  final Word word;
+  final Symbol symbol;
   final String name;
   final @Nullable Element parent;
   final int depth;
@@ -49,40 +49,40 @@ final class Element {
   int covered;
 
   /** About how many bytes it holds, with all inside it. */
-  long weight = OVERHEAD;
+  long bytes = OVERHEAD;
 
   /** The first attribute. */
   @Nullable Element attributes;
 
-  /** The next attribute, or the next sibling of the same word. */
+  /** The next attribute, or the next sibling of the same name. */
   @Nullable Element next;
 
   private Element last = this;
   private @Nullable Element @Nullable [] children;
   private int @Nullable [] counts;
 
-  Element(Word word, String name, @Nullable Element parent) {
-    this.word = word;
+  Element(Symbol symbol, String name, @Nullable Element parent) {
+    this.symbol = symbol;
     this.name = name;
     this.parent = parent;
     this.depth = parent == null ? 0 : parent.depth + 1;
   }
 
-  void addAttribute(Word word, String name, String value) {
-    Element attribute = new Element(word, name, this);
+  void addAttribute(Symbol symbol, String name, String value) {
+    Element attribute = new Element(symbol, name, this);
     attribute.text = value;
     attribute.next = attributes;
     attributes = attribute;
-    weight += OVERHEAD + value.length();
+    bytes += OVERHEAD + value.length();
   }
 
-  void keep(Element child, int words) {
+  void keep(Element child, int symbols) {
     if (children == null) {
-      children = new Element[words];
+      children = new Element[symbols];
     }
-    Element first = children[child.word.id];
+    Element first = children[child.symbol.id];
     if (first == null) {
-      children[child.word.id] = child;
+      children[child.symbol.id] = child;
     } else {
       first.last.next = child;
       first.last = child;
@@ -90,14 +90,14 @@ final class Element {
     child.kept = true;
   }
 
-  int count(Word child, int words) {
+  int count(Symbol child, int symbols) {
     if (counts == null) {
-      counts = new int[words];
+      counts = new int[symbols];
     }
     return ++counts[child.id];
   }
 
-  @Nullable Element firstChild(Word word) {
-    return children == null ? null : children[word.id];
+  @Nullable Element firstChild(Symbol symbol) {
+    return children == null ? null : children[symbol.id];
   }
 }

@@ -1,6 +1,5 @@
 package rds.feed;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import rds.protocol.Dataset;
@@ -9,8 +8,6 @@ import rds.task.PullStep;
 
 /** What one URL or file gave, for all the consecutive steps that name it. */
 public interface Feed extends AutoCloseable {
-  /** How long a reader that holds locks waits for the network. */
-  Duration PATIENCE = Duration.ofMillis(500);
 
   /** The columns of a step's rows; empty for a foreign feed, which declares none. */
   Optional<Dataset> dataset(PullStep step);
@@ -26,9 +23,9 @@ public interface Feed extends AutoCloseable {
   /**
    * Hands each sink its rows. It may be called again, for the same rows.
    *
-   * @param hurried whether to throw {@link Download.Stalled} after {@link #PATIENCE}
+   * @param locksHeld whether to give up on a slow network, as {@code Download.read} does
    */
-  void read(List<RowSink> sinks, boolean hurried);
+  void read(List<RowSink> sinks, boolean locksHeld);
 
   /** Called once the run's changes are committed. */
   default void committed() {}

@@ -8,6 +8,6 @@ public interface FeedPage {
   void read(XmlCursor.Reading<?> reading);
 
   static FeedPage of(Download download) {
-    return reading -> XmlCursor.read(download.open(), download.charset(), download.uri(), reading);
+    return download::read;
   }
 }

@@ -20,29 +20,29 @@ final class FieldPath {
   private @Nullable Element found;
   private int matches;
 
-  FieldPath(NameTable words, NodePath path, boolean exact) {
+  FieldPath(NameTable symbols, NodePath path, boolean exact) {
     ups = path.ups();
     end = path.end();
     reach = path.steps().isEmpty() ? 0 : ups;
     List<PathStep> down = new ArrayList<>();
     for (NodePath.Step step : path.steps()) {
-      down.add(PathStep.element(words, step, exact));
+      down.add(PathStep.element(symbols, step, exact));
     }
-    down.forEach(step -> step.word.inRows = true);
+    down.forEach(step -> step.symbol.inRows = true);
     if (reach > 0) {
-      down.get(0).word.aroundRows = true;
+      down.get(0).symbol.aroundRows = true;
     }
     if (end == NodePath.End.MARKUP && !down.isEmpty()) {
-      down.get(down.size() - 1).word.markup = true;
+      down.get(down.size() - 1).symbol.markup = true;
     }
     if (path.attribute() != null) {
-      down.add(PathStep.attribute(words, path.attribute(), exact));
+      down.add(PathStep.attribute(symbols, path.attribute(), exact));
     }
     steps = down.toArray(PathStep[]::new);
     NodePath.Step only = steps.length == 1 && !path.steps().isEmpty() ? path.steps().get(0) : null;
     boolean plain =
         only != null && end == NodePath.End.TEXT && only.tests().isEmpty() && only.position() == 0;
-    orAttribute = plain ? PathStep.attribute(words, requireNonNull(only).name(), exact) : null;
+    orAttribute = plain ? PathStep.attribute(symbols, requireNonNull(only).name(), exact) : null;
   }
 
   /** How many of a row's ancestors must be whole before the field is known. */
@@ -53,9 +53,9 @@ final class FieldPath {
   /** Has the reader note what this path asks of the elements on the row's own path. */
   void prepare(PathStep[] rowPath) {
     if (steps.length == 0 && ups < rowPath.length) {
-      NameTable.Word word = rowPath[rowPath.length - 1 - ups].word;
-      word.counted |= end == NodePath.End.POSITION;
-      word.markup |= end == NodePath.End.MARKUP;
+      NameTable.Symbol symbol = rowPath[rowPath.length - 1 - ups].symbol;
+      symbol.counted |= end == NodePath.End.POSITION;
+      symbol.markup |= end == NodePath.End.MARKUP;
     }
   }
 

@@ -7,13 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.protocol.Dataset;
 import rds.protocol.RowSink;
 import rds.remote.Download;
-import rds.remote.HttpCalls;
-import rds.request.RequestRun;
 import rds.task.Field;
 import rds.task.PullStep;
 
@@ -21,22 +18,23 @@ import rds.task.PullStep;
 public final class ForeignFeed implements Feed {
   private final Download first;
   private final List<PullStep> steps;
-  private final RequestRun.Setting setting;
+
   private final ConditionalFetch copies;
   private final Consumer<String> warnings;
   private final FeedLayout layout;
   private List<Download> documents;
-  private @Nullable PageWalk pages;
+  private final PageWalk pages;
+  private boolean paged;
 
   public ForeignFeed(
       Download first,
       List<PullStep> steps,
-      RequestRun.Setting setting,
+      PageWalk pages,
       ConditionalFetch copies,
       Consumer<String> warnings) {
     this.first = first;
     this.steps = steps;
-    this.setting = setting;
+    this.pages = pages;
     this.copies = copies;
     this.warnings = warnings;
     this.layout = FeedLayout.of(steps);
@@ -44,17 +42,18 @@ public final class ForeignFeed implements Feed {
   }
 
   /** Fetches the other pages, if the task says that there are any. */
-  public void fetch() {
-    // Such a step would else be told to list its fields, before the page is read.
+  public void fetch(boolean fromFile) {
+    // Without this check, such a step would only be told to list its fields.
     if (steps.stream().anyMatch(step -> step.createTable() && step.fields().isEmpty())
-        && HttpCalls.read(first, false, in -> in.name().equalsIgnoreCase("html"))) {
+        && first.read(in -> in.name().equalsIgnoreCase("html"))) {
       throw Failure.failed(
           "%s answered with a web page in place of its rows. An RDS site serves them at /RDSResponder?task=NAME."
               .formatted(first.uri()));
     }
     String url = steps.get(0).feed().url();
-    boolean counted = PageWalk.counts(url) && setting.options().from() == null;
-    if (counted || layout.nextPage() != null) {
+    boolean counted = PageWalk.counts(url) && !fromFile;
+    paged = counted || layout.nextPage() != null;
+    if (paged) {
       Map<String, List<String>> rows = new LinkedHashMap<>();
       for (PullStep step : steps) {
         rows.computeIfAbsent(step.feed().rowAlias(), any -> new ArrayList<>())
@@ -63,8 +62,7 @@ public final class ForeignFeed implements Feed {
                     ? step.key()
                     : step.fields().stream().map(Field::alias).toList());
       }
-      pages =
-          new PageWalk(new FeedPageFetcher(setting.wire()), setting.scratch(), setting.progress());
+
       documents = pages.from(first, counted ? url : null, layout, rows);
     }
   }
@@ -80,10 +78,10 @@ public final class ForeignFeed implements Feed {
   }
 
   @Override
-  public void read(List<RowSink> sinks, boolean hurried) {
+  public void read(List<RowSink> sinks, boolean locksHeld) {
     ForeignReader reader = new ForeignReader(sinks, layout.withoutLink());
     for (Download document : documents) {
-      reader.read(reading -> HttpCalls.read(document, hurried, reading));
+      reader.read(reading -> document.read(locksHeld, reading));
     }
     for (int i = 0; i < sinks.size(); i++) {
       String rowAlias = sinks.get(i).rowAlias();
@@ -94,7 +92,7 @@ public final class ForeignFeed implements Feed {
         if (reader.rows(i) == 0) {
           checkEmpty(step, reader);
         } else {
-          warnOfDrift(step, reader.unmet(i), reader);
+          warnOfDrift(step, reader.absentAliases(i), reader);
         }
       }
     }
@@ -114,9 +112,9 @@ public final class ForeignFeed implements Feed {
     }
   }
 
-  private void warnOfDrift(PullStep step, List<String> unmet, ForeignReader reader) {
+  private void warnOfDrift(PullStep step, List<String> absentAliases, ForeignReader reader) {
     for (Field field : step.fields()) {
-      if (field.value() == null && unmet.contains(field.alias())) {
+      if (field.value() == null && absentAliases.contains(field.alias())) {
         warnings.accept(
             "%s: No row has \"%s\".%s Check the field's <Alias>, or give it a <Value>."
                 .formatted(field.place(), field.alias(), reader.hint(field.alias())));
@@ -128,7 +126,7 @@ public final class ForeignFeed implements Feed {
   public void committed() {
     try {
       // An unchanged first page says nothing of the others.
-      if (pages == null) {
+      if (!paged) {
         copies.keep();
       }
     } catch (IOException e) {
@@ -140,8 +138,6 @@ public final class ForeignFeed implements Feed {
 
   @Override
   public void close() {
-    if (pages != null) {
-      pages.close();
-    }
+    pages.close();
   }
 }

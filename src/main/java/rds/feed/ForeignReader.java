@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
 import rds.Names;
-import rds.feed.NameTable.Word;
+import rds.feed.NameTable.Symbol;
 import rds.protocol.RowSink;
 import rds.task.NodePath;
 
@@ -25,10 +26,11 @@ import rds.task.NodePath;
  * and those of their nodes that a path may ask for.
  */
 public final class ForeignReader {
-  private final NameTable words;
+  private final NameTable symbols;
   private final List<RowMatcher> matchers = new ArrayList<>();
+  private final RowMatcher[][] bySymbol;
   private final @Nullable NextLink nextLink;
-  private final long heaviest = Limit.VALUE_BYTES.value();
+  private final long byteLimit = Limit.VALUE_BYTES.value();
   private final ElementText text = new ElementText();
   private final InnerXml inner = new InnerXml();
   private Element current;
@@ -39,26 +41,30 @@ public final class ForeignReader {
 
   /** The sinks' row aliases and aliases are paths. */
   public ForeignReader(List<? extends RowSink> sinks, FeedLayout layout) {
-    words = new NameTable(layout.namespaces());
-    current = new Element(words.other, "", null);
+    symbols = new NameTable(layout.namespaces());
+    current = new Element(symbols.other, "", null);
     root = current;
     for (RowSink sink : sinks) {
-      matchers.add(new RowMatcher(words, NodePath.of(sink.rowAlias()), sink, layout));
+      matchers.add(new RowMatcher(symbols, NodePath.of(sink.rowAlias()), sink, layout));
     }
-    nextLink = layout.nextPage() == null ? null : new NextLink(words, layout.nextPage());
+    nextLink = layout.nextPage() == null ? null : new NextLink(symbols, layout.nextPage());
     if (nextLink != null) {
-      nextLink.matcher(words).ifPresent(matchers::add);
+      nextLink.matcher(symbols).ifPresent(matchers::add);
     }
+    bySymbol = new RowMatcher[symbols.size()][];
+    Arrays.setAll(
+        bySymbol,
+        id -> matchers.stream().filter(each -> each.symbol().id == id).toArray(RowMatcher[]::new));
   }
 
   public ForeignReader read(FeedPage page) {
-    words.begin(page);
+    symbols.begin(page);
     page.read(in -> read(in.xml()));
     return this;
   }
 
   private ForeignReader read(XMLStreamReader2 xml) throws XMLStreamException {
-    current = new Element(words.other, "", null);
+    current = new Element(symbols.other, "", null);
     rootName = xml.getLocalName();
     workbook = Markers.isWorkbook(xml);
     start(xml);
@@ -76,7 +82,7 @@ public final class ForeignReader {
   }
 
   /** The local name of the last page's root element. */
-  public String root() {
+  String root() {
     return rootName;
   }
 
@@ -86,27 +92,27 @@ public final class ForeignReader {
   }
 
   /** How many rows the sink at this index got. */
-  public long rows(int sink) {
+  long rows(int sink) {
     return matchers.get(sink).rows();
   }
 
   /** The aliases of the sink at this index that no row had. */
-  public List<String> unmet(int sink) {
-    return matchers.get(sink).unmet();
+  List<String> absentAliases(int sink) {
+    return matchers.get(sink).absentAliases();
   }
 
   /** A sentence that names what the feed has that is most like a path's last name. */
-  public String hint(String written) {
+  String hint(String written) {
     NodePath path = NodePath.of(written);
     String last =
         path.steps().isEmpty() ? written : path.steps().get(path.steps().size() - 1).name();
     String name = requireNonNullElse(path.attribute(), last);
-    if (words.seen().stream().anyMatch(name::equalsIgnoreCase)) {
+    if (symbols.seen().stream().anyMatch(name::equalsIgnoreCase)) {
       return " The feed has \"" + name + "\", but not at that path.";
     }
     List<String> prefixed =
-        words.seen().stream().filter(other -> other.endsWith(":" + name)).toList();
-    return Names.hint(name, prefixed.isEmpty() ? words.seen() : prefixed);
+        symbols.seen().stream().filter(other -> other.endsWith(":" + name)).toList();
+    return Names.hint(name, prefixed.isEmpty() ? symbols.seen() : prefixed);
   }
 
   public Optional<String> nextLink() {
@@ -115,9 +121,9 @@ public final class ForeignReader {
 
   private void start(XMLStreamReader2 xml) throws XMLStreamException {
     Element parent = current;
-    NameTable.SeenName name = words.element(xml);
-    Word word = name.word;
-    Element element = new Element(word, name.spelled, parent);
+    NameTable.SeenName name = symbols.element(xml);
+    Symbol symbol = name.symbol;
+    Element element = new Element(symbol, name.spelled, parent);
     parent.hasElements = true;
     text.clear();
     hex = false;
@@ -128,27 +134,27 @@ public final class ForeignReader {
       element.indexed = true;
       element.position = Markers.index(xml, parent.covered);
       parent.covered = Markers.covered(xml, element.position);
-    } else if (word.counted) {
-      element.position = parent.count(word, words.size());
+    } else if (symbol.counted) {
+      element.position = parent.count(symbol, symbols.size());
     }
-    if (word.aroundRows && parent.sealed) {
+    if (symbol.aroundRows && parent.sealed) {
       throw Failure.failed(
           ("<%s> on line %d comes after too many rows that need it. Remove the path that reaches it"
                   + " with ../, or ask the feed's owner to put it before the rows.")
               .formatted(element.name, xml.getLocation().getLineNumber()));
     }
-    if (word.aroundRows || (word.inRows && parent.wanted)) {
-      parent.keep(element, words.size());
+    if (symbol.aroundRows || (symbol.inRows && parent.wanted)) {
+      parent.keep(element, symbols.size());
       element.wanted = true;
     }
-    for (int i = 0; i < word.rowOf.size() && !element.wanted; i++) {
-      element.wanted = word.rowOf.get(i).matches(element, false);
+    for (RowMatcher matcher : bySymbol[symbol.id]) {
+      element.wanted = element.wanted || matcher.matches(element, false);
     }
     if (inner.isOpen()) {
       inner.startTag(xml);
-      weighMarkup(parent);
+      checkMarkupSize(parent);
     }
-    if (element.wanted && (word.markup || element.xhtml)) {
+    if (element.wanted && (symbol.markup || element.xhtml)) {
       element.markupFrom = inner.begin();
     }
     current = element;
@@ -165,9 +171,9 @@ public final class ForeignReader {
     } else if (Markers.isNull(xml, index)) {
       element.text = null;
     }
-    NameTable.SeenName name = words.attribute(xml, index);
-    if (name.word != words.other) {
-      element.addAttribute(name.word, name.spelled, xml.getAttributeValue(index));
+    NameTable.SeenName name = symbols.attribute(xml, index);
+    if (name.symbol != symbols.other) {
+      element.addAttribute(name.symbol, name.spelled, xml.getAttributeValue(index));
     }
   }
 
@@ -175,7 +181,7 @@ public final class ForeignReader {
     Element element = current;
     if (inner.isOpen()) {
       inner.text(xml.getText());
-      weighMarkup(element);
+      checkMarkupSize(element);
     }
     if (workbook && element.blank && !xml.isWhiteSpace()) {
       for (Element around = element; around != null && around.blank; around = around.parent) {
@@ -187,9 +193,9 @@ public final class ForeignReader {
     }
     String piece = xml.getText();
     if (text.isEmpty()) {
-      element.weight += piece.length();
+      element.bytes += piece.length();
     } else {
-      weigh(element, Element.OVERHEAD + piece.getBytes(UTF_8).length);
+      addBytes(element, Element.OVERHEAD + piece.getBytes(UTF_8).length);
     }
     text.add(piece, cdata);
   }
@@ -204,7 +210,7 @@ public final class ForeignReader {
     if (element.markupFrom >= 0) {
       String markup = inner.finish(element.markupFrom);
       element.markup = element.xhtml ? InnerXml.unwrap(markup) : markup;
-      weigh(element, markup.length());
+      addBytes(element, markup.length());
     }
     if (inner.isOpen()) {
       inner.endTag(xml);
@@ -214,40 +220,39 @@ public final class ForeignReader {
       hex = false;
     }
     if (element.kept) {
-      weigh(current, element.weight);
+      addBytes(current, element.bytes);
     }
-    List<RowMatcher> takers = element.word.rowOf;
-    for (int i = 0; i < takers.size(); i++) {
-      if (takers.get(i).matches(element, false)) {
-        takers.get(i).offer(element);
+    for (RowMatcher matcher : bySymbol[element.symbol.id]) {
+      if (matcher.matches(element, false)) {
+        matcher.offer(element);
       }
     }
-    if (element.hasElements || !takers.isEmpty()) {
+    if (element.hasElements || element.symbol.isRow) {
       for (int i = 0; i < matchers.size(); i++) {
         matchers.get(i).ended(element.depth);
       }
     }
   }
 
-  private void weigh(Element element, long more) {
-    element.weight += more;
-    if (element.weight > heaviest) {
-      throw tooHeavy(element);
+  private void addBytes(Element element, long more) {
+    element.bytes += more;
+    if (element.bytes > byteLimit) {
+      throw tooLarge(element);
     }
   }
 
-  private void weighMarkup(Element element) {
-    if (inner.length() > heaviest) {
-      throw tooHeavy(element);
+  private void checkMarkupSize(Element element) {
+    if (inner.length() > byteLimit) {
+      throw tooLarge(element);
     }
   }
 
-  private static Failure tooHeavy(Element element) {
+  private static Failure tooLarge(Element element) {
     return Failure.failed(
         "One <" + element.name + "> holds more than " + Limit.VALUE_BYTES.describe());
   }
 
-  /** Bytes travel as base64, and hex digits would pass for that. */
+  /** Rows hold bytes as base64, so hex digits left as they are would be decoded wrongly. */
   private static String base64(String element, String hexDigits) {
     try {
       return Base64.getEncoder().encodeToString(HexFormat.of().parseHex(hexDigits.strip()));

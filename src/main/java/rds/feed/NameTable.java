@@ -19,7 +19,7 @@ import rds.protocol.XmlNames;
 /** The names that a task's paths mention, and which of them each name in a feed is. */
 final class NameTable {
   /** A mentioned name, whatever its letter case and escapes. */
-  static final class Word {
+  static final class Symbol {
     final int id;
 
     /** As the task writes it, with its colon. */
@@ -37,10 +37,10 @@ final class NameTable {
     /** Whether a path asks for the markup inside such elements. */
     boolean markup;
 
-    /** The matchers whose rows have this name. */
-    final List<RowMatcher> rowOf = new ArrayList<>();
+    /** Whether a row path ends in it. */
+    boolean isRow;
 
-    private Word(int id, String prefix) {
+    private Symbol(int id, String prefix) {
       this.id = id;
       this.prefix = prefix;
     }
@@ -48,7 +48,7 @@ final class NameTable {
 
   /** A name in the feed, in one namespace. */
   static final class SeenName {
-    Word word;
+    Symbol symbol;
 
     /** The name with the task's prefix in place of the feed's. */
     String spelled;
@@ -57,20 +57,20 @@ final class NameTable {
     private final String uri;
     private final boolean attribute;
 
-    private SeenName(String written, String uri, boolean attribute, Word word) {
+    private SeenName(String written, String uri, boolean attribute, Symbol symbol) {
       this.written = written;
       this.spelled = written;
       this.uri = uri;
       this.attribute = attribute;
-      this.word = word;
+      this.symbol = symbol;
     }
   }
 
   /** Stands for every name that no path mentions. */
-  final Word other = new Word(0, "");
+  final Symbol other = new Symbol(0, "");
 
-  private final Map<String, Word> mentioned = new HashMap<>();
-  private final Map<String, List<Word>> byLocalName = new HashMap<>();
+  private final Map<String, Symbol> mentioned = new HashMap<>();
+  private final Map<String, List<Symbol>> byLocalName = new HashMap<>();
   private final Set<String> usedPrefixes = new HashSet<>();
   private final Prefixes prefixes;
 
@@ -83,20 +83,20 @@ final class NameTable {
   /** By namespace, the names that would match if a prefix were found to stand for it. */
   private final Map<String, List<SeenName>> unmatched = new HashMap<>();
 
-  private long spent;
+  private long namesSeen;
 
   NameTable(Map<String, String> namespaces) {
     prefixes = new Prefixes(namespaces, name -> mentioned.containsKey(fold(name)));
   }
 
-  Word mention(String name) {
+  Symbol mention(String name) {
     return mentioned.computeIfAbsent(
         fold(name),
         unused -> {
-          Word word = new Word(size(), name.substring(0, name.indexOf(':') + 1));
-          byLocalName.computeIfAbsent(fold(local(name)), any -> new ArrayList<>()).add(word);
+          Symbol symbol = new Symbol(size(), name.substring(0, name.indexOf(':') + 1));
+          byLocalName.computeIfAbsent(fold(local(name)), any -> new ArrayList<>()).add(symbol);
           usedPrefixes.add(prefix(name));
-          return word;
+          return symbol;
         });
   }
 
@@ -139,15 +139,15 @@ final class NameTable {
     if (name == null || !name.uri.equals(uri)) {
       name =
           all.computeIfAbsent(
-              List.of(written, uri, attribute), any -> meet(written, uri, attribute));
+              List.of(written, uri, attribute), any -> resolve(written, uri, attribute));
       last.put(written, name);
     }
     return name;
   }
 
-  private SeenName meet(String written, String uri, boolean attribute) {
-    spend(written.length() + uri.length());
-    Word same = mentioned.get(fold(written));
+  private SeenName resolve(String written, String uri, boolean attribute) {
+    countName(written.length() + uri.length());
+    Symbol same = mentioned.get(fold(written));
     if (same != null && prefixes.allows(prefix(written), uri)) {
       if (!attribute) {
         learn(prefix(written), uri);
@@ -162,14 +162,14 @@ final class NameTable {
   }
 
   /** Makes the name the mentioned one with its namespace and local name, if there is one. */
-  private @Nullable Word match(SeenName name) {
-    for (Word word : byLocalName.getOrDefault(fold(local(name.written)), List.of())) {
+  private @Nullable Symbol match(SeenName name) {
+    for (Symbol symbol : byLocalName.getOrDefault(fold(local(name.written)), List.of())) {
       // An attribute with no prefix is in no namespace.
-      if (!(name.attribute && word.prefix.isEmpty())
-          && prefixes.standsFor(prefix(word.prefix), name.uri)) {
-        name.word = word;
-        name.spelled = word.prefix + local(name.written);
-        return word;
+      if (!(name.attribute && symbol.prefix.isEmpty())
+          && prefixes.standsFor(prefix(symbol.prefix), name.uri)) {
+        name.symbol = symbol;
+        name.spelled = symbol.prefix + local(name.written);
+        return symbol;
       }
     }
     return null;
@@ -179,10 +179,10 @@ final class NameTable {
     if (!prefixes.learn(prefix, uri)) {
       return;
     }
-    spend(uri.length());
+    countName(uri.length());
     for (SeenName name : unmatched.getOrDefault(uri, List.of())) {
-      Word word = name.word == other ? match(name) : null;
-      if (word != null && !word.rowOf.isEmpty()) {
+      Symbol symbol = name.symbol == other ? match(name) : null;
+      if (symbol != null && symbol.isRow) {
         throw Failure.failed(
             ("The feed gives one prefix several namespaces, so its earlier <%s> may be a row. Use a"
                     + " prefix of your own in the paths, and declare it: <Task xmlns:my=\"%s\">.")
@@ -192,9 +192,9 @@ final class NameTable {
   }
 
   /** A long name counts as several. */
-  private void spend(int length) {
-    spent += 1 + length / 100;
-    if (spent > Limit.NAMES.value()) {
+  private void countName(int length) {
+    namesSeen += 1 + length / 100;
+    if (namesSeen > Limit.NAMES.value()) {
       throw Failure.failed("The feed has more different names than " + Limit.NAMES.describe());
     }
   }

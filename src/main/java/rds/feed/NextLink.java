@@ -17,17 +17,17 @@ final class NextLink implements RowSink {
   private final FieldPath onRoot;
   private final Set<String> links = new LinkedHashSet<>();
 
-  NextLink(NameTable words, String written) {
+  NextLink(NameTable symbols, String written) {
     this.written = written;
     this.path = NodePath.of(written);
-    this.onRoot = new FieldPath(words, path, false);
+    this.onRoot = new FieldPath(symbols, path, false);
   }
 
   /** Selects the link's element as if it were a row, and so at any depth. */
-  Optional<RowMatcher> matcher(NameTable words) {
+  Optional<RowMatcher> matcher(NameTable symbols) {
     return path.steps().isEmpty()
         ? Optional.empty()
-        : Optional.of(new RowMatcher(words, path, this, FeedLayout.linkedBy(null)));
+        : Optional.of(new RowMatcher(symbols, path, this, FeedLayout.linkedBy(null)));
   }
 
   Optional<String> link(Element root) {
@@ -59,9 +59,6 @@ final class NextLink implements RowSink {
         "<NextPage> \"%s\" matches an element that holds others. Name the link's own element."
             .formatted(written));
   }
-
-  @Override
-  public void pause() {}
 
   private void add(@Nullable String link) {
     if (link != null && !link.isBlank() && links.add(link.strip()) && links.size() > 1) {

@@ -18,6 +18,7 @@ import rds.Progress;
 import rds.protocol.RowSink;
 import rds.remote.BodyFile;
 import rds.remote.Download;
+import rds.remote.HttpCalls;
 import rds.remote.Urls;
 import rds.value.Row;
 
@@ -25,39 +26,21 @@ import rds.value.Row;
 public final class PageWalk implements AutoCloseable {
   private static final String NUMBER = "{page}";
 
-  /** How the walk makes its requests. */
-  public interface Requests {
-    URI resolve(String url);
-
-    Download get(URI url);
-
-    /** Closes a download that has been copied. */
-    void drop(Download download);
-  }
-
-  /** Looks at a page's rows, to tell an empty or repeated page. */
-  private record Glance(String rowAlias, List<String> aliases, HashStream64 hash)
+  /** Hashes a page's rows, to notice a page that repeats an earlier one. */
+  private record PageHash(String rowAlias, List<String> aliases, HashStream64 hash)
       implements RowSink {
     @Override
     public void accept(Row row) {
       hash.putBytes(row.bytes(), 0, row.packedLength());
     }
-
-    @Override
-    public void refuse(Row row, int field, String reason) {
-      accept(row);
-    }
-
-    @Override
-    public void pause() {}
   }
 
-  private final Requests requests;
+  private final HttpCalls http;
   private final Progress progress;
   private final BodyFile bodies;
 
-  public PageWalk(Requests requests, Path scratch, Progress progress) {
-    this.requests = requests;
+  public PageWalk(HttpCalls http, Path scratch, Progress progress) {
+    this.http = http;
     this.progress = progress;
     this.bodies = new BodyFile(scratch);
   }
@@ -88,11 +71,11 @@ public final class PageWalk implements AutoCloseable {
     for (Download fetched = first; ; ) {
       progress.begin("Fetching page " + (pages.size() + 1));
       Download page = bodies.add(fetched);
-      requests.drop(fetched);
+      http.drop(fetched);
       pages.add(page);
       HashStream64 hash = Hashing.xxh3_64().hashStream();
-      List<Glance> sinks = new ArrayList<>();
-      rows.forEach((path, aliases) -> sinks.add(new Glance(path, aliases, hash)));
+      List<PageHash> sinks = new ArrayList<>();
+      rows.forEach((path, aliases) -> sinks.add(new PageHash(path, aliases, hash)));
       ForeignReader reader = new ForeignReader(sinks, layout).read(FeedPage.of(page));
       // An error page has no rows and no link, and would pass for the end.
       if (root != null && !root.equals(reader.root())) {
@@ -110,9 +93,7 @@ public final class PageWalk implements AutoCloseable {
                   .formatted(page.uri()));
         }
         next =
-            empty
-                ? Optional.empty()
-                : Optional.of(requests.resolve(url(numbered, pages.size() + 1)));
+            empty ? Optional.empty() : Optional.of(http.resolve(url(numbered, pages.size() + 1)));
       } else {
         next = reader.nextLink().map(link -> follow(page, link));
         if (next.isPresent() && !seen.add(next.get().toString())) {
@@ -127,7 +108,7 @@ public final class PageWalk implements AutoCloseable {
       if (pages.size() >= Limit.PAGES.value()) {
         throw Failure.failed(first.uri() + " has more than " + Limit.PAGES.describe());
       }
-      fetched = requests.get(next.get());
+      fetched = http.get(next.get(), Map.of());
     }
   }
 

@@ -2,12 +2,12 @@ package rds.feed;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import rds.feed.NameTable.Word;
+import rds.feed.NameTable.Symbol;
 import rds.task.NodePath;
 
 /** One step of a path, ready to be matched against a feed's nodes. */
 final class PathStep {
-  final Word word;
+  final Symbol symbol;
   final boolean attribute;
   private final String name;
   private final boolean exact;
@@ -16,8 +16,8 @@ final class PathStep {
   private final List<PathStep> tests;
 
   private PathStep(
-      NameTable words, NodePath.Test node, int position, List<PathStep> tests, boolean exact) {
-    this.word = words.mention(node.name());
+      NameTable symbols, NodePath.Test node, int position, List<PathStep> tests, boolean exact) {
+    this.symbol = symbols.mention(node.name());
     this.name = node.name().intern();
     this.attribute = node.attribute();
     this.value = node.value();
@@ -27,40 +27,42 @@ final class PathStep {
   }
 
   /** With {@code exact}, another letter case does not match even where nothing else does. */
-  static PathStep element(NameTable words, NodePath.Step step, boolean exact) {
+  static PathStep element(NameTable symbols, NodePath.Step step, boolean exact) {
     List<PathStep> tests =
-        step.tests().stream().map(test -> new PathStep(words, test, 0, List.of(), false)).toList();
+        step.tests().stream()
+            .map(test -> new PathStep(symbols, test, 0, List.of(), false))
+            .toList();
     PathStep compiled =
         new PathStep(
-            words, new NodePath.Test(false, step.name(), null), step.position(), tests, exact);
-    compiled.childTests().forEach(word -> word.inRows = true);
+            symbols, new NodePath.Test(false, step.name(), null), step.position(), tests, exact);
+    compiled.childTests().forEach(symbol -> symbol.inRows = true);
     return compiled;
   }
 
-  static PathStep attribute(NameTable words, String name, boolean exact) {
-    return new PathStep(words, new NodePath.Test(true, name, null), 0, List.of(), exact);
+  static PathStep attribute(NameTable symbols, String name, boolean exact) {
+    return new PathStep(symbols, new NodePath.Test(true, name, null), 0, List.of(), exact);
   }
 
   /** The children that the step's tests look at. */
-  List<Word> childTests() {
-    return tests.stream().filter(test -> !test.attribute).map(test -> test.word).toList();
+  List<Symbol> childTests() {
+    return tests.stream().filter(test -> !test.attribute).map(test -> test.symbol).toList();
   }
 
-  /** Whether it picks one of several namesakes by position. */
+  /** Whether it picks one of several siblings of one name by position. */
   boolean isPositional() {
     return position > 0;
   }
 
   /** Whether an element fits as a step of a row path. Until it is whole, its children may yet. */
   boolean fits(Element element, boolean whole) {
-    return element.word == word
+    return element.symbol == symbol
         && (position == 0 || position == element.position)
         && passes(element, whole);
   }
 
   /** The first node of this parent that the step selects after {@code previous}, or at all. */
   @Nullable Element select(Element parent, @Nullable Element previous) {
-    Element first = attribute ? parent.attributes : parent.firstChild(word);
+    Element first = attribute ? parent.attributes : parent.firstChild(symbol);
     if (first == null || (previous != null && (position > 0 || previous.next == null))) {
       return null;
     }
@@ -72,7 +74,7 @@ final class PathStep {
     boolean numbered = position > 0 && tests.isEmpty();
     int passed = 0;
     for (Element node = previous == null ? first : previous.next; node != null; node = node.next) {
-      if (node.word == word
+      if (node.symbol == symbol
           && (!byCase || node.name.equals(name))
           && passes(node, true)
           && ((numbered && node.indexed) ? node.position == position : ++passed >= position)) {

@@ -1,12 +1,13 @@
 package rds.feed;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ import rds.value.Row;
 /** The rows that one sink wants from a foreign feed. */
 final class RowMatcher {
   /** How many bytes of rows may wait for a value that their parent gives after them. */
-  private static final long WAITING_WEIGHT = 16_000_000;
+  private static final long WAITING_BYTES = 16_000_000;
 
   private final RowSink sink;
   private final boolean rooted;
@@ -29,7 +30,7 @@ final class RowMatcher {
   private final Set<String> defaulted;
   private final Row row = new Row();
   private final List<Element> waiting = new ArrayList<>();
-  private long waitingWeight;
+  private long waitingBytes;
   private int awaitedDepth = Integer.MAX_VALUE;
   private long rows;
 
@@ -38,43 +39,43 @@ final class RowMatcher {
 
   private int headings;
 
-  RowMatcher(NameTable words, NodePath path, RowSink sink, FeedLayout layout) {
+  RowMatcher(NameTable symbols, NodePath path, RowSink sink, FeedLayout layout) {
     this.sink = sink;
     headerRows = layout.headerRows().getOrDefault(sink.rowAlias(), 0);
     defaulted = layout.defaulted();
     rooted = path.rooted();
     rowPath =
         path.steps().stream()
-            .map(step -> PathStep.element(words, step, false))
+            .map(step -> PathStep.element(symbols, step, false))
             .toArray(PathStep[]::new);
     int furthest = 0;
     for (int i = 0; i < rowPath.length; i++) {
-      rowPath[i].word.counted |= path.steps().get(i).position() > 0;
+      rowPath[i].symbol.counted |= path.steps().get(i).position() > 0;
       int ups = rowPath.length - 1 - i;
       if (ups > 0 && !rowPath[i].childTests().isEmpty()) {
-        rowPath[i].childTests().forEach(word -> word.aroundRows = true);
+        rowPath[i].childTests().forEach(symbol -> symbol.aroundRows = true);
         furthest = Math.max(furthest, ups);
       }
     }
-    rowPath[rowPath.length - 1].word.rowOf.add(this);
-    Map<String, Long> spellings =
-        sink.aliases().stream()
-            .distinct()
-            .collect(
-                Collectors.groupingBy(
-                    alias -> alias.toLowerCase(Locale.ROOT), Collectors.counting()));
+    symbol().isRow = true;
+    // Aliases that differ only in letter case must match exactly.
+    Map<String, Integer> spellings = new HashMap<>();
+    Set.copyOf(sink.aliases())
+        .forEach(alias -> spellings.merge(alias.toLowerCase(Locale.ROOT), 1, Integer::sum));
+    Predicate<String> exact =
+        alias -> spellings.getOrDefault(alias.toLowerCase(Locale.ROOT), 0) > 1;
     fields =
         sink.aliases().stream()
-            .map(
-                alias ->
-                    new FieldPath(
-                        words,
-                        NodePath.of(alias),
-                        spellings.getOrDefault(alias.toLowerCase(Locale.ROOT), 0L) > 1))
+            .map(alias -> new FieldPath(symbols, NodePath.of(alias), exact.test(alias)))
             .toArray(FieldPath[]::new);
     Stream.of(fields).forEach(field -> field.prepare(rowPath));
     present = new boolean[fields.length];
     reach = Stream.of(fields).mapToInt(FieldPath::reach).reduce(furthest, Math::max);
+  }
+
+  /** The name of its rows. */
+  NameTable.Symbol symbol() {
+    return rowPath[rowPath.length - 1].symbol;
   }
 
   long rows() {
@@ -82,7 +83,7 @@ final class RowMatcher {
   }
 
   /** The aliases that no row has had. */
-  List<String> unmet() {
+  List<String> absentAliases() {
     return IntStream.range(0, fields.length)
         .filter(i -> !present[i])
         .mapToObj(sink.aliases()::get)
@@ -107,9 +108,9 @@ final class RowMatcher {
       return;
     }
     waiting.add(element);
-    waitingWeight += element.weight;
+    waitingBytes += element.bytes;
     awaitedDepth = Math.min(awaitedDepth, Math.max(element.depth - reach, 1));
-    if (waitingWeight > WAITING_WEIGHT) {
+    if (waitingBytes > WAITING_BYTES) {
       for (Element open = element.parent;
           open != null && open.depth >= awaitedDepth;
           open = open.parent) {
@@ -129,7 +130,7 @@ final class RowMatcher {
   private void release() {
     waiting.forEach(this::deliver);
     waiting.clear();
-    waitingWeight = 0;
+    waitingBytes = 0;
     awaitedDepth = Integer.MAX_VALUE;
   }
 

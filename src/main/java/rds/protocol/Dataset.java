@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLStreamException;
@@ -102,14 +101,14 @@ public record Dataset(
   public static void writeType(ValueType type, XmlOutput out) {
     boolean implied = ValueType.of(type.family()).kind() == type.kind();
     out.attribute("type", type.family().label())
-        .attribute("kind", implied ? null : word(type.kind()))
+        .attribute("kind", implied ? null : XmlNames.word(type.kind()))
         .attribute("size", type.size() > 0 ? type.size() : null)
         .attribute("scale", type.scale() >= 0 ? type.scale() : null)
         .attribute(
             "holds",
             type.extras().isEmpty()
                 ? null
-                : type.extras().stream().map(Dataset::word).sorted().collect(joining(" ")));
+                : type.extras().stream().map(XmlNames::word).sorted().collect(joining(" ")));
   }
 
   /** A kind that this version does not know falls back on its type. */
@@ -118,11 +117,7 @@ public record Dataset(
         FieldType.named(requireNonNullElse(in.attribute("type"), ""))
             .map(type -> ValueType.of(type).kind())
             .orElse(Kind.ANY);
-    Kind kind =
-        Stream.of(Kind.values())
-            .filter(k -> word(k).equals(in.attribute("kind")))
-            .findFirst()
-            .orElse(implied);
+    Kind kind = XmlNames.constant(Kind.class, in.attribute("kind")).orElse(implied);
     String holds = requireNonNullElse(in.attribute("holds"), "");
     return ValueType.of(
             kind,
@@ -130,7 +125,7 @@ public record Dataset(
             small(in.number("scale", -1), ValueType.ANY_SCALE))
         .with(
             Stream.of(Extra.values())
-                .filter(extra -> holds.contains(word(extra)))
+                .filter(extra -> holds.contains(XmlNames.word(extra)))
                 .toArray(Extra[]::new));
   }
 
@@ -138,7 +133,7 @@ public record Dataset(
     return number < 0 || number > Integer.MAX_VALUE ? unlimited : (int) number;
   }
 
-  private static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  public List<String> columnNames() {
+    return columns.stream().map(Column::name).toList();
   }
 }

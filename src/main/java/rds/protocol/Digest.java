@@ -4,38 +4,14 @@ import java.util.HashMap;
 import java.util.Map;
 import javax.xml.stream.XMLStreamException;
 
-/** What a site says of one dataset's rows, in place of sending them. */
-public final class Digest {
+/**
+ * What a site says of one dataset's rows, in place of sending them.
+ *
+ * @param cells the sketch, at three numbers a cell; empty unless one was asked for
+ */
+@SuppressWarnings("ArrayRecordComponent") // Boxing millions of numbers would be slow.
+public record Digest(long rows, long sum, long[] tallies, long[] cells) {
   public static final String ROOT = "Digests";
-
-  private final long rows;
-  private final long sum;
-  private final long[] tallies;
-  private final long[] cells;
-
-  public Digest(long rows, long sum, long[] tallies, long[] cells) {
-    this.rows = rows;
-    this.sum = sum;
-    this.tallies = tallies;
-    this.cells = cells;
-  }
-
-  public long rows() {
-    return rows;
-  }
-
-  public long sum() {
-    return sum;
-  }
-
-  public long[] tallies() {
-    return tallies;
-  }
-
-  /** The sketch, at three numbers a cell; empty unless one was asked for. */
-  public long[] cells() {
-    return cells;
-  }
 
   public void write(String alias, XmlOutput out) {
     out.start("Digest")
@@ -49,9 +25,7 @@ public final class Digest {
    * Each dataset's digest by its alias; none if the rows are no longer those of an earlier answer.
    */
   public static Map<String, Digest> readAll(XmlCursor in) throws XMLStreamException {
-    if (!ResponseDocument.isAt(in, ROOT)) {
-      throw in.mistake("it is <%s>, not <%s>".formatted(in.name(), ROOT));
-    }
+    ResponseDocument.requireRoot(in, ROOT);
     Map<String, Digest> digests = new HashMap<>();
     int room = 4 * RowsRequest.MOST;
     while (ResponseDocument.part(in, "Digest")) {

@@ -5,14 +5,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Reader;
 import java.nio.charset.Charset;
 
 /**
  * Reads Latin-1 as browsers do: as Windows-1252, which has the euro sign and curly quotes where
  * Latin-1 has control characters. Java's own Windows-1252 refuses five bytes that Latin-1 allows.
  */
-final class Latin1Reader extends Reader {
+final class Latin1Reader extends InputStreamReader {
   private static final char[] CHARACTERS = new char[256];
 
   static {
@@ -23,23 +22,16 @@ final class Latin1Reader extends Reader {
     }
   }
 
-  private final Reader latin1;
-
   Latin1Reader(InputStream in) {
-    latin1 = new InputStreamReader(in, ISO_8859_1);
+    super(in, ISO_8859_1);
   }
 
   @Override
   public int read(char[] into, int offset, int length) throws IOException {
-    int count = latin1.read(into, offset, length);
+    int count = super.read(into, offset, length);
     for (int i = offset; i < offset + count; i++) {
       into[i] = CHARACTERS[into[i]];
     }
     return count;
-  }
-
-  @Override
-  public void close() throws IOException {
-    latin1.close();
   }
 }

@@ -97,4 +97,10 @@ public final class ResponseDocument {
     }
     return in.name().equals(name);
   }
+
+  static void requireRoot(XmlCursor in, String root) throws XMLStreamException {
+    if (!isAt(in, root)) {
+      throw in.mistake("it is <%s>, not <%s>".formatted(in.name(), root));
+    }
+  }
 }

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import javax.xml.stream.XMLStreamException;
 import rds.Failure;
+import rds.value.Column;
 import rds.value.Row;
 
 /** Reads one dataset's rows, and hands each sink the fields that it wants. */
@@ -27,12 +29,12 @@ final class RowReader {
   private static final class Route {
     final RowSink sink;
     final int[] columns;
-    final boolean straight;
+    final boolean inOrder;
 
     Route(RowSink sink, int[] columns, int width) {
       this.sink = sink;
       this.columns = columns;
-      this.straight = Arrays.equals(columns, IntStream.range(0, width).toArray());
+      this.inOrder = Arrays.equals(columns, IntStream.range(0, width).toArray());
     }
   }
 
@@ -51,16 +53,12 @@ final class RowReader {
   }
 
   private static int position(Dataset dataset, String alias) {
-    return dataset
-        .columns()
-        .indexOf(
-            dataset
-                .column(alias)
-                .orElseThrow(
-                    () ->
-                        Failure.failed(
-                            "The source stopped sending \"%s\" during the run. Run it again."
-                                .formatted(alias))));
+    Optional<Column> column = dataset.column(alias);
+    if (column.isEmpty()) {
+      throw Failure.failed(
+          "The source stopped sending \"%s\" during the run. Run it again.".formatted(alias));
+    }
+    return dataset.columns().indexOf(column.get());
   }
 
   /** Reads to the end of {@code Rows}, and counts them. */
@@ -97,13 +95,13 @@ final class RowReader {
       if (in.xml().getAttributeCount() == 0) {
         in.text(row);
       } else {
-        readMarked(column);
+        readNilOrEncoded(column);
       }
     }
     return ordered && row.size() == elements.length;
   }
 
-  private void readMarked(int column) throws XMLStreamException {
+  private void readNilOrEncoded(int column) throws XMLStreamException {
     if (in.isNil()) {
       in.xml().skipElement();
       row.addNull();
@@ -120,7 +118,7 @@ final class RowReader {
 
   private void deliver(boolean ordered) {
     for (Route route : routes) {
-      if (ordered && route.straight && undecodable < 0) {
+      if (ordered && route.inOrder && undecodable < 0) {
         route.sink.accept(row);
         continue;
       }

@@ -14,9 +14,11 @@ public interface RowSink {
   /** Takes a row, which is valid only during the call. */
   void accept(Row row);
 
-  /** Takes a row that the reader found ambiguous at one field; the reason completes "the value". */
-  void refuse(Row row, int field, String reason);
+  /** Takes a row in which one field could not be read. The reason completes "the value". */
+  default void refuse(Row row, int field, String reason) {
+    accept(row);
+  }
 
   /** Says that no more rows follow for now, so buffered ones need not wait. */
-  void pause();
+  default void pause() {}
 }

@@ -40,7 +40,7 @@ public record RowsRequest(
   private static final int MOST_PARTS = 200_000;
 
   /**
-   * The wish for one dataset.
+   * What is asked of one dataset.
    *
    * @param sum the digests' sum from an earlier answer, when this request builds on that answer
    * @param cells the size of the sketch wanted, or 0
@@ -53,12 +53,10 @@ public record RowsRequest(
       int cells,
       @Nullable List<Long> keys,
       @Nullable String since) {
-    public Want(Selection selection, @Nullable Long sum, int cells, @Nullable List<Long> keys) {
-      this(selection, sum, cells, keys, null);
-    }
 
-    public static Want all(Selection selection) {
-      return new Want(selection, null, 0, null);
+    /** All rows of these columns or, given a position, the changes after it. */
+    public static Want rows(String alias, List<String> columns, @Nullable String since) {
+      return new Want(new Selection(alias, columns, null), null, 0, null, since);
     }
   }
 

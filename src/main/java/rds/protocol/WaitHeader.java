@@ -2,7 +2,7 @@ package rds.protocol;
 
 import javax.xml.stream.XMLStreamException;
 
-/** Asks a site to hold a request until a task's rows change. Its body is an {@link RowsRequest}. */
+/** Asks a site to hold a request until a task's rows change. Its body is a {@link RowsRequest}. */
 public final class WaitHeader {
   /** Its value is the most seconds to wait. */
   public static final String HEADER = "RDS-Wait";
@@ -19,9 +19,7 @@ public final class WaitHeader {
   }
 
   public static boolean changed(XmlCursor in) throws XMLStreamException {
-    if (!ResponseDocument.isAt(in, ROOT)) {
-      throw in.mistake("it is <%s>, not <%s>".formatted(in.name(), ROOT));
-    }
+    ResponseDocument.requireRoot(in, ROOT);
     return "true".equals(in.attribute("changed"));
   }
 }

@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.ctc.wstx.io.WstxInputData;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Column names as XML names, escaped as SQL/XML and .NET do it: {@code unit_x0020_price}. */
 public final class XmlNames {
@@ -54,5 +57,14 @@ public final class XmlNames {
             escape ->
                 Matcher.quoteReplacement(
                     Character.toString(Integer.parseInt(escape.group(1), 16))));
+  }
+
+  /** How the protocol spells a constant: {@code dry-run} for {@code DRY_RUN}. */
+  public static String word(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  public static <E extends Enum<E>> Optional<E> constant(Class<E> type, @Nullable String word) {
+    return Stream.of(type.getEnumConstants()).filter(each -> word(each).equals(word)).findFirst();
   }
 }

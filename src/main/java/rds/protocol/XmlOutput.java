@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one document of the protocol. A broken connection is an {@link UncheckedIOException}. */
 public final class XmlOutput {
+  /** How often slow work should call {@link #keepAlive}. */
+  public static final int KEEP_ALIVE_SECONDS = 10;
+
   static final String VERSION = "1";
 
   private final XMLStreamWriter2 xml;

@@ -14,11 +14,7 @@ import rds.value.Row;
  * Keeps a {@code RunSQL} that follows a push from marking rows which came after the push had read
  * its own. If the pushed queries give other rows by then, they are pushed again before the commit.
  */
-final class LateRows implements Recorder {
-  private final Recorder recorder;
-  private final List<RunSql> steps;
-  private final Runnable catchUp;
-
+record LateRows(Recorder recorder, List<RunSql> steps, List<Pushed> pushes) implements Recorder {
   /** A push, and a digest of what it would have sent just before it began. */
   record Pushed(String digest, Supplier<String> digestNow, Runnable again) {
     void catchUp() {
@@ -28,16 +24,10 @@ final class LateRows implements Recorder {
     }
   }
 
-  LateRows(Recorder recorder, List<RunSql> steps, List<Pushed> pushes) {
-    this.recorder = recorder;
-    this.steps = steps;
-    this.catchUp = () -> pushes.forEach(Pushed::catchUp);
-  }
-
   @Override
   public void begin(Session session) {
     if (!showsUnmarked(session)) {
-      catchUp.run();
+      pushes.forEach(Pushed::catchUp);
     }
     recorder.begin(session);
   }
@@ -45,7 +35,7 @@ final class LateRows implements Recorder {
   @Override
   public void commit(Session session) {
     if (showsUnmarked(session)) {
-      catchUp.run();
+      pushes.forEach(Pushed::catchUp);
     }
     recorder.commit(session);
   }

@@ -4,15 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javax.xml.stream.XMLStreamException;
+import org.jspecify.annotations.Nullable;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.protocol.Compression;
+import rds.protocol.RowsRequest;
 import rds.protocol.XmlCursor;
+import rds.protocol.XmlNames;
 import rds.protocol.XmlOutput;
 import rds.request.Report;
 import rds.request.RunOptions;
@@ -36,6 +37,9 @@ final class PushProtocol {
   private static final List<String> COUNTS =
       List.of("received", "inserted", "updated", "deleted", "duplicates", "skipped", "linked");
 
+  /** What the receiving site replies: its next request for rows, or else how its run ended. */
+  record Turn(@Nullable RowsRequest request, @Nullable Report report) {}
+
   private PushProtocol() {}
 
   static Map<String, String> headers(RunOptions options) {
@@ -43,7 +47,7 @@ final class PushProtocol {
         WriteBackBatch.HEADER,
         "push",
         MODE,
-        word(options.mode()),
+        XmlNames.word(options.mode()),
         DELETES,
         Boolean.toString(options.allowDeletes()),
         "Content-Type",
@@ -55,9 +59,7 @@ final class PushProtocol {
   static RunOptions options(Call call) {
     String asked = requireNonNullElse(call.headers().apply(MODE), "apply");
     RunOptions.Mode mode =
-        Stream.of(RunOptions.Mode.values())
-            .filter(each -> word(each).equals(asked))
-            .findFirst()
+        XmlNames.constant(RunOptions.Mode.class, asked)
             .orElseThrow(() -> new BadCall(400, MODE + " is apply, dry-run or verify."));
     return new RunOptions(mode, null, "true".equals(call.headers().apply(DELETES)));
   }
@@ -78,7 +80,7 @@ final class PushProtocol {
       IntStream.range(0, counts.length).forEach(i -> out.attribute(COUNTS.get(i), counts[i]));
       for (RowNote row : step.rows()) {
         out.start("Row")
-            .attribute("kind", word(row.kind()))
+            .attribute("kind", XmlNames.word(row.kind()))
             .attribute("key", row.key())
             .attribute("detail", SourceInserts.forCaller(row.detail()))
             .end();
@@ -111,19 +113,11 @@ final class PushProtocol {
     }
     List<RowNote> rows = new ArrayList<>();
     while (in.child()) {
-      String word = in.required("kind");
       RowNote.Kind kind =
-          Stream.of(RowNote.Kind.values())
-              .filter(each -> word(each).equals(word))
-              .findFirst()
-              .orElse(RowNote.Kind.BAD);
+          XmlNames.constant(RowNote.Kind.class, in.required("kind")).orElse(RowNote.Kind.BAD);
       rows.add(new RowNote(kind, in.required("key"), in.required("detail")));
       in.xml().skipElement();
     }
     return new Outcome(table, n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[0], true, rows);
-  }
-
-  private static String word(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

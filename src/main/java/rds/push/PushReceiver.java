@@ -16,6 +16,7 @@ import rds.database.ReplicatedWrites;
 import rds.merge.outcome.Outcome;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlOutput;
+import rds.push.PushProtocol.Turn;
 import rds.remote.Download;
 import rds.request.Report;
 import rds.request.Requester;
@@ -41,7 +42,7 @@ public final class PushReceiver implements AutoCloseable {
   private final Contents contents;
   private final Responder responder;
   private final Requester requester;
-  private final TransactionHistory ledger;
+  private final TransactionHistory history;
   private final Path scratch;
 
   /** An account has one push to a task under way, so that an abandoned one holds nothing up. */
@@ -51,13 +52,13 @@ public final class PushReceiver implements AutoCloseable {
       Databases databases,
       Contents contents,
       Responder responder,
-      TransactionHistory ledger,
+      TransactionHistory history,
       Path scratch) {
     this.databases = databases;
     this.contents = contents;
     this.responder = responder;
     this.requester = new Requester(databases, contents, List::of, scratch);
-    this.ledger = ledger;
+    this.history = history;
     this.scratch = scratch;
   }
 
@@ -78,7 +79,7 @@ public final class PushReceiver implements AutoCloseable {
           }
           return action.equals("push")
               ? push(call, out)
-              : new WriteBackReceiver(call, databases, contents, ledger, scratch)
+              : new WriteBackReceiver(call, databases, contents, history, scratch)
                   .answer(action, out);
         });
   }
@@ -99,34 +100,33 @@ public final class PushReceiver implements AutoCloseable {
     String account = requireNonNull(call.account());
     Download.receive(
         requireNonNull(call.body()),
-        PushSession.address(account),
+        call.origin(),
         scratch,
         body -> {
-          joined.set(conversation(call, account));
-          requireNonNull(joined.get()).hear(body);
+          joined.set(session(call, account));
+          requireNonNull(joined.get()).receive(body);
         });
     PushSession push = requireNonNull(joined.get());
-    PushSession.Turn turn;
+    Turn turn;
     try {
       turn = push.next(out::keepAlive);
     } catch (UncheckedIOException e) {
       push.progress.stop("The caller went away before the end.");
       throw e;
     }
-    if (turn.ask() != null) {
-      turn.ask().write(out);
-      return new CallOutcome(0, false, null);
+    if (turn.request() != null) {
+      turn.request().write(out);
+      return CallOutcome.NO_ROWS;
     }
     push.close();
     Report report = requireNonNull(turn.report());
     Failure failure = report.failure();
     if (failure instanceof ReplicatedWrites.Trouble trouble) {
-      // After a 503 a caller repeats its request, which means nothing once its conversation is
-      // over.
+      // A caller repeats a request that got a 503, which is of no use once its push is over.
       throw push.id == null ? trouble : new BadCall(500, trouble.outcome());
     } else if (failure != null) {
       // Faults in the rows are the caller's to mend. Those of the task or the database are not.
-      throw failure.kind() == Failure.Kind.FAILED && failure.getCause() == null
+      throw failure.isFitForCaller()
           ? new BadCall(422, SourceInserts.forCaller(failure.getMessage()))
           : failure;
     }
@@ -138,7 +138,7 @@ public final class PushReceiver implements AutoCloseable {
   }
 
   /** A description opens a push, and so do rows that are part of none. */
-  private PushSession conversation(Call call, String account) {
+  private PushSession session(Call call, String account) {
     List<String> slot = List.of(call.name(), account);
     String id = call.headers().apply(PushProtocol.ID);
     PushSession running = pushes.get(slot);
@@ -150,18 +150,12 @@ public final class PushReceiver implements AutoCloseable {
       }
       return running;
     }
-    PushSession push = new PushSession(id, account);
+    PushSession push = new PushSession(id, call.origin());
     RequestTask task =
         new ReceiveTasks(account, push.caller.toString()).task(call.task(), databases);
     RunOptions asked = PushProtocol.options(call);
     // A limit that this site's admin has set is not the caller's to lift.
-    boolean limited =
-        task.steps().stream()
-            .anyMatch(
-                step ->
-                    step instanceof PullStep pull
-                        && pull.deleteMissing() != null
-                        && !(pull.deleteMissing() instanceof MaxDelete.Cautious));
+    boolean limited = task.steps().stream().anyMatch(PushReceiver::statesMaxDelete);
     RunOptions options = new RunOptions(asked.mode(), null, asked.allowDeletes() && !limited);
     Optional.ofNullable(pushes.put(slot, push))
         .ifPresent(
@@ -170,14 +164,20 @@ public final class PushReceiver implements AutoCloseable {
     TransactionHistory.Title title =
         new TransactionHistory.Title(
             call.name() + " from " + account, account, task.database(), options);
-    ledger.supersede(title.name());
+    history.supersede(title.name());
     push.start(
         () ->
-            ledger.enter(
+            history.enter(
                 title,
                 push.progress,
                 recorder -> requester.run(task, options, recorder, push, push.progress)),
         () -> pushes.remove(slot, push));
     return push;
+  }
+
+  private static boolean statesMaxDelete(RequestTask.Step step) {
+    return step instanceof PullStep pull
+        && pull.deleteMissing() != null
+        && !(pull.deleteMissing() instanceof MaxDelete.Cautious);
   }
 }

@@ -3,10 +3,8 @@ package rds.push;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +19,7 @@ import rds.protocol.Compression;
 import rds.protocol.RowsRequest;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlCursor;
+import rds.push.PushProtocol.Turn;
 import rds.remote.Download;
 import rds.remote.HttpError;
 import rds.remote.RemoteClient;
@@ -42,9 +41,6 @@ final class PushSender {
   private final Responder responder;
   private final Progress progress;
   private long bytes;
-
-  /** The other site's next question, or else its last word. */
-  private record Turn(@Nullable RowsRequest ask, @Nullable Report report) {}
 
   PushSender(
       RequestTask part,
@@ -75,7 +71,7 @@ final class PushSender {
         throw Failure.wrong("--from has no meaning for <SendTable>. Run the task without it.");
       }
       progress.begin("Sending");
-      Report theirs = converse();
+      Report theirs = exchange();
       List<String> warnings = new ArrayList<>(theirs.warnings());
       if (theirs.steps().size() < rows.steps().size()) {
         warnings.add(
@@ -89,27 +85,24 @@ final class PushSender {
     }
   }
 
-  private Report converse() {
+  private Report exchange() {
     Map<String, String> headers = new HashMap<>(PushProtocol.headers(options));
     headers.put(PushProtocol.ID, UUID.randomUUID().toString());
     headers.put(TaskDescription.HEADER, "1");
     Turn turn = post(headers, null);
     headers.remove(TaskDescription.HEADER);
-    for (int turns = 0; turn.ask() != null && turns < PushProtocol.MOST_TURNS; turns++) {
-      RowsRequest ask = turn.ask();
+    for (int turns = 0; turn.request() != null && turns < PushProtocol.MOST_TURNS; turns++) {
+      RowsRequest request = turn.request();
       try {
-        turn = post(headers, ask);
+        turn = post(headers, request);
       } catch (HttpError e) {
         if (e.status() != 409) {
           throw e;
         }
-        // Another node has answered, or the site has restarted. All rows need no conversation.
+        // Another node has answered, or the site has restarted. Sending all rows needs no session.
         headers.remove(PushProtocol.ID);
-        turn =
-            post(
-                headers,
-                new RowsRequest(
-                    false, false, ask.wants().stream().map(PushSender::whole).toList()));
+        List<RowsRequest.Want> all = request.wants().stream().map(PushSender::whole).toList();
+        turn = post(headers, new RowsRequest(false, false, all));
       }
     }
     if (turn.report() == null) {
@@ -119,44 +112,36 @@ final class PushSender {
   }
 
   private static RowsRequest.Want whole(RowsRequest.Want want) {
-    return RowsRequest.Want.all(
-        new RowsRequest.Selection(want.selection().alias(), want.selection().columns(), null));
+    return RowsRequest.Want.rows(want.selection().alias(), want.selection().columns(), null);
   }
 
   /** Posts the answer to a question, or with none the description of the rows. */
-  private Turn post(Map<String, String> headers, @Nullable RowsRequest ask) {
-    Map<String, String> asking =
-        Map.of("Accept-Encoding", Compression.ZSTD.token(), TaskDescription.HEADER, "1");
-    Consumer<OutputStream> writer =
-        out -> {
-          InputStream question = ask == null ? null : new ByteArrayInputStream(ask.toBytes());
-          CallOutcome answered =
-              responder.answer(
-                  new Call(
-                      requireNonNullElse(rows.name(), ""),
-                      rows,
-                      null,
-                      Map.of(),
-                      asking::get,
-                      question),
-                  (status, any) -> status == 200 ? out : OutputStream.nullOutputStream());
-          if (answered.failure() != null) {
-            Failure failure = answered.failure();
-            boolean cut =
-                failure.getCause() instanceof IOException
-                    || failure.getCause() instanceof UncheckedIOException;
-            throw cut
-                ? Failure.passing(
-                    "The connection to " + url + " broke off while rows were being sent.", failure)
-                : failure;
-          }
-          progress.advance(answered.rows());
-        };
+  private Turn post(Map<String, String> headers, @Nullable RowsRequest request) {
+    Consumer<OutputStream> writer = out -> answer(request, out);
     try (Download reply = client.upload(client.resolve(url), headers, writer, progress)) {
-      Turn turn = XmlCursor.read(reply.open(), reply.charset(), reply.uri(), this::read);
+      Turn turn = reply.read(this::read);
       bytes += reply.bytes();
       return turn;
     }
+  }
+
+  private void answer(@Nullable RowsRequest request, OutputStream out) {
+    Map<String, String> headers =
+        Map.of("Accept-Encoding", Compression.ZSTD.token(), TaskDescription.HEADER, "1");
+    InputStream body = request == null ? null : new ByteArrayInputStream(request.toBytes());
+    Call call =
+        new Call(requireNonNullElse(rows.name(), ""), rows, null, Map.of(), headers::get, body);
+    CallOutcome answered =
+        responder.answer(
+            call, (status, any) -> status == 200 ? out : OutputStream.nullOutputStream());
+    Failure failure = answered.failure();
+    if (failure != null) {
+      throw CallOutcome.isFromIo(failure)
+          ? Failure.passing(
+              "The connection to " + url + " broke off while rows were being sent.", failure)
+          : failure;
+    }
+    progress.advance(answered.rows());
   }
 
   private Turn read(XmlCursor in) throws XMLStreamException {

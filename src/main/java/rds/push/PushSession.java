@@ -1,10 +1,7 @@
 package rds.push;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayInputStream;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -20,6 +17,8 @@ import rds.Threads;
 import rds.protocol.RowsRequest;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlCursor;
+import rds.protocol.XmlOutput;
+import rds.push.PushProtocol.Turn;
 import rds.remote.DocumentSource;
 import rds.remote.Download;
 import rds.request.Report;
@@ -29,7 +28,6 @@ import rds.request.Report;
  * goes out as the reply to one of the caller's requests, and the next request answers it.
  */
 public final class PushSession implements DocumentSource {
-  public static final int KEEP_ALIVE_SECONDS = 10;
 
   final @Nullable String id;
   final URI caller;
@@ -38,18 +36,10 @@ public final class PushSession implements DocumentSource {
   private final BlockingQueue<Supplier<Turn>> turns = new LinkedBlockingQueue<>();
   private @Nullable Download first;
 
-  /** The run's next question, or else how it ended. */
-  record Turn(@Nullable RowsRequest ask, @Nullable Report report) {}
-
-  PushSession(@Nullable String id, String account) {
+  PushSession(@Nullable String id, URI caller) {
     this.id = id;
-    this.caller = address(account);
+    this.caller = caller;
     progress.onStop(() -> answers.add(Optional.empty()));
-  }
-
-  /** What messages call the place that an account's rows come from. */
-  public static URI address(String account) {
-    return URI.create("caller:" + URLEncoder.encode(account, UTF_8));
   }
 
   /** Starts the run, and then the other work however the run ends. */
@@ -64,14 +54,14 @@ public final class PushSession implements DocumentSource {
   }
 
   /** Gives the run a request's body, which may still be arriving. */
-  void hear(Download answer) {
+  void receive(Download answer) {
     answers.add(Optional.of(answer));
   }
 
   /** Waits for what to reply, and now and then shows the caller that work goes on. */
   Turn next(Runnable keepAlive) {
     while (true) {
-      Supplier<Turn> turn = poll(turns, KEEP_ALIVE_SECONDS);
+      Supplier<Turn> turn = poll(turns, XmlOutput.KEEP_ALIVE_SECONDS);
       if (turn != null) {
         return turn.get();
       }
@@ -102,8 +92,9 @@ public final class PushSession implements DocumentSource {
       throw Failure.failed(
           "Send all rows as a <Response>, or name the push in the header " + PushProtocol.ID + ".");
     }
-    RowsRequest ask = XmlCursor.read(new ByteArrayInputStream(body), null, url, RowsRequest::read);
-    turns.add(() -> new Turn(ask, null));
+    RowsRequest request =
+        XmlCursor.read(new ByteArrayInputStream(body), null, url, RowsRequest::read);
+    turns.add(() -> new Turn(request, null));
     return answer();
   }
 

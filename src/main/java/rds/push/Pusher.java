@@ -90,14 +90,7 @@ public record Pusher(
 
   private LateRows.Pushed pushed(RequestTask part, RunOptions options, Progress progress) {
     return new LateRows.Pushed(
-        digest(part),
-        () -> digest(part),
-        () -> {
-          Failure failure = send(part, options, progress).failure();
-          if (failure != null) {
-            throw failure;
-          }
-        });
+        digest(part), () -> digest(part), () -> send(part, options, progress).throwFailure());
   }
 
   /** A query that fails gives the digest of its error, and the push itself reports it. */
@@ -105,7 +98,7 @@ public record Pusher(
     try (Responder responder = new Responder(databases, contents, scratch)) {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       responder.answer(
-          new Call("", PushSender.rowsOf(part), null, Map.of(), header -> null, null),
+          Call.local(PushSender.rowsOf(part), null, Map.of()),
           (status, headers) -> new DigestOutputStream(OutputStream.nullOutputStream(), digest));
       return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException e) {

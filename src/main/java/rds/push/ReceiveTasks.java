@@ -3,7 +3,6 @@ package rds.push;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import rds.Names;
 import rds.database.Databases;
 import rds.database.Session;
 import rds.database.SqlScript;
@@ -42,15 +41,12 @@ record ReceiveTasks(String account, String url) {
   }
 
   /**
-   * A key's collation may take another account's name for the caller's, and a condition does not.
+   * Criteria that confine a step to the caller's rows, where its key holds the account. The key
+   * alone would not do: its collation may take two accounts' names for one.
    */
   private static @Nullable String ownKeys(PullStep step, Session session) {
     return step.key().stream()
-        .filter(
-            key ->
-                Names.find(key, step.fields(), Field::name)
-                    .filter(ReceiveTasks::isAccount)
-                    .isPresent())
+        .filter(key -> step.field(key).filter(ReceiveTasks::isAccount).isPresent())
         .flatMap(key -> session.table(step.name()).flatMap(table -> table.column(key)).stream())
         .map(column -> column.sql() + " = " + ReceiveStep.ACCOUNT)
         .reduce((a, b) -> a + " AND " + b)

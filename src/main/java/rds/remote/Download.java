@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
 import rds.Threads;
+import rds.protocol.XmlCursor;
 
 /**
  * A response whose body is copied to disk as it arrives, still compressed. So the source never
@@ -33,14 +34,8 @@ public final class Download implements AutoCloseable {
   private static final Pattern CHARSET =
       Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\";\\s]+)");
 
-  /** The network has been silent for longer than a reader's patience. The download goes on. */
-  public static final class Stalled extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Stalled() {
-      super(null, null, false, false);
-    }
-  }
+  /** How long a reader that holds database locks waits for the network. */
+  private static final Duration LONGEST_STALL = Duration.ofMillis(500);
 
   /** Where a body lies. A body that is still arriving ends where its file does. */
   record Body(GrowingFile file, long from, long to) {
@@ -85,7 +80,7 @@ public final class Download implements AutoCloseable {
 
   static Download start(
       URI uri,
-      Runnable hangUp,
+      Runnable disconnect,
       ClassicHttpResponse response,
       Path scratch,
       long otherBytes,
@@ -94,24 +89,24 @@ public final class Download implements AutoCloseable {
     Runnable closer =
         () -> {
           file.close();
-          hangUp.run();
+          disconnect.run();
         };
     Download download =
         new Download(uri, response, Body.whole(file), closer, () -> otherBytes + file.size());
     Threads.named("rds-download")
-        .newThread(() -> download.copy(response, hangUp, progress))
+        .newThread(() -> download.copy(response, disconnect, progress))
         .start();
     return download;
   }
 
   /**
-   * Copies a request's body on this thread. The taker gets it first, to read meanwhile and to
+   * Copies a request's body on this thread. The reader gets it first, to read meanwhile and to
    * close.
    */
-  public static void receive(InputStream body, URI from, Path scratch, Consumer<Download> taker) {
+  public static void receive(InputStream body, URI from, Path scratch, Consumer<Download> reader) {
     GrowingFile file = GrowingFile.in(scratch);
     try {
-      taker.accept(
+      reader.accept(
           new Download(
               from, new BasicHttpResponse(200), Body.whole(file), file::close, file::size));
     } catch (RuntimeException e) {
@@ -124,11 +119,11 @@ public final class Download implements AutoCloseable {
       file.finish();
     } catch (IOException e) {
       file.fail(Failure.passing("The connection from " + from + " broke off.", e));
+    } catch (GrowingFile.Unwritable e) {
+      file.fail(e);
+      discard(body);
     } catch (Failure e) {
       file.fail(e);
-      if (e.getCause() != null) {
-        discard(body);
-      }
     }
   }
 
@@ -172,9 +167,21 @@ public final class Download implements AutoCloseable {
     return new DecodedBody(raw(), uri);
   }
 
-  /** As {@link #open()}, but a longer wait throws {@link Stalled}, which ends that stream. */
-  public InputStream open(Duration patience) {
-    return new DecodedBody(body.file().tail(body.from(), body.to(), patience.toNanos()), uri);
+  /**
+   * As {@link #open()}, but a longer wait throws {@link GrowingFile.Stalled}, which ends that
+   * stream.
+   */
+  public InputStream open(Duration timeout) {
+    return new DecodedBody(body.file().tail(body.from(), body.to(), timeout.toNanos()), uri);
+  }
+
+  public <T> T read(XmlCursor.Reading<T> reading) {
+    return read(false, reading);
+  }
+
+  /** Parses the body. With {@code locksHeld}, a slow network throws {@link GrowingFile.Stalled}. */
+  public <T> T read(boolean locksHeld, XmlCursor.Reading<T> reading) {
+    return XmlCursor.read(locksHeld ? open(LONGEST_STALL) : open(), charset(), uri, reading);
   }
 
   /** The body as it was sent. */
@@ -197,21 +204,21 @@ public final class Download implements AutoCloseable {
     closer.run();
   }
 
-  private void copy(ClassicHttpResponse response, Runnable hangUp, Progress progress) {
-    GrowingFile spool = body.file();
+  private void copy(ClassicHttpResponse response, Runnable disconnect, Progress progress) {
+    GrowingFile file = body.file();
     try {
       HttpEntity entity = response.getEntity();
-      spool.append(entity == null ? InputStream.nullInputStream() : entity.getContent(), uri);
-      spool.finish();
+      file.append(entity == null ? InputStream.nullInputStream() : entity.getContent(), uri);
+      file.finish();
     } catch (IOException e) {
-      spool.fail(progress.stopped().map(Failure::failed).orElseGet(() -> HttpFailures.of(uri, e)));
+      file.fail(
+          progress.stopped().map(Failure::failed).orElseGet(() -> NetworkFailures.of(uri, e)));
     } catch (Failure e) {
-      spool.fail(e);
+      file.fail(e);
     } finally {
-      // Whatever ended the copy, no reader may wait for ever. A whole body has freed its
-      // connection.
-      spool.fail(Failure.failed("The download of " + uri + " ended unexpectedly."));
-      hangUp.run();
+      // No reader may wait for ever. If the body is whole, neither call does anything.
+      file.fail(Failure.failed("The download of " + uri + " ended unexpectedly."));
+      disconnect.run();
     }
   }
 }

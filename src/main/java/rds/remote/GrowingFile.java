@@ -19,6 +19,28 @@ import rds.spill.Spool;
  * memory, so a short answer never touches the disk.
  */
 public final class GrowingFile implements AutoCloseable {
+  /** No bytes have come for longer than a reader would wait. The writer goes on. */
+  public static final class Stalled extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Stalled() {
+      super(null, null, false, false);
+    }
+  }
+
+  /** The disk has refused the bytes, or the readers have closed the file. */
+  static final class Unwritable extends Failure {
+    private static final long serialVersionUID = 1;
+
+    Unwritable(Path folder, IOException e) {
+      super(
+          Kind.FAILED,
+          "Cannot keep the download in %s (%s). Free some disk space there."
+              .formatted(folder, e.getMessage()),
+          e);
+    }
+  }
+
   private static final int HELD = 1 << 12;
 
   private final byte[] held;
@@ -39,11 +61,11 @@ public final class GrowingFile implements AutoCloseable {
   }
 
   static GrowingFile of(Path saved) throws IOException {
-    GrowingFile spool = new GrowingFile(0, saved);
-    spool.file = FileChannel.open(saved);
-    spool.grow(spool.file.size());
-    spool.finish();
-    return spool;
+    GrowingFile whole = new GrowingFile(0, saved);
+    whole.file = FileChannel.open(saved);
+    whole.grow(whole.file.size());
+    whole.finish();
+    return whole;
   }
 
   /** Adds all of a stream. Only a fault in reading it is an {@link IOException}. */
@@ -69,7 +91,7 @@ public final class GrowingFile implements AutoCloseable {
         grow(file().write(bytes));
       }
     } catch (IOException e) {
-      throw cannotWrite(place, e);
+      throw new Unwritable(place, e);
     }
   }
 
@@ -82,13 +104,6 @@ public final class GrowingFile implements AutoCloseable {
     return file;
   }
 
-  private static Failure cannotWrite(Path folder, IOException e) {
-    return Failure.failed(
-        "Cannot keep the download in %s (%s). Free some disk space there."
-            .formatted(folder, e.getMessage()),
-        e);
-  }
-
   private synchronized void grow(long bytes) {
     size += bytes;
     notifyAll();
@@ -99,7 +114,7 @@ public final class GrowingFile implements AutoCloseable {
     notifyAll();
   }
 
-  /** Makes readers throw when they reach the end, unless the spool is whole or has failed. */
+  /** Makes readers throw when they reach the end, unless the file is whole or has failed. */
   synchronized void fail(Failure reason) {
     if (!whole && failure == null) {
       failure = reason;
@@ -111,16 +126,16 @@ public final class GrowingFile implements AutoCloseable {
     return size;
   }
 
-  /** Waits for the byte at this position; false if the spool is whole without it. */
-  synchronized boolean await(long position, long patienceNanos) {
+  /** Waits for the byte at this position; false if the file is whole without it. */
+  synchronized boolean await(long position, long timeoutNanos) {
     long start = System.nanoTime();
     while (size <= position && !whole) {
       if (failure != null) {
         throw new Failure(failure.kind(), failure.getMessage(), failure);
       }
-      long left = patienceNanos - (System.nanoTime() - start);
+      long left = timeoutNanos - (System.nanoTime() - start);
       if (left <= 0) {
-        throw new Download.Stalled();
+        throw new Stalled();
       }
       try {
         TimeUnit.NANOSECONDS.timedWait(this, left);
@@ -132,13 +147,13 @@ public final class GrowingFile implements AutoCloseable {
     return position < size;
   }
 
-  public InputStream tail(long from, long to, long patienceNanos) {
+  public InputStream tail(long from, long to, long timeoutNanos) {
     return new BlockInput() {
       private long position = from;
 
       @Override
       public int read(byte[] into, int offset, int length) throws IOException {
-        if (position == to || !await(position, patienceNanos)) {
+        if (position == to || !await(position, timeoutNanos)) {
           return -1;
         }
         int count = (int) Math.min(length, Math.min(to, size()) - position);

@@ -9,15 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import rds.Progress;
-import rds.feed.Feed;
-import rds.protocol.RowsRequest;
-import rds.protocol.XmlCursor;
 
 /** One run's requests: it counts their bytes, and closes them all at the end. */
 public final class HttpCalls implements AutoCloseable {
   private final DocumentSource client;
   private final Progress progress;
-  private final AtomicLong settled = new AtomicLong();
+  private final AtomicLong droppedBytes = new AtomicLong();
   private final List<Download> downloads = Collections.synchronizedList(new ArrayList<>());
 
   public HttpCalls(DocumentSource client, Progress progress) {
@@ -30,40 +27,28 @@ public final class HttpCalls implements AutoCloseable {
   }
 
   public Download open(Path file) {
-    return kept(Download.of(file));
+    return add(Download.of(file));
   }
 
   public Download get(URI url, Map<String, String> headers) {
-    return kept(client.get(url, headers, progress));
-  }
-
-  public Download post(URI url, RowsRequest ask) {
-    return post(url, Map.of(), ask.toBytes());
+    return add(client.get(url, headers, progress));
   }
 
   public Download post(URI url, Map<String, String> headers, byte[] xml) {
     Map<String, String> all = new HashMap<>(headers);
     all.put("Content-Type", "application/xml");
-    return kept(client.post(url, all, xml, progress));
-  }
-
-  public static <T> T read(Download download, boolean hurried, XmlCursor.Reading<T> reading) {
-    return XmlCursor.read(
-        hurried ? download.open(Feed.PATIENCE) : download.open(),
-        download.charset(),
-        download.uri(),
-        reading);
+    return add(client.post(url, all, xml, progress));
   }
 
   /** Closes a download before the run ends. */
   public void drop(Download download) {
     download.close();
     downloads.remove(download);
-    settled.addAndGet(download.bytes());
+    droppedBytes.addAndGet(download.bytes());
   }
 
   public long bytes() {
-    return settled.get() + List.copyOf(downloads).stream().mapToLong(Download::bytes).sum();
+    return droppedBytes.get() + List.copyOf(downloads).stream().mapToLong(Download::bytes).sum();
   }
 
   @Override
@@ -71,7 +56,8 @@ public final class HttpCalls implements AutoCloseable {
     List.copyOf(downloads).forEach(Download::close);
   }
 
-  public Download kept(Download download) {
+  /** Takes over a download that was opened elsewhere. */
+  public Download add(Download download) {
     downloads.add(download);
     return download;
   }

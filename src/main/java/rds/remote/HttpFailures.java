@@ -3,83 +3,37 @@ package rds.remote;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.ConnectException;
-import java.net.SocketTimeoutException;
 import java.net.URI;
-import java.net.UnknownHostException;
-import java.security.cert.CertificateException;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import org.apache.hc.client5.http.ConnectTimeoutException;
-import org.springframework.core.NestedExceptionUtils;
 import rds.Cure;
 import rds.Failure;
-import rds.Limit;
 import rds.protocol.XmlInput;
 
-/** Words for what goes wrong between two sites. */
+/** Explains a response with an error status. */
 final class HttpFailures {
   private static final Set<Integer> PASSING = Set.of(408, 429, 502, 503, 504);
   private static final int QUOTED_BYTES = 1 << 14;
 
   private HttpFailures() {}
 
-  static Failure of(URI url, IOException e) {
-    // The JDK throws the plain class for a wrong name, and a subclass for a chain that it
-    // distrusts.
-    if (e instanceof SSLPeerUnverifiedException
-        || (e.getCause() != null && e.getCause().getClass() == CertificateException.class)) {
-      return Failure.failed(
-          "The certificate of %s is for another host (%s). Use that name in the URL."
-              .formatted(url, e.getMessage()),
-          e);
-    } else if (e.getCause() instanceof CertificateException) {
-      return Failure.failed(
-              "The certificate of %s is not trusted (%s)."
-                  .formatted(url, NestedExceptionUtils.getMostSpecificCause(e).getMessage()),
-              e)
-          .curedBy(
-              Cure.Action.TRUST_CA.of(
-                  Urls.withoutQuery(url),
-                  "For a private CA, run: rds remote add URL_PREFIX --ca-file FILE"));
-    }
-    String fault;
-    if (e instanceof UnknownHostException) {
-      fault = "its host name is not known. Check the URL.";
-    } else if (e instanceof ConnectException) {
-      fault = "nothing answers there. Check the URL, and that the server is running.";
-    } else if (e instanceof ConnectTimeoutException) {
-      fault = "connecting timed out at " + Limit.CONNECT_SECONDS.describe();
-    } else if (e instanceof SocketTimeoutException) {
-      fault = "it timed out, silent for " + Limit.STALL_SECONDS.describe();
-    } else if (e instanceof SSLException && !(e.getCause() instanceof IOException)) {
-      fault =
-          "TLS failed (" + e.getMessage() + "). Check that the server speaks https on that port.";
-    } else {
-      fault = "the connection broke off (" + e.getMessage() + ").";
-    }
-    return Failure.passing("Cannot fetch " + url + ": " + fault, e);
-  }
-
   /** The failure that a response with an error status stands for. */
-  static Failure of(Download refusal, RemoteSecrets keyring) {
+  static Failure of(Download refusal, RemoteSecrets secrets) {
     int status = refusal.status();
     String retryAfter = refusal.header("Retry-After");
-    Cure cure = status == 401 || status == 403 ? howToGrant(refusal.uri(), keyring) : null;
+    Cure cure = status == 401 || status == 403 ? howToGrant(refusal.uri(), secrets) : null;
     String message =
         "%s answered with status %d.%s%s%s"
             .formatted(
                 refusal.uri(),
                 status,
                 errorText(refusal)
-                    .map(text -> " It says: " + keyring.hide(text))
+                    .map(text -> " It says: " + secrets.hide(text))
                     .orElseGet(() -> meaning(status)),
                 retryAfter == null
                     ? ""
@@ -105,7 +59,7 @@ final class HttpFailures {
     };
   }
 
-  private static Cure howToGrant(URI url, RemoteSecrets keyring) {
+  private static Cure howToGrant(URI url, RemoteSecrets secrets) {
     // The user will paste these lines into a shell, and a redirect may have chosen the URL.
     String task =
         Urls.pairs(url)
@@ -120,7 +74,7 @@ final class HttpFailures {
       grant = "sql 'GRANT SELECT ON %s.%s TO ACCOUNT'".formatted(table.group(2), table.group(3));
       prefix = table.group(1);
     }
-    prefix = keyring.closest(url, Remote::prefix).map(URI::toString).orElse(prefix);
+    prefix = secrets.closest(url, Remote::prefix).map(URI::toString).orElse(prefix);
     String command =
         """
 

@@ -39,15 +39,7 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
   private final Map<String, CloseableHttpClient> byTrustedCa = new ConcurrentHashMap<>();
 
   /** One request on the way to a response: it has a body if it is a POST. */
-  private static final class Hop {
-    final URI url;
-    final @Nullable HttpEntity body;
-
-    Hop(URI url, @Nullable HttpEntity body) {
-      this.url = url;
-      this.body = body;
-    }
-  }
+  private record Hop(URI url, @Nullable HttpEntity body) {}
 
   public RemoteClient(Remotes remotes, Path scratch) {
     this.remotes = remotes;
@@ -88,13 +80,13 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
 
   private Download fetch(
       URI url, Map<String, String> headers, @Nullable HttpEntity body, Progress progress) {
-    RemoteSecrets keyring = new RemoteSecrets(remotes.all());
-    Hop hop = new Hop(keyring.clean(url), body);
+    RemoteSecrets secrets = new RemoteSecrets(remotes.all());
+    Hop hop = new Hop(secrets.clean(url), body);
     long bytes = 0;
     int redirects = 0;
     int retries = 0;
     while (true) {
-      Download response = send(hop, headers, keyring, bytes, progress);
+      Download response = send(hop, headers, secrets, bytes, progress);
       int status = response.status();
       if (status / 100 == 2 || status == 304) {
         return response;
@@ -106,13 +98,13 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
         String location = response.header("Location");
         if (location != null && REDIRECTS.contains(status)) {
           if (++redirects > Limit.REDIRECTS.value()) {
-            throw Failure.failed(keyring.clean(url) + " leads past " + Limit.REDIRECTS.describe());
+            throw Failure.failed(secrets.clean(url) + " leads past " + Limit.REDIRECTS.describe());
           }
           hop =
               new Hop(
-                  keyring.clean(Urls.follow(hop.url, location)), status == 303 ? null : hop.body);
+                  secrets.clean(Urls.follow(hop.url, location)), status == 303 ? null : hop.body);
         } else if (wait.isEmpty() || ++retries > RETRIES) {
-          throw HttpFailures.of(response, keyring);
+          throw HttpFailures.of(response, secrets);
         }
         bytes = response.bytes();
       }
@@ -123,10 +115,10 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
   private Download send(
       Hop hop,
       Map<String, String> headers,
-      RemoteSecrets keyring,
+      RemoteSecrets secrets,
       long bytesBefore,
       Progress progress) {
-    HttpUriRequestBase request = keyring.request(hop.body == null ? "GET" : "POST", hop.url);
+    HttpUriRequestBase request = secrets.request(hop.body == null ? "GET" : "POST", hop.url);
     request.setHeader("Accept", "application/xml, text/xml, */*;q=0.5");
     request.setHeader("Accept-Encoding", "zstd, gzip");
     headers.forEach(request::setHeader);
@@ -134,7 +126,7 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
       request.setEntity(hop.body);
     }
     Runnable stopper = request::cancel;
-    Runnable hangUp =
+    Runnable disconnect =
         () -> {
           progress.forget(stopper);
           stopper.run();
@@ -143,7 +135,7 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
     progress.advance(0);
     HttpClientContext context = HttpClientContext.create();
     CloseableHttpClient http =
-        byTrustedCa.computeIfAbsent(keyring.trustedCa(hop.url), Transport::trusting);
+        byTrustedCa.computeIfAbsent(secrets.trustedCa(hop.url), Transport::trusting);
     try {
       ClassicHttpResponse response = http.executeOpen(null, request, context);
       long heads =
@@ -153,15 +145,15 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
               ? 0
               : hop.body instanceof Upload upload ? upload.bytes() : hop.body.getContentLength();
       return Download.start(
-          hop.url, hangUp, response, scratch, bytesBefore + heads + sent, progress);
+          hop.url, disconnect, response, scratch, bytesBefore + heads + sent, progress);
     } catch (IOException e) {
       progress.advance(0);
-      throw HttpFailures.of(hop.url, e);
+      throw NetworkFailures.of(hop.url, e);
     } catch (IllegalStateException | IllegalArgumentException e) {
       // HttpClient throws these for a cancelled request, and for a host or port that cannot be.
       progress.advance(0);
       throw Failure.failed(
-          "Cannot fetch " + hop.url + ": " + keyring.hide(String.valueOf(e.getMessage())));
+          "Cannot fetch " + hop.url + ": " + secrets.hide(String.valueOf(e.getMessage())));
     }
   }
 

@@ -9,12 +9,15 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
-import java.util.concurrent.TimeUnit;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.auth.SystemDefaultCredentialsProvider;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
@@ -24,24 +27,39 @@ import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.ssl.SSLContexts;
 import org.apache.hc.core5.util.TimeValue;
-import org.jspecify.annotations.Nullable;
+import org.apache.hc.core5.util.Timeout;
+import org.springframework.util.function.SingletonSupplier;
 import rds.Failure;
 import rds.Limit;
 
-/** Apache HttpClient for one set of trusted certificates, set to do nothing unasked. */
-final class Transport {
+/** Sets up every HTTP client of RDS, so that none retries, redirects or decodes unasked. */
+public final class Transport {
   private static final int CONNECTIONS = 500;
 
-  private final String trustedCa;
-  private @Nullable TlsSocketStrategy tls;
+  private Transport() {}
 
-  private Transport(String trustedCa) {
-    this.trustedCa = trustedCa;
+  /**
+   * A client for other people's servers, by way of the system's proxy. With no PEM, it trusts the
+   * JVM's CAs.
+   */
+  public static CloseableHttpClient trusting(String pem) {
+    Duration connect = Duration.ofSeconds(Limit.CONNECT_SECONDS.value());
+    Duration silence = Duration.ofSeconds(Limit.STALL_SECONDS.value());
+    // Made on first use: setting up TLS would double the time of a small run over plain http.
+    Supplier<TlsSocketStrategy> tls =
+        SingletonSupplier.of(() -> new DefaultClientTlsStrategy(context(pem)));
+    return builder(tls, connect, silence, CONNECTIONS)
+        .setRoutePlanner(new SystemDefaultRoutePlanner(null))
+        .setDefaultCredentialsProvider(new SystemDefaultCredentialsProvider())
+        .setUserAgent("RemoteDataSync")
+        .evictIdleConnections(TimeValue.ofSeconds(30))
+        .build();
   }
 
-  static CloseableHttpClient trusting(String pem) {
-    Transport transport = new Transport(pem);
-    Http1Config wire =
+  /** What all clients share. */
+  public static HttpClientBuilder builder(
+      Supplier<TlsSocketStrategy> tls, Duration connect, Duration silence, int connections) {
+    Http1Config limits =
         Http1Config.custom()
             .setBufferSize(1 << 16)
             .setMaxLineLength(1 << 16)
@@ -49,8 +67,8 @@ final class Transport {
             .build();
     ConnectionConfig timeouts =
         ConnectionConfig.custom()
-            .setConnectTimeout(Limit.CONNECT_SECONDS.value(), TimeUnit.SECONDS)
-            .setSocketTimeout(Limit.STALL_SECONDS.asInt(), TimeUnit.SECONDS)
+            .setConnectTimeout(Timeout.of(connect))
+            .setSocketTimeout(Timeout.of(silence))
             // The check blocks for a millisecond, which a request straight after another is spared.
             .setValidateAfterInactivity(TimeValue.ofMilliseconds(50))
             .build();
@@ -58,45 +76,37 @@ final class Transport {
         .setConnectionManager(
             PoolingHttpClientConnectionManagerBuilder.create()
                 .setConnectionFactory(
-                    ManagedHttpClientConnectionFactory.builder().http1Config(wire).build())
+                    ManagedHttpClientConnectionFactory.builder().http1Config(limits).build())
                 .setTlsSocketStrategy(
                     (socket, host, port, attachment, context) ->
-                        transport.tls().upgrade(socket, host, port, attachment, context))
+                        tls.get().upgrade(socket, host, port, attachment, context))
                 .setDefaultConnectionConfig(timeouts)
-                .setMaxConnPerRoute(CONNECTIONS)
-                .setMaxConnTotal(CONNECTIONS)
+                .setMaxConnPerRoute(connections)
+                .setMaxConnTotal(connections)
                 .build())
         .setDefaultRequestConfig(RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
-        .setRoutePlanner(new SystemDefaultRoutePlanner(null))
-        .setDefaultCredentialsProvider(new SystemDefaultCredentialsProvider())
-        .setUserAgent("RemoteDataSync")
-        .evictIdleConnections(TimeValue.ofSeconds(30))
         .disableAutomaticRetries()
         .disableRedirectHandling()
         .disableContentCompression()
-        .disableCookieManagement()
-        .build();
+        .disableCookieManagement();
   }
 
-  /** Made on first use: setting up TLS would double the time of a small run over plain http. */
-  private synchronized TlsSocketStrategy tls() {
-    if (tls == null) {
-      tls =
-          new DefaultClientTlsStrategy(
-              trustedCa.isEmpty() ? SSLContexts.createSystemDefault() : privateTrust());
+  public static SSLContext trustingOnly(Collection<? extends Certificate> certificates)
+      throws GeneralSecurityException, IOException {
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    for (Certificate each : certificates) {
+      store.setCertificateEntry("ca" + store.size(), each);
     }
-    return tls;
+    return SSLContexts.custom().loadTrustMaterial(store, null).build();
   }
 
-  private SSLContext privateTrust() {
+  private static SSLContext context(String pem) {
     try {
-      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-      store.load(null, null);
-      InputStream pem = new ByteArrayInputStream(trustedCa.getBytes(UTF_8));
-      for (Certificate each : CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
-        store.setCertificateEntry("ca" + store.size(), each);
-      }
-      return SSLContexts.custom().loadTrustMaterial(store, null).build();
+      InputStream in = new ByteArrayInputStream(pem.getBytes(UTF_8));
+      return pem.isEmpty()
+          ? SSLContexts.createSystemDefault()
+          : trustingOnly(CertificateFactory.getInstance("X.509").generateCertificates(in));
     } catch (GeneralSecurityException | IOException e) {
       throw Failure.wrong(
           "The remote's CA file holds no PEM certificate. Add the remote again with --ca-file.");

@@ -1,19 +1,24 @@
 package rds.report;
 
-import java.io.IOException;
-import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse;
-import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.Supplier;
-import org.springframework.util.function.SingletonSupplier;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.hc.client5.http.classic.methods.HttpPost;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.io.CloseMode;
 import rds.Failure;
+import rds.Threads;
+import rds.remote.Transport;
 import rds.site.Site;
 import rds.site.store.Setting;
 import rds.site.store.Store;
@@ -23,13 +28,6 @@ public final class WebhookSender {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private final Site site;
-  private final Supplier<HttpClient> http =
-      SingletonSupplier.of(
-          () ->
-              HttpClient.newBuilder()
-                  .version(HttpClient.Version.HTTP_1_1)
-                  .connectTimeout(PATIENCE)
-                  .build());
 
   /** How a post went, in a sentence that has no more of the URL than its host. */
   public record Delivery(Instant sent, boolean accepted, String words) {}
@@ -74,21 +72,25 @@ public final class WebhookSender {
   }
 
   private Delivery post(URI url, String json) {
-    HttpRequest request =
-        HttpRequest.newBuilder(url)
-            .timeout(PATIENCE)
-            .header("Content-Type", "application/json")
-            .POST(BodyPublishers.ofString(json))
-            .build();
+    HttpPost request = new HttpPost(url);
+    request.setEntity(
+        new ByteArrayEntity(json.getBytes(UTF_8), ContentType.create("application/json")));
+    CloseableHttpClient http = Transport.trusting("");
+    // On a thread of its own, since a socket's read has no deadline and cannot be interrupted.
+    FutureTask<Integer> post =
+        new FutureTask<>(() -> http.executeOpen(null, request, null).getCode());
+    Threads.named("rds-webhook").newThread(post).start();
     try {
-      HttpResponse<InputStream> response = http.get().send(request, BodyHandlers.ofInputStream());
-      response.body().close();
-      return delivery(url, response.statusCode() / 100 == 2, "answered " + response.statusCode());
+      int status = post.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      return delivery(url, status / 100 == 2, "answered " + status);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return delivery(url, false, "had not answered when the site stopped");
-    } catch (IOException e) {
-      return delivery(url, false, "could not be reached (" + e.getClass().getSimpleName() + ")");
+    } catch (ExecutionException | TimeoutException e) {
+      String why = requireNonNullElse(e.getCause(), e).getClass().getSimpleName();
+      return delivery(url, false, "could not be reached (" + why + ")");
+    } finally {
+      http.close(CloseMode.IMMEDIATE);
     }
   }
 

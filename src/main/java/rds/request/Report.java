@@ -40,4 +40,10 @@ public record Report(
         ? Status.PARTIAL
         : Status.OK;
   }
+
+  public void throwFailure() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
 }

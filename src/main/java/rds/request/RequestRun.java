@@ -2,133 +2,120 @@ package rds.request;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rds.Progress;
 import rds.database.Database;
 import rds.database.Session;
 import rds.database.WriteConflict;
 import rds.merge.WriteTransaction;
 import rds.merge.outcome.Outcome;
-import rds.merge.plan.Mapping;
 import rds.merge.record.Recorder;
-import rds.protocol.Dataset;
-import rds.remote.HttpCalls;
-import rds.request.RunOptions.Mode;
-import rds.request.context.StepIds;
+import rds.request.context.RunContext;
 import rds.request.fetch.Fetcher;
 import rds.request.fetch.RunHints;
 import rds.request.tables.Drift;
-import rds.request.tables.TargetTables;
 import rds.source.SqlStep;
-import rds.task.Contents;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
+import rds.writeback.WriteBackContext;
+import rds.writeback.WriteBackHistory;
 import rds.writeback.WriteBackSteps;
 
-/** One run of a request task: select and fetch rows, apply each step, check, and commit once. */
-public final class RequestRun {
-  /** What a run works with. */
-  public record Setting(
-      RequestTask task,
-      RunOptions options,
-      Progress progress,
-      Recorder recorder,
-      Contents contents,
-      HttpCalls wire,
-      Path scratch,
-      @Nullable RunHints cues) {
-    /** What two runs of the task take turns by, in the database. */
-    public long lock() {
-      return StepIds.lock(task);
-    }
-
-    public Mapping mapping(PullStep step, @Nullable Dataset dataset) {
-      return new Mapping(step, contents, dataset, task.steps());
-    }
-  }
-
-  private final Setting setting;
-  private final Mode mode;
-  private final WriteBackSteps writeBack;
-  private final Drift drift;
+/** One run of a request task. */
+final class RequestRun {
+  private final RunContext context;
+  private final boolean allowDeletes;
   private final List<RequestTask.Step> steps;
-  private final Set<String> warnings = new LinkedHashSet<>();
+  private final WriteBackSteps writeBack = new WriteBackSteps();
   private final SkippedRows skipped = new SkippedRows();
+  private final Drift drift;
   private @Nullable RunAttempt attempt;
-  private @Nullable RunHints cues;
 
-  RequestRun(Setting setting, TransactionHistory ledger) {
-    this.writeBack = new WriteBackSteps(setting, ledger);
-    this.drift = new Drift(setting, warnings::add);
-    this.setting = setting;
-    this.mode = setting.options().mode();
+  RequestRun(RunContext context, boolean allowDeletes) {
+    this.context = context;
+    this.allowDeletes = allowDeletes;
+    this.drift = new Drift(context);
     this.steps =
-        setting.task().steps().stream()
-            .filter(step -> mode != Mode.VERIFY || step instanceof PullStep)
+        context.task().steps().stream()
+            .filter(step -> !context.verifies() || step instanceof PullStep)
             .toList();
   }
 
-  void on(Database database) {
-    writeBack.settle(database);
+  /** Does the run, given the hints that the last one left, and gives those for the next. */
+  Optional<RunHints> on(
+      Database database, Recorder recorder, WriteBackHistory history, @Nullable RunHints last) {
+    settleWriteBack(database, history);
+    Optional<RunHints> next;
     try (WriteTransaction transaction =
-        WriteTransaction.open(database, setting.lock(), setting.recorder(), setting.progress())) {
-      Session session = transaction.session();
-      Map<RunSql, SqlStep> commands = commands(session);
-      TargetTables schema = new TargetTables(session, mode, setting.progress(), warnings::add);
-      try (Fetcher fetcher = new Fetcher(setting, session, schema, steps, warnings::add)) {
-        cues =
-            WriteConflict.retry(
-                    () -> sync(transaction, schema, fetcher, commands),
-                    () -> {
-                      restart(transaction);
-                      fetcher.forgetSelections();
-                    })
-                .orElse(null);
-      }
-      drift.find(session);
+        WriteTransaction.open(database, context.lock(), recorder, context.progress())) {
+      next = syncWithRetries(transaction, last);
+      drift.find(transaction.session());
     } finally {
       Optional.ofNullable(attempt).ifPresent(RunAttempt::close);
     }
-    if (mode == Mode.APPLY) {
+    if (context.commits()) {
       drift.remember(database);
+      if (context.savedStream() == null) {
+        writeBack.send();
+      }
     }
-    writeBack.send();
+    return next;
   }
 
   private Optional<RunHints> sync(
-      WriteTransaction transaction,
-      TargetTables schema,
-      Fetcher fetcher,
-      Map<RunSql, SqlStep> commands) {
+      WriteTransaction transaction, Fetcher fetcher, Map<RunSql, SqlStep> commands) {
     while (true) {
-      fetcher.fetch();
-      attempt = new RunAttempt(setting, transaction, schema, fetcher, drift, warnings::add);
-      List<PullStep> insufficient = attempt.apply(steps, commands);
+      fetcher.chooseRowsAndFetch();
+      attempt = new RunAttempt(context, transaction, fetcher, drift);
+      attempt.plan(steps);
+      List<PullStep> insufficient = attempt.apply(commands, allowDeletes);
       if (insufficient.isEmpty()) {
-        break;
+        transaction.check();
+        writeBack.check(transaction.session());
+        return context.commits() ? attempt.commit(skipped) : Optional.empty();
       }
       restart(transaction);
       fetcher.fallBack(insufficient);
     }
-    transaction.check();
-    writeBack.review(transaction.session());
-    if (mode != Mode.APPLY) {
-      return Optional.empty();
+  }
+
+  /** Starts again, from the choice of rows, if another writer changes the same rows meanwhile. */
+  private Optional<RunHints> syncWithRetries(
+      WriteTransaction transaction, @Nullable RunHints last) {
+    Map<RunSql, SqlStep> commands = commands(transaction.session());
+    try (Fetcher fetcher = new Fetcher(context, transaction.session(), steps, last)) {
+      return WriteConflict.retry(
+          () -> sync(transaction, fetcher, commands),
+          () -> {
+            restart(transaction);
+            fetcher.forgetSelections();
+          });
     }
-    Optional<RunHints> next = attempt.savePositions(skipped);
-    transaction.commit();
-    fetcher.committed();
-    return next;
+  }
+
+  private void settleWriteBack(Database database, WriteBackHistory history) {
+    if (!context.verifies()) {
+      writeBack.open(
+          new WriteBackContext(
+              context.task(),
+              context.commits(),
+              database,
+              context.lock(),
+              history,
+              context.progress(),
+              context.contents(),
+              context.http(),
+              context.scratch()));
+    }
+    if (context.savedStream() == null) {
+      writeBack.settle();
+    }
   }
 
   private void restart(WriteTransaction transaction) {
@@ -143,7 +130,7 @@ public final class RequestRun {
     for (RequestTask.Step step : steps) {
       if (step instanceof RunSql sql) {
         commands.put(
-            sql, SqlStep.of(sql, session, Map.of(), mode == Mode.APPLY && steps.size() == 1));
+            sql, SqlStep.of(sql, session, Map.of(), context.commits() && steps.size() == 1));
       }
     }
     return commands;
@@ -154,25 +141,17 @@ public final class RequestRun {
       return List.of();
     }
     List<Outcome> outcomes = new ArrayList<>();
-    attempt
-        .outcomes()
-        .forEach(
-            (step, outcome) ->
-                outcomes.add(
-                    skipped
-                        .judge(step, outcome, writeBack.addTo(step, outcome))
-                        .noting(drift.notes(step))));
+    for (Map.Entry<PullStep, Outcome> merged : attempt.outcomes().entrySet()) {
+      PullStep step = merged.getKey();
+      Outcome whole = writeBack.addTo(step, merged.getValue());
+      outcomes.add(skipped.check(step, merged.getValue(), whole).noting(drift.notes(step)));
+    }
     outcomes.addAll(attempt.cascaded());
     return outcomes;
   }
 
-  List<String> warnings() {
-    return Stream.concat(warnings.stream(), attempt == null ? Stream.empty() : attempt.warnings())
-        .toList();
-  }
-
-  /** What to wait on, once the run has committed, if any source gave a position. */
-  Optional<RunHints> cues() {
-    return Optional.ofNullable(cues);
+  /** Those of the merges, which count only for the last attempt. */
+  Stream<String> warnings() {
+    return attempt == null ? Stream.empty() : attempt.warnings();
   }
 }

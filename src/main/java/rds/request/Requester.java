@@ -2,9 +2,12 @@ package rds.request;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
@@ -18,6 +21,7 @@ import rds.remote.DocumentSource;
 import rds.remote.HttpCalls;
 import rds.remote.RemoteClient;
 import rds.remote.Remotes;
+import rds.request.context.RunContext;
 import rds.request.fetch.RunHints;
 import rds.task.Contents;
 import rds.task.RequestTask;
@@ -29,22 +33,22 @@ public final class Requester implements AutoCloseable {
   private final Contents contents;
   private final RemoteClient client;
   private final Path scratch;
-  private final TransactionHistory ledger;
-  private final Map<RequestTask, RunHints> cues = new ConcurrentReferenceHashMap<>();
+  private final TransactionHistory history;
+  private final Map<RequestTask, RunHints> hints = new ConcurrentReferenceHashMap<>();
 
   /** Keeps downloads, and hints that make later runs cheaper, in the {@code scratch} folder. */
   public Requester(Databases databases, Contents contents, Remotes remotes, Path scratch) {
     this(databases, contents, remotes, scratch, TransactionHistory.NONE);
   }
 
-  /** The same, and enters in the ledger the keys that rows get by being written back. */
+  /** The same, and enters in the history the keys that rows get by being written back. */
   public Requester(
       Databases databases,
       Contents contents,
       Remotes remotes,
       Path scratch,
-      TransactionHistory ledger) {
-    this.ledger = ledger;
+      TransactionHistory history) {
+    this.history = history;
     this.databases = databases;
     this.contents = contents;
     this.client = new RemoteClient(remotes, scratch);
@@ -66,42 +70,51 @@ public final class Requester implements AutoCloseable {
       RequestTask task,
       RunOptions options,
       Recorder recorder,
-      DocumentSource line,
+      DocumentSource documents,
       Progress progress) {
     if (task.steps().stream().anyMatch(SendStep.class::isInstance)) {
       throw new IllegalArgumentException("A task with <SendTable> is for a Pusher to run.");
     }
     long start = System.nanoTime();
-    try (HttpCalls wire = new HttpCalls(line, progress)) {
-      RunHints last = options.mode() == RunOptions.Mode.APPLY ? cues.remove(task) : null;
-      RequestRun run =
-          new RequestRun(
-              new RequestRun.Setting(
-                  task, options, progress, recorder, contents, wire, scratch, last),
-              ledger);
+    try (HttpCalls http = new HttpCalls(documents, progress)) {
+      boolean commits = options.mode() == RunOptions.Mode.APPLY;
+      boolean verifies = options.mode() == RunOptions.Mode.VERIFY;
+      Set<String> warnings = new LinkedHashSet<>();
+      RunContext context =
+          new RunContext(
+              task,
+              commits,
+              verifies,
+              options.from(),
+              progress,
+              contents,
+              http,
+              scratch,
+              warnings::add);
+      RequestRun run = new RequestRun(context, options.allowDeletes());
+      RunHints last = commits ? hints.remove(task) : null;
       Failure failure = null;
       try {
-        run.on(databases.named(task.database()));
-        run.cues().ifPresent(next -> cues.put(task, next));
+        run.on(databases.named(task.database()), recorder, history, last)
+            .ifPresent(next -> hints.put(task, next));
       } catch (DataAccessException e) {
         failure = SqlErrors.failure(progress.doing() + " failed in the database", e);
       } catch (Failure e) {
         failure = e;
       }
       long millis = Duration.ofNanos(System.nanoTime() - start).toMillis();
-      if (failure == null) {
-        return new Report(null, wire.bytes(), millis, run.outcomes(), run.warnings());
+      // A stop cannot take back a write that may have reached a shared schema's log.
+      if (failure != null && !(failure instanceof ReplicatedWrites.Trouble)) {
+        failure = progress.stopped().map(Failure::failed).orElse(failure);
       }
-      List<Outcome> undone = run.outcomes().stream().map(Outcome::undone).toList();
+      List<Outcome> steps =
+          failure == null ? run.outcomes() : run.outcomes().stream().map(Outcome::undone).toList();
       return new Report(
-          // A stop cannot take back a write that may have reached a log.
-          failure instanceof ReplicatedWrites.Trouble
-              ? failure
-              : progress.stopped().map(Failure::failed).orElse(failure),
-          wire.bytes(),
+          failure,
+          http.bytes(),
           millis,
-          undone,
-          run.warnings());
+          steps,
+          Stream.concat(warnings.stream(), run.warnings()).toList());
     }
   }
 
@@ -112,7 +125,7 @@ public final class Requester implements AutoCloseable {
    *     run failed or no source gave a position
    */
   public Optional<Boolean> awaitChange(RequestTask task, Progress progress) {
-    return Optional.ofNullable(cues.get(task)).map(last -> last.await(client, progress));
+    return Optional.ofNullable(hints.get(task)).map(last -> last.await(client, progress));
   }
 
   @Override

@@ -9,9 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import rds.database.Dialect;
 import rds.database.Enforcement;
 import rds.database.RowsRefused;
 import rds.database.Session;
@@ -22,10 +20,11 @@ import rds.merge.WriteTransaction;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.RowScope;
 import rds.protocol.Dataset;
 import rds.protocol.RowSink;
-import rds.remote.Download;
-import rds.request.RunOptions.Mode;
+import rds.remote.GrowingFile;
+import rds.request.context.RunContext;
 import rds.request.fetch.Checkpoints;
 import rds.request.fetch.Fetcher;
 import rds.request.fetch.RunHints;
@@ -39,15 +38,14 @@ import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
 
-/** One try at applying a run's steps to the fetched rows. It commits nothing. */
+/** One try at planning, applying and committing a run's steps, with the rows fetched so far. */
 final class RunAttempt implements AutoCloseable {
   private record Prepared(MergeTarget target, RowSelection rows, TableMerge merge) {}
 
-  private final RequestRun.Setting setting;
-  private final Mode mode;
+  private final RunContext context;
   private final WriteTransaction transaction;
   private final Session session;
-  private final TargetTables schema;
+  private final TargetTables targets;
   private final Fetcher fetcher;
   private final Drift drift;
   private final Checkpoints checkpoints;
@@ -55,70 +53,75 @@ final class RunAttempt implements AutoCloseable {
   private final Map<PullStep, Prepared> prepared = new LinkedHashMap<>();
   private final List<TableMerge> merged = new ArrayList<>();
   private final List<Outcome> cascaded = new ArrayList<>();
+  private List<List<RequestTask.Step>> groups = List.of();
 
-  RunAttempt(
-      RequestRun.Setting setting,
-      WriteTransaction transaction,
-      TargetTables schema,
-      Fetcher fetcher,
-      Drift drift,
-      Consumer<String> warnings) {
-    this.setting = setting;
-    this.mode = setting.options().mode();
+  RunAttempt(RunContext context, WriteTransaction transaction, Fetcher fetcher, Drift drift) {
+
+    this.context = context;
     this.transaction = transaction;
     this.session = transaction.session();
-    this.schema = schema;
+    this.targets = new TargetTables(context, session);
     this.fetcher = fetcher;
     this.drift = drift;
-    this.checkpoints = new Checkpoints(setting, session, warnings);
-    this.scratch = new ScratchSpace(setting.scratch());
+    this.checkpoints = new Checkpoints(context, session);
+    this.scratch = new ScratchSpace(context.scratch());
   }
 
-  /** Runs the steps in order. It stops early at those that need more rows, and gives them. */
-  List<PullStep> apply(List<RequestTask.Step> steps, Map<RunSql, SqlStep> commands) {
-    List<List<RequestTask.Step>> groups = groups(steps);
-    Dialect dialect = session.dialect();
+  /** Makes the tables ready, and begins the writing. */
+  void plan(List<RequestTask.Step> steps) {
+    groups = groups(steps);
     // Only a lone merge can keep from holding locks while it waits for the network.
-    if (dialect.writerLocksAll()
+    if (session.dialect().writerLocksAll()
         || groups.size() > 1
         || (fetcher.feeds().size() > 1
             && pulls(steps).stream().flatMap(PullStep::lookups).findAny().isPresent())) {
       fetcher.feeds().forEach(Feed::await);
     }
-    if (mode == Mode.VERIFY) {
+    if (context.verifies()) {
       transaction.beginDdlOfWorkTables();
     } else {
       transaction.beginDdl();
     }
-    // Elsewhere a step's DDL waits for its turn, since a RunSQL before it may make its table.
-    if (dialect.ddlCommits()) {
+    // Where DDL does not commit, it waits for its step, since an earlier RunSQL may make the table.
+    if (session.dialect().ddlCommits()) {
       pulls(steps).forEach(this::prepare);
     }
     transaction.beginWriting();
+  }
+
+  /** Runs the steps in order. It stops early at those that need more rows, and gives them. */
+  List<PullStep> apply(Map<RunSql, SqlStep> commands, boolean allowDeletes) {
     for (List<RequestTask.Step> group : groups) {
       if (group.get(0) instanceof RunSql sql) {
-        setting.progress().begin("Running SQL");
+        context.progress().begin("Running SQL");
         requireNonNull(commands.get(sql)).run(session);
         transaction.recorder().ranSql();
       } else {
-        List<PullStep> insufficient = merge(pulls(group));
+        List<PullStep> insufficient = merge(pulls(group), allowDeletes);
         if (!insufficient.isEmpty()) {
           return insufficient;
         }
       }
     }
-    if (mode == Mode.DRY_RUN) {
+    if (!context.commits() && !context.verifies()) {
       Enforcement.of(session).checkDeferred();
     }
     return List.of();
   }
 
-  /** Writes the positions that the rows came with, and gives what a live task can wait on. */
-  Optional<RunHints> savePositions(SkippedRows skipped) {
+  /**
+   * Commits the rows with the positions that they came with, and gives what a live task can wait
+   * on.
+   */
+  Optional<RunHints> commit(SkippedRows skipped) {
     prepared.forEach(
         (step, its) ->
             skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
-    return checkpoints.save(step -> prepare(step).merge().outcome().skipped() > 0);
+    Optional<RunHints> next =
+        checkpoints.save(step -> prepare(step).merge().outcome().skipped() > 0);
+    transaction.commit();
+    fetcher.committed();
+    return next;
   }
 
   Map<PullStep, Outcome> outcomes() {
@@ -147,13 +150,13 @@ final class RunAttempt implements AutoCloseable {
     }
     Feed feed = fetcher.feed(step);
     Dataset dataset = feed.dataset(step).orElse(null);
-    Mapping mapping = setting.mapping(step, dataset);
-    if (!session.dialect().ddlCommits() && schema.widens(step, mapping)) {
+    Mapping mapping = context.mapping(step, dataset);
+    if (!session.dialect().ddlCommits() && targets.widens(step, mapping)) {
       // Altering a table locks all of it until the commit.
       fetcher.feeds().forEach(Feed::await);
     }
-    MergeTarget target = schema.prepare(step, mapping);
-    if (mode == Mode.VERIFY && step.lookups().findAny().isPresent()) {
+    MergeTarget target = targets.prepare(step, mapping);
+    if (context.verifies() && step.lookups().findAny().isPresent()) {
       // A row whose parent is missing too is one more difference.
       target = target.skipping();
     }
@@ -162,21 +165,14 @@ final class RunAttempt implements AutoCloseable {
     if (dataset != null) {
       drift.watch(step, target, dataset);
     }
-    Prepared ready =
-        new Prepared(
-            target,
-            rows,
-            new TableMerge(
-                session,
-                step.feed().rowAlias(),
-                target,
-                rows.beginReading().orElse(null),
-                scratch));
+    RowScope scope = rows.beginReading().orElse(null);
+    TableMerge merge = new TableMerge(session, step.feed().rowAlias(), target, scope, scratch);
+    Prepared ready = new Prepared(target, rows, merge);
     prepared.put(step, ready);
     return ready;
   }
 
-  private List<PullStep> merge(List<PullStep> group) {
+  private List<PullStep> merge(List<PullStep> group, boolean allowDeletes) {
     List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
     Merge merge =
         new Merge(
@@ -186,16 +182,17 @@ final class RunAttempt implements AutoCloseable {
             (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking));
     merged.addAll(tables);
     List<TableMerge> insufficient =
-        mode == Mode.VERIFY
-            ? merge.list()
-            : merge.apply(mode == Mode.DRY_RUN, setting.options().allowDeletes());
+        context.verifies() ? merge.list() : merge.apply(!context.commits(), allowDeletes);
     cascaded.addAll(merge.cascaded());
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()
         : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();
   }
 
-  /** A source that cannot name the rows that are gone says by how many its rows have grown. */
+  /**
+   * A source that cannot name deleted rows tells its growth. If that is not what was added, some
+   * went.
+   */
   private boolean missedDeletions(PullStep step) {
     Outcome outcome = prepare(step).merge().outcome();
     return step.deleteMissing() != null
@@ -218,7 +215,7 @@ final class RunAttempt implements AutoCloseable {
     }
     try {
       byFeed.forEach((feed, its) -> feed.read(its, locking));
-    } catch (Download.Stalled e) {
+    } catch (GrowingFile.Stalled e) {
       throw new RowsRefused("the download has stalled");
     }
   }
@@ -230,7 +227,7 @@ final class RunAttempt implements AutoCloseable {
     for (RequestTask.Step step : steps) {
       String table =
           step instanceof PullStep pull
-              ? setting.mapping(pull, null).tableName().replaceFirst(".*\\.", "")
+              ? context.mapping(pull, null).tableName().replaceFirst(".*\\.", "")
               : null;
       boolean looksBack = step instanceof PullStep pull && pull.only() != null;
       if (table == null || looksBack || tables.isEmpty() || tables.contains(table)) {

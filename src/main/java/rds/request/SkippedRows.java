@@ -12,8 +12,8 @@ import rds.request.select.RowSelection;
 import rds.task.PullStep;
 
 /**
- * Holds the rows that steps have skipped against their {@code MaxSkip}. The measure is all of the
- * source's rows, of which a step that compares or follows changes receives only a few.
+ * Checks steps' skipped rows against their {@code MaxSkip}. A share is of all the source's rows,
+ * though a step that compares or follows changes receives only a few.
  */
 final class SkippedRows {
   private final Map<PullStep, Long> sourceRows = new HashMap<>();
@@ -32,7 +32,7 @@ final class SkippedRows {
   }
 
   /** The step's whole outcome, in which the rows that could not be written back count too. */
-  Outcome judge(PullStep step, Outcome merged, Outcome whole) {
+  Outcome check(PullStep step, Outcome merged, Outcome whole) {
     if (!sourceRows.containsKey(step)) {
       return whole;
     }

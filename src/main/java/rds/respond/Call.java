@@ -1,6 +1,11 @@
 package rds.respond;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +36,11 @@ public record Call(
     Map<String, String> query,
     UnaryOperator<@Nullable String> headers,
     @Nullable InputStream body) {
+
+  /** A call that this site makes itself, with no HTTP. */
+  public static Call local(ResponseTask task, @Nullable String account, Map<String, String> query) {
+    return new Call("", task, account, query, header -> null, null);
+  }
 
   /** A value of the query string, named in any letter case. */
   Optional<String> parameter(String wanted) {
@@ -68,5 +78,10 @@ public record Call(
       }
     }
     return values;
+  }
+
+  /** What messages call the place that the caller's rows come from. */
+  public URI origin() {
+    return URI.create("caller:" + URLEncoder.encode(requireNonNull(account), UTF_8));
   }
 }

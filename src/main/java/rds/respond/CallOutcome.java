@@ -13,14 +13,17 @@ import rds.Failure;
  * @param failure in full detail, which is for this site's admins and never for the caller
  */
 public record CallOutcome(long rows, boolean delivered, @Nullable Failure failure) {
+  public static final CallOutcome NO_ROWS = new CallOutcome(0, false, null);
+
   /** The failure, unless the caller brought it about: by a wrong call, or by going away. */
   public Optional<Failure> ownFailure() {
     return Optional.ofNullable(failure)
         .filter(it -> !(it instanceof BadCall call && call.status < 500))
-        .filter(it -> it.kind() != Failure.Kind.PASSING || !isWire(it.getCause()));
+        .filter(it -> it.kind() != Failure.Kind.PASSING || !isFromIo(it));
   }
 
-  private static boolean isWire(@Nullable Throwable cause) {
-    return cause instanceof IOException || cause instanceof UncheckedIOException;
+  public static boolean isFromIo(Failure failure) {
+    return failure.getCause() instanceof IOException
+        || failure.getCause() instanceof UncheckedIOException;
   }
 }

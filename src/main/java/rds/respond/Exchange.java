@@ -2,7 +2,6 @@ package rds.respond;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,13 +26,12 @@ import rds.protocol.XmlOutput;
 import rds.source.SourceQuery;
 import rds.task.ResponseTask;
 import rds.task.ServeStep;
-import rds.value.Column;
 import rds.value.Row;
 
 /** Answers one call, in whichever of the protocol's forms it came. */
 final class Exchange {
   /** Equal for the requests of one comparison. */
-  private record Comparison(
+  private record ComparisonKey(
       ResponseTask task,
       @Nullable String account,
       Map<String, String> query,
@@ -46,7 +44,7 @@ final class Exchange {
   private final Path scratch;
   private final XmlOutput out;
   private final Runnable finish;
-  private final Map<String, String> since = new HashMap<>();
+
   private long rows;
 
   /** {@code finish} returns once all that was written to {@code out} has been sent. */
@@ -65,15 +63,23 @@ final class Exchange {
     this.out = out;
   }
 
-  void describe() {
-    boolean runsSql = TaskExecution.runsSql(call.task());
+  /** A POST that confirms that the rows of an earlier response are stored. */
+  CallOutcome acknowledge(String receipt) {
+    pending.acknowledge(call, receipt);
+    ResponseDocument.end(out.root(ResponseDocument.ROOT, call.name()), 0, null);
+    return CallOutcome.NO_ROWS;
+  }
+
+  /** A GET for the datasets' columns, without their rows. */
+  CallOutcome describe() {
+    boolean runsSql = call.task().runsSql();
     List<Dataset> datasets = new ArrayList<>();
     Map<String, List<String>> keys = Map.of();
     try (TaskExecution execution = executions.get()) {
       if (TaskDescription.WITH_KEYS.equals(call.headers().apply(TaskDescription.HEADER))) {
         keys = execution.declaredKeys();
       }
-      execution.look(
+      execution.openQueries(
           (step, source) -> datasets.add(ChangeSources.described(step, source).dataset()));
     } catch (Failure e) {
       if (!runsSql) {
@@ -87,82 +93,81 @@ final class Exchange {
     }
     // A comparison takes several requests, and RunSQL must run once.
     new TaskDescription(datasets, !runsSql, keys).write(call.name(), out);
+    return CallOutcome.NO_ROWS;
   }
 
   /** A HEAD: fails as a GET would, as far as can be told without running {@code RunSQL}. */
-  void check(PagedResponses pages) {
+  CallOutcome head(PagedResponses pages) {
     if (call.parameter("page").isPresent()) {
       plain(pages, false);
-      return;
+      return CallOutcome.NO_ROWS;
     }
     call.parameter("pagesize").ifPresent(Exchange::pageSize);
     try (TaskExecution execution = executions.get()) {
       execution.check();
     }
     out.root(ResponseDocument.ROOT, call.name()).finish();
+    return CallOutcome.NO_ROWS;
   }
 
   /** A GET: every dataset and column, whole or by the page. */
-  long plain(PagedResponses pages, boolean commit) {
+  CallOutcome plain(PagedResponses pages, boolean commit) {
     Optional<String> token = call.parameter("page");
     if (token.isPresent()) {
-      return pages.next(call, token.get(), out);
+      return new CallOutcome(pages.next(call, token.get(), out), true, null);
     }
     Optional<Integer> asked = call.parameter("pagesize").map(Exchange::pageSize);
     out.root(ResponseDocument.ROOT, call.name());
-    if (call.task().steps().stream()
-        .noneMatch(step -> step instanceof ServeStep serve && asked.orElse(serve.pageSize()) > 0)) {
-      return stream(commit, null, Optional::of);
+    if (call.task().serves().stream().noneMatch(step -> asked.orElse(step.pageSize()) > 0)) {
+      return new CallOutcome(stream(commit, null, Map.of(), Optional::of), true, null);
     }
     Snapshot snapshot =
-        take(commit, (step, source, into) -> into.add(source, asked.orElse(step.pageSize()), null));
-    return pages.first(call, snapshot, out);
+        take(
+            commit,
+            Map.of(),
+            (step, source, into) -> into.add(source, asked.orElse(step.pageSize()), null));
+    return new CallOutcome(pages.first(call, snapshot, out), true, null);
   }
 
   /** A POST: some columns of some datasets, or their digests. */
-  CallOutcome asked(RowsRequest ask, SnapshotCache shelf) {
-    Map<String, Want> wants = byAlias(ask);
-    out.root(ask.digests() ? Digest.ROOT : ResponseDocument.ROOT, call.name());
-    if (!ask.digests()
-        && ask.wants().stream().allMatch(want -> want.selection().recipe() == null)) {
-      return new CallOutcome(
-          stream(ask.commit(), ask.destination(), source -> select(source, wants)), true, null);
+  CallOutcome requested(RowsRequest request, SnapshotCache snapshots) {
+    RequestedRows wanted = new RequestedRows(call.task(), request);
+    out.root(request.digests() ? Digest.ROOT : ResponseDocument.ROOT, call.name());
+    if (request.digests()
+        || request.wants().stream().anyMatch(want -> want.selection().recipe() != null)) {
+      compare(request, wanted, snapshots);
+    } else {
+      stream(request.commit(), request.destination(), wanted.since, wanted::select);
     }
-    if (TaskExecution.runsSql(call.task())) {
+    return new CallOutcome(rows, !request.digests(), null);
+  }
+
+  /** One request of a comparison. All of them are answered from one snapshot. */
+  private void compare(RowsRequest request, RequestedRows wanted, SnapshotCache snapshots) {
+    if (call.task().runsSql()) {
       throw new BadCall(400, "This task cannot be compared. Ask for all of its rows.");
     }
-    Comparison key =
-        new Comparison(
-            call.task(),
-            call.account(),
-            call.query(),
-            ask.wants().stream().map(Want::selection).toList(),
-            since);
-    boolean continues = ask.wants().stream().anyMatch(want -> want.sum() != null);
+    List<Selection> selections = request.wants().stream().map(Want::selection).toList();
+    ComparisonKey key =
+        new ComparisonKey(call.task(), call.account(), call.query(), selections, wanted.since);
+    boolean continues = request.wants().stream().anyMatch(want -> want.sum() != null);
     Snapshot snapshot =
-        (continues ? shelf.take(key) : Optional.<Snapshot>empty()).orElseGet(() -> hashed(wants));
+        (continues ? snapshots.take(key) : Optional.<Snapshot>empty())
+            .orElseGet(
+                () -> take(false, wanted.since, (step, all, into) -> into.addWanted(all, wanted)));
     boolean kept = false;
     try {
-      List<Want> ordered =
-          snapshot.parts().stream()
-              .map(part -> wanted(part.dataset(), wants).orElseThrow())
-              .toList();
-      for (int i = 0; i < ordered.size(); i++) {
-        Long sum = ordered.get(i).sum();
-        if (sum != null && sum != snapshot.parts().get(i).rows().digest(0).sum()) {
-          throw new BadCall(
-              409, "The rows have changed since the comparison began. Ask for all of them.");
-        }
-      }
-      for (int i = 0; i < ordered.size(); i++) {
-        answer(ask, ordered.get(i), snapshot.parts().get(i));
-      }
-      if (ask.digests()) {
-        shelf.put(key, snapshot);
+      snapshot
+          .parts()
+          .forEach(part -> checkUnchanged(part, wanted.of(part.dataset()).orElseThrow()));
+      snapshot
+          .parts()
+          .forEach(part -> answer(request, part, wanted.of(part.dataset()).orElseThrow()));
+      if (request.digests()) {
+        snapshots.put(key, snapshot);
         kept = true;
       }
       ResponseDocument.end(out, rows, null);
-      return new CallOutcome(rows, !ask.digests(), null);
     } finally {
       if (!kept) {
         snapshot.close();
@@ -170,22 +175,15 @@ final class Exchange {
     }
   }
 
-  /** What to watch for a change after the positions of a request; nothing if there is one. */
-  List<ChangeProbe> probes(RowsRequest ask) {
-    byAlias(ask);
-    List<List<ChangeProbe>> probes = new ArrayList<>();
-    try (TaskExecution execution = executions.get()) {
-      execution.follow(
-          (step, changes) ->
-              Optional.ofNullable(since.get(step.rowAlias()))
-                  .map(changes::probes)
-                  .ifPresent(probes::add));
+  private static void checkUnchanged(Snapshot.Part part, Want want) {
+    if (want.sum() != null && want.sum() != part.rows().digest(0).sum()) {
+      throw new BadCall(
+          409, "The rows have changed since the comparison began. Ask for all of them.");
     }
-    return probes.contains(List.of()) ? List.of() : probes.stream().flatMap(List::stream).toList();
   }
 
-  private void answer(RowsRequest ask, Want want, Snapshot.Part part) {
-    if (ask.digests()) {
+  private void answer(RowsRequest request, Snapshot.Part part, Want want) {
+    if (request.digests()) {
       if (want.selection().recipe() != null) {
         part.rows().digest(want.cells()).write(part.dataset().alias(), out);
       }
@@ -197,14 +195,29 @@ final class Exchange {
     }
   }
 
+  /** What to watch for a change after the positions of a request; nothing if there is one. */
+  List<ChangeProbe> probes(RowsRequest request) {
+    Map<String, String> since = new RequestedRows(call.task(), request).since;
+    List<List<ChangeProbe>> probes = new ArrayList<>();
+    try (TaskExecution execution = executions.get()) {
+      execution.follow(
+          (step, changes) ->
+              Optional.ofNullable(since.get(step.rowAlias()))
+                  .map(changes::probes)
+                  .ifPresent(probes::add));
+    }
+    return probes.contains(List.of()) ? List.of() : probes.stream().flatMap(List::stream).toList();
+  }
+
   /** Sends the rows of the datasets that the selector keeps. */
   private long stream(
       boolean commit,
       RowsRequest.@Nullable Destination destination,
+      Map<String, String> since,
       Function<SourceQuery, Optional<SourceQuery>> selector) {
     Consumer<SourceQuery> sender =
         all -> selector.apply(all).ifPresent(source -> write(source.dataset(), source::read));
-    if (!TaskExecution.runsSql(call.task())) {
+    if (!call.task().runsSql()) {
       try (TaskExecution execution = executions.get()) {
         execution.deliver(false, since, (step, all) -> sender.accept(all));
       }
@@ -235,31 +248,19 @@ final class Exchange {
     rows += writer.rows();
   }
 
-  private interface Taker {
-    void take(ServeStep step, SourceQuery source, Snapshot into);
+  private interface SnapshotFiller {
+    void add(ServeStep step, SourceQuery source, Snapshot into);
   }
 
-  private Snapshot hashed(Map<String, Want> wants) {
-    return take(
-        false,
-        (step, all, into) ->
-            select(all, wants)
-                .ifPresent(
-                    source ->
-                        into.add(
-                            source,
-                            0,
-                            wanted(source.dataset(), wants).orElseThrow().selection().recipe())));
-  }
-
-  private Snapshot take(boolean commit, Taker taker) {
+  /** Reads the task's rows to disk. */
+  private Snapshot take(boolean commit, Map<String, String> since, SnapshotFiller filler) {
     return TaskExecution.retrying(
         executions,
         execution -> {
           Snapshot snapshot = new Snapshot(scratch, out::keepAlive);
           try {
-            execution.deliver(commit, since, (step, source) -> taker.take(step, source, snapshot));
-            if (commit && TaskExecution.runsSql(call.task())) {
+            execution.deliver(commit, since, (step, source) -> filler.add(step, source, snapshot));
+            if (commit && call.task().runsSql()) {
               execution.commit();
             }
             return snapshot;
@@ -268,48 +269,6 @@ final class Exchange {
             throw e;
           }
         });
-  }
-
-  private Map<String, Want> byAlias(RowsRequest ask) {
-    Map<String, Want> wants = new HashMap<>();
-    for (Want want : ask.wants()) {
-      String alias = want.selection().alias();
-      boolean known =
-          call.task().steps().stream()
-              .anyMatch(step -> step instanceof ServeStep serve && serve.rowAlias().equals(alias));
-      if (!known || wants.put(alias, want) != null) {
-        throw new BadCall(
-            400, "Ask once for each alias, and only for those in the task's description.");
-      }
-      if (want.since() != null) {
-        since.put(alias, want.since());
-      }
-    }
-    return wants;
-  }
-
-  /** Asking for a dataset's changes is asking for its gone keys too. */
-  private Optional<Want> wanted(Dataset dataset, Map<String, Want> wants) {
-    boolean gone = since.keySet().stream().map(Dataset::gone).anyMatch(dataset.alias()::equals);
-    return gone
-        ? Optional.of(
-            Want.all(
-                new Selection(
-                    dataset.alias(), dataset.columns().stream().map(Column::name).toList(), null)))
-        : Optional.ofNullable(wants.get(dataset.alias()));
-  }
-
-  private Optional<SourceQuery> select(SourceQuery source, Map<String, Want> wants) {
-    return wanted(source.dataset(), wants)
-        .map(
-            want ->
-                source
-                    .only(want.selection().columns())
-                    .orElseThrow(
-                        () ->
-                            new BadCall(
-                                400,
-                                "Ask once for each column, and only for those in the task's description.")));
   }
 
   private static int pageSize(String text) {

@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import rds.database.Batch;
 
 /** For a responder with no site around it. Its batches last as long as the process. */
 final class MemoryBatchStore implements BatchStore {

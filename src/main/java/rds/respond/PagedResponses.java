@@ -8,7 +8,6 @@ import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javax.crypto.Mac;
@@ -27,22 +26,18 @@ final class PagedResponses {
   /** A walk belongs to the caller and task that began it. */
   private record Walk(String id, String task, @Nullable String account) {}
 
-  private final SnapshotCache shelf;
+  private final SnapshotCache snapshots;
   private final byte[] secret = new byte[32];
 
-  PagedResponses(SnapshotCache shelf) {
-    this.shelf = shelf;
+  PagedResponses(SnapshotCache snapshots) {
+    this.snapshots = snapshots;
     new SecureRandom().nextBytes(secret);
   }
 
   /** Writes the first page of a snapshot, which this now owns. */
   long first(Call call, Snapshot snapshot, XmlOutput out) {
-    return page(
-        call,
-        UUID.randomUUID().toString().replace("-", ""),
-        snapshot,
-        new long[snapshot.parts().size()],
-        out);
+    String id = UUID.randomUUID().toString().replace("-", "");
+    return page(call, id, snapshot, new long[snapshot.parts().size()], out);
   }
 
   long next(Call call, String token, XmlOutput out) {
@@ -50,21 +45,17 @@ final class PagedResponses {
     String[] words = signed.split("\\.", -1);
     boolean genuine = MessageDigest.isEqual(sign(signed).getBytes(UTF_8), token.getBytes(UTF_8));
     Snapshot snapshot =
-        (genuine
-                ? shelf.take(new Walk(words[0], call.name(), call.account()))
-                : Optional.<Snapshot>empty())
-            .orElseThrow(
-                () ->
-                    new BadCall(
-                        410,
-                        "This page is no longer kept. Start again, without the page parameter."));
+        genuine
+            ? snapshots.take(new Walk(words[0], call.name(), call.account())).orElse(null)
+            : null;
+    if (snapshot == null) {
+      throw new BadCall(
+          410, "This page is no longer kept. Start again, without the page parameter.");
+    }
     out.root(ResponseDocument.ROOT, call.name());
-    return page(
-        call,
-        words[0],
-        snapshot,
-        Stream.of(words).skip(1).mapToLong(word -> Long.parseLong(word, 36)).toArray(),
-        out);
+    long[] positions =
+        Stream.of(words).skip(1).mapToLong(word -> Long.parseLong(word, 36)).toArray();
+    return page(call, words[0], snapshot, positions, out);
   }
 
   private long page(Call call, String id, Snapshot snapshot, long[] positions, XmlOutput out) {
@@ -90,7 +81,7 @@ final class PagedResponses {
     } finally {
       // Even a finished walk stays a while, for a client whose last page was lost on the way.
       if (keep || more) {
-        shelf.put(new Walk(id, call.name(), call.account()), snapshot);
+        snapshots.put(new Walk(id, call.name(), call.account()), snapshot);
       } else {
         snapshot.close();
       }

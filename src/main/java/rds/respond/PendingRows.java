@@ -171,7 +171,7 @@ final class PendingRows {
     }
 
     void begin(Dataset head) {
-      kept = head.columns().stream().map(Column::name).toList();
+      kept = head.columnNames();
       positions = dataset.columns().stream().map(Column::name).mapToInt(kept::indexOf).toArray();
     }
 
@@ -197,14 +197,5 @@ final class PendingRows {
       }
       consumer.accept(reshaped);
     }
-
-    /** It is for the requester to judge. */
-    @Override
-    public void refuse(Row row, int field, String reason) {
-      accept(row);
-    }
-
-    @Override
-    public void pause() {}
   }
 }

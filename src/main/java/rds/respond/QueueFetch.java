@@ -37,7 +37,7 @@ final class QueueFetch implements AutoCloseable {
   private final String copy;
   private final String receipt;
   private final ScratchSpace scratch;
-  private final SpoolGuard watch;
+  private final SpoolGuard guard;
 
   QueueFetch(
       Call call,
@@ -51,7 +51,7 @@ final class QueueFetch implements AutoCloseable {
     this.copy = destination == null ? "" : destination.id();
     this.receipt = pending.begin();
     this.scratch = new ScratchSpace(scratch);
-    this.watch = new SpoolGuard(keepAlive);
+    this.guard = new SpoolGuard(keepAlive);
   }
 
   String receipt() {
@@ -79,16 +79,12 @@ final class QueueFetch implements AutoCloseable {
                     + Limit.PENDING_BYTES.describe());
           }
           if (commit) {
-            read.forEach(
-                (asked, datasets) ->
-                    datasets.forEach(
-                        rows ->
-                            pending.keep(
-                                call,
-                                copy,
-                                asked ? receipt : PendingRows.UNSENT,
-                                rows.dataset(),
-                                rows::marked)));
+            for (boolean asked : read.keySet()) {
+              for (QueueRows rows : requireNonNull(read.get(asked))) {
+                String carrier = asked ? receipt : PendingRows.UNSENT;
+                pending.keep(call, copy, carrier, rows.dataset(), rows::marked);
+              }
+            }
             resent.forEach(pending::remove);
           }
           if (marks) {
@@ -115,7 +111,10 @@ final class QueueFetch implements AutoCloseable {
     scratch.close();
   }
 
-  /** SQL does not say which rows it marks, so each query is also read on its other side. */
+  /**
+   * SQL does not say which rows it marks, so each query is read both before and after the {@code
+   * RunSQL}.
+   */
   private Collection<QueueRows> read(
       TaskExecution execution, boolean marks, Predicate<SourceQuery> wanted) {
     Map<ServeStep, QueueRows> datasets = new LinkedHashMap<>();
@@ -153,7 +152,7 @@ final class QueueFetch implements AutoCloseable {
     source.read(
         row -> {
           rows.add(row);
-          watch.added(rows::size);
+          guard.added(rows::size);
         });
     return rows;
   }

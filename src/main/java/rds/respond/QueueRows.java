@@ -11,7 +11,6 @@ import rds.compare.KeySet;
 import rds.protocol.Dataset;
 import rds.source.SourceQuery;
 import rds.spill.Spool;
-import rds.value.Column;
 import rds.value.Row;
 
 /**
@@ -33,7 +32,7 @@ final class QueueRows {
     this.source = source;
     this.fresh = fresh;
     this.resent = resent;
-    List<String> names = source.dataset().columns().stream().map(Column::name).toList();
+    List<String> names = source.dataset().columnNames();
     this.key =
         key.isEmpty() || !names.containsAll(key)
             ? IntStream.range(0, names.size()).toArray()

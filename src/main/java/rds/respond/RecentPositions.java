@@ -45,11 +45,11 @@ final class RecentPositions {
     }
   }
 
-  /** Empty unless all of the request's positions are fresh. */
-  synchronized Optional<List<ChangeProbe>> probes(Call call, RowsRequest ask) {
+  /** Empty unless all of the request's positions are recent. */
+  synchronized Optional<List<ChangeProbe>> probes(Call call, RowsRequest request) {
     sweep();
     List<ChangeProbe> probes = new ArrayList<>();
-    for (RowsRequest.Want want : ask.wants()) {
+    for (RowsRequest.Want want : request.wants()) {
       Given given = oldestFirst.get(new Key(call, want.selection().alias(), want.since()));
       if (given == null) {
         return Optional.empty();

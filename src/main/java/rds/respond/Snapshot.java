@@ -18,10 +18,10 @@ final class Snapshot implements AutoCloseable {
 
   private final Path scratch;
   private final List<Part> parts = new ArrayList<>();
-  private final SpoolGuard watch;
+  private final SpoolGuard guard;
 
   Snapshot(Path scratch, Runnable keepAlive) {
-    this.watch = new SpoolGuard(keepAlive);
+    this.guard = new SpoolGuard(keepAlive);
     this.scratch = scratch;
   }
 
@@ -43,8 +43,16 @@ final class Snapshot implements AutoCloseable {
             hasher.hash(row);
             rows.add(row, hasher.key(), hasher.weight());
           }
-          watch.added(this::bytes);
+          guard.added(this::bytes);
         });
+  }
+
+  /** Reads the wanted columns of a source, if there are any, and hashes them as the caller says. */
+  void addWanted(SourceQuery all, RequestedRows wanted) {
+    wanted
+        .select(all)
+        .ifPresent(
+            source -> add(source, 0, wanted.of(all.dataset()).orElseThrow().selection().recipe()));
   }
 
   long bytes() {

@@ -4,10 +4,12 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import rds.Failure;
 import rds.Limit;
+import rds.protocol.XmlOutput;
 
 /** Bounds rows that go to the disk first, and shows their caller now and then that work goes on. */
 final class SpoolGuard {
-  private static final long KEEP_ALIVE_NANOS = Duration.ofSeconds(10).toNanos();
+  private static final long KEEP_ALIVE_NANOS =
+      Duration.ofSeconds(XmlOutput.KEEP_ALIVE_SECONDS).toNanos();
 
   private final Runnable keepAlive;
   private long rows;

@@ -48,7 +48,7 @@ final class TaskExecution implements AutoCloseable {
   private final Session session;
   private final String caller;
   private final ChangeSources changeSources;
-  private final BiConsumer<Dataset, ChangeSource> given;
+  private final BiConsumer<Dataset, ChangeSource> positionGiven;
   private final Map<RunSql, SqlStep> commands = new HashMap<>();
   private final List<String> effects = new ArrayList<>();
   private @Nullable List<Table> related;
@@ -59,9 +59,9 @@ final class TaskExecution implements AutoCloseable {
       Databases databases,
       Contents contents,
       ChangeSources changeSources,
-      RecentPositions fresh) {
+      RecentPositions recent) {
     this.changeSources = changeSources;
-    this.given = (rows, changes) -> fresh.add(call, rows, changes);
+    this.positionGiven = (rows, changes) -> recent.add(call, rows, changes);
     if (call.task().receives()) {
       throw new BadCall(400, "This task takes rows, and has none to send.");
     }
@@ -81,7 +81,9 @@ final class TaskExecution implements AutoCloseable {
           return work.apply(execution);
         } catch (DataAccessException | Failure e) {
           // A lone RunSQL may have committed some of its statements.
-          if (attempt == ATTEMPTS || execution.serves().isEmpty() || !execution.isConflict(e)) {
+          if (attempt == ATTEMPTS
+              || execution.task.serves().isEmpty()
+              || !execution.isConflict(e)) {
             throw e;
           }
         }
@@ -90,19 +92,15 @@ final class TaskExecution implements AutoCloseable {
     }
   }
 
-  static boolean runsSql(ResponseTask task) {
-    return task.steps().stream().anyMatch(RunSql.class::isInstance);
-  }
-
   /**
    * As {@link #run}, but a step that follows changes comes with its position. Where {@code since}
    * has a position for its alias, only its changes come, and then the keys that are gone.
    *
-   * @throws Gap before anything is handed over
+   * @throws PositionGap before anything is handed over
    */
   void deliver(
       boolean willCommit, Map<String, String> since, BiConsumer<ServeStep, SourceQuery> reader) {
-    if (since.isEmpty() && serves().stream().allMatch(step -> step.follow() == null)) {
+    if (since.isEmpty() && task.serves().stream().allMatch(step -> step.follow() == null)) {
       run(willCommit, reader);
       return;
     }
@@ -115,7 +113,7 @@ final class TaskExecution implements AutoCloseable {
               .ifPresentOrElse(
                   its -> {
                     sources.put(step, its);
-                    given.accept(its.get(0).dataset(), changes);
+                    positionGiven.accept(its.get(0).dataset(), changes);
                   },
                   () -> gaps.add(step.rowAlias()));
         });
@@ -123,7 +121,7 @@ final class TaskExecution implements AutoCloseable {
       throw new PositionGap(gaps);
     }
     sources.forEach(
-        (step, its) -> attempt(step, () -> its.forEach(source -> reader.accept(step, source))));
+        (step, its) -> namingStep(step, () -> its.forEach(source -> reader.accept(step, source))));
     if (since.isEmpty()) {
       session.dialect().checkSnapshot(session);
     }
@@ -132,17 +130,17 @@ final class TaskExecution implements AutoCloseable {
   /** Hands over each sync step's change source, and runs no {@code RunSQL}. */
   void follow(BiConsumer<ServeStep, ChangeSource> reader) {
     BiFunction<ServeStep, SourceQuery, ChangeSource> opener =
-        changeSources.prepare(session, caller, serves());
-    look((step, source) -> reader.accept(step, opener.apply(step, source)));
+        changeSources.prepare(session, caller, task.serves());
+    openQueries((step, source) -> reader.accept(step, opener.apply(step, source)));
   }
 
-  /** Runs each {@code RunSQL} and hands over each sync step, as their turns come. */
+  /** Runs each {@code RunSQL}, and hands the reader the query of each other step, in order. */
   void run(boolean willCommit, BiConsumer<ServeStep, SourceQuery> reader) {
     begin(willCommit);
     runSteps(reader);
   }
 
-  /** The first half of {@link #run}. */
+  /** Parses each {@code RunSQL}, and begins the transaction that all steps share. */
   void begin(boolean willCommit) {
     boolean mayCommit = willCommit && task.steps().size() == 1;
     boolean read = false;
@@ -163,7 +161,7 @@ final class TaskExecution implements AutoCloseable {
     }
   }
 
-  /** The second half of {@link #run}. */
+  /** Runs the steps in order, after {@link #begin}. */
   void runSteps(BiConsumer<ServeStep, SourceQuery> reader) {
     for (ResponseTask.Step step : task.steps()) {
       if (step instanceof ServeStep serve) {
@@ -208,9 +206,9 @@ final class TaskExecution implements AutoCloseable {
   }
 
   /** Hands over each sync step, and runs no {@code RunSQL}. */
-  void look(BiConsumer<ServeStep, SourceQuery> reader) {
+  void openQueries(BiConsumer<ServeStep, SourceQuery> reader) {
     session.dialect().beginSnapshot(session, false);
-    serves().forEach(serve -> read(serve, reader));
+    task.serves().forEach(serve -> read(serve, reader));
   }
 
   /** Describes the queries that no {@code RunSQL} comes before. */
@@ -232,15 +230,11 @@ final class TaskExecution implements AutoCloseable {
   /** By alias, for the steps that have one. */
   Map<String, List<String>> declaredKeys() {
     Map<String, List<String>> keys = new LinkedHashMap<>();
-    serves().forEach(step -> keys.put(step.rowAlias(), DeclaredKey.of(session, step)));
+    task.serves().forEach(step -> keys.put(step.rowAlias(), DeclaredKey.of(session, step)));
     keys.values().removeIf(List::isEmpty);
     // The steps' snapshot must be the first thing in its transaction.
     session.rollback();
     return keys;
-  }
-
-  private List<ServeStep> serves() {
-    return serves(task.steps().stream());
   }
 
   private static List<ServeStep> serves(Stream<ResponseTask.Step> steps) {
@@ -254,16 +248,16 @@ final class TaskExecution implements AutoCloseable {
 
   private SourceQuery open(ServeStep serve) {
     if (related == null) {
-      related = SourceQuery.relatedTables(session, serves(), contents);
+      related = SourceQuery.relatedTables(session, task.serves(), contents);
     }
     return SourceQuery.open(session, serve, contents, values, related);
   }
 
   private void read(ServeStep serve, BiConsumer<ServeStep, SourceQuery> reader) {
-    attempt(serve, () -> reader.accept(serve, open(serve)));
+    namingStep(serve, () -> reader.accept(serve, open(serve)));
   }
 
-  private static void attempt(ServeStep serve, Runnable work) {
+  private static void namingStep(ServeStep serve, Runnable work) {
     try {
       work.run();
     } catch (DataAccessException e) {

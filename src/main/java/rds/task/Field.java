@@ -37,6 +37,10 @@ public record Field(
 
   /** A field that says nothing but its name. */
   public static Field named(String name, Place place) {
-    return new Field(name, name, null, null, null, List.of(), place);
+    return named(name, name, place);
+  }
+
+  public static Field named(String name, String alias, Place place) {
+    return new Field(name, alias, null, null, null, List.of(), null, place);
   }
 }

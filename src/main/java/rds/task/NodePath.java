@@ -34,7 +34,9 @@ public record NodePath(
     TEXT,
     /** {@code node()}: all that is inside it, as XML. */
     MARKUP,
-    /** {@code position()}: the place of a row, or of its ancestor, among its namesakes. */
+    /**
+     * {@code position()}: the place of a row, or of its ancestor, among its siblings of one name.
+     */
     POSITION
   }
 

@@ -20,7 +20,7 @@ public record Place(int line, int column, Map<String, Place> children) {
 
   /** A failure that the task's author must mend here. */
   public Failure wrong(String message) {
-    return new TaskMistake(this, message);
+    return new TaskMistake(line, column, this + ": " + message, null);
   }
 
   @Override

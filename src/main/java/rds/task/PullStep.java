@@ -3,9 +3,11 @@ package rds.task;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
+import rds.Names;
 
 /**
  * A requester's {@code SyncTable} or {@code SyncContent}: fetch rows, and store them.
@@ -79,36 +81,23 @@ public record PullStep(
   }
 
   public PullStep with(List<Field> others, OwnIds ids) {
+    return copy(feed, others, criteria, ids);
+  }
+
+  /** The same step for rows from this URL, with other {@code criteria}. */
+  public PullStep at(String url, @Nullable String covered) {
+    return copy(new Feed(url, feed.rowAlias(), null, false), fields, covered, ownIds);
+  }
+
+  private PullStep copy(Feed feed, List<Field> fields, @Nullable String criteria, OwnIds ownIds) {
     return new PullStep(
         feed,
         name,
         content,
         key,
-        others,
-        exclude,
-        criteria,
-        createTable,
-        deleteMissing,
-        skipBadRows,
-        maxSkip,
-        triggersOff,
-        lastWins,
-        compareEvery,
-        only,
-        ids,
-        place);
-  }
-
-  /** The same step for rows from this URL, which cover these local ones. */
-  public PullStep at(String url, @Nullable String covered) {
-    return new PullStep(
-        new Feed(url, feed.rowAlias(), null, false),
-        name,
-        content,
-        key,
         fields,
         exclude,
-        covered,
+        criteria,
         createTable,
         deleteMissing,
         skipBadRows,
@@ -139,5 +128,10 @@ public record PullStep(
         .anyMatch(
             field ->
                 field.lookup() != null && key.stream().anyMatch(field.name()::equalsIgnoreCase));
+  }
+
+  /** The field for this local column. */
+  public Optional<Field> field(String column) {
+    return Names.find(column, fields, Field::name);
   }
 }

@@ -13,4 +13,13 @@ public record ResponseTask(
   public boolean receives() {
     return steps.stream().anyMatch(ReceiveStep.class::isInstance);
   }
+
+  public boolean runsSql() {
+    return steps.stream().anyMatch(RunSql.class::isInstance);
+  }
+
+  /** The steps that send rows. */
+  public List<ServeStep> serves() {
+    return steps.stream().filter(ServeStep.class::isInstance).map(ServeStep.class::cast).toList();
+  }
 }

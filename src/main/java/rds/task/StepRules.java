@@ -1,63 +1,22 @@
 package rds.task;
 
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Names;
 import rds.task.XmlBindings.Text;
 
-/** Checks what a request task's schema cannot, and builds its records. */
+/** Checks what the schemas cannot about one step that moves rows, and builds its record. */
 final class StepRules {
   private static final Pattern WEB_OR_REMOTE =
       Pattern.compile("(?is)https?://[^/?#].*|(?!https?:)[^\\s:/?#]+:(?!//|\\d+(/|$)).*");
   private static final Pattern WITH_LOGIN = Pattern.compile("(?i)https?://[^/?#]*@");
 
   private StepRules() {}
-
-  static RequestTask task(XmlBindings.TaskList list) {
-    checkSends(CommonRules.steps(list));
-    return new RequestTask(
-        CommonRules.name(list),
-        CommonRules.database(list),
-        CommonRules.steps(list).stream()
-            .<RequestTask.Step>map(
-                step ->
-                    step.runsSql()
-                        ? CommonRules.runSql(step)
-                        : step.pushes()
-                            ? new SendStep(feed(step).url(), TaskRules.serve(step))
-                            : pull(step, feed(step)))
-            .toList());
-  }
-
-  /**
-   * The other site commits what it is sent, so that cannot stand inside this site's transaction.
-   */
-  private static void checkSends(List<XmlBindings.Step> steps) {
-    Set<List<String>> sent = new HashSet<>();
-    for (int i = 0; i < steps.size(); i++) {
-      XmlBindings.Step step = steps.get(i);
-      if (!step.pushes()) {
-        continue;
-      }
-      if (!steps.subList(0, i).stream().allMatch(XmlBindings.Step::pushes)
-          && !steps.subList(i, steps.size()).stream().allMatch(XmlBindings.Step::pushes)) {
-        throw step.place.wrong(
-            "The other site commits what <SendTable> sends by itself. Put it before or after all other steps.");
-      }
-      if (!sent.add(
-          List.of(feed(step).url(), CommonRules.rowAlias(step).toLowerCase(Locale.ROOT)))) {
-        throw step.place.wrong(
-            "An earlier step sends rows of the same name to this URL. Give each its own <RowAlias>.");
-      }
-    }
-  }
 
   static PullStep pull(XmlBindings.Step step, PullStep.Feed feed) {
     Text name = step.need(step.name, "the <Name> of the local table or content to fill");
@@ -71,13 +30,7 @@ final class StepRules {
           "name, a/b, @id, ../@time, image[1] or field[@name='x']");
     }
     List<String> mapped = fields.stream().map(Field::name).toList();
-    for (String column : key) {
-      if (!mapped.isEmpty() && mapped.stream().noneMatch(column::equalsIgnoreCase)) {
-        throw keyElement.place.wrong(
-            "The key column \"%s\" is not the <Name> of any <Field>. Add a <Field> for it.%s"
-                .formatted(column, Names.hint(column, mapped)));
-      }
-    }
+    requireFields(key, mapped, keyElement, "The key column \"%s\"");
     PullStep pull =
         new PullStep(
             feed,
@@ -116,17 +69,11 @@ final class StepRules {
       return new OwnIds(List.of(), step.writeBack != null);
     }
     List<String> columns = CommonRules.key(step.matchOn);
-    for (String column : columns) {
-      if (!mapped.isEmpty() && mapped.stream().noneMatch(column::equalsIgnoreCase)) {
-        throw step.matchOn.place.wrong(
-            "\"%s\" in <MatchOn> is not the <Name> of any <Field>. Add a <Field> for it.%s"
-                .formatted(column, Names.hint(column, mapped)));
-      }
-    }
+    requireFields(columns, mapped, step.matchOn, "\"%s\" in <MatchOn>");
     return new OwnIds(columns, step.writeBack != null);
   }
 
-  private static PullStep.Feed feed(XmlBindings.Step step) {
+  static PullStep.Feed feed(XmlBindings.Step step) {
     Text url = step.need(step.url, "the <URL> to fetch, in a request task");
     if (!WEB_OR_REMOTE.matcher(url.text).matches()) {
       throw url.place.wrong(
@@ -168,7 +115,7 @@ final class StepRules {
     }
   }
 
-  /** Such a path is matched at each start tag, when only the position among namesakes is known. */
+  /** A row's or link's path is matched at a start tag, before the element's children are known. */
   private static boolean leadsDown(NodePath path) {
     return path.ups() == 0
         && path.end() == NodePath.End.TEXT
@@ -204,5 +151,71 @@ final class StepRules {
     return limit.endsWith("%")
         ? new MaxDelete.Percent(Double.parseDouble(limit.replace("%", "")))
         : new MaxDelete.Count(Long.parseLong(limit));
+  }
+
+  static ServeStep serve(XmlBindings.Step step) {
+    if (step.allowInsert != null && (step.key == null || CommonRules.key(step.key).size() > 1)) {
+      throw step.allowInsert.place.wrong(
+          "<AllowInsert> needs a <Key> of one column, which the table fills by itself.");
+    }
+    return new ServeStep(
+        from(step),
+        CommonRules.rowAlias(step),
+        CommonRules.fields(step.fields, Field::alias),
+        step.key == null ? List.of() : CommonRules.key(step.key),
+        step.pageSize,
+        follow(step),
+        Text.of(step.allowInsert),
+        step.place);
+  }
+
+  private static ServeStep.@Nullable Follow follow(XmlBindings.Step step) {
+    if (step.track.isEmpty()) {
+      return step.changedAt == null ? null : new ServeStep.ChangedAt(step.changedAt.text);
+    }
+    if (step.changedAt != null) {
+      throw step.changedAt.place.wrong("Use either <Track> or <ChangedAt>, not both.");
+    }
+    step.need(step.key, "a <Key> beside <Track>: the columns that identify a row");
+    List<String> tables =
+        step.track.stream()
+            .flatMap(each -> Stream.of(each.text.split(",", -1)))
+            .map(TaskElement::trim)
+            .toList();
+    if (tables.contains("")) {
+      throw step.track.get(0).place.wrong("<Track> must list tables, separated by commas.");
+    }
+    return new ServeStep.Track(tables);
+  }
+
+  private static ServeStep.From from(XmlBindings.Step step) {
+    if (step.sql == null) {
+      String what = step.syncsContent() ? "the <Name> of a content" : "<SQL>, or a table's <Name>";
+      return new ServeStep.Named(
+          step.need(step.name, what).text, step.syncsContent(), CommonRules.criteria(step));
+    }
+    if (step.syncsContent()) {
+      throw step.sql.place.wrong(
+          "<SyncContent> takes a <Name> and <SQLCriteria>. For your own <SQL>, use <SyncTable>.");
+    }
+    Text surplus = step.name != null ? step.name : step.criteria;
+    if (surplus != null) {
+      throw surplus.place.wrong(
+          "%s takes either <SQL>, or a table's <Name> with <SQLCriteria>. Remove %s or <SQL>."
+              .formatted(step.tag, surplus.tag));
+    }
+    return new ServeStep.Sql(CommonRules.sql(step.sql));
+  }
+
+  /** A step that lists any {@code Field} must have one for each of these columns. */
+  private static void requireFields(
+      List<String> columns, List<String> mapped, Text at, String what) {
+    for (String column : columns) {
+      if (!mapped.isEmpty() && mapped.stream().noneMatch(column::equalsIgnoreCase)) {
+        throw at.place.wrong(
+            (what + " is not the <Name> of any <Field>. Add a <Field> for it.%s")
+                .formatted(column, Names.hint(column, mapped)));
+      }
+    }
   }
 }

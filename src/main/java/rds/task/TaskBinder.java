@@ -11,7 +11,7 @@ import org.xml.sax.ContentHandler;
 import org.xml.sax.SAXException;
 import org.xml.sax.helpers.AttributesImpl;
 
-/** Passes tidied elements through the XSD validator into JAXB. */
+/** Passes normalized elements through the XSD validator into JAXB. */
 final class TaskBinder extends Unmarshaller.Listener {
   private static @Nullable JAXBContext context;
 
@@ -32,10 +32,10 @@ final class TaskBinder extends Unmarshaller.Listener {
     return context;
   }
 
-  static <T> T bind(TaskElement root, TaskSchema grammar, Class<T> type) {
+  static <T> T bind(TaskElement root, TaskSchema xsd, Class<T> type) {
     TaskBinder binder = new TaskBinder(root);
     try {
-      ValidatorHandler validator = grammar.schema().newValidatorHandler();
+      ValidatorHandler validator = xsd.schema().newValidatorHandler();
       Unmarshaller unmarshaller = context().createUnmarshaller();
       unmarshaller.setListener(binder);
       UnmarshallerHandler handler = unmarshaller.getUnmarshallerHandler();
@@ -49,7 +49,7 @@ final class TaskBinder extends Unmarshaller.Listener {
       String cure =
           node.attributes().containsKey(TaskSchema.NIL)
               ? "For NULL, write <Value xsi:nil=\"true\"/> with no text."
-              : grammar.cure(node.name());
+              : xsd.cure(node.name());
       throw node.place()
           .wrong("%s cannot be \"%.40s\". %s".formatted(node.tag(), node.text(), cure));
     } catch (JAXBException e) {

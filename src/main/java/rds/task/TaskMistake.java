@@ -1,5 +1,6 @@
 package rds.task;
 
+import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Failure;
 
@@ -7,24 +8,25 @@ import rds.Failure;
 public final class TaskMistake extends Failure {
   private static final long serialVersionUID = 1;
 
-  private final transient Place place;
+  private final int line;
+  private final int column;
 
-  TaskMistake(Place place, String message) {
-    super(Kind.WRONG, place + ": " + message, null);
-    this.place = place;
-  }
-
-  private TaskMistake(Place place, String message, Cure cure) {
+  TaskMistake(int line, int column, String message, @Nullable Cure cure) {
     super(Kind.WRONG, message, null, cure);
-    this.place = place;
+    this.line = line;
+    this.column = column;
   }
 
   @Override
   public Failure curedBy(Cure cure) {
-    return new TaskMistake(place, getMessage() + " " + cure.command(), cure);
+    return new TaskMistake(line, column, getMessage() + " " + cure.command(), cure);
   }
 
-  public Place place() {
-    return place;
+  public int line() {
+    return line;
+  }
+
+  public int column() {
+    return column;
   }
 }

@@ -3,24 +3,64 @@ package rds.task;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import rds.task.XmlBindings.Text;
 import rds.value.FieldType;
 
-/** Checks what a response task's schema cannot, and builds its records. */
+/** Checks what the schemas cannot about a task's steps together, and builds its record. */
 final class TaskRules {
   private static final Set<String> RESERVED = Set.of("task", "page", "pagesize", "account");
 
   private TaskRules() {}
 
-  static ResponseTask task(XmlBindings.TaskList list) {
+  static RequestTask request(XmlBindings.TaskList list) {
+    checkSends(CommonRules.steps(list));
+    List<RequestTask.Step> steps =
+        CommonRules.steps(list).stream().map(TaskRules::requestStep).toList();
+    return new RequestTask(CommonRules.name(list), CommonRules.database(list), steps);
+  }
+
+  private static RequestTask.Step requestStep(XmlBindings.Step step) {
+    if (step.runsSql()) {
+      return CommonRules.runSql(step);
+    }
+    PullStep.Feed feed = StepRules.feed(step);
+    return step.pushes()
+        ? new SendStep(feed.url(), StepRules.serve(step))
+        : StepRules.pull(step, feed);
+  }
+
+  /**
+   * The other site commits what it is sent, so that cannot stand inside this site's transaction.
+   */
+  private static void checkSends(List<XmlBindings.Step> steps) {
+    Set<List<String>> sent = new HashSet<>();
+    for (int i = 0; i < steps.size(); i++) {
+      XmlBindings.Step step = steps.get(i);
+      if (!step.pushes()) {
+        continue;
+      }
+      if (!steps.subList(0, i).stream().allMatch(XmlBindings.Step::pushes)
+          && !steps.subList(i, steps.size()).stream().allMatch(XmlBindings.Step::pushes)) {
+        throw step.place.wrong(
+            "The other site commits what <SendTable> sends by itself. Put it before or after all other steps.");
+      }
+      if (!sent.add(
+          List.of(
+              StepRules.feed(step).url(), CommonRules.rowAlias(step).toLowerCase(Locale.ROOT)))) {
+        throw step.place.wrong(
+            "An earlier step sends rows of the same name to this URL. Give each its own <RowAlias>.");
+      }
+    }
+  }
+
+  static ResponseTask response(XmlBindings.TaskList list) {
     List<ResponseTask.Step> steps = new ArrayList<>();
     Map<String, ServeStep> byAlias = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (XmlBindings.Step step : CommonRules.steps(list)) {
@@ -32,7 +72,7 @@ final class TaskRules {
         steps.add(receive(step, list));
         continue;
       }
-      ServeStep serve = serve(step);
+      ServeStep serve = StepRules.serve(step);
       ServeStep earlier = byAlias.putIfAbsent(serve.rowAlias(), serve);
       if (earlier != null) {
         throw step.place.wrong(
@@ -65,60 +105,6 @@ final class TaskRules {
           "Here <DeleteMissing> needs <SQLCriteria>, to say which rows are the caller's, as in branch = :account.");
     }
     return new ReceiveStep(pull);
-  }
-
-  static ServeStep serve(XmlBindings.Step step) {
-    if (step.allowInsert != null && (step.key == null || CommonRules.key(step.key).size() > 1)) {
-      throw step.allowInsert.place.wrong(
-          "<AllowInsert> needs a <Key> of one column, which the table fills by itself.");
-    }
-    return new ServeStep(
-        from(step),
-        CommonRules.rowAlias(step),
-        CommonRules.fields(step.fields, Field::alias),
-        step.key == null ? List.of() : CommonRules.key(step.key),
-        step.pageSize,
-        follow(step),
-        Text.of(step.allowInsert),
-        step.place);
-  }
-
-  private static ServeStep.@Nullable Follow follow(XmlBindings.Step step) {
-    if (step.track.isEmpty()) {
-      return step.changedAt == null ? null : new ServeStep.ChangedAt(step.changedAt.text);
-    }
-    if (step.changedAt != null) {
-      throw step.changedAt.place.wrong("Use either <Track> or <ChangedAt>, not both.");
-    }
-    step.need(step.key, "a <Key> beside <Track>: the columns that identify a row");
-    List<String> tables =
-        step.track.stream()
-            .flatMap(each -> Stream.of(each.text.split(",", -1)))
-            .map(TaskElement::trim)
-            .toList();
-    if (tables.contains("")) {
-      throw step.track.get(0).place.wrong("<Track> must list tables, separated by commas.");
-    }
-    return new ServeStep.Track(tables);
-  }
-
-  private static ServeStep.From from(XmlBindings.Step step) {
-    if (step.sql == null) {
-      String what = step.syncsContent() ? "the <Name> of a content" : "<SQL>, or a table's <Name>";
-      return new ServeStep.Named(
-          step.need(step.name, what).text, step.syncsContent(), CommonRules.criteria(step));
-    }
-    if (step.syncsContent()) {
-      throw step.sql.place.wrong(
-          "<SyncContent> takes a <Name> and <SQLCriteria>. For your own <SQL>, use <SyncTable>.");
-    }
-    Text surplus = step.name != null ? step.name : step.criteria;
-    if (surplus != null) {
-      throw surplus.place.wrong(
-          "%s takes either <SQL>, or a table's <Name> with <SQLCriteria>. Remove %s or <SQL>."
-              .formatted(step.tag, surplus.tag));
-    }
-    return new ServeStep.Sql(CommonRules.sql(step.sql));
   }
 
   /** Parameters hold for the whole document, so several steps may each declare the same one. */

@@ -51,7 +51,7 @@ final class TaskSchema {
   TaskSchema(String noun) {
     this.noun = noun;
     this.file = resource(noun.replace(' ', '-') + ".xsd");
-    learn(file);
+    load(file);
   }
 
   synchronized Schema schema() {
@@ -77,32 +77,28 @@ final class TaskSchema {
   }
 
   /** The document's elements under one root of this name, spelled and trimmed for the schema. */
-  TaskElement tidy(TaskElement root, String name, Predicate<String> otherSideKnows) {
-    return tidy(root, new Child(name, name, false, false), otherSideKnows);
+  TaskElement normalize(TaskElement root, String name, Predicate<String> otherSideKnows) {
+    return normalize(root, new Child(name, name, false, false), otherSideKnows);
   }
 
-  private TaskElement tidy(TaskElement node, Child declared, Predicate<String> otherSideKnows) {
+  private TaskElement normalize(
+      TaskElement node, Child declared, Predicate<String> otherSideKnows) {
     Type type = type(declared.type());
     List<TaskElement> children = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (TaskElement written : node.children()) {
       Child child =
           Names.find(written.name(), type.children(), Child::name)
-              .orElseThrow(() -> stranger(written, node, type, otherSideKnows));
+              .orElseThrow(() -> misplaced(written, node, type, otherSideKnows));
       if (!seen.add(child.name()) && !child.repeats()) {
-        throw written
-            .place()
-            .wrong(
-                "%s stands twice in one %s. Keep one%s."
-                    .formatted(
-                        written.tag(),
-                        node.tag(),
-                        child.name().equals("Key") ? ", and separate its columns by commas" : ""));
+        String more = child.name().equals("Key") ? ", and separate its columns by commas" : "";
+        String fault = written.tag() + " stands twice in one " + node.tag();
+        throw written.place().wrong(fault + ". Keep one" + more + ".");
       }
-      TaskElement tidied = tidy(written, child, otherSideKnows);
+      TaskElement normalized = normalize(written, child, otherSideKnows);
       boolean optional = type(child.type()).children().isEmpty() && types.containsKey(child.type());
-      if (!(optional && tidied.text().isEmpty() && tidied.attributes().isEmpty())) {
-        children.add(tidied);
+      if (!(optional && normalized.text().isEmpty() && normalized.attributes().isEmpty())) {
+        children.add(normalized);
       }
     }
     String text = types.containsKey(declared.type()) ? text(node, type) : node.text();
@@ -133,34 +129,27 @@ final class TaskSchema {
   private Map<String, String> attributes(TaskElement node, Child declared) {
     List<String> known = declared.nillable() ? List.of(NIL) : type(declared.type()).attributes();
     Map<String, String> attributes = new HashMap<>();
-    node.attributes()
-        .forEach(
-            (name, value) -> {
-              Optional<String> found = Names.find(name, known, each -> each);
-              if (found.isPresent()) {
-                attributes.put(found.get(), TaskElement.trim(value).toLowerCase(Locale.ROOT));
-              } else if (!name.matches("xmlns(:.*)?|xsi:\\w*[sS]chemaLocation")) {
-                throw node.place()
-                    .wrong(
-                        "%s has no attribute \"%s\".%s"
-                            .formatted(
-                                node.tag(),
-                                name,
-                                known.isEmpty()
-                                    ? " Write it as an element, or remove it."
-                                    : Names.hint(name, known)));
-              }
-            });
+    for (Map.Entry<String, String> written : node.attributes().entrySet()) {
+      String name = written.getKey();
+      Optional<String> found = Names.find(name, known, each -> each);
+      if (found.isPresent()) {
+        attributes.put(found.get(), TaskElement.trim(written.getValue()).toLowerCase(Locale.ROOT));
+      } else if (!name.matches("xmlns(:.*)?|xsi:\\w*[sS]chemaLocation")) {
+        String cure =
+            known.isEmpty() ? " Write it as an element, or remove it." : Names.hint(name, known);
+        throw node.place().wrong("%s has no attribute \"%s\".%s".formatted(node.tag(), name, cure));
+      }
+    }
     return attributes;
   }
 
-  private Failure stranger(
+  private Failure misplaced(
       TaskElement node, TaskElement parent, Type type, Predicate<String> otherSideKnows) {
     String cure;
     if (type.children().isEmpty()) {
       cure = "That holds only text: close it first, or write &lt; for a <.";
     } else if (knows(node.name())) {
-      cure = "Move it inside its " + homes(node.name()) + ".";
+      cure = "Move it inside its " + parents(node.name()) + ".";
     } else if (otherSideKnows.test(node.name())) {
       cure = "It belongs to the other kind of task, and this is read as a " + noun + ".";
     } else {
@@ -170,7 +159,7 @@ final class TaskSchema {
     return node.place().wrong(node.tag() + " cannot stand in " + parent.tag() + ". " + cure);
   }
 
-  private String homes(String element) {
+  private String parents(String element) {
     return children()
         .filter(
             parent -> Names.find(element, type(parent.type()).children(), Child::name).isPresent())
@@ -192,7 +181,7 @@ final class TaskSchema {
     return types.getOrDefault(name, EXACT_TEXT);
   }
 
-  private void learn(URL xsd) {
+  private void load(URL xsd) {
     TaskElement top;
     try (InputStream in = xsd.openStream()) {
       top = ElementReader.read(new String(in.readAllBytes(), UTF_8)).children().get(0);
@@ -201,7 +190,7 @@ final class TaskSchema {
     }
     for (TaskElement part : top.children()) {
       if (part.name().equals("xs:include")) {
-        learn(resource(attribute(part, "schemaLocation")));
+        load(resource(attribute(part, "schemaLocation")));
       } else if (part.name().endsWith("Type")) {
         types.put(
             attribute(part, "name"),

@@ -33,11 +33,11 @@ public final class TaskXml {
   }
 
   public static RequestTask request(String xml) {
-    return StepRules.task(tasks(xml, REQUEST, RESPONSE));
+    return TaskRules.request(tasks(xml, REQUEST, RESPONSE));
   }
 
   public static ResponseTask response(String xml) {
-    return TaskRules.task(tasks(xml, RESPONSE, REQUEST));
+    return TaskRules.response(tasks(xml, RESPONSE, REQUEST));
   }
 
   public static Content content(String xml) {
@@ -45,7 +45,7 @@ public final class TaskXml {
     if (tops.size() > 1) {
       throw tops.get(1).place().wrong("Store each <Content> by itself.");
     }
-    TaskElement root = CONTENT.tidy(tops.get(0), "Content", element -> false);
+    TaskElement root = CONTENT.normalize(tops.get(0), "Content", element -> false);
     XmlBindings.Definition content = TaskBinder.bind(root, CONTENT, XmlBindings.Definition.class);
     String name = content.need(content.name, "a <Name>").text;
     return new Content(
@@ -71,14 +71,14 @@ public final class TaskXml {
     return Kind.RESPONSE;
   }
 
-  private static XmlBindings.TaskList tasks(String xml, TaskSchema grammar, TaskSchema otherSide) {
+  private static XmlBindings.TaskList tasks(String xml, TaskSchema xsd, TaskSchema otherSide) {
     List<TaskElement> tops = tops(xml, List.of("Task", "TaskList"));
     TaskElement list =
         tops.size() == 1 && tops.get(0).name().equalsIgnoreCase("TaskList")
             ? tops.get(0)
             : new TaskElement("TaskList", Map.of(), "", tops, tops.get(0).place());
-    TaskElement root = grammar.tidy(list, "TaskList", otherSide::knows);
-    XmlBindings.TaskList bound = TaskBinder.bind(root, grammar, XmlBindings.TaskList.class);
+    TaskElement root = xsd.normalize(list, "TaskList", otherSide::knows);
+    XmlBindings.TaskList bound = TaskBinder.bind(root, xsd, XmlBindings.TaskList.class);
     Map<String, String> namespaces = namespaces(list);
     bound.tasks.forEach(task -> task.steps.forEach(step -> step.namespaces = namespaces));
     return bound;

@@ -42,24 +42,26 @@ final class XmlBindings {
     }
   }
 
-  @XmlRootElement(name = "TaskList")
-  static final class TaskList extends Located {
+  @XmlTransient
+  abstract static class Named extends Located {
     @XmlElement(name = "Name")
     @Nullable Text name;
+  }
 
+  @XmlTransient
+  abstract static class OnDatabase extends Named {
     @XmlElement(name = "Database")
     @Nullable Text database;
+  }
+
+  @XmlRootElement(name = "TaskList")
+  static final class TaskList extends OnDatabase {
 
     @XmlElement(name = "Task")
     List<Task> tasks = new ArrayList<>();
   }
 
-  static final class Task extends Located {
-    @XmlElement(name = "Name")
-    @Nullable Text name;
-
-    @XmlElement(name = "Database")
-    @Nullable Text database;
+  static final class Task extends OnDatabase {
 
     @XmlElement(name = "Parameter")
     List<Entry> parameters = new ArrayList<>();
@@ -74,15 +76,12 @@ final class XmlBindings {
     List<Step> steps = new ArrayList<>();
   }
 
-  static final class Step extends Located {
+  static final class Step extends Named {
     @XmlElement(name = "SQL")
     @Nullable Text sql;
 
     @XmlElement(name = "URL")
     @Nullable Text url;
-
-    @XmlElement(name = "Name")
-    @Nullable Text name;
 
     @XmlElement(name = "Key")
     @Nullable Text key;
@@ -173,9 +172,7 @@ final class XmlBindings {
   }
 
   /** A {@code Field} or a {@code Parameter}. */
-  static final class Entry extends Located {
-    @XmlElement(name = "Name")
-    @Nullable Text name;
+  static final class Entry extends Named {
 
     @XmlElement(name = "Alias")
     @Nullable Text alias;
@@ -209,9 +206,7 @@ final class XmlBindings {
   }
 
   @XmlRootElement(name = "Content")
-  static final class Definition extends Located {
-    @XmlElement(name = "Name")
-    @Nullable Text name;
+  static final class Definition extends Named {
 
     @XmlElement(name = "Table")
     @Nullable Text table;

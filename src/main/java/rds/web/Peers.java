@@ -3,7 +3,6 @@ package rds.web;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,22 +10,18 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
-import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.client5.http.ssl.NoopHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.io.CloseMode;
-import org.apache.hc.core5.ssl.SSLContexts;
-import org.apache.hc.core5.util.TimeValue;
 import org.springframework.boot.ssl.pem.PemContent;
 import rds.Failure;
 import rds.Threads;
+import rds.remote.Transport;
 import rds.site.cluster.Cluster;
 import rds.site.store.Setting;
 import rds.site.store.Settings;
@@ -46,30 +41,13 @@ final class Peers implements AutoCloseable {
 
   Peers(Cluster cluster, Settings settings) {
     this.cluster = cluster;
+    TlsSocketStrategy tls =
+        settings
+            .text(Setting.TLS_CERTIFICATE)
+            .map(Peers::trustingOnly)
+            .orElseGet(DefaultClientTlsStrategy::createSystemDefault);
     http =
-        HttpClients.custom()
-            .setConnectionManager(
-                PoolingHttpClientConnectionManagerBuilder.create()
-                    .setTlsSocketStrategy(
-                        settings
-                            .text(Setting.TLS_CERTIFICATE)
-                            .map(Peers::trustingOnly)
-                            .orElseGet(DefaultClientTlsStrategy::createSystemDefault))
-                    .setDefaultConnectionConfig(
-                        ConnectionConfig.custom()
-                            .setConnectTimeout(2, TimeUnit.SECONDS)
-                            .setSocketTimeout(10, TimeUnit.MINUTES)
-                            .setValidateAfterInactivity(TimeValue.ofMilliseconds(100))
-                            .build())
-                    .setMaxConnPerRoute(CONNECTIONS)
-                    .setMaxConnTotal(CONNECTIONS)
-                    .build())
-            .setDefaultRequestConfig(
-                RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
-            .disableAutomaticRetries()
-            .disableRedirectHandling()
-            .disableContentCompression()
-            .disableCookieManagement()
+        Transport.builder(() -> tls, Duration.ofSeconds(2), Duration.ofMinutes(10), CONNECTIONS)
             .disableAuthCaching()
             .build();
     Threads.repeat(prober, Duration.ofSeconds(1), "look for other nodes", this::probe);
@@ -122,12 +100,9 @@ final class Peers implements AutoCloseable {
   /** The site's certificate names the site and not its nodes, so a node is known by having it. */
   private static TlsSocketStrategy trustingOnly(String certificate) {
     try {
-      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
-      trusted.load(null, null);
-      trusted.setCertificateEntry(
-          "site", PemContent.load(Path.of(certificate)).getCertificates().get(0));
       return new DefaultClientTlsStrategy(
-          SSLContexts.custom().loadTrustMaterial(trusted, null).build(),
+          Transport.trustingOnly(
+              PemContent.load(Path.of(certificate)).getCertificates().subList(0, 1)),
           HostnameVerificationPolicy.CLIENT,
           NoopHostnameVerifier.INSTANCE);
     } catch (GeneralSecurityException | IOException e) {

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import rds.Names;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
@@ -37,10 +36,10 @@ import rds.value.ValueType;
  *
  * @param id the primary key, by which a row is found again once the source has answered
  */
-public record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
+record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
 
   /** Empty while there is no such table. */
-  public static Optional<NewRows> of(PullStep step, Session session, Contents contents) {
+  static Optional<NewRows> of(PullStep step, Session session, Contents contents) {
     return session
         .table(new Mapping(step, contents, null).tableName())
         .map(
@@ -57,23 +56,21 @@ public record NewRows(PullStep step, Table table, TableColumn id, TableColumn ke
             });
   }
 
-  public boolean exist(Session session) {
+  boolean exist(Session session) {
     return session.hasRows(from(true), 1);
   }
 
   /** The ids of the rows with no key: those within the criteria, or all. */
-  public Set<String> ids(Session session, boolean within) {
+  Set<String> ids(Session session, boolean within) {
     Set<String> ids = new HashSet<>();
     scan(session, within, List.of(), row -> ids.add(requireNonNull(row.text(0))));
     return ids;
   }
 
   /** The step's fields that the source takes. {@code offer} has its key first. */
-  public List<MappedColumn> fields(Dataset offer, Session session, Contents contents) {
+  List<MappedColumn> fields(Dataset offer, Session session, Contents contents) {
     String theirs = offer.columns().get(0).name();
-    Field keyField =
-        Names.find(key.name(), step.fields(), Field::name)
-            .orElse(Field.named(key.name(), step.place()));
+    Field keyField = step.field(key.name()).orElse(Field.named(key.name(), step.place()));
     if (offer.column(keyField.alias()).filter(column -> column.name().equals(theirs)).isEmpty()) {
       throw keyField
           .place()
@@ -102,37 +99,22 @@ public record NewRows(PullStep step, Table table, TableColumn id, TableColumn ke
   }
 
   /** Hands over each row's id, then these fields as the table holds them. */
-  public void read(Session session, List<MappedColumn> fields, Consumer<Row> consumer) {
+  void read(Session session, List<MappedColumn> fields, Consumer<Row> consumer) {
     scan(session, true, fields.stream().map(MappedColumn::column).toList(), consumer);
   }
 
   /** Gives rows, by their ids, the keys that the source has given them. This begins the writing. */
-  public List<Outcome> link(
-      WriteTransaction transaction, Map<String, String> keys, ValueType sent) {
-    List<MappedColumn> fields =
-        List.of(
-            new MappedColumn(
-                id,
-                "id",
-                new Converter(id.type(), null, id.type()),
-                null,
-                MappedColumn.Role.SYNCED),
-            new MappedColumn(
-                key, "key", new Converter(sent, null, key.type()), null, MappedColumn.Role.SYNCED));
+  List<Outcome> link(WriteTransaction transaction, Map<String, String> keys, ValueType sent) {
+    List<MappedColumn> fields = List.of(synced(id, "id", id.type()), synced(key, "key", sent));
+    // A trigger could change values that the source has just been sent.
+    MergeTarget target =
+        new MergeTarget(
+            table, fields, 1, null, null, false, List.of(), MergeTarget.Rules.WITHOUT_TRIGGERS);
     List<Patch.Step> steps =
         List.of(
             new Patch.Step(
                 Patch.Action.AMEND,
-                // A trigger could change values that the source has just been sent.
-                new MergeTarget(
-                    table,
-                    fields,
-                    1,
-                    null,
-                    null,
-                    false,
-                    List.of(),
-                    MergeTarget.Rules.WITHOUT_TRIGGERS),
+                target,
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
     Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
     transaction.beginDdl();
@@ -142,18 +124,18 @@ public record NewRows(PullStep step, Table table, TableColumn id, TableColumn ke
     return patch.finish();
   }
 
+  private static MappedColumn synced(TableColumn column, String alias, ValueType from) {
+    Converter converter = new Converter(from, null, column.type());
+    return new MappedColumn(column, alias, converter, null, MappedColumn.Role.SYNCED);
+  }
+
   private void scan(
       Session session, boolean within, List<TableColumn> more, Consumer<Row> consumer) {
     List<TableColumn> columns = Stream.concat(Stream.of(id), more.stream()).toList();
+    String list = columns.stream().map(TableColumn::sql).collect(joining(", "));
+    Query query = Query.of("SELECT %s FROM %s ORDER BY %s".formatted(list, from(within), id.sql()));
     session.scan(
-        Query.of(
-            "SELECT %s FROM %s ORDER BY %s"
-                .formatted(
-                    columns.stream().map(TableColumn::sql).collect(joining(", ")),
-                    from(within),
-                    id.sql())),
-        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
-        consumer);
+        query, ResultColumn.first(columns.stream().map(TableColumn::type).toList()), consumer);
   }
 
   private String from(boolean within) {

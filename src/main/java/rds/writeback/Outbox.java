@@ -10,7 +10,7 @@ import rds.value.Row;
 /**
  * The rows of one table that may have reached their source. An entry commits before its row leaves.
  */
-public final class Outbox {
+final class Outbox {
   private static final OwnTable TABLE =
       OwnTable.of(
           "rds_outbox",
@@ -18,7 +18,7 @@ public final class Outbox {
           "receipt CHAR(36) NOT NULL PRIMARY KEY, key_column CHAR(36) NOT NULL,"
               + " sent_to CHAR(36) NOT NULL, local_id VARCHAR(1000) NOT NULL");
 
-  private final ReceiptTable book;
+  private final ReceiptTable stored;
   private final UUID column;
   private final UUID source;
 
@@ -27,28 +27,29 @@ public final class Outbox {
    *
    * @param sameSource whether it went to the URL that this outbox is for
    */
-  public record Entry(UUID receipt, String localId, boolean sameSource) {
+  record Entry(UUID receipt, String localId, boolean sameSource) {
     /** For a row that is about to leave. */
-    public Entry(String localId) {
+    Entry(String localId) {
       this(Receipts.issue(System.currentTimeMillis()), localId, true);
     }
   }
 
-  public Outbox(Session session, NewRows rows, String url) {
-    book = new ReceiptTable(session, TABLE);
+  Outbox(Session session, NewRows rows, String url) {
+    stored = new ReceiptTable(session, TABLE);
     column = ReceiptTable.digest(rows.table().sql(), rows.key().name());
     source = ReceiptTable.digest(url);
   }
 
-  public void create() {
-    book.create();
+  void create() {
+    stored.create();
   }
 
-  public List<Entry> entries() {
-    if (!book.exists()) {
+  List<Entry> entries() {
+    if (!stored.exists()) {
       return List.of();
     }
-    return book.session()
+    return stored
+        .session()
         .jdbc()
         .query(
             "SELECT receipt, local_id, sent_to FROM rds_outbox WHERE key_column = '" + column + "'",
@@ -59,18 +60,18 @@ public final class Outbox {
                     source.toString().equals(row.getString(3))));
   }
 
-  public void add(List<Entry> entries) {
+  void add(List<Entry> entries) {
     Row rows = new Row();
     entries.forEach(
         entry ->
             Stream.of(entry.receipt(), column, source, entry.localId())
                 .forEach(value -> rows.add(value.toString())));
-    book.add(rows, "receipt", "key_column", "sent_to", "local_id");
+    stored.add(rows, "receipt", "key_column", "sent_to", "local_id");
   }
 
-  public void remove(List<Entry> entries) {
-    book.among(
+  void remove(List<Entry> entries) {
+    stored.among(
         entries.stream().map(entry -> entry.receipt().toString()).toList(),
-        rows -> book.session().update("DELETE FROM " + rows));
+        rows -> stored.session().update("DELETE FROM " + rows));
   }
 }

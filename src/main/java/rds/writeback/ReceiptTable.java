@@ -37,7 +37,7 @@ record ReceiptTable(Session session, OwnTable own) {
     }
   }
 
-  /** Hands over what follows FROM to give these receipts' rows, some at a time. */
+  /** Hands over {@code TABLE WHERE receipt IN (...)} for these receipts, a thousand at a time. */
   void among(List<String> receipts, Consumer<String> rows) {
     for (int from = 0; from < receipts.size(); from += LISTED) {
       rows.accept(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.springframework.jdbc.core.RowCallbackHandler;
 import rds.Failure;
 import rds.database.OwnTable;
 import rds.database.Session;
@@ -32,16 +33,16 @@ final class Receipts {
   private static final Duration KEPT = Duration.ofDays(90);
   private static final int DATED = 7;
   private static final TimeOrderedKeys RECEIPTS = new TimeOrderedKeys('t');
-  private static final TimeOrderedKeys HORIZONS = new TimeOrderedKeys('u');
+  private static final TimeOrderedKeys PRUNED = new TimeOrderedKeys('u');
 
-  private final ReceiptTable book;
+  private final ReceiptTable stored;
   private final String owner;
 
   /** Creates their table if need be, in the DDL phase. */
   Receipts(Session session, Table table, String account) {
-    book = new ReceiptTable(session, TABLE);
+    stored = new ReceiptTable(session, TABLE);
     owner = account + "\n" + table.sql();
-    book.create();
+    stored.create();
   }
 
   /** A UUID of version 7, which starts with its time. */
@@ -52,35 +53,30 @@ final class Receipts {
         random.getLeastSignificantBits());
   }
 
-  /** The verdicts already given on any of these. It fails if one may have been forgotten. */
+  /** The results already given on any of these. It fails if one may have been forgotten. */
   Map<UUID, InsertResult> find(List<UUID> receipts) {
     Map<String, UUID> asSent = new HashMap<>();
     for (UUID receipt : receipts) {
-      asSent.put(kept(receipt), receipt);
+      asSent.put(storedAs(receipt), receipt);
       // As the first release kept every receipt.
       asSent.put(digest(receipt).toString(), receipt);
     }
     Map<UUID, InsertResult> found = new HashMap<>();
-    book.among(
+    RowCallbackHandler collect =
+        row -> {
+          UUID receipt = requireNonNull(asSent.get(row.getString(1)));
+          String key = row.getString(2);
+          found.put(
+              receipt,
+              key == null ? InsertResult.voided(receipt) : new InsertResult(receipt, key, null));
+        };
+    stored.among(
         List.copyOf(asSent.keySet()),
-        rows ->
-            book.session()
-                .jdbc()
-                .query(
-                    "SELECT receipt, row_key FROM " + rows,
-                    row -> {
-                      UUID receipt = requireNonNull(asSent.get(row.getString(1)));
-                      String key = row.getString(2);
-                      found.put(
-                          receipt,
-                          key == null
-                              ? InsertResult.voided(receipt)
-                              : new InsertResult(receipt, key, null));
-                    }));
+        rows -> stored.session().jdbc().query("SELECT receipt, row_key FROM " + rows, collect));
     // Only now, since another transaction may prune meanwhile.
-    long horizon = latest(HORIZONS, TimeOrderedKeys.END).orElse(-1L);
+    long prunedUntil = latest(PRUNED, TimeOrderedKeys.END).orElse(-1L);
     for (UUID receipt : receipts) {
-      if (!found.containsKey(receipt) && isDated(receipt) && millis(receipt) <= horizon) {
+      if (!found.containsKey(receipt) && isDated(receipt) && millis(receipt) <= prunedUntil) {
         throw Failure.failed(
             ("The receipt %s is over %d days old, so the source cannot tell whether its row came. Check the sender's clock."
                     + " Give its rows in rds_outbox their keys by hand if they are at the source, and then empty that table.")
@@ -91,23 +87,23 @@ final class Receipts {
   }
 
   /** Adds these, and deletes the old ones of all callers. */
-  void add(List<InsertResult> verdicts) {
+  void add(List<InsertResult> results) {
     latest(RECEIPTS, System.currentTimeMillis() - KEPT.toMillis())
         // Another transaction may be doing the same.
-        .ifPresent(millis -> book.session().attempt(() -> prune(millis)));
+        .ifPresent(millis -> stored.session().attempt(() -> prune(millis)));
     Row rows = new Row();
-    for (InsertResult verdict : verdicts) {
-      rows.add(kept(verdict.receipt()));
-      rows.add(verdict.key());
+    for (InsertResult result : results) {
+      rows.add(storedAs(result.receipt()));
+      rows.add(result.key());
     }
-    book.add(rows, "receipt", "row_key");
+    stored.add(rows, "receipt", "row_key");
   }
 
   private void prune(long last) {
-    book.add(Row.of(HORIZONS.of(last, new UUID(0, 0))), "receipt");
+    stored.add(Row.of(PRUNED.of(last, new UUID(0, 0))), "receipt");
     for (String old :
-        List.of(RECEIPTS.before("receipt", last + 1), HORIZONS.before("receipt", last))) {
-      book.session().update("DELETE FROM " + TABLE.name() + " WHERE " + old);
+        List.of(RECEIPTS.before("receipt", last + 1), PRUNED.before("receipt", last))) {
+      stored.session().update("DELETE FROM " + TABLE.name() + " WHERE " + old);
     }
   }
 
@@ -116,11 +112,11 @@ final class Receipts {
     String sql =
         "SELECT MAX(receipt) FROM %s WHERE %s"
             .formatted(TABLE.name(), keys.before("receipt", before));
-    return Optional.ofNullable(book.session().jdbc().queryForObject(sql, String.class))
+    return Optional.ofNullable(stored.session().jdbc().queryForObject(sql, String.class))
         .map(TimeOrderedKeys::millis);
   }
 
-  private String kept(UUID receipt) {
+  private String storedAs(UUID receipt) {
     return isDated(receipt)
         ? RECEIPTS.of(millis(receipt), digest(receipt))
         : digest(receipt).toString();

@@ -58,7 +58,7 @@ public final class SourceInserts {
 
   private final Column sentKey;
 
-  public SourceInserts(
+  SourceInserts(
       Session session,
       ServeStep step,
       Contents contents,
@@ -94,32 +94,32 @@ public final class SourceInserts {
   }
 
   /** The key, then the columns that a caller may fill. */
-  public Dataset offer() {
+  Dataset offer() {
     return new Dataset(
         step.rowAlias(), Stream.concat(Stream.of(sentKey), writable.keySet().stream()).toList());
   }
 
   /** The first of these columns that the caller may not fill. */
-  public Optional<String> forbidden(List<Column> sent) {
+  Optional<String> forbidden(List<Column> sent) {
     return sent.stream().map(Column::name).filter(name -> own(name).isEmpty()).findFirst();
   }
 
   /** Says what became of earlier rows, and voids the receipts of those that never came. */
-  public List<InsertResult> settle(WriteTransaction transaction, List<UUID> receipts) {
-    Receipts book = new Receipts(session, table, account);
+  List<InsertResult> settle(WriteTransaction transaction, List<UUID> receipts) {
+    Receipts stored = new Receipts(session, table, account);
     transaction.beginWriting();
-    Map<UUID, InsertResult> known = book.find(receipts);
+    Map<UUID, InsertResult> known = stored.find(receipts);
     List<InsertResult> voided =
         receipts.stream()
             .filter(receipt -> !known.containsKey(receipt))
             .map(InsertResult::voided)
             .toList();
-    book.add(voided);
+    stored.add(voided);
     return Stream.concat(known.values().stream(), voided.stream()).toList();
   }
 
-  /** What one request did: a verdict for each of its rows, and their counts. */
-  public record Done(List<InsertResult> verdicts, Outcome outcome) {}
+  /** What one request did: a result for each of its rows, and their counts. */
+  record Done(List<InsertResult> results, Outcome outcome) {}
 
   /**
    * Inserts the rows that are new, and commits nothing.
@@ -129,59 +129,52 @@ public final class SourceInserts {
    *     columns
    * @param match columns in which a new row must differ from those that the caller is shown
    */
-  public Done insert(
+  Done insert(
       WriteTransaction transaction,
       List<Column> sent,
       List<UUID> receipts,
       Spool rows,
       List<String> match) {
     session.dialect().checkTransactional(session, table);
-    Receipts book = new Receipts(session, table, account);
+    Receipts stored = new Receipts(session, table, account);
     MergeTarget target = target(sent);
-    GeneratedKeyInserts additions =
+    GeneratedKeyInserts inserts =
         new GeneratedKeyInserts(
             session, target, key, transaction.recorder(), transaction.progress());
     transaction.beginWriting();
-    Map<UUID, InsertResult> verdicts = book.find(receipts);
-    long repeated = verdicts.size();
-    String twin = "the source already has a row with this " + String.join(" and ", match);
-    twins(sent, rows, match)
+    Map<UUID, InsertResult> results = stored.find(receipts);
+    long repeated = results.size();
+    String duplicate = "the source already has a row with this " + String.join(" and ", match);
+    duplicates(sent, rows, match)
         .forEach(
             i ->
-                verdicts.putIfAbsent(
-                    receipts.get(i), new InsertResult(receipts.get(i), null, twin)));
-    List<UUID> fresh = receipts.stream().filter(receipt -> !verdicts.containsKey(receipt)).toList();
-    Set<UUID> decided = Set.copyOf(verdicts.keySet());
-    List<GeneratedKeyInserts.Result> results =
-        additions.add(
-            fresh.size(), out -> read(rows, receipts, decided, target, out), this::hidden);
+                results.putIfAbsent(
+                    receipts.get(i), new InsertResult(receipts.get(i), null, duplicate)));
+    List<UUID> fresh = receipts.stream().filter(receipt -> !results.containsKey(receipt)).toList();
+    Set<UUID> decided = Set.copyOf(results.keySet());
+    List<GeneratedKeyInserts.Result> inserted =
+        inserts.add(
+            fresh.size(), out -> read(rows, receipts, decided, target, out), this::notShown);
     List<InsertResult> added = new ArrayList<>();
     for (int i = 0; i < fresh.size(); i++) {
-      GeneratedKeyInserts.Result result = results.get(i);
-      InsertResult verdict =
+      GeneratedKeyInserts.Result row = inserted.get(i);
+      InsertResult result =
           new InsertResult(
-              fresh.get(i),
-              result.key(),
-              result.refusal() == null ? null : forCaller(result.refusal()));
-      verdicts.put(verdict.receipt(), verdict);
-      if (verdict.key() != null) {
-        added.add(verdict);
+              fresh.get(i), row.key(), row.refusal() == null ? null : forCaller(row.refusal()));
+      results.put(result.receipt(), result);
+      if (result.key() != null) {
+        added.add(result);
       }
     }
-    book.add(added);
+    stored.add(added);
     List<RowNote> refused =
-        verdicts.values().stream()
-            .filter(verdict -> verdict.key() == null)
+        results.values().stream()
+            .filter(result -> result.key() == null)
             .limit(StepCounts.EXAMPLES)
-            .map(
-                verdict ->
-                    new RowNote(
-                        RowNote.Kind.BAD,
-                        "receipt=" + verdict.receipt(),
-                        String.valueOf(verdict.refusal())))
+            .map(InsertResult::asBadRow)
             .toList();
     return new Done(
-        List.copyOf(verdicts.values()),
+        List.copyOf(results.values()),
         new Outcome(
             table.name(),
             receipts.size(),
@@ -223,8 +216,11 @@ public final class SourceInserts {
         });
   }
 
-  /** The positions of the rows that the caller should link, and could not. */
-  private IntStream twins(List<Column> sent, Spool rows, List<String> match) {
+  /**
+   * The positions of the rows that equal, in the {@code match} columns, one that the caller is
+   * shown.
+   */
+  private IntStream duplicates(List<Column> sent, Spool rows, List<String> match) {
     int[] columns =
         match.stream()
             .mapToInt(name -> 1 + sent.stream().map(Column::name).toList().indexOf(name))
@@ -235,17 +231,17 @@ public final class SourceInserts {
         || IntStream.of(columns).anyMatch(column -> column == 0)) {
       return IntStream.empty();
     }
-    List<String> likenesses = new ArrayList<>();
-    rows.forEach(row -> likenesses.add(likeness(row, columns)));
-    Set<String> unseen = new HashSet<>(likenesses);
+    List<String> texts = new ArrayList<>();
+    rows.forEach(row -> texts.add(matchText(row, columns)));
+    Set<String> unseen = new HashSet<>(texts);
     int[] all = IntStream.range(0, columns.length).toArray();
-    shown.get().read(row -> unseen.remove(likeness(row, all)));
-    return IntStream.range(0, likenesses.size())
-        .filter(i -> !likenesses.get(i).isEmpty() && !unseen.contains(likenesses.get(i)));
+    shown.get().read(row -> unseen.remove(matchText(row, all)));
+    return IntStream.range(0, texts.size())
+        .filter(i -> !texts.get(i).isEmpty() && !unseen.contains(texts.get(i)));
   }
 
   /** Loose, since the caller's collation is unknown here. Empty if any value is. */
-  private static String likeness(Row row, int[] columns) {
+  private static String matchText(Row row, int[] columns) {
     List<String> values =
         IntStream.of(columns)
             .mapToObj(i -> requireNonNullElse(row.text(i), "").strip().toLowerCase(Locale.ROOT))
@@ -253,7 +249,7 @@ public final class SourceInserts {
     return values.contains("") ? "" : String.join("\n", values);
   }
 
-  private Set<String> hidden(Set<String> keys) {
+  private Set<String> notShown(Set<String> keys) {
     if (!keys.isEmpty()) {
       source.only(List.of(sentKey.name())).orElseThrow().read(row -> keys.remove(row.text(0)));
     }
@@ -265,14 +261,8 @@ public final class SourceInserts {
         sent.stream()
             .map(
                 column ->
-                    new Field(
-                        own(column.name()).orElseThrow().name(),
-                        column.name(),
-                        null,
-                        null,
-                        null,
-                        List.of(),
-                        step.place()))
+                    Field.named(
+                        own(column.name()).orElseThrow().name(), column.name(), step.place()))
             .toList();
     String content =
         step.from() instanceof ServeStep.Named named && named.content() ? named.name() : null;

@@ -31,10 +31,10 @@ public final class WriteBackBatch implements AutoCloseable {
   public static final String HEADER = "RDS-Write";
 
   /** The header that names the columns by which the caller tells that two rows are one. */
-  public static final String MATCH = "RDS-Match";
+  static final String MATCH = "RDS-Match";
 
-  /** Both sides hold a parcel's receipts in memory. */
-  public static final int MOST_ROWS = 100_000;
+  /** Both sides hold a batch's receipts in memory. */
+  static final int MOST_ROWS = 100_000;
 
   private static final int FULL_BYTES = 1 << 24;
   private static final Column RECEIPT = new Column("rds_receipt", ValueType.of(FieldType.TEXT));
@@ -46,7 +46,7 @@ public final class WriteBackBatch implements AutoCloseable {
   private final List<Outbox.Entry> entries = new ArrayList<>();
   private final Row row = new Row();
 
-  public WriteBackBatch(String alias, List<Column> columns) {
+  WriteBackBatch(String alias, List<Column> columns) {
     try {
       zipped = Compression.ZSTD.wrap(bytes);
     } catch (IOException e) {
@@ -58,7 +58,7 @@ public final class WriteBackBatch implements AutoCloseable {
             out, new Dataset(alias, Stream.concat(Stream.of(RECEIPT), columns.stream()).toList()));
   }
 
-  public void add(Outbox.Entry entry, Row values) {
+  void add(Outbox.Entry entry, Row values) {
     row.clear();
     row.add(entry.receipt().toString());
     IntStream.range(0, values.size()).forEach(i -> row.add(values, i));
@@ -66,16 +66,16 @@ public final class WriteBackBatch implements AutoCloseable {
     entries.add(entry);
   }
 
-  public boolean isFull() {
+  boolean isFull() {
     return entries.size() >= MOST_ROWS || bytes.size() >= FULL_BYTES;
   }
 
-  public List<Outbox.Entry> entries() {
+  List<Outbox.Entry> entries() {
     return entries;
   }
 
   /** Ends the document, and gives it. */
-  public byte[] seal() {
+  byte[] toBytes() {
     ResponseDocument.end(out.end(), writer.rows(), null);
     close();
     return bytes.toByteArray();
@@ -90,10 +90,11 @@ public final class WriteBackBatch implements AutoCloseable {
     }
   }
 
-  /** Reads a dataset whose first column is a receipt. */
-  public static void read(XmlCursor in, Dataset dataset, BiConsumer<UUID, Row> consumer)
+  /** Reads a dataset whose first column is a receipt, and gives it back. */
+  static Dataset read(XmlCursor in, Dataset dataset, BiConsumer<UUID, Row> consumer)
       throws XMLStreamException {
     ResponseDocument.read(in, List.of(new Reader(dataset, consumer)));
+    return dataset;
   }
 
   private record Reader(Dataset dataset, BiConsumer<UUID, Row> consumer) implements RowSink {
@@ -107,7 +108,7 @@ public final class WriteBackBatch implements AutoCloseable {
 
     @Override
     public List<String> aliases() {
-      return dataset.columns().stream().map(Column::name).toList();
+      return dataset.columnNames();
     }
 
     @Override
@@ -123,8 +124,5 @@ public final class WriteBackBatch implements AutoCloseable {
     public void refuse(Row row, int field, String reason) {
       throw Failure.failed("A value of \"%s\" %s.".formatted(aliases().get(field), reason));
     }
-
-    @Override
-    public void pause() {}
   }
 }

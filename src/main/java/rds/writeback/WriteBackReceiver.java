@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -27,17 +28,14 @@ import rds.database.Databases;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.merge.WriteTransaction;
+import rds.merge.outcome.Outcome;
 import rds.merge.record.Recorder;
 import rds.protocol.Dataset;
 import rds.protocol.ResponseDocument;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlCursor;
 import rds.protocol.XmlOutput;
-import rds.push.PushSession;
 import rds.remote.Download;
-import rds.request.Report;
-import rds.request.RunOptions;
-import rds.request.TransactionHistory;
 import rds.respond.BadCall;
 import rds.respond.Call;
 import rds.respond.CallOutcome;
@@ -45,18 +43,19 @@ import rds.spill.Spool;
 import rds.task.Contents;
 import rds.task.ServeStep;
 import rds.value.Column;
+import rds.value.Row;
 
 /** Answers one request of a write-back. */
 public record WriteBackReceiver(
-    Call call, Databases databases, Contents contents, TransactionHistory ledger, Path scratch) {
+    Call call, Databases databases, Contents contents, WriteBackHistory history, Path scratch) {
 
   public CallOutcome answer(String action, XmlOutput out) {
     if (action.equals("offer")) {
       try (Session session = database().session()) {
-        new TaskDescription(steps().map(step -> insertion(session, step).offer()).toList(), false)
+        new TaskDescription(steps().map(step -> inserts(session, step).offer()).toList(), false)
             .write(call.name(), out);
       }
-      return new CallOutcome(0, false, null);
+      return CallOutcome.NO_ROWS;
     }
     if (!action.equals("insert") && !action.equals("settle")) {
       throw new BadCall(400, WriteBackBatch.HEADER + " is push, offer, insert or settle.");
@@ -71,12 +70,9 @@ public record WriteBackReceiver(
               .orElseThrow(() -> new BadCall(403, "This task takes no new rows of that name."));
       List<Column> columns = sent.columns().stream().skip(1).toList();
       List<UUID> all = List.copyOf(receipts);
-      InsertResult.write(
-          whileAlive(
-              out,
-              () -> action.equals("settle") ? settle(step, all) : insert(step, columns, all, rows)),
-          call.name(),
-          out);
+      Supplier<List<InsertResult>> work =
+          () -> action.equals("settle") ? settle(step, all) : insert(step, columns, all, rows);
+      InsertResult.write(whileAlive(out, work), call.name(), out);
       return new CallOutcome(all.size(), true, null);
     }
   }
@@ -85,36 +81,22 @@ public record WriteBackReceiver(
   private Dataset read(Set<UUID> receipts, Spool rows) {
     List<Download> body = new ArrayList<>();
     try {
-      Download.receive(
-          requireNonNull(call.body()), PushSession.address(account()), scratch, body::add);
-      Download parcel = body.get(0);
-      List<Dataset> heads =
-          XmlCursor.read(
-              parcel.open(),
-              null,
-              "the request",
-              in -> ResponseDocument.datasets(in, steps().map(ServeStep::rowAlias).toList()));
+      Download.receive(requireNonNull(call.body()), call.origin(), scratch, body::add);
+      List<String> aliases = steps().map(ServeStep::rowAlias).toList();
+      List<Dataset> heads = parse(body.get(0), in -> ResponseDocument.datasets(in, aliases));
       if (heads.size() != 1) {
         throw Failure.wrong("Send one <Rows> at a time.");
       }
-      return XmlCursor.read(
-          parcel.open(),
-          null,
-          "the request",
-          in -> {
-            WriteBackBatch.read(
-                in,
-                heads.get(0),
-                (receipt, row) -> {
-                  if (!receipts.add(receipt) || receipts.size() > WriteBackBatch.MOST_ROWS) {
-                    throw Failure.wrong(
-                        "Send at most %,d rows at a time, each with a receipt of its own."
-                            .formatted(WriteBackBatch.MOST_ROWS));
-                  }
-                  rows.add(row);
-                });
-            return heads.get(0);
-          });
+      BiConsumer<UUID, Row> keep =
+          (receipt, row) -> {
+            if (!receipts.add(receipt) || receipts.size() > WriteBackBatch.MOST_ROWS) {
+              throw Failure.wrong(
+                  "Send at most %,d rows at a time, each with a receipt of its own."
+                      .formatted(WriteBackBatch.MOST_ROWS));
+            }
+            rows.add(row);
+          };
+      return parse(body.get(0), in -> WriteBackBatch.read(in, heads.get(0), keep));
     } catch (Failure e) {
       throw new BadCall(400, e.getMessage());
     } finally {
@@ -125,26 +107,21 @@ public record WriteBackReceiver(
   private List<InsertResult> settle(ServeStep step, List<UUID> receipts) {
     try (WriteTransaction transaction = WriteTransaction.open(database(), lock(step))) {
       transaction.beginDdl();
-      List<InsertResult> verdicts =
-          insertion(transaction.session(), step).settle(transaction, receipts);
+      List<InsertResult> results =
+          inserts(transaction.session(), step).settle(transaction, receipts);
       transaction.commit();
-      return verdicts;
+      return results;
     }
   }
 
   private List<InsertResult> insert(
       ServeStep step, List<Column> columns, List<UUID> receipts, Spool rows) {
     List<String> match = match();
-    List<InsertResult> verdicts = new ArrayList<>();
+    List<InsertResult> results = new ArrayList<>();
     Progress progress = new Progress();
-    TransactionHistory.Title title =
-        new TransactionHistory.Title(
-            call.name() + " from " + account(),
-            account(),
-            call.task().database(),
-            RunOptions.APPLY);
+
     try (Session session = database().session()) {
-      Optional<String> forbidden = insertion(session, step).forbidden(columns);
+      Optional<String> forbidden = inserts(session, step).forbidden(columns);
       if (forbidden.isPresent()) {
         throw new BadCall(
             403, "This task does not let you fill \"%s\".".formatted(forbidden.get()));
@@ -154,26 +131,24 @@ public record WriteBackReceiver(
         || columns.stream().map(Column::name).distinct().count() < columns.size()) {
       throw new BadCall(400, "After the receipt, send at least one column, and each once.");
     }
-    Function<Recorder, Report> work =
+    Function<Recorder, List<Outcome>> work =
         recorder -> {
           try (WriteTransaction transaction =
               WriteTransaction.open(database(), lock(step), recorder, progress)) {
             transaction.beginDdl();
             SourceInserts.Done done =
-                insertion(transaction.session(), step)
+                inserts(transaction.session(), step)
                     .insert(transaction, columns, receipts, rows, match);
             transaction.commit();
-            verdicts.addAll(done.verdicts());
-            return new Report(null, 0, 0, List.of(done.outcome()), List.of());
+            results.addAll(done.results());
+            return List.of(done.outcome());
           } catch (DataAccessException e) {
             throw SqlErrors.failure("Inserting a caller's rows failed in the database", e);
           }
         };
-    Failure failure = ledger.enter(title, progress, work).failure();
-    if (failure != null) {
-      throw failure;
-    }
-    return verdicts;
+    String name = call.name() + " from " + account();
+    history.enterWriteBack(name, account(), call.task().database(), progress, work);
+    return results;
   }
 
   private List<String> match() {
@@ -189,14 +164,17 @@ public record WriteBackReceiver(
     }
   }
 
-  /** The work owns the spool until it ends, even if the caller has gone. */
+  /**
+   * Keeps the connection alive meanwhile. It waits for the work, which reads the spool, even if the
+   * caller has gone.
+   */
   private static <T> T whileAlive(XmlOutput out, Supplier<T> work) {
     CompletableFuture<T> result = Threads.start("rds-insert", work);
     CompletableFuture<Boolean> ended = result.handle((value, error) -> true);
     try {
       while (!ended
           .copy()
-          .completeOnTimeout(false, PushSession.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
+          .completeOnTimeout(false, XmlOutput.KEEP_ALIVE_SECONDS, TimeUnit.SECONDS)
           .join()) {
         out.keepAlive();
       }
@@ -211,15 +189,12 @@ public record WriteBackReceiver(
     return requireNonNull(step.allowInsert()).toLowerCase(Locale.ROOT).hashCode();
   }
 
-  private SourceInserts insertion(Session session, ServeStep step) {
+  private SourceInserts inserts(Session session, ServeStep step) {
     return new SourceInserts(session, step, contents, call.values(), account());
   }
 
   private Stream<ServeStep> steps() {
-    return call.task().steps().stream()
-        .filter(ServeStep.class::isInstance)
-        .map(ServeStep.class::cast)
-        .filter(step -> step.allowInsert() != null);
+    return call.task().serves().stream().filter(step -> step.allowInsert() != null);
   }
 
   private Database database() {
@@ -228,5 +203,9 @@ public record WriteBackReceiver(
 
   private String account() {
     return requireNonNull(call.account());
+  }
+
+  private static <T> T parse(Download body, XmlCursor.Reading<T> reading) {
+    return XmlCursor.read(body.open(), null, "the request", reading);
   }
 }

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -30,10 +29,6 @@ import rds.merge.outcome.StepCounts;
 import rds.merge.plan.MappedColumn;
 import rds.merge.record.Recorder;
 import rds.protocol.Dataset;
-import rds.request.Report;
-import rds.request.RequestRun;
-import rds.request.RunOptions;
-import rds.request.TransactionHistory;
 import rds.spill.ScratchSpace;
 import rds.task.PullStep;
 import rds.value.Column;
@@ -44,38 +39,30 @@ import rds.value.ValueType;
 final class WriteBackSender {
   private final NewRows rows;
   private final PullStep step;
-  private final RequestRun.Setting setting;
+  private final WriteBackContext context;
   private final Database database;
-  private final TransactionHistory ledger;
 
   /** By local id: rows that the source refused, and rows that refer to one that it lacks. */
   private final Map<String, String> refused = new LinkedHashMap<>();
 
   private final Map<String, String> waiting = new LinkedHashMap<>();
   private final List<RowNote> notes = new ArrayList<>();
-  private final WriteBackEndpoint inbox;
+  private final WriteBackEndpoint endpoint;
   private long sent;
   private long unconfirmed;
 
-  private WriteBackSender(
-      NewRows rows, RequestRun.Setting setting, Database database, TransactionHistory ledger) {
+  WriteBackSender(NewRows rows, WriteBackContext context) {
     this.rows = rows;
     this.step = rows.step();
-    this.setting = setting;
-    this.database = database;
-    this.ledger = ledger;
-    this.inbox = new WriteBackEndpoint(step, setting.wire());
+    this.context = context;
+    this.database = context.database();
+    this.endpoint = new WriteBackEndpoint(step, context.http());
   }
 
-  static Optional<WriteBackSender> of(
-      PullStep step, RequestRun.Setting setting, Database database, TransactionHistory ledger) {
-    try (Session session = database.session()) {
-      return NewRows.of(step, session, setting.contents())
-          .map(rows -> new WriteBackSender(rows, setting, database, ledger));
-    }
-  }
-
-  /** Asks only after receipts, since a row may have been edited to stay private meanwhile. */
+  /**
+   * Asks what became of the rows in the outbox. It sends only their receipts, since a row may have
+   * been edited since, so that it is no longer meant to leave.
+   */
   void settle() {
     List<Outbox.Entry> open;
     List<Outbox.Entry> stale;
@@ -84,21 +71,21 @@ final class WriteBackSender {
     try (Session session = database.session()) {
       any = rows.exist(session);
       List<Outbox.Entry> all = outbox(session).entries();
-      // The source may have moved, so this step's rows are its business wherever they were sent.
+      // The source's URL may have changed, so this step's rows count wherever they were sent.
       Set<String> own = all.isEmpty() ? Set.of() : rows.ids(session, true);
       open =
           all.stream()
               .filter(entry -> entry.sameSource() || own.contains(entry.localId()))
               .toList();
       unkeyed = all.isEmpty() ? Set.of() : rows.ids(session, false);
-      // Nobody will ask after a row that went elsewhere, and is gone or linked since.
+      // An entry for another URL is of no more use once its row is deleted or has its key.
       stale =
           all.stream()
               .filter(entry -> !entry.sameSource() && !unkeyed.contains(entry.localId()))
               .toList();
     }
-    if (!stale.isEmpty() && setting.options().mode() == RunOptions.Mode.APPLY) {
-      try (WriteTransaction transaction = WriteTransaction.open(database, setting.lock())) {
+    if (!stale.isEmpty() && context.commits()) {
+      try (WriteTransaction transaction = WriteTransaction.open(database, context.lock())) {
         transaction.beginWriting();
         outbox(transaction.session()).remove(stale);
         transaction.commit();
@@ -106,21 +93,21 @@ final class WriteBackSender {
     }
     if (any) {
       // A missing grant should fail the run before it changes anything.
-      inbox.offer();
+      endpoint.offer();
     }
-    for (int from = 0;
-        from < open.size() && setting.options().mode() == RunOptions.Mode.APPLY;
-        from += WriteBackBatch.MOST_ROWS) {
-      try (WriteBackBatch parcel = new WriteBackBatch(inbox.offer().alias(), List.of())) {
+    for (int from = 0; from < open.size() && context.commits(); from += WriteBackBatch.MOST_ROWS) {
+      try (WriteBackBatch batch = new WriteBackBatch(endpoint.offer().alias(), List.of())) {
         open.subList(from, Math.min(from + WriteBackBatch.MOST_ROWS, open.size()))
-            .forEach(entry -> parcel.add(entry, new Row()));
-        link(parcel.entries(), inbox.post("settle", parcel, List.of()), unkeyed::contains);
+            .forEach(entry -> batch.add(entry, new Row()));
+        link(batch.entries(), endpoint.post("settle", batch, List.of()), unkeyed::contains);
       }
     }
   }
 
-  void requireSettled(Session session) {
-    if (outbox(session).entries().stream().anyMatch(Outbox.Entry::sameSource)) {
+  void check(Session session) {
+    if (!context.commits()) {
+      preview(session);
+    } else if (outbox(session).entries().stream().anyMatch(Outbox.Entry::sameSource)) {
       throw Failure.passing(
           "Rows of %s are on their way to the source, and would come back twice. Run the task again, without --from."
               .formatted(rows.table().name()),
@@ -128,9 +115,9 @@ final class WriteBackSender {
     }
   }
 
-  void preview(Session session) {
-    if (inbox.wasAsked()) {
-      List<MappedColumn> fields = rows.fields(inbox.offer(), session, setting.contents());
+  private void preview(Session session) {
+    if (endpoint.wasAsked()) {
+      List<MappedColumn> fields = rows.fields(endpoint.offer(), session, context.contents());
       rows.read(
           session,
           fields,
@@ -140,8 +127,7 @@ final class WriteBackSender {
                   IntStream.range(0, fields.size())
                       .mapToObj(i -> StepCounts.value(fields.get(i).column(), row, i + 1))
                       .collect(joining(", "));
-              notes.add(
-                  new RowNote(RowNote.Kind.SEND, StepCounts.value(rows.id(), row, 0), values));
+              notes.add(note(RowNote.Kind.SEND, row, values));
             }
           });
     }
@@ -149,13 +135,13 @@ final class WriteBackSender {
 
   void send() {
     try {
-      setting.progress().begin("Sending new rows of " + rows.table().name());
+      context.progress().begin("Sending new rows of " + rows.table().name());
       boolean more;
       try (Session session = database.session()) {
         more = rows.exist(session);
       }
       while (more) {
-        more = sendParcel();
+        more = sendBatch();
       }
     } catch (DataAccessException e) {
       giveUp(SqlErrors.failure("the database failed", e));
@@ -168,12 +154,7 @@ final class WriteBackSender {
     Stream<RowNote> bad =
         Stream.concat(refused.entrySet().stream(), waiting.entrySet().stream())
             .limit(StepCounts.EXAMPLES)
-            .map(
-                each ->
-                    new RowNote(
-                        RowNote.Kind.BAD,
-                        StepCounts.value(rows.id(), Row.of(each.getKey()), 0),
-                        each.getValue()));
+            .map(each -> note(RowNote.Kind.BAD, Row.of(each.getKey()), each.getValue()));
     return merged.sending(
         sent,
         refused.size() + waiting.size() + unconfirmed,
@@ -189,49 +170,41 @@ final class WriteBackSender {
             "left for the next run, which will not send any twice. " + failure.getMessage()));
   }
 
-  /** Whether another parcel may have rows. */
-  private boolean sendParcel() {
-    Dataset taken = inbox.offer();
+  /** Whether another batch may have rows. */
+  private boolean sendBatch() {
+    Dataset taken = endpoint.offer();
     List<MappedColumn> fields;
     try (Session session = database.session()) {
-      fields = rows.fields(taken, session, setting.contents());
+      fields = rows.fields(taken, session, context.contents());
     }
-    try (WriteBackBatch parcel =
-        new WriteBackBatch(
-            taken.alias(),
-            fields.stream()
-                .map(field -> new Column(requireNonNull(field.alias()), field.incoming()))
-                .toList())) {
-      pack(parcel, fields);
-      if (parcel.entries().isEmpty()) {
+    List<Column> columns =
+        fields.stream()
+            .map(field -> new Column(requireNonNull(field.alias()), field.incoming()))
+            .toList();
+    try (WriteBackBatch batch = new WriteBackBatch(taken.alias(), columns)) {
+      fill(batch, fields);
+      if (batch.entries().isEmpty()) {
         return false;
       }
-      boolean full = parcel.isFull();
-      unconfirmed = parcel.entries().size();
-      List<String> match =
-          step.ownIds().matchOn().stream()
-              .map(
-                  name ->
-                      Names.find(name, fields, field -> field.column().name())
-                          .map(MappedColumn::alias)
-                          .orElse(""))
-              .toList();
-      Map<UUID, InsertResult> verdicts = inbox.post("insert", parcel, match);
-      link(parcel.entries(), verdicts, id -> true);
+      boolean full = batch.isFull();
+      unconfirmed = batch.entries().size();
+
+      Map<UUID, InsertResult> results = endpoint.post("insert", batch, matchAliases(fields));
+      link(batch.entries(), results, id -> true);
       unconfirmed = 0;
-      for (Outbox.Entry entry : parcel.entries()) {
-        InsertResult verdict = requireNonNull(verdicts.get(entry.receipt()));
-        if (verdict.key() == null) {
-          refused.put(entry.localId(), "the source refused it: " + verdict.refusal());
+      for (Outbox.Entry entry : batch.entries()) {
+        InsertResult result = requireNonNull(results.get(entry.receipt()));
+        if (result.key() == null) {
+          refused.put(entry.localId(), "the source refused it: " + result.refusal());
         }
       }
       return full || !waiting.isEmpty();
     }
   }
 
-  private void pack(WriteBackBatch parcel, List<MappedColumn> fields) {
-    try (WriteTransaction transaction = WriteTransaction.open(database, setting.lock());
-        ScratchSpace scratch = new ScratchSpace(setting.scratch())) {
+  private void fill(WriteBackBatch batch, List<MappedColumn> fields) {
+    try (WriteTransaction transaction = WriteTransaction.open(database, context.lock());
+        ScratchSpace scratch = new ScratchSpace(context.scratch())) {
       Session session = transaction.session();
       Outbox outbox = outbox(session);
       transaction.beginDdl();
@@ -247,12 +220,12 @@ final class WriteBackSender {
           fields,
           row -> {
             String id = requireNonNull(row.text(0));
-            if (parcel.isFull() || refused.containsKey(id) || underWay.contains(id)) {
+            if (batch.isFull() || refused.containsKey(id) || underWay.contains(id)) {
               return;
             }
             int unknown = ids.translate(row, 1, fields.size(), values);
             if (unknown < 0) {
-              parcel.add(new Outbox.Entry(id), values);
+              batch.add(new Outbox.Entry(id), values);
             } else {
               waiting.put(
                   id,
@@ -260,49 +233,56 @@ final class WriteBackSender {
                       .formatted(StepCounts.value(fields.get(unknown).column(), row, unknown + 1)));
             }
           });
-      outbox.add(parcel.entries());
+      outbox.add(batch.entries());
       transaction.commit();
     }
   }
 
   /** Links are journalled apart from the run: undoing them with it would send their rows again. */
   private void link(
-      List<Outbox.Entry> entries, Map<UUID, InsertResult> verdicts, Predicate<String> unkeyed) {
+      List<Outbox.Entry> entries, Map<UUID, InsertResult> results, Predicate<String> unkeyed) {
     Map<String, String> keys = new LinkedHashMap<>();
     for (Outbox.Entry entry : entries) {
-      String key = requireNonNull(verdicts.get(entry.receipt())).key();
+      String key = requireNonNull(results.get(entry.receipt())).key();
       if (key != null && unkeyed.test(entry.localId())) {
         keys.put(entry.localId(), key);
       }
     }
-    ValueType type = inbox.offer().columns().get(0).type();
-    Function<Recorder, Report> work =
+    ValueType type = endpoint.offer().columns().get(0).type();
+    Function<Recorder, List<Outcome>> work =
         recorder -> {
           try (WriteTransaction transaction =
-              WriteTransaction.open(database, setting.lock(), recorder, new Progress())) {
+              WriteTransaction.open(database, context.lock(), recorder, new Progress())) {
             List<Outcome> linked = rows.link(transaction, keys, type);
             outbox(transaction.session()).remove(entries);
             transaction.commit();
-            return new Report(null, 0, 0, linked, List.of());
+            return linked;
           }
         };
-    TransactionHistory.Title title =
-        new TransactionHistory.Title(
-            "keys of rows sent from " + rows.table().name(),
-            "write-back",
-            setting.task().database(),
-            RunOptions.APPLY);
-    Failure failure =
-        (keys.isEmpty() ? TransactionHistory.NONE : ledger)
-            .enter(title, new Progress(), work)
-            .failure();
-    if (failure != null) {
-      throw failure;
+    if (keys.isEmpty()) {
+      var unused = work.apply(Recorder.NONE);
+    } else {
+      String name = "keys of rows sent from " + rows.table().name();
+      context
+          .history()
+          .enterWriteBack(name, "write-back", context.task().database(), new Progress(), work);
     }
     sent += keys.size();
   }
 
   private Outbox outbox(Session session) {
     return new Outbox(session, rows, step.feed().url());
+  }
+
+  private RowNote note(RowNote.Kind kind, Row idFirst, String detail) {
+    return new RowNote(kind, StepCounts.value(rows.id(), idFirst, 0), detail);
+  }
+
+  /** The {@code MatchOn} columns by their names at the source; empty for one that is not sent. */
+  private List<String> matchAliases(List<MappedColumn> fields) {
+    return step.ownIds().matchOn().stream()
+        .map(name -> Names.find(name, fields, field -> field.column().name()))
+        .map(field -> field.map(MappedColumn::alias).orElse(""))
+        .toList();
   }
 }

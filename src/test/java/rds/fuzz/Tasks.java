@@ -16,7 +16,7 @@ public final class Tasks {
       try {
         parser.accept(TaskXml.decode(file));
       } catch (TaskMistake expected) {
-        assertThat(expected.place().line()).isPositive();
+        assertThat(expected.line()).isPositive();
       }
     }
   }

@@ -125,7 +125,7 @@ class ClientTest {
     try (Download download = get(web.on("/f", pausing("first", more, " last")))) {
       assertThat(download.open().readNBytes(5)).asString(UTF_8).isEqualTo("first");
       assertThatThrownBy(() -> download.open(Duration.ofMillis(50)).readAllBytes())
-          .isInstanceOf(Download.Stalled.class);
+          .isInstanceOf(GrowingFile.Stalled.class);
       assertThat(scratch).isEmptyDirectory();
       more.countDown();
       download.await();

@@ -254,7 +254,7 @@ class TaskXmlTest {
   void namesPlaceAndCure(String xml, int line, int column, String cure) {
     TaskMistake mistake = catchThrowableOfType(TaskMistake.class, () -> TaskXml.check(xml));
     assertThat(mistake).hasMessageContaining(cure);
-    assertThat(mistake.place()).isEqualTo(new Place(line, column));
+    assertThat(new Place(mistake.line(), mistake.column())).isEqualTo(new Place(line, column));
   }
 
   @ParameterizedTest

@@ -16,20 +16,12 @@ import rds.feed.ForeignReader;
 import rds.feed.PageWalk;
 import rds.feed.propose.FeedTable.FeedValue;
 import rds.remote.Download;
+import rds.remote.HttpCalls;
 
 /** Proposes the steps for someone else's XML, from all of its pages. */
-final class FeedProposer {
-  private final String url;
-  private final TaskDraft draft;
-  private final Path scratch;
+record FeedProposer(String url, TaskDraft draft, Path scratch) {
 
-  FeedProposer(String url, TaskDraft draft, Path scratch) {
-    this.url = url;
-    this.draft = draft;
-    this.scratch = scratch;
-  }
-
-  void propose(Download first, PageWalk.Requests requests) {
+  void propose(Download first, HttpCalls http) {
     List<FeedPage> pages = List.of(FeedPage.of(first));
     Outline outline = Outline.of(pages);
     List<FeedTable> tables = new TableFinder(outline).tables();
@@ -43,7 +35,7 @@ final class FeedProposer {
       return;
     }
     FeedTable main = tables.get(0);
-    try (PageWalk walk = new PageWalk(requests, scratch, new Progress())) {
+    try (PageWalk walk = new PageWalk(http, scratch, new Progress())) {
       pages =
           walk
               .from(

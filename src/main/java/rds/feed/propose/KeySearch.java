@@ -23,7 +23,7 @@ public final class KeySearch {
   /** What MySQL can index, over all of a key's columns. */
   private static final int KEY_CHARACTERS = 750;
 
-  /** The doubt in a column that is named as an id. */
+  /** The penalty of a column that is named as an id. */
   private static final int ID_LIKE = 2;
 
   private final TableProfile table;
@@ -62,7 +62,7 @@ public final class KeySearch {
   }
 
   boolean isNamedAsId(int column) {
-    return doubt(column) <= ID_LIKE;
+    return penalty(column) <= ID_LIKE;
   }
 
   /** The likeliest key of up to three of the usable columns. */
@@ -71,14 +71,15 @@ public final class KeySearch {
         IntStream.range(0, table.rows() == 0 ? 0 : table.columns().size())
             .filter(usable.and(this::isLasting))
             .boxed()
-            .sorted(Comparator.comparingInt(this::doubt))
+            .sorted(Comparator.comparingInt(this::penalty))
             .limit(CANDIDATE_COLUMNS)
             .sorted()
             .toList();
     return subsets(columns)
         .filter(this::fitsAnIndex)
         .sorted(
-            Comparator.comparingInt((List<Integer> key) -> key.stream().mapToInt(this::doubt).sum())
+            Comparator.comparingInt(
+                    (List<Integer> key) -> key.stream().mapToInt(this::penalty).sum())
                 .thenComparingInt(List::size))
         .filter(table::mayBeDistinct)
         .limit(WHOLE_CHECKS)
@@ -111,7 +112,7 @@ public final class KeySearch {
   }
 
   /** How unlikely a column is to be part of a key, by its name. */
-  private int doubt(int column) {
+  private int penalty(int column) {
     String words = table.columns().get(column).words;
     if (words.matches("id|guid|uuid")) {
       return ID_LIKE - 1;

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import rds.Failure;
 import rds.Progress;
 import rds.feed.ForeignReader;
@@ -15,42 +16,27 @@ import rds.feed.PageWalk;
 import rds.protocol.Dataset;
 import rds.protocol.ResponseDocument;
 import rds.protocol.RowsRequest;
+import rds.protocol.RowsRequest.Want;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlCursor;
 import rds.remote.DocumentSource;
 import rds.remote.Download;
-import rds.value.Column;
+import rds.remote.HttpCalls;
 
 /** Proposes a request task for a URL, which may be another site's task or anyone's XML. */
-public final class Proposer implements PageWalk.Requests {
-  private final DocumentSource client;
-  private final Path scratch;
-  private final Progress progress = new Progress();
-
-  public Proposer(DocumentSource client, Path scratch) {
-    this.client = client;
-    this.scratch = scratch;
-  }
-
+public record Proposer(DocumentSource client, Path scratch) {
   public Proposal propose(String url, TaskDraft draft) {
     // A site that is asked to describe its task sends no rows, and runs no RunSQL.
     Map<String, String> describe = Map.of(TaskDescription.HEADER, TaskDescription.WITH_KEYS);
-    try (Download first = client.get(resolve(PageWalk.url(url, 1)), describe, progress)) {
-      Runnable steps =
-          read(
-              first,
-              in -> {
-                boolean described = ResponseDocument.isAt(in, TaskDescription.ROOT);
-                if (described || ResponseDocument.isAt(in, ResponseDocument.ROOT)) {
-                  String task = in.required("task");
-                  TaskDescription site = TaskDescription.read(in);
-                  return () -> siteSteps(url, task, site, first, described, draft);
-                }
-                return ForeignReader.isErrorPage(in.name())
-                    ? () -> {}
-                    : () -> new FeedProposer(url, draft, scratch).propose(first, this);
-              });
-      steps.run();
+    try (HttpCalls http = new HttpCalls(client, new Progress())) {
+      Download first = http.get(http.resolve(PageWalk.url(url, 1)), describe);
+      if (first.read(in -> ResponseDocument.isAt(in, TaskDescription.ROOT))) {
+        siteSteps(url, first, datasets -> rows(http, first.uri(), datasets), draft);
+      } else if (first.read(in -> ResponseDocument.isAt(in, ResponseDocument.ROOT))) {
+        siteSteps(url, first, datasets -> first, draft);
+      } else if (!ForeignReader.isErrorPage(first.read(XmlCursor::name))) {
+        new FeedProposer(url, draft, scratch).propose(first, http);
+      }
     }
     if (draft.isEmpty()) {
       throw Failure.failed("Found no rows at this URL. Check that it serves XML, not a web page.");
@@ -59,22 +45,13 @@ public final class Proposer implements PageWalk.Requests {
   }
 
   private void siteSteps(
-      String url,
-      String task,
-      TaskDescription site,
-      Download first,
-      boolean described,
-      TaskDraft draft) {
+      String url, Download first, Function<List<Dataset>, Download> rows, TaskDraft draft) {
+    String task = first.read(in -> in.required("task"));
+    TaskDescription site = first.read(TaskDescription::read);
     List<Dataset> keyless =
         site.datasets().stream().filter(dataset -> declared(site, dataset).isEmpty()).toList();
-    Map<String, List<String>> found = new HashMap<>();
-    if (!keyless.isEmpty() && described) {
-      try (Download rows = rows(first.uri(), keyless)) {
-        found.putAll(searchKeys(rows, keyless));
-      }
-    } else if (!keyless.isEmpty()) {
-      found.putAll(searchKeys(first, keyless));
-    }
+    Map<String, List<String>> found =
+        keyless.isEmpty() ? Map.of() : searchKeys(rows.apply(keyless), keyless);
     for (Dataset dataset : site.datasets()) {
       Optional<List<String>> declared = declared(site, dataset);
       List<String> key = declared.orElse(found.getOrDefault(dataset.alias(), List.of()));
@@ -87,6 +64,13 @@ public final class Proposer implements PageWalk.Requests {
               remark(declared.isPresent(), key),
               List.of(element("RowAlias", dataset.alias()), element("CreateTable", "true"))));
     }
+  }
+
+  /** Fetches as a dry run does, so that the source rolls its {@code RunSQL} back. */
+  private static Download rows(HttpCalls http, URI url, List<Dataset> datasets) {
+    List<Want> wants =
+        datasets.stream().map(each -> Want.rows(each.alias(), each.columnNames(), null)).toList();
+    return http.post(url, Map.of(), new RowsRequest(false, false, wants).toBytes());
   }
 
   /** Says where the key for a site's rows comes from. */
@@ -104,59 +88,22 @@ public final class Proposer implements PageWalk.Requests {
         .filter(key -> !key.isEmpty());
   }
 
-  /** Fetches as a dry run does, so that the source rolls its {@code RunSQL} back. */
-  private Download rows(URI url, List<Dataset> datasets) {
-    List<RowsRequest.Want> wants =
-        datasets.stream()
-            .map(
-                dataset ->
-                    RowsRequest.Want.all(
-                        new RowsRequest.Selection(dataset.alias(), names(dataset), null)))
-            .toList();
-    return client.post(
-        url,
-        Map.of("Content-Type", "application/xml"),
-        new RowsRequest(false, false, wants).toBytes(),
-        progress);
-  }
-
   /** The keys by alias. One page of several proves none. */
   private Map<String, List<String>> searchKeys(Download rows, List<Dataset> datasets) {
     List<TableProfile> tables =
         datasets.stream()
-            .map(each -> new TableProfile(each.alias(), names(each), names(each), scratch))
+            .map(
+                each ->
+                    new TableProfile(each.alias(), each.columnNames(), each.columnNames(), scratch))
             .toList();
     try {
       Map<String, List<String>> keys = new HashMap<>();
-      if (read(rows, in -> ResponseDocument.read(in, tables)).isEmpty()) {
+      if (rows.read(in -> ResponseDocument.read(in, tables)).isEmpty()) {
         tables.forEach(table -> keys.put(table.rowAlias(), new KeySearch(table).names()));
       }
       return keys;
     } finally {
       tables.forEach(TableProfile::close);
     }
-  }
-
-  private static List<String> names(Dataset dataset) {
-    return dataset.columns().stream().map(Column::name).toList();
-  }
-
-  private static <T> T read(Download download, XmlCursor.Reading<T> reading) {
-    return XmlCursor.read(download.open(), download.charset(), download.uri(), reading);
-  }
-
-  @Override
-  public URI resolve(String url) {
-    return client.resolve(url);
-  }
-
-  @Override
-  public Download get(URI url) {
-    return client.get(url, Map.of(), progress);
-  }
-
-  @Override
-  public void drop(Download download) {
-    download.close();
   }
 }

@@ -71,9 +71,6 @@ final class TableProfile implements RowSink, AutoCloseable {
     accept(row);
   }
 
-  @Override
-  public void pause() {}
-
   long rows() {
     return rows;
   }

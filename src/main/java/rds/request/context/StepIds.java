@@ -28,8 +28,8 @@ import rds.task.ServeStep;
 public final class StepIds {
   private StepIds() {}
 
-  /** What two runs of the task take turns by. */
-  public static long lock(RequestTask task) {
+  /** The number of the database lock that keeps two runs of the task apart. */
+  static long lock(RequestTask task) {
     return steps(task).hashCode();
   }
 
@@ -46,13 +46,21 @@ public final class StepIds {
         list(target.columns(), column -> column.name() + column.declared()));
   }
 
-  /** The same for the columns that a step has copied, which outlast a change of its criteria. */
+  /**
+   * Identifies the columns that a step has copied. A change of its criteria leaves this as it is.
+   */
   public static long columns(PullStep step, MergeTarget target) {
     return hash(step.feed().url(), step.feed().rowAlias(), target.table().sql());
   }
 
   public static long column(TableColumn column) {
     return hash(column.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Names the file with the keys that only the copy has. */
+  public static long localOnly(RequestTask task, PullStep step) {
+    String table = String.join("\n", step.name(), step.key().toString(), "" + step.criteria());
+    return Hashing.xxh3_64().hashCharsToLong(task.database() + "\n" + step.feed() + "\n" + table);
   }
 
   private static long hash(String... parts) {

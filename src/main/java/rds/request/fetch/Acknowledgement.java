@@ -11,7 +11,6 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.Names;
 import rds.database.Session;
 import rds.protocol.Dataset;
 import rds.protocol.Receipt;
@@ -41,8 +40,8 @@ final class Acknowledgement {
   }
 
   /** The same request, which also says who will acknowledge its rows. */
-  RowsRequest addTo(RowsRequest ask) {
-    return new RowsRequest(ask.digests(), ask.commit(), ask.wants(), destination);
+  RowsRequest addTo(RowsRequest request) {
+    return new RowsRequest(request.digests(), request.commit(), request.wants(), destination);
   }
 
   /** Notes the receipt of the response at whose root the parser stands. */
@@ -51,9 +50,9 @@ final class Acknowledgement {
   }
 
   /** Called once the rows are committed. */
-  void send(HttpCalls wire, URI url) {
+  void send(HttpCalls http, URI url) {
     if (receipt != null) {
-      try (Download answer = wire.post(url, Map.of(Receipt.HEADER, receipt), new byte[0])) {
+      try (Download answer = http.post(url, Map.of(Receipt.HEADER, receipt), new byte[0])) {
         answer.await();
       } catch (Failure e) {
         // The rows are stored. The source will send them once more, which changes nothing.
@@ -74,18 +73,13 @@ final class Acknowledgement {
     Map<String, List<String>> keys = new LinkedHashMap<>();
     for (PullStep step : steps) {
       Dataset dataset = Dataset.find(step.feed().rowAlias(), description.datasets());
-      List<String> key =
+      Stream<String> key =
           step.key().stream()
-              .map(
-                  name ->
-                      Names.find(name, step.fields(), Field::name).map(Field::alias).orElse(name))
+              .map(name -> step.field(name).map(Field::alias).orElse(name))
               .flatMap(alias -> dataset.column(alias).stream())
-              .map(Column::name)
-              .toList();
-      keys.merge(
-          dataset.alias(),
-          key,
-          (a, b) -> Stream.concat(a.stream(), b.stream()).distinct().toList());
+              .map(Column::name);
+      List<String> earlier = keys.getOrDefault(dataset.alias(), List.of());
+      keys.put(dataset.alias(), Stream.concat(earlier.stream(), key).distinct().toList());
     }
     return keys;
   }

@@ -11,15 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import rds.capture.PositionTable;
 import rds.database.Session;
 import rds.feed.Feed;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
-import rds.request.RequestRun;
-import rds.request.RunOptions;
+import rds.request.context.RunContext;
 import rds.request.select.ChangedRows;
 import rds.request.select.RowSelection;
 import rds.request.select.StepPosition;
@@ -30,52 +28,50 @@ public final class Checkpoints {
   /** How often a live task runs for the sake of a step that cannot be waited for. */
   private static final Duration UNWATCHED = Duration.ofMinutes(1);
 
-  private final RequestRun.Setting setting;
+  private final RunContext context;
   private final Session session;
-  private final Consumer<String> warnings;
   private final Map<Feed, List<PullStep>> steps = new LinkedHashMap<>();
-  private final Map<PullStep, StepPosition> following = new HashMap<>();
+  private final Map<PullStep, StepPosition> positions = new HashMap<>();
   private final Set<PullStep> followed = new HashSet<>();
 
-  public Checkpoints(RequestRun.Setting setting, Session session, Consumer<String> warnings) {
-    this.setting = setting;
+  public Checkpoints(RunContext context, Session session) {
+    this.context = context;
     this.session = session;
-    this.warnings = warnings;
   }
 
-  /** Belongs with the step's DDL. */
+  /** Called with the step's DDL, since it may create the table of positions. */
   public void prepare(PullStep step, MergeTarget target, Feed feed, RowSelection rows) {
     steps.computeIfAbsent(feed, any -> new ArrayList<>()).add(step);
-    if (setting.options().mode() != RunOptions.Mode.APPLY || step.only() != null) {
+    if (!context.commits() || step.only() != null) {
       return;
     }
     if (rows instanceof ChangedRows changes) {
-      following.put(step, changes.following());
+      positions.put(step, changes.position());
       followed.add(step);
     } else if (feed.dataset(step).map(Dataset::key).isPresent()) {
       new PositionTable(session).prepare();
-      following.put(step, new StepPosition(setting, session, step, target));
-    } else if (setting.options().from() != null) {
-      // The file's rows are of no known time.
+      positions.put(step, new StepPosition(context, session, step, target));
+    } else if (context.savedStream() != null) {
+      // A saved stream may be older than the stored position, which then no longer holds.
       new PositionTable(session).forget(target.table());
     }
   }
 
   /** Writes the new positions, for the run to commit. Empty if there is nothing to wait on. */
   public Optional<RunHints> save(Predicate<PullStep> skippedRows) {
-    List<RunHints.Cue> sources = new ArrayList<>();
+    List<RunHints.Source> sources = new ArrayList<>();
     List<Instant> due = new ArrayList<>();
     steps.forEach(
         (feed, its) -> {
           for (PullStep step : its) {
-            // No source can say when there are new rows here.
+            // A step with no position, or with rows to write back, runs on a timer.
             due.add(
                 save(step, feed, skippedRows.test(step))
                     .filter(any -> !step.compareEvery().isZero() && !step.ownIds().writeBack())
                     .orElse(Instant.now().plus(UNWATCHED)));
           }
           if (feed instanceof SiteFeed site) {
-            site.cue(setting.wire().resolve(its.get(0).feed().url()), followed.containsAll(its))
+            site.source(context.http().resolve(its.get(0).feed().url()), followed.containsAll(its))
                 .ifPresent(sources::add);
           }
         });
@@ -85,17 +81,17 @@ public final class Checkpoints {
   }
 
   private Optional<Instant> save(PullStep step, Feed feed, boolean skippedRows) {
-    StepPosition its = following.get(step);
+    StepPosition its = positions.get(step);
     if (its == null) {
       return Optional.empty();
     }
     Optional<String> position = feed.head(step).map(Dataset::position);
     Optional<String> reason = feed.head(step).map(Dataset::unfollowed);
     if (reason.isPresent()) {
-      warnings.accept(step.name() + " is compared in full, because at the source " + reason.get());
+      context.warn(step.name() + " is compared in full, because at the source " + reason.get());
     } else if (position.isEmpty()) {
       // An older source gives no reason.
-      warnings.accept(
+      context.warn(
           "The source's <Track> names a table with no working change log, so all rows are compared. Its admin can run: rds track TABLE");
     }
     if (position.isEmpty()) {

@@ -12,8 +12,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.database.Session;
 import rds.feed.ConditionalFetch;
@@ -27,13 +27,11 @@ import rds.protocol.TaskDescription;
 import rds.remote.Download;
 import rds.remote.HttpCalls;
 import rds.remote.HttpError;
-import rds.request.RequestRun;
-import rds.request.RunOptions.Mode;
+import rds.request.context.RunContext;
 import rds.request.select.ChangedRows;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
 import rds.request.select.RowSelector;
-import rds.request.tables.TargetTables;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 
@@ -45,10 +43,10 @@ public final class Fetcher implements AutoCloseable {
   private static final int CONFLICT = 409;
   private static final int TOO_LARGE = 413;
 
-  private final RequestRun.Setting setting;
+  private final RunContext context;
   private final Session session;
   private final RowSelector selector;
-  private final Consumer<String> warnings;
+  private final @Nullable RunHints last;
 
   /** Consecutive steps with one URL share a feed, and so see one state of its source. */
   private final List<List<PullStep>> groups = new ArrayList<>();
@@ -57,15 +55,12 @@ public final class Fetcher implements AutoCloseable {
   private final Map<PullStep, RowSelection> selections = new HashMap<>();
 
   public Fetcher(
-      RequestRun.Setting setting,
-      Session session,
-      TargetTables schema,
-      List<RequestTask.Step> steps,
-      Consumer<String> warnings) {
-    this.setting = setting;
+      RunContext context, Session session, List<RequestTask.Step> steps, @Nullable RunHints last) {
+
+    this.last = last;
+    this.context = context;
     this.session = session;
-    this.selector = new RowSelector(setting, session, schema, steps);
-    this.warnings = warnings;
+    this.selector = new RowSelector(context, session, steps);
     RequestTask.Step previous = null;
     for (RequestTask.Step step : steps) {
       if (step instanceof PullStep pull) {
@@ -78,13 +73,16 @@ public final class Fetcher implements AutoCloseable {
     }
   }
 
-  /** Opens each feed that is not open, in the order of the steps, and one at a time. */
-  public void fetch() {
+  /**
+   * Opens each feed that is not open, one at a time. A site first describes its task, and is then
+   * asked for the rows that {@link RowSelector} chooses.
+   */
+  public void chooseRowsAndFetch() {
     for (List<PullStep> group : groups) {
       if (!feeds.containsKey(group.get(0))) {
         feeds().forEach(Feed::await);
-        setting.progress().begin("Connecting");
-        if (!followRecalled(group)) {
+        context.progress().begin("Connecting");
+        if (!followLastRun(group)) {
           open(group);
         }
       }
@@ -100,7 +98,9 @@ public final class Fetcher implements AutoCloseable {
     groups.stream().filter(group -> group.stream().anyMatch(steps::contains)).forEach(this::close);
   }
 
-  /** Others have written the local rows, on which the selections rest. */
+  /**
+   * Drops the selections that were made from local rows, since another writer has changed those.
+   */
   public void forgetSelections() {
     groups.stream()
         .filter(
@@ -120,7 +120,7 @@ public final class Fetcher implements AutoCloseable {
   /** Where the source was not asked for an {@code Only}'s keys, they are picked from all rows. */
   public RowSelection selection(PullStep step, MergeTarget target) {
     if (step.only() != null && selection(step).fallback().isEmpty()) {
-      select(step, OnlyKeys.filtering(session, target, step, setting.scratch()));
+      select(step, OnlyKeys.filtering(session, target, step, context.scratch()));
     }
     return selection(step);
   }
@@ -144,81 +144,77 @@ public final class Fetcher implements AutoCloseable {
   }
 
   private boolean shareFeed(PullStep a, PullStep b) {
-    return setting.options().from() != null || a.feed().url().equals(b.feed().url());
+    return context.savedStream() != null || a.feed().url().equals(b.feed().url());
   }
 
-  /** Saves asking for a description. Only positions prove that the last run's still holds. */
-  private boolean followRecalled(List<PullStep> group) {
-    RunHints last = setting.cues();
+  /**
+   * Asks for changes by the last run's description, which saves a request. A stale one is refused.
+   */
+  private boolean followLastRun(List<PullStep> group) {
+
     if (last == null
-        || setting.options().from() != null
+        || context.savedStream() != null
         || !group.stream().allMatch(selector::mayFollow)) {
       return false;
     }
-    URI url = setting.wire().resolve(group.get(0).feed().url());
-    Optional<RunHints.Cue> cue =
+    URI url = context.http().resolve(group.get(0).feed().url());
+    Optional<RunHints.Source> source =
         last.sources().stream()
             .filter(its -> its.asked().equals(url) && its.followed())
             .findFirst();
-    if (cue.isEmpty()) {
+    if (source.isEmpty()) {
       return false;
     }
-    SiteFeed site = select(group, cue.get().description(), cue.get().url());
+    SiteFeed site = select(group, source.get().description(), source.get().url());
     return group.stream().allMatch(step -> selection(step) instanceof ChangedRows)
-        && ask(site, group);
+        && request(site, group);
   }
 
   private void open(List<PullStep> group) {
     close(group);
-    HttpCalls wire = setting.wire();
-    Path saved = setting.options().from();
-    ConditionalFetch copies = new ConditionalFetch(setting.scratch().resolve("feeds"), wire);
+    HttpCalls http = context.http();
+    Path saved = context.savedStream();
+    ConditionalFetch copies = new ConditionalFetch(context.scratch().resolve("feeds"), http);
     Download first =
-        saved != null ? wire.open(saved) : copies.fetch(PageWalk.url(group.get(0).feed().url(), 1));
-    Optional<TaskDescription> description =
-        saved != null
-            ? Optional.empty()
-            : HttpCalls.read(
-                first,
-                false,
-                in ->
-                    ResponseDocument.isAt(in, TaskDescription.ROOT)
-                        ? Optional.of(TaskDescription.read(in))
-                        : Optional.empty());
-    if (description.isPresent()) {
+        saved != null ? http.open(saved) : copies.fetch(PageWalk.url(group.get(0).feed().url(), 1));
+    if (saved == null && first.read(in -> ResponseDocument.isAt(in, TaskDescription.ROOT))) {
+      TaskDescription description = first.read(TaskDescription::read);
       boolean answered = false;
       while (!answered) {
-        answered = ask(select(group, description.get(), first.uri()), group);
+        answered = request(select(group, description, first.uri()), group);
       }
-    } else if (HttpCalls.read(
-        first, false, in -> ResponseDocument.isAt(in, ResponseDocument.ROOT))) {
-      use(new PlainFeed(first, group, wire), group);
+    } else if (first.read(in -> ResponseDocument.isAt(in, ResponseDocument.ROOT))) {
+      use(new PlainFeed(first, group, http), group);
     } else {
-      ForeignFeed foreign = new ForeignFeed(first, group, setting, copies, warnings);
+      PageWalk pages = new PageWalk(http, context.scratch(), context.progress());
+      ForeignFeed foreign = new ForeignFeed(first, group, pages, copies, context.warnings());
       use(foreign, group);
-      foreign.fetch();
+      foreign.fetch(saved != null);
     }
   }
 
   private SiteFeed select(List<PullStep> group, TaskDescription description, URI url) {
     SiteFeed site =
         new SiteFeed(
-            description, url, setting.wire(), new Acknowledgement(session, description, group));
+            description, url, context.http(), new Acknowledgement(session, description, group));
     use(site, group);
     Map<String, Long> readers =
         group.stream().collect(groupingBy(step -> site.datasetOf(step).alias(), counting()));
     for (PullStep step : group) {
       boolean alone = requireNonNull(readers.get(site.datasetOf(step).alias())) == 1;
-      select(step, selector.select(step, site, alone));
+      RowSelector.Choice choice =
+          selector.select(step, site.datasetOf(step), alone && description.compares(), site.room());
+      select(step, choice.rows());
+      site.need(step, choice.columns(), choice.rows());
     }
     return site;
   }
 
   /** False if the request was refused, and some steps have fallen back on another. */
-  private boolean ask(SiteFeed site, List<PullStep> group) {
-    setting.progress().begin("Connecting");
+  private boolean request(SiteFeed site, List<PullStep> group) {
+    context.progress().begin("Connecting");
     try {
-      site.fetch(setting.options().mode() == Mode.APPLY);
+      site.fetch(context.commits());
       return true;
     } catch (HttpError e) {
       // The source does not know the changes after a position, or else its rows changed while they
@@ -226,7 +222,7 @@ public final class Fetcher implements AutoCloseable {
       Predicate<RowSelection> hasGap =
           rows ->
               rows instanceof ChangedRows changes
-                  && GapHeader.covers(e.header(GapHeader.NAME), changes.alias());
+                  && GapHeader.covers(e.header(GapHeader.NAME), changes.dataset().alias());
       if ((e.status() == CONFLICT && widen(group, hasGap))
           || ((e.status() == CONFLICT || e.status() == TOO_LARGE)
               && widen(group, rows -> !(rows instanceof ChangedRows)))) {
@@ -236,7 +232,7 @@ public final class Fetcher implements AutoCloseable {
         throw e;
       }
       close(group);
-      use(new PlainFeed(setting.wire().get(site.url(), Map.of()), group, setting.wire()), group);
+      use(new PlainFeed(context.http().get(site.url(), Map.of()), group, context.http()), group);
       return true;
     }
   }

@@ -17,14 +17,14 @@ import rds.task.PullStep;
 /** An RDS stream that came as to a plain client: a saved one, or one behind a strict proxy. */
 final class PlainFeed implements Feed {
   private final Download first;
-  private final HttpCalls wire;
+  private final HttpCalls http;
   private final List<Dataset> datasets;
 
-  PlainFeed(Download first, List<PullStep> steps, HttpCalls wire) {
+  PlainFeed(Download first, List<PullStep> steps, HttpCalls http) {
     this.first = first;
-    this.wire = wire;
+    this.http = http;
     List<String> aliases = steps.stream().map(step -> step.feed().rowAlias()).toList();
-    this.datasets = HttpCalls.read(first, false, in -> ResponseDocument.datasets(in, aliases));
+    this.datasets = first.read(in -> ResponseDocument.datasets(in, aliases));
   }
 
   @Override
@@ -38,8 +38,8 @@ final class PlainFeed implements Feed {
   }
 
   @Override
-  public void read(List<RowSink> sinks, boolean hurried) {
-    Optional<String> next = HttpCalls.read(first, hurried, in -> ResponseDocument.read(in, sinks));
+  public void read(List<RowSink> sinks, boolean locksHeld) {
+    Optional<String> next = first.read(locksHeld, in -> ResponseDocument.read(in, sinks));
     if (next.isPresent() && first.uri().getScheme().equals("file")) {
       throw Failure.failed(
           first.uri()
@@ -49,9 +49,9 @@ final class PlainFeed implements Feed {
       if (pages > Limit.PAGES.value()) {
         throw Failure.failed(first.uri() + " has more than " + Limit.PAGES.describe());
       }
-      Download page = wire.get(Urls.follow(first.uri(), next.get()), Map.of());
-      next = HttpCalls.read(page, hurried, in -> ResponseDocument.read(in, sinks));
-      wire.drop(page);
+      Download page = http.get(Urls.follow(first.uri(), next.get()), Map.of());
+      next = page.read(locksHeld, in -> ResponseDocument.read(in, sinks));
+      http.drop(page);
     }
   }
 }

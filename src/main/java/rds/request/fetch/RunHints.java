@@ -12,12 +12,10 @@ import rds.Progress;
 import rds.Threads;
 import rds.protocol.Dataset;
 import rds.protocol.RowsRequest;
-import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
 import rds.protocol.TaskDescription;
 import rds.protocol.WaitHeader;
 import rds.remote.Download;
-import rds.remote.HttpCalls;
 import rds.remote.RemoteClient;
 
 /**
@@ -25,24 +23,24 @@ import rds.remote.RemoteClient;
  *
  * @param due when the task must run even if no source tells of a change
  */
-public record RunHints(List<Cue> sources, Instant due) {
+public record RunHints(List<Source> sources, Instant due) {
   /**
    * One site's description, and the position of each dataset that gave one.
    *
    * @param followed whether every step asked it for changes, as the next run then most likely will
    */
-  record Cue(
+  record Source(
       URI asked,
       URI url,
       TaskDescription description,
       Map<String, String> positions,
       boolean followed) {
-    RowsRequest ask() {
+    RowsRequest request() {
       List<Want> wants = new ArrayList<>();
       positions.forEach(
           (alias, position) -> {
             String any = Dataset.find(alias, description.datasets()).columns().get(0).name();
-            wants.add(new Want(new Selection(alias, List.of(any), null), null, 0, null, position));
+            wants.add(Want.rows(alias, List.of(any), position));
           });
       return new RowsRequest(false, false, wants);
     }
@@ -64,27 +62,21 @@ public record RunHints(List<Cue> sources, Instant due) {
     Runnable stop = () -> all.stop("The wait is over.");
     progress.onStop(stop);
     try {
-      CompletableFuture<Boolean> first = new CompletableFuture<>();
-      for (Cue cue : sources) {
+      List<CompletableFuture<Boolean>> waits = new ArrayList<>();
+      for (Source source : sources) {
         Supplier<Boolean> wait =
             () -> {
-              try (Download answer = client.post(cue.url(), headers, cue.ask().toBytes(), all)) {
+              try (Download answer =
+                  client.post(source.url(), headers, source.request().toBytes(), all)) {
                 answer.await();
-                return HttpCalls.read(answer, false, WaitHeader::changed);
+                return answer.read(WaitHeader::changed);
               }
             };
-        var unused =
-            Threads.start("rds-wait", wait)
-                .whenComplete(
-                    (changed, fault) -> {
-                      if (fault == null) {
-                        first.complete(changed);
-                      } else {
-                        first.completeExceptionally(fault);
-                      }
-                    });
+        waits.add(Threads.start("rds-wait", wait));
       }
-      return Threads.join(first);
+      return Threads.join(
+          CompletableFuture.anyOf(waits.toArray(CompletableFuture[]::new))
+              .thenApply(Boolean.class::cast));
     } finally {
       progress.forget(stop);
       stop.run();

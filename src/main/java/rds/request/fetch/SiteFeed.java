@@ -21,7 +21,6 @@ import rds.protocol.Digest;
 import rds.protocol.ResponseDocument;
 import rds.protocol.RowSink;
 import rds.protocol.RowsRequest;
-import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
 import rds.protocol.TaskDescription;
 import rds.remote.Download;
@@ -32,13 +31,13 @@ import rds.request.select.RowSelection;
 import rds.task.PullStep;
 
 /** Rows from a site that has described its task, and so can be asked for just what is needed. */
-public final class SiteFeed implements Feed {
+final class SiteFeed implements Feed {
   /** A sketch that cannot be read is asked for again at twice the size. */
   private static final int SKETCHES = 3;
 
   private final TaskDescription description;
   private final URI url;
-  private final HttpCalls wire;
+  private final HttpCalls http;
   private final Acknowledgement acknowledgement;
 
   // Each by the alias of its dataset.
@@ -50,14 +49,14 @@ public final class SiteFeed implements Feed {
   private int room = RowsRequest.MOST;
   private @Nullable Download rows;
 
-  SiteFeed(TaskDescription description, URI url, HttpCalls wire, Acknowledgement acknowledgement) {
+  SiteFeed(TaskDescription description, URI url, HttpCalls http, Acknowledgement acknowledgement) {
     this.acknowledgement = acknowledgement;
     this.description = description;
     this.url = url;
-    this.wire = wire;
+    this.http = http;
   }
 
-  public TaskDescription description() {
+  TaskDescription description() {
     return description;
   }
 
@@ -65,12 +64,12 @@ public final class SiteFeed implements Feed {
     return url;
   }
 
-  public Dataset datasetOf(PullStep step) {
+  Dataset datasetOf(PullStep step) {
     return Dataset.find(step.feed().rowAlias(), description.datasets());
   }
 
   /** Says what a step needs of its dataset. Steps that share one must each need all rows. */
-  public void need(PullStep step, Collection<String> names, RowSelection selection) {
+  void need(PullStep step, Collection<String> names, RowSelection selection) {
     String alias = datasetOf(step).alias();
     columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
     selections.put(alias, selection);
@@ -82,7 +81,7 @@ public final class SiteFeed implements Feed {
   }
 
   /** What to wait on after this run, for a task that names this URL. */
-  Optional<RunHints.Cue> cue(URI asked, boolean followed) {
+  Optional<RunHints.Source> source(URI asked, boolean followed) {
     Map<String, String> positions = new LinkedHashMap<>();
     heads.forEach(
         (alias, head) ->
@@ -90,11 +89,11 @@ public final class SiteFeed implements Feed {
                 .ifPresent(position -> positions.put(alias, position)));
     return positions.isEmpty()
         ? Optional.empty()
-        : Optional.of(new RunHints.Cue(asked, url, description, positions, followed));
+        : Optional.of(new RunHints.Source(asked, url, description, positions, followed));
   }
 
   /** How many more keys the request can name. */
-  public int room() {
+  int room() {
     return room;
   }
 
@@ -103,48 +102,46 @@ public final class SiteFeed implements Feed {
     if (!comparisons.isEmpty()) {
       findDifferences();
     }
-    rows = wire.post(url, acknowledgement.addTo(ask(false, commit)));
+    rows = post(acknowledgement.addTo(request(false, commit)));
   }
 
   private void findDifferences() {
-    RowsRequest first = ask(true, false);
+    RowsRequest first = request(true, false);
     CompletableFuture<Map<String, Digest>> theirs =
-        Threads.start("rds-digests", () -> digests(first));
+        Threads.start("rds-digests", () -> post(first).read(Digest::readAll));
     comparisons.values().forEach(Comparison::scan);
-    learn(Threads.join(theirs));
+    takeDigest(Threads.join(theirs));
     for (int round = 0;
         round < SKETCHES && comparisons.values().stream().anyMatch(Comparison::needsSketch);
         round++) {
-      learn(digests(ask(true, false)));
+      takeDigest(post(request(true, false)).read(Digest::readAll));
     }
-    comparisons.values().forEach(Comparison::settle);
+    comparisons.values().forEach(Comparison::finish);
   }
 
-  private Map<String, Digest> digests(RowsRequest ask) {
-    return HttpCalls.read(wire.post(url, ask), false, Digest::readAll);
+  private Download post(RowsRequest request) {
+    return http.post(url, Map.of(), request.toBytes());
   }
 
-  private void learn(Map<String, Digest> digests) {
+  private void takeDigest(Map<String, Digest> digests) {
     int left = room;
     for (Map.Entry<String, Comparison> entry : comparisons.entrySet()) {
       Digest digest = digests.get(entry.getKey());
       if (digest == null) {
         throw Failure.failed(url + " left a dataset out of its digests.");
       }
-      left -= entry.getValue().learn(digest, left);
+      left -= entry.getValue().takeDigest(digest, left);
     }
   }
 
-  private RowsRequest ask(boolean digests, boolean commit) {
+  private RowsRequest request(boolean digests, boolean commit) {
     List<Want> wants = new ArrayList<>();
     selections.forEach(
         (alias, selection) ->
             wants.add(
                 digests && selection instanceof Comparison comparison
                     ? comparison.wantDigest()
-                    : selection.want(
-                        new Selection(
-                            alias, List.copyOf(requireNonNull(columns.get(alias))), null))));
+                    : selection.want(alias, List.copyOf(requireNonNull(columns.get(alias))))));
     return new RowsRequest(digests, commit, wants);
   }
 
@@ -164,15 +161,15 @@ public final class SiteFeed implements Feed {
   }
 
   @Override
-  public void read(List<RowSink> sinks, boolean hurried) {
+  public void read(List<RowSink> sinks, boolean locksHeld) {
     Optional<String> nextPage =
-        HttpCalls.read(
-            requireNonNull(rows),
-            hurried,
-            in -> {
-              acknowledgement.note(in);
-              return ResponseDocument.read(in, sinks, head -> heads.put(head.alias(), head));
-            });
+        requireNonNull(rows)
+            .read(
+                locksHeld,
+                in -> {
+                  acknowledgement.note(in);
+                  return ResponseDocument.read(in, sinks, head -> heads.put(head.alias(), head));
+                });
     if (nextPage.isPresent()) {
       throw Failure.failed(url + " sent one page, though it was asked for all rows.");
     }
@@ -180,11 +177,11 @@ public final class SiteFeed implements Feed {
 
   @Override
   public void committed() {
-    acknowledgement.send(wire, url);
+    acknowledgement.send(http, url);
   }
 
   @Override
   public void close() {
-    Optional.ofNullable(rows).ifPresent(wire::drop);
+    Optional.ofNullable(rows).ifPresent(http::drop);
   }
 }

@@ -2,43 +2,20 @@ package rds.request.select;
 
 import static java.util.Objects.requireNonNull;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
 import rds.protocol.Dataset;
 import rds.protocol.RowSink;
-import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
 import rds.value.Row;
 
 /** The rows that changed after a position, and the keys of those that are gone. */
-public final class ChangedRows implements RowSelection {
-  private final Dataset dataset;
-  private final StepPosition following;
-  private final String since;
-  private final KeyList gone;
-
-  ChangedRows(
-      Dataset dataset, StepPosition following, String since, MergeTarget target, Path scratch) {
-    this.dataset = dataset;
-    this.following = following;
-    this.since = since;
-    this.gone = new KeyList(target, scratch, true);
-  }
-
-  public String alias() {
-    return dataset.alias();
-  }
-
-  public StepPosition following() {
-    return following;
-  }
-
+public record ChangedRows(Dataset dataset, StepPosition position, String since, KeyList gone)
+    implements RowSelection {
   @Override
-  public Want want(Selection columns) {
-    return new Want(columns, null, 0, null, since);
+  public Want want(String alias, List<String> columns) {
+    return Want.rows(alias, columns, since);
   }
 
   @Override
@@ -75,8 +52,5 @@ public final class ChangedRows implements RowSelection {
     /** The copy never took a row with such a key. */
     @Override
     public void refuse(Row row, int field, String reason) {}
-
-    @Override
-    public void pause() {}
   }
 }

@@ -3,7 +3,6 @@ package rds.request.select;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +25,7 @@ import rds.protocol.RowsRequest.Part;
 import rds.protocol.RowsRequest.Recipe;
 import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
+import rds.request.context.RunContext;
 import rds.spill.ScratchSpace;
 import rds.spill.Spool;
 import rds.value.Row;
@@ -43,7 +43,7 @@ public final class Comparison implements RowSelection, RowScope {
   private final RowHasher hasher;
   private final HashedRows local;
   private final ScratchSpace scratch;
-  private final Spool suspects;
+  private final Spool differingRows;
   private final KeySet localOnly = new KeySet();
   private final KeySet stillKnown = new KeySet();
   private @Nullable Long sum;
@@ -60,39 +60,36 @@ public final class Comparison implements RowSelection, RowScope {
   private @Nullable SourceIds ids;
 
   private final Row translated = new Row();
-  private boolean afterWrites;
+
+  /** Whether earlier steps write, and so could change the ids that this one looks up. */
+  private final boolean afterWrites;
 
   Comparison(
+      RunContext context,
       Session session,
       MergeTarget target,
       Dataset dataset,
       LocalOnlyKeys known,
-      Path folder,
-      Progress progress) {
+      boolean afterWrites) {
+    this.afterWrites = afterWrites;
     this.session = session;
     this.target = target;
-    this.progress = progress;
+    this.progress = context.progress();
     this.known = known;
     List<String> columns = Mapping.aliases(target);
     List<Part> parts = target.synced().stream().map(field -> part(field, columns)).toList();
     Recipe recipe = new Recipe(known.seed(), target.keys(), parts);
     selection = new Selection(dataset.alias(), columns, recipe);
     hasher = RowHasher.ofStored(recipe);
-    local = new HashedRows(folder);
-    scratch = new ScratchSpace(folder);
-    suspects = scratch.spool();
+    local = new HashedRows(context.scratch());
+    scratch = new ScratchSpace(context.scratch());
+    differingRows = scratch.spool();
   }
 
   static Part part(MappedColumn field, List<String> columns) {
     String constant = field.alias() == null ? requireNonNull(field.fallback()).get().text() : null;
     return new Part(
         columns.indexOf(field.alias()), constant, field.converter().declared(), field.incoming());
-  }
-
-  /** Says whether earlier steps write, and so could change the ids that this one looks up. */
-  Comparison after(boolean writes) {
-    afterWrites = writes;
-    return this;
   }
 
   @Override
@@ -138,7 +135,7 @@ public final class Comparison implements RowSelection, RowScope {
   }
 
   /** Takes in the source's digest, and gives how many cells or keys the next request will need. */
-  public int learn(Digest theirs, int room) {
+  public int takeDigest(Digest theirs, int room) {
     if (sum == null) {
       sum = theirs.sum();
       sourceRows = theirs.rows();
@@ -169,21 +166,21 @@ public final class Comparison implements RowSelection, RowScope {
     return cells > 0;
   }
 
-  /** Ends the comparing, and lists the local rows that the source's answer will speak for. */
-  public void settle() {
+  /** Ends the comparing, and lists the local rows whose keys differ. */
+  public void finish() {
     localRows = differing == null ? local.count() : 0;
     if (differing != null) {
       local.pick(
           differing,
           key -> {
-            suspects.add(key);
+            differingRows.add(key);
             localRows++;
           });
     }
   }
 
   public Want wantDigest() {
-    return new Want(selection, sum, cells, null);
+    return new Want(selection, sum, cells, null, null);
   }
 
   /** How many rows the source has in all. */
@@ -192,9 +189,9 @@ public final class Comparison implements RowSelection, RowScope {
   }
 
   @Override
-  public Want want(Selection columns) {
+  public Want want(String alias, List<String> columns) {
     return new Want(
-        selection, sum, 0, differing == null ? null : differing.stream().boxed().toList());
+        selection, sum, 0, differing == null ? null : differing.stream().boxed().toList(), null);
   }
 
   @Override
@@ -214,7 +211,7 @@ public final class Comparison implements RowSelection, RowScope {
 
   @Override
   public Optional<Spool> keys() {
-    return differing == null ? Optional.empty() : Optional.of(suspects);
+    return differing == null ? Optional.empty() : Optional.of(differingRows);
   }
 
   @Override

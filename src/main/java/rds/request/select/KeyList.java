@@ -11,7 +11,9 @@ import rds.spill.Spool;
 import rds.value.BadValue;
 import rds.value.Row;
 
-/** Keys that the incoming rows speak for, whether or not the copy has them. */
+/**
+ * The keys that a step is confined to. A local row with such a key that does not come is missing.
+ */
 final class KeyList implements RowScope, AutoCloseable {
   private final MergeTarget target;
   private final Path scratch;

@@ -78,12 +78,9 @@ public final class OnlyKeys implements RowSelection {
   }
 
   @Override
-  public Want want(Selection columns) {
-    return new Want(
-        new Selection(columns.alias(), Mapping.aliases(target), recipe()),
-        null,
-        0,
-        hashes().stream().boxed().toList());
+  public Want want(String alias, List<String> columns) {
+    Selection selection = new Selection(alias, Mapping.aliases(target), recipe());
+    return new Want(selection, null, 0, hashes().stream().boxed().toList(), null);
   }
 
   @Override

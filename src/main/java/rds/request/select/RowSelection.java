@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import rds.merge.plan.RowScope;
 import rds.protocol.RowSink;
-import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
 
 /**
@@ -22,7 +21,7 @@ public sealed interface RowSelection extends AutoCloseable
   }
 
   /** The request for these rows, given the columns that the step reads. */
-  Want want(Selection columns);
+  Want want(String alias, List<String> columns);
 
   /**
    * Starts a reading of the rows, and says which local rows they speak for. Empty if they are all
@@ -51,8 +50,8 @@ public sealed interface RowSelection extends AutoCloseable
 
   record All() implements RowSelection {
     @Override
-    public Want want(Selection columns) {
-      return Want.all(columns);
+    public Want want(String alias, List<String> columns) {
+      return Want.rows(alias, columns, null);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package rds.request.select;
 
-import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -12,9 +12,8 @@ import rds.database.schema.Table;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
-import rds.request.RequestRun;
-import rds.request.RunOptions.Mode;
-import rds.request.fetch.SiteFeed;
+import rds.request.context.RunContext;
+import rds.request.context.StepIds;
 import rds.request.select.RowSelection.Strategy;
 import rds.request.tables.TargetTables;
 import rds.task.PullStep;
@@ -22,25 +21,21 @@ import rds.task.RequestTask;
 
 /** Chooses for each step the fewest rows that a site can be asked for with no risk. */
 public final class RowSelector {
-  private final RequestRun.Setting setting;
+  private final RunContext context;
   private final Session session;
-  private final TargetTables schema;
+  private final TargetTables targets;
   private final Map<PullStep, Strategy> fallbacks = new HashMap<>();
 
-  // Rows are selected before anything is written, so what earlier steps will write limits the
-  // choice.
+  // Rows are chosen before anything is written, so what earlier steps write limits the choice.
   private final Set<PullStep> afterSql = new HashSet<>();
   private final Set<PullStep> afterWrites = new HashSet<>();
   private final Set<PullStep> afterWritesToItsTable = new HashSet<>();
 
-  public RowSelector(
-      RequestRun.Setting setting,
-      Session session,
-      TargetTables schema,
-      List<RequestTask.Step> steps) {
-    this.setting = setting;
+  public RowSelector(RunContext context, Session session, List<RequestTask.Step> steps) {
+
+    this.context = context;
     this.session = session;
-    this.schema = schema;
+    this.targets = new TargetTables(context, session);
     Set<String> written = new HashSet<>();
     boolean ranSql = false;
     for (RequestTask.Step step : steps) {
@@ -52,7 +47,7 @@ public final class RowSelector {
         if (!written.isEmpty()) {
           afterWrites.add(pull);
         }
-        Optional<Table> table = schema.existing(pull, setting.mapping(pull, null));
+        Optional<Table> table = targets.existing(pull, context.mapping(pull, null));
         if (table.isPresent() && !written.add(table.get().sql())) {
           afterWritesToItsTable.add(pull);
         }
@@ -66,38 +61,39 @@ public final class RowSelector {
   }
 
   public boolean mayFollow(PullStep step) {
-    return !fallbacks.containsKey(step) && setting.options().mode() != Mode.VERIFY;
+    return !fallbacks.containsKey(step) && !context.verifies();
   }
 
+  /** The columns and rows that a step needs. */
+  public record Choice(Collection<String> columns, RowSelection rows) {}
+
   /**
-   * Tells the site's feed which columns and rows the step needs.
+   * Chooses a step's columns and rows.
    *
-   * @param alone whether no other step reads its dataset from this feed
+   * @param selective whether the site can send some rows only, and no other step reads them
+   * @param room how many more keys the request can name
    */
-  public RowSelection select(PullStep step, SiteFeed site, boolean alone) {
-    Dataset dataset = site.datasetOf(step);
-    Mapping mapping = setting.mapping(step, dataset);
+  public Choice select(PullStep step, Dataset dataset, boolean selective, int room) {
+    Mapping mapping = context.mapping(step, dataset);
     Optional<MergeTarget> target =
-        (afterSql.contains(step) ? Optional.<Table>empty() : schema.ready(step, mapping))
+        (afterSql.contains(step) ? Optional.<Table>empty() : targets.ready(step, mapping))
             .map(table -> mapping.target(session, table, Set.of()));
     RowSelection rows =
         target
-            .filter(any -> alone && site.description().compares())
-            .filter(any -> !afterWritesToItsTable.contains(step))
+            .filter(any -> selective && !afterWritesToItsTable.contains(step))
             .flatMap(
                 ready ->
                     step.only() != null
-                        ? keys(step, ready, site.room())
+                        ? keys(step, ready, room)
                         : changes(step, ready, dataset).or(() -> differences(step, ready, dataset)))
             .orElse(new RowSelection.All());
-    site.need(step, target.map(Mapping::aliases).orElseGet(mapping::possibleAliases), rows);
-    return rows;
+    return new Choice(target.map(Mapping::aliases).orElseGet(mapping::possibleAliases), rows);
   }
 
   /** The query of an {@code Only} must see what earlier steps write, so it may have to wait. */
   private Optional<RowSelection> keys(PullStep step, MergeTarget target, int room) {
     return isHashable(step, target) && !afterWrites.contains(step)
-        ? OnlyKeys.askedFor(session, target, step, setting.scratch(), room)
+        ? OnlyKeys.askedFor(session, target, step, context.scratch(), room)
         : Optional.empty();
   }
 
@@ -105,10 +101,13 @@ public final class RowSelector {
     if (!mayFollow(step) || dataset.key() == null || step.looksUpKey() || target.mayFoldKeys()) {
       return Optional.empty();
     }
-    StepPosition following = new StepPosition(setting, session, step, target);
-    return following
-        .resume(session, dataset.key())
-        .map(since -> new ChangedRows(dataset, following, since, target, setting.scratch()));
+    StepPosition position = new StepPosition(context, session, step, target);
+    return position
+        .resume(dataset.key())
+        .map(
+            since ->
+                new ChangedRows(
+                    dataset, position, since, new KeyList(target, context.scratch(), true)));
   }
 
   private Optional<RowSelection> differences(PullStep step, MergeTarget target, Dataset dataset) {
@@ -117,8 +116,7 @@ public final class RowSelector {
     }
     return Optional.of(
         new Comparison(
-                session, target, dataset, localOnly(step), setting.scratch(), setting.progress())
-            .after(afterWrites.contains(step)));
+            context, session, target, dataset, localOnly(step), afterWrites.contains(step)));
   }
 
   private boolean isHashable(PullStep step, MergeTarget target) {
@@ -129,21 +127,10 @@ public final class RowSelector {
   }
 
   private LocalOnlyKeys localOnly(PullStep step) {
-    if (step.deleteMissing() != null || setting.options().mode() == Mode.VERIFY) {
+    if (step.deleteMissing() != null || context.verifies()) {
       return LocalOnlyKeys.none();
     }
-    String identity =
-        String.join(
-            "\n",
-            setting.task().database(),
-            step.feed().toString(),
-            step.name(),
-            step.key().toString(),
-            String.valueOf(step.criteria()));
-    return LocalOnlyKeys.in(
-        setting
-            .scratch()
-            .resolve("local-only")
-            .resolve(Long.toHexString(Hashing.xxh3_64().hashCharsToLong(identity))));
+    String file = Long.toHexString(StepIds.localOnly(context.task(), step));
+    return LocalOnlyKeys.in(context.scratch().resolve("local-only").resolve(file));
   }
 }

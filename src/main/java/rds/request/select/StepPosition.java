@@ -12,12 +12,13 @@ import rds.capture.PositionTable.Position;
 import rds.database.Session;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
-import rds.request.RequestRun;
+import rds.request.context.RunContext;
 import rds.request.context.StepIds;
 import rds.task.PullStep;
 
 /** One step's use of positions, with a source that gives them. */
 public final class StepPosition {
+  private final Session session;
   private final PullStep step;
   private final MergeTarget target;
   private final PositionTable positions;
@@ -25,18 +26,18 @@ public final class StepPosition {
   private final long task;
   private @Nullable Position from;
 
-  public StepPosition(
-      RequestRun.Setting setting, Session session, PullStep step, MergeTarget target) {
+  public StepPosition(RunContext context, Session session, PullStep step, MergeTarget target) {
+    this.session = session;
     this.step = step;
     this.target = target;
     this.positions = new PositionTable(session);
     this.id = StepIds.position(step, target);
     this.task =
-        StepIds.definition(setting.task(), setting.wire().resolve(step.feed().url()), target);
+        StepIds.definition(context.task(), context.http().resolve(step.feed().url()), target);
   }
 
   /** The position to ask from, unless all rows must be compared. */
-  Optional<String> resume(Session session, List<String> sourceKey) {
+  Optional<String> resume(List<String> sourceKey) {
     Set<String> key =
         target.fields().stream()
             .limit(target.keys())
@@ -58,7 +59,7 @@ public final class StepPosition {
     return Optional.ofNullable(from).map(Position::value);
   }
 
-  /** Rows that came with no position have left the old one behind. */
+  /** For rows that came with no position: the stored one no longer describes the table. */
   public void forget() {
     positions.forget(id);
   }

@@ -1,5 +1,6 @@
 package rds.request.tables;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.RowCallbackHandler;
 import rds.Failure;
 import rds.database.Database;
 import rds.database.OwnTable;
@@ -18,9 +20,8 @@ import rds.database.SqlErrors;
 import rds.merge.WriteTransaction;
 
 /**
- * Remembers which columns each step has filled, both by their ids. They lie in the target database,
- * where every node and task file finds them. A login that may not keep a table there needs no more
- * rights for that: its steps have a file each, in the folder.
+ * Remembers which columns each step has filled. They are kept in the target database, where every
+ * node finds them. If the login may not create a table there, each step has a file in the folder.
  */
 record CopiedColumns(Path folder) {
   private static final OwnTable TABLE =
@@ -43,15 +44,10 @@ record CopiedColumns(Path folder) {
     }
     try {
       if (session.locate(TABLE.name()).isPresent()) {
-        session
-            .jdbc()
-            .query(
-                "SELECT step, copied FROM rds_columns WHERE step IN " + list(steps),
-                row -> {
-                  columns
-                      .computeIfAbsent(row.getLong(1), any -> new HashSet<>())
-                      .add(row.getLong(2));
-                });
+        String sql = "SELECT step, copied FROM rds_columns WHERE step IN " + list(steps);
+        RowCallbackHandler add =
+            row -> requireNonNull(columns.get(row.getLong(1))).add(row.getLong(2));
+        session.jdbc().query(sql, add);
       }
     } catch (DataAccessException e) {
       // If the table is another login's, the files stand in for it.

@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import rds.Failure;
 import rds.database.Database;
@@ -17,7 +16,7 @@ import rds.merge.outcome.RowNote;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
-import rds.request.RequestRun;
+import rds.request.context.RunContext;
 import rds.request.context.StepIds;
 import rds.task.PullStep;
 
@@ -28,17 +27,15 @@ import rds.task.PullStep;
 public final class Drift {
   private record Watched(long id, MergeTarget target, Dataset dataset) {}
 
-  private final RequestRun.Setting setting;
-  private final Consumer<String> warnings;
+  private final RunContext context;
   private final CopiedColumns memory;
   private final Map<PullStep, Watched> watched = new HashMap<>();
   private final Map<PullStep, List<RowNote>> notes = new HashMap<>();
   private final Map<Long, Set<Long>> unsaved = new HashMap<>();
 
-  public Drift(RequestRun.Setting setting, Consumer<String> warnings) {
-    this.setting = setting;
-    this.warnings = warnings;
-    this.memory = new CopiedColumns(setting.scratch().resolve("copied-columns"));
+  public Drift(RunContext context) {
+    this.context = context;
+    this.memory = new CopiedColumns(context.scratch().resolve("copied-columns"));
   }
 
   public void watch(PullStep step, MergeTarget target, Dataset dataset) {
@@ -66,7 +63,7 @@ public final class Drift {
   public void remember(Database database) {
     try {
       if (!unsaved.isEmpty()) {
-        memory.write(database, setting.lock(), unsaved);
+        memory.write(database, context.lock(), unsaved);
       }
     } catch (IOException e) {
       warn(e);
@@ -109,6 +106,6 @@ public final class Drift {
   }
 
   private void warn(Exception e) {
-    warnings.accept("A column that the source no longer sends may go unnoticed: " + e.getMessage());
+    context.warn("A column that the source no longer sends may go unnoticed: " + e.getMessage());
   }
 }

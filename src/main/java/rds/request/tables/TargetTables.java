@@ -6,36 +6,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Names;
-import rds.Progress;
 import rds.database.Ddl;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
-import rds.request.RunOptions;
+import rds.request.context.RunContext;
 import rds.source.TableLookup;
 import rds.task.Field;
 import rds.task.PullStep;
 import rds.value.Column;
 
 /** Finds a step's table and, if the task says so, creates or widens it. */
-public final class TargetTables {
-  private final Session session;
-  private final RunOptions.Mode mode;
-  private final Progress progress;
-  private final Consumer<String> warnings;
-
-  public TargetTables(
-      Session session, RunOptions.Mode mode, Progress progress, Consumer<String> warnings) {
-    this.progress = progress;
-    this.session = session;
-    this.mode = mode;
-    this.warnings = warnings;
-  }
+public record TargetTables(RunContext context, Session session) {
 
   /**
    * The table, if it is there and {@code CreateTable} has nothing to add, here or to a table looked
@@ -51,7 +37,7 @@ public final class TargetTables {
   /** The step's table, which may be missing only if the step can create it. */
   public Optional<Table> existing(PullStep step, Mapping mapping) {
     // A wait for the table's lock may fail the run, whose message then names the table.
-    progress.begin("Preparing " + mapping.tableName());
+    context.progress().begin("Preparing " + mapping.tableName());
     return step.createTable()
         ? session.table(mapping.tableName())
         : Optional.of(require(step, mapping));
@@ -63,8 +49,8 @@ public final class TargetTables {
   }
 
   public MergeTarget prepare(PullStep step, Mapping mapping) {
-    boolean lasting = mode != RunOptions.Mode.APPLY && session.dialect().ddlCommits();
-    if (existing(step, mapping).isEmpty() && mode != RunOptions.Mode.VERIFY) {
+    boolean lasting = !context.commits() && session.dialect().ddlCommits();
+    if (existing(step, mapping).isEmpty() && !context.verifies()) {
       new Ddl(session).createTable(mapping.tableName(), mapping.wantedColumns(), step.key().size());
       if (lasting) {
         session.onClose("DROP TABLE " + require(step, mapping).sql());
@@ -78,9 +64,9 @@ public final class TargetTables {
                 "The table %s has no column \"%s\" for <Key>. Add it, and fill it."
                     .formatted(mapping.tableName(), column.name()));
       }
-      if (lasting || mode == RunOptions.Mode.VERIFY) {
+      if (lasting || context.verifies()) {
         pending.add(column.name());
-        warnings.accept(
+        context.warn(
             "A run would add the column %s to %s. It is left out here."
                 .formatted(column.name(), mapping.tableName()));
       } else {
@@ -91,14 +77,13 @@ public final class TargetTables {
     narrow.forEach(
         (column, type) -> {
           String name = mapping.tableName() + "." + column.name();
-          if (!lasting && mode != RunOptions.Mode.VERIFY) {
+          if (!lasting && !context.verifies()) {
             widen(require(step, mapping), column, type);
-          } else if (mode == RunOptions.Mode.VERIFY || isKey(step, column.name())) {
-            warnings.accept("A run would widen %s to %s.".formatted(name, type));
+          } else if (context.verifies() || isKey(step, column.name())) {
+            context.warn("A run would widen %s to %s.".formatted(name, type));
           } else {
             pending.add(column.name());
-            warnings.accept(
-                "A run would widen %s to %s. It is left out here.".formatted(name, type));
+            context.warn("A run would widen %s to %s. It is left out here.".formatted(name, type));
           }
         });
     Table table = require(step, mapping);
@@ -106,7 +91,7 @@ public final class TargetTables {
     checkExclusions(step, mapping, table);
     MergeTarget target = mapping.target(session, table, pending);
     // A value that does not fit yet is one more difference.
-    return mode == RunOptions.Mode.VERIFY && !narrow.isEmpty() ? target.skipping() : target;
+    return context.verifies() && !narrow.isEmpty() ? target.skipping() : target;
   }
 
   private void widen(Table table, Column column, String type) {
@@ -114,7 +99,7 @@ public final class TargetTables {
         .widen(table, table.column(column.name()).orElseThrow(), type)
         .ifPresent(
             refusal ->
-                warnings.accept(
+                context.warn(
                     "%s.%s is narrower than at the source, and could not be widened to %s (%s). Until it is, or <CreateTable> is removed, every run fetches all rows."
                         .formatted(table.name(), column.name(), type, refusal)));
   }
@@ -126,7 +111,7 @@ public final class TargetTables {
           Stream.concat(table.columns().stream().map(TableColumn::name), mapping.sent().stream())
               .toList();
       if (names.stream().noneMatch(name -> PullStep.matches(pattern, name))) {
-        warnings.accept(
+        context.warn(
             "%s: <Exclude> names \"%s\", but neither side has such a column.%s"
                 .formatted(step.place(), pattern, Names.hint(pattern, names)));
       }

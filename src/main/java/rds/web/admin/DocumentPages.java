@@ -136,7 +136,7 @@ abstract class DocumentPages {
       kind.check(xml);
       return Map.of("line", 0, "message", "This is a valid " + kind.noun() + ".");
     } catch (Failure failure) {
-      int line = failure instanceof TaskMistake mistake ? mistake.place().line() : 1;
+      int line = failure instanceof TaskMistake mistake ? mistake.line() : 1;
       return Map.of("line", line, "message", failure.problem());
     }
   }

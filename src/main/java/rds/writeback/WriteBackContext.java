@@ -1,0 +1,20 @@
+package rds.writeback;
+
+import java.nio.file.Path;
+import rds.Progress;
+import rds.database.Database;
+import rds.remote.HttpCalls;
+import rds.task.Contents;
+import rds.task.RequestTask;
+
+/** What the sending side takes from its run. In a dry run, {@code commits} is false. */
+public record WriteBackContext(
+    RequestTask task,
+    boolean commits,
+    Database database,
+    long lock,
+    WriteBackHistory history,
+    Progress progress,
+    Contents contents,
+    HttpCalls http,
+    Path scratch) {}
