@@ -1,5 +1,7 @@
 package rds.journal;
 
+import static java.util.stream.Collectors.joining;
+
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -13,6 +15,7 @@ import rds.capture.PositionTable;
 import rds.database.Database;
 import rds.database.Session;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.journal.JournalEntry.Part;
 import rds.merge.Patch;
 import rds.merge.Patch.Step;
@@ -20,6 +23,7 @@ import rds.merge.WriteTransaction;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.Recorder;
+import rds.merge.record.RowImage;
 import rds.spill.ScratchSpace;
 
 /** Plays entries backwards or forwards into one database, in one transaction. */
@@ -59,7 +63,13 @@ public final class Playback implements AutoCloseable {
     Patch patch = Patch.of(transaction, scratch, true);
     warn(entry, "undone");
     try {
-      return play(patch, merges::forEach, () -> warnOfCascades(entry, patch));
+      return play(
+          patch,
+          merges::forEach,
+          () -> {
+            warnOfCascades(entry, patch);
+            warnOfColumns(entry, patch);
+          });
     } catch (Patch.Conflict e) {
       throw Failure.failed(
           "Run %d cannot be undone, because rows have changed since: %s\nNothing was changed. Undo the later runs first, or put those rows back."
@@ -134,6 +144,25 @@ public final class Playback implements AutoCloseable {
       String table = part.image().table();
       if (!part.image().cascaded() && checked.add(table) && !hasTable(part)) {
         warnings.add("This database has no table %s, so its rows were left out.".formatted(table));
+      }
+    }
+  }
+
+  /** A login with column grants can delete a row of which it may read only a part. */
+  private void warnOfColumns(JournalEntry entry, Patch patch) {
+    for (Part part : entry.parts()) {
+      if (part.image().kind() != RowImage.Kind.DELETED) {
+        continue;
+      }
+      Table table = planner.steps().table(part);
+      String lost =
+          patch.readsWhole(table)
+              ? planner.unrecorded(part).map(TableColumn::name).collect(joining(", "))
+              : "the columns that RDS's login cannot read";
+      if (!lost.isEmpty()) {
+        warnings.add(
+            "The journal has no values for %s, so the rows that came back to %s have defaults there."
+                .formatted(lost, table.name()));
       }
     }
   }

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import rds.database.Enforcement;
 import rds.database.Session;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 import rds.journal.JournalEntry.Part;
@@ -70,7 +71,7 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
     Action expect = image.cascaded() ? Action.EXPECT_CASCADE : Action.EXPECT;
     switch (image.kind()) {
       case INSERTED -> {
-        into.main().add(steps.of(expect, run, part, asLeft(part)));
+        into.main().add(steps.of(expect, run, withLaterColumns(entry, part), asLeft(part)));
         into.main().add(steps.of(Action.REMOVE, run, part, PlaybackPlanner::key));
       }
       case DELETED -> into.main().add(steps.of(Action.ADD, run, part, whole(part)));
@@ -88,6 +89,28 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
       case REPLACING -> into.main().add(steps.of(expect, run, part, PlaybackPlanner::key));
       case REPLACED -> into.then().add(steps.of(Action.EXPECT, run, part, PlaybackPlanner::key));
     }
+  }
+
+  /** A column that was added since the run starts empty, so a value there is someone's work. */
+  private Part withLaterColumns(JournalEntry entry, Part part) {
+    // The first release recorded only some columns.
+    if (entry.version() == 1) {
+      return part;
+    }
+    Stream<Field> later =
+        unrecorded(part)
+            .filter(column -> column.nullable() && column.fill() == TableColumn.Fill.NOTHING)
+            .map(column -> new Field(column.name(), column.type(), Role.EMPTY));
+    return new Part(part.merge(), part.image().with(later), part.blocks());
+  }
+
+  /** The table's columns of which the part knows nothing. */
+  Stream<TableColumn> unrecorded(Part part) {
+    Table table = steps.table(part);
+    List<TableColumn> recorded =
+        part.image().columns().stream().flatMap(f -> table.column(f.name()).stream()).toList();
+    return table.columns().stream()
+        .filter(column -> column.fill() != TableColumn.Fill.COMPUTED && !recorded.contains(column));
   }
 
   private Stream<Step> repeat(JournalEntry entry, Part part) {

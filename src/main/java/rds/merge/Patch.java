@@ -255,7 +255,7 @@ public final class Patch {
   public List<Outcome> finish() {
     List<Outcome> all = new ArrayList<>();
     for (Bench bench : benches.values()) {
-      TableMerge.advanceIdentities(bench.stage(), bench.tally());
+      advanceIdentities(bench);
       all.add(bench.tally().outcome());
     }
     keyless.values().forEach(rows -> all.add(rows.outcome()));
@@ -264,6 +264,21 @@ public final class Patch {
     all.forEach(
         now -> byTable.put(now.table(), byTable.getOrDefault(now.table(), now.undone()).plus(now)));
     return List.copyOf(byTable.values());
+  }
+
+  /** An undo brings back only ids that were given before, so it needs no right to a sequence. */
+  private void advanceIdentities(Bench bench) {
+    Runnable advance = () -> TableMerge.advanceIdentities(bench.stage(), bench.tally());
+    if (exact == null) {
+      advance.run();
+    } else {
+      witness.locks().ifAllowed(advance);
+    }
+  }
+
+  /** Whether the login may read all of the table's columns. */
+  public boolean readsWhole(Table table) {
+    return witness.locks().mayRead(table.sql());
   }
 
   private Bench bench(int position, Step step) {

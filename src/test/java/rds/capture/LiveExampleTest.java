@@ -47,7 +47,7 @@ class LiveExampleTest {
       arrives(shop, "bolt=9", "washer=20");
       assertThat(shop.column("SELECT compared FROM rds_positions")).isEqualTo(compared);
       long id = region.site().documents().named(Document.Kind.REQUEST, "Stock").id();
-      assertThat(admin.page("requests/" + id)).contains("It runs live.");
+      assertThat(admin.page("requests/" + id)).contains("It runs live:");
 
       shop.ok("task", "disable", "Stock");
       depot.db().update("UPDATE stock SET units = 8 WHERE sku = 'bolt'");

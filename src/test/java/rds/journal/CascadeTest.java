@@ -108,6 +108,17 @@ class CascadeTest extends JournalSuite {
   }
 
   @Test
+  void undoTakesNoValueFromAColumnThatWasAddedSince() {
+    link.both(CUSTOMERS).source.sql("INSERT INTO customers VALUES (1, 'a')");
+    String run = run(link.step("customers", "id", ""));
+    link.target.sql("ALTER TABLE customers ADD note VARCHAR(9)", "UPDATE customers SET note = 'x'");
+    assertThat(site.rds("undo", run).err()).contains("is changed");
+    link.target.sql("UPDATE customers SET note = NULL");
+    site.ok("undo", run);
+    assertThat(dump("customers")).isEmpty();
+  }
+
+  @Test
   void aCircleThatACascadeTookComesBack() {
     assumeFalse(engine == Engine.HSQLDB, "it refuses circles of cascades");
     link.source.sql(CUSTOMERS, "INSERT INTO customers VALUES (2, 'b')");

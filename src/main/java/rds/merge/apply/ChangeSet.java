@@ -123,7 +123,7 @@ public final class ChangeSet {
   /** Adds the values that the database's message seems to be about; SQLite's names none. */
   private static String blame(PendingWrite change, TableSchema schema, Row row, String reason) {
     if (change.kind == Kind.DELETE) {
-      return "the source no longer has it, but it cannot be deleted: " + reason;
+      return "it has to go, but it cannot be deleted: " + reason;
     }
     MergeTarget target = change.stage.target;
     List<TableColumn> columns = target.columns();

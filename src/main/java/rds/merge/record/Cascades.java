@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import rds.Failure;
 import rds.database.Join;
 import rds.database.Query;
 import rds.database.Session;
@@ -119,7 +120,15 @@ public final class Cascades implements AutoCloseable {
     }
     while (!steps.isEmpty()) {
       Step step = steps.remove();
-      readable(session, locks, step.key()).ifPresent(child -> follow(step, rowsOf(child)));
+      Optional<Table> child = readable(session, locks, step.key());
+      if (child.isPresent()) {
+        follow(step, rowsOf(child.get()));
+      } else if (!guard.equals(Guard.NONE)) {
+        throw Failure.failed(
+            ("Changes to %s cascade to %s, which this login cannot read in full, so they could take rows that the run did not write."
+                    + " Nothing was changed. Grant it SELECT there, or give --db JDBC_URL with a login that has it.")
+                .formatted(step.parents().table().name(), step.key().child().table()));
+      }
     }
   }
 
@@ -183,13 +192,13 @@ public final class Cascades implements AutoCloseable {
 
   /** The key's child table, unless the login may not read it, or the parent's end. */
   public static Optional<Table> readable(Session session, RowLocks locks, ForeignKey key) {
-    Predicate<Table> allowed = table -> locks.allows("*", table, "");
+    // Even describing a table takes the right to read it, so that is asked first.
     return session
         .table(key.parent().table())
         .filter(
             parent -> key.parent().columns().stream().allMatch(c -> parent.column(c).isPresent()))
-        .flatMap(parent -> session.table(key.child().table()))
-        .filter(allowed);
+        .filter(parent -> locks.mayRead(key.child().sql()))
+        .flatMap(parent -> session.table(key.child().table()));
   }
 
   private List<ForeignKey> onDelete(Table table) {

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rds.capture.PositionTable;
 import rds.database.Join;
 import rds.database.Query;
 import rds.database.ResultColumn;
@@ -170,7 +171,11 @@ public final class RecordedWrites {
       if (!found.isEmpty()) {
         recorder.nextMerge();
       }
-      found.forEach(rows -> cascaded.add(new Cascaded(rows.table.table().sql(), rows.outcome())));
+      for (CascadedRows rows : found) {
+        cascaded.add(new Cascaded(rows.table.table().sql(), rows.outcome()));
+        // Another task may fill that table, and its source's log knows nothing of this.
+        new PositionTable(session).forget(rows.table.table());
+      }
     }
   }
 

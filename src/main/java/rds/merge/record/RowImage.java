@@ -1,6 +1,7 @@
 package rds.merge.record;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.value.ValueType;
 
@@ -43,6 +44,12 @@ public record RowImage(
     KEPT,
     /** It is NULL in every row, and so is not stored. Such columns come last. */
     EMPTY
+  }
+
+  /** The same, with these columns after the others. */
+  public RowImage with(Stream<Field> more) {
+    List<Field> all = Stream.concat(columns.stream(), more).toList();
+    return new RowImage(kind, table, all, criteria, cascaded, triggersOff);
   }
 
   public int keys() {

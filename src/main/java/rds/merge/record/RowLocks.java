@@ -31,7 +31,7 @@ public final class RowLocks {
     String clause = session.dialect().locking(session, table, keys);
     // Whoever updates a table may lock its rows. The right to delete them is not always enough.
     boolean sure = !keys && !TableSchema.of(session, table).filtered();
-    return clause.isEmpty() || sure || allows("1", table, clause) ? clause : "";
+    return clause.isEmpty() || sure || allows("1", table.sql(), clause) ? clause : "";
   }
 
   /** Locks the table's rows among those that follow FROM. */
@@ -45,16 +45,25 @@ public final class RowLocks {
     }
   }
 
-  /** Whether the login may select this from the table. */
-  boolean allows(String list, Table table, String clause) {
-    return allowed.computeIfAbsent(
-        "SELECT %s FROM %s WHERE 1 = 0%s".formatted(list, table.sql(), clause),
-        sql -> session.attempt(() -> probe(sql)).isEmpty());
+  /** Whether the login may read every column of the table with this quoted name. */
+  public boolean mayRead(String table) {
+    return allows("*", table, "");
   }
 
-  private void probe(String sql) {
+  private boolean allows(String list, String table, String clause) {
+    return allowed.computeIfAbsent(
+        "SELECT %s FROM %s WHERE 1 = 0%s".formatted(list, table, clause),
+        sql -> ifAllowed(() -> session.jdbc().execute(sql)));
+  }
+
+  /** Does the work unless the login lacks a right to it, and says whether it did. */
+  public boolean ifAllowed(Runnable work) {
+    return session.attempt(() -> probe(work)).isEmpty();
+  }
+
+  private static void probe(Runnable work) {
     try {
-      session.jdbc().execute(sql);
+      work.run();
     } catch (DataAccessException e) {
       throw SqlErrors.isForbidden(e) ? new RowsRefused("it is not allowed") : e;
     }
