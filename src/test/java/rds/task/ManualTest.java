@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +28,29 @@ class ManualTest {
             .map(block -> block.group(1))
             .toList();
     assertThat(tasks.stream().map(TaskXml::check)).isNotEmpty();
+  }
+
+  @Test
+  void everyLinkToASectionFindsItsHeading() throws IOException {
+    List<Path> pages = new ArrayList<>(List.of(Path.of("README.md"), Path.of("CHANGELOG.md")));
+    try (Stream<Path> docs = Files.list(Path.of("docs"))) {
+      docs.filter(page -> page.toString().endsWith(".md")).forEach(pages::add);
+    }
+    Pattern link = Pattern.compile("]\\(([\\w./]*)#([\\w-]+)\\)");
+    for (Path page : pages) {
+      for (MatchResult found : link.matcher(Files.readString(page)).results().toList()) {
+        Path target = found.group(1).isEmpty() ? page : page.resolveSibling(found.group(1));
+        assertThat(anchors(target)).as("%s in %s", found.group(), page).contains(found.group(2));
+      }
+    }
+  }
+
+  private static List<String> anchors(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
+        .toList();
   }
 
   @ParameterizedTest
