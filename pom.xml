@@ -404,6 +404,7 @@
               <classifier>library</classifier>
               <includes>
                 <include>rds/**</include>
+                <include>META-INF/services/**</include>
                 <include>task-schemas/**</include>
               </includes>
               <excludes>

@@ -37,7 +37,6 @@ public final class PositionTable {
       return Optional.empty();
     }
     return session
-        .jdbc()
         .query(
             "SELECT task, reached, compared FROM rds_positions WHERE step = ?",
             (r, n) ->

@@ -3,6 +3,7 @@ package rds.capture;
 import static rds.capture.SqlVocabulary.ACROSS_ROWS;
 import static rds.capture.SqlVocabulary.AFTER_FROM;
 import static rds.capture.SqlVocabulary.AFTER_TABLE;
+import static rds.capture.SqlVocabulary.EXECUTABLE_COMMENT;
 import static rds.capture.SqlVocabulary.OVER_ROWS;
 import static rds.capture.SqlVocabulary.PRESENT;
 import static rds.capture.SqlVocabulary.SCALAR;
@@ -17,9 +18,9 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import rds.SqlLexer;
 import rds.database.Dialect;
 import rds.database.Query;
-import rds.database.SqlWords;
 
 /**
  * What a query's rows can depend on, as far as its words show. The database has already accepted
@@ -53,7 +54,11 @@ public final class QueryShape {
   private boolean subqueries;
 
   public QueryShape(Query query, Dialect dialect) {
-    this.words = SqlWords.of(query.sql(), dialect);
+    this.words =
+        dialect.lexer().tokens(query.sql()).stream()
+            .filter(QueryShape::isCode)
+            .map(SqlLexer.Token::text)
+            .toList();
     for (int at = 0; at < words.size(); at++) {
       readStructure(at);
       if (isUnrepeatable(at)) {
@@ -108,6 +113,12 @@ public final class QueryShape {
                     ? item.subList(2, item.size())
                     : item)
         .anyMatch(forms::contains);
+  }
+
+  private static boolean isCode(SqlLexer.Token token) {
+    return token.kind() == SqlLexer.Kind.COMMENT
+        ? EXECUTABLE_COMMENT.matcher(token.text()).lookingAt()
+        : token.kind() != SqlLexer.Kind.SPACE;
   }
 
   private void readStructure(int at) {
@@ -197,14 +208,13 @@ public final class QueryShape {
     return switch (word) {
       case "WITH" -> !next.equals("TIME");
       case "FOR" -> levels.element().select || word(at - 1).equals("VALUE");
-      // SQLite reads a whole table by its bare name here.
+      // A bare name after IN stands for a whole table.
       case "IN" -> !next.equals("(");
-      // A MySQL variable, and not PostgreSQL's @>.
+      // A session variable, unless it is the operator @>.
       case "@" -> !next.equals(">");
       default ->
           UNREPEATABLE.contains(word)
-              // MySQL runs what stands in such a comment.
-              || word.matches("(?s)/\\*M?!.*")
+              || EXECUTABLE_COMMENT.matcher(word).lookingAt()
               || (word.matches("(?s)(E?'|[\"$]).*") && PRESENT.matcher(word).matches());
     };
   }
@@ -233,22 +243,10 @@ public final class QueryShape {
   }
 
   private boolean isName(int at) {
-    return isQuoted(word(at)) || word(at).matches("[\\p{L}\\d_][\\p{L}\\d_$]*");
+    return SqlLexer.isQuotedName(word(at)) || word(at).matches("[\\p{L}\\d_][\\p{L}\\d_$]*");
   }
 
   private String name(int at) {
-    return unquoted(word(at));
-  }
-
-  public static boolean isQuoted(String word) {
-    return word.length() > 1 && "\"`[".indexOf(word.charAt(0)) >= 0;
-  }
-
-  public static String unquoted(String word) {
-    if (!isQuoted(word)) {
-      return word;
-    }
-    String quote = word.substring(word.length() - 1);
-    return word.substring(1, word.length() - 1).replace(quote + quote, quote);
+    return SqlLexer.unquoted(word(at));
   }
 }

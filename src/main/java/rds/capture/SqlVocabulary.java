@@ -68,9 +68,12 @@ final class SqlVocabulary {
   static final Set<String> AFTER_TABLE =
       words("CROSS FULL INNER JOIN LEFT NATURAL ON RIGHT STRAIGHT_JOIN USING");
 
-  /** A text that PostgreSQL or SQLite would read as the present time. */
+  /** A text that some engines read as the present time. */
   static final Pattern PRESENT =
       Pattern.compile("(?is)E?\\W*(now|today|tomorrow|yesterday|subsec(ond)?)\\b.*");
+
+  /** The start of a comment whose text some engines run. */
+  static final Pattern EXECUTABLE_COMMENT = Pattern.compile("/\\*M?!");
 
   private SqlVocabulary() {}
 

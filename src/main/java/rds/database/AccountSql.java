@@ -2,6 +2,7 @@ package rds.database;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import rds.SqlLexer;
 
 /**
  * Makes {@code :account} in a user's SQL equal only that very name. Left to itself, an engine would
@@ -65,21 +66,19 @@ final class AccountSql {
     return exact.append(sql, copied, sql.length()).toString();
   }
 
-  /**
-   * As long as the SQL, with quoted names as plain ones, and nothing inside literals and comments.
-   */
+  /** A text of the same length, with quoted names made plain, and literals and comments blanked. */
   private static String masked(String sql, Dialect dialect) {
-    return SqlScript.tokens(sql, dialect)
-        .replaceAll(
-            token -> {
-              String text = token.group();
-              if (token.group(1) == null) {
-                return text.equals("\u00A0") ? " " : "$0";
-              }
-              char first = text.charAt(0);
-              String filler =
-                  "\"`[".indexOf(first) >= 0 ? "q" : "-/#".indexOf(first) >= 0 ? " " : "'";
-              return filler.repeat(text.length());
-            });
+    return dialect
+        .lexer()
+        .rewrite(
+            sql,
+            token ->
+                switch (token.kind()) {
+                  case QUOTED ->
+                      (SqlLexer.isQuotedName(token.text()) ? "q" : "'")
+                          .repeat(token.text().length());
+                  case COMMENT -> " ".repeat(token.text().length());
+                  default -> token.sql();
+                });
   }
 }

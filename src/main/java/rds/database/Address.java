@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a database is, and how to log in. */
 public record Address(String url, @Nullable String user, @Nullable String password) {
-  private static final Pattern PLACE =
+  private static final Pattern SCHEMA_SETTING =
       Pattern.compile(
           "(?i)[?&;](currentSchema|schema|database|databaseName)=[^&;]*|search_path(=|%3D)[\\w,]+");
 
@@ -31,9 +31,6 @@ public record Address(String url, @Nullable String user, @Nullable String passwo
       Pattern.compile(
           "(?s)^(?<start>[\\w:]*//)(?!%s$)(?<user>[^:]*?)(?::(?<password>.*?))?@(?<rest>(?=[\\w\\[(][^?;@]*/)%1$s|[^@]*)$"
               .formatted(NO_LOGIN));
-
-  private static final Pattern ORACLE_LOGIN =
-      Pattern.compile("(?s)(?<=:thin:|:oci:|:oci8:)[^/@]*(?:/(?<password>.*))?@");
 
   /** A setting that holds a secret, in any driver's syntax. */
   private static final Pattern SECRET =
@@ -69,7 +66,9 @@ public record Address(String url, @Nullable String user, @Nullable String passwo
   /** Each as written and decoded, and in the pieces into which a URL's parser may split it. */
   private List<String> secrets() {
     List<String> written = new ArrayList<>();
-    for (Pattern pattern : List.of(LOGIN, ORACLE_LOGIN, SECRET)) {
+    List<Pattern> patterns = new ArrayList<>(List.of(LOGIN, SECRET));
+    DatabaseEngine.of(url).loginInUrl().ifPresent(patterns::add);
+    for (Pattern pattern : patterns) {
       Matcher found = pattern.matcher(url);
       while (found.find()) {
         written.add(requireNonNullElse(found.group("password"), ""));
@@ -102,12 +101,17 @@ public record Address(String url, @Nullable String user, @Nullable String passwo
    */
   @Override
   public String toString() {
-    String plain = ORACLE_LOGIN.matcher(withLoginApart().url).replaceFirst("");
+    String apart = withLoginApart().url;
+    String plain =
+        DatabaseEngine.of(url)
+            .loginInUrl()
+            .map(login -> login.matcher(apart).replaceFirst(""))
+            .orElse(apart);
     return plain
             .replaceFirst("(?s)[?;].*", "")
             .replaceFirst(
                 "(?is)(?<=[:/&,( ])[\\w.-]*(password|passwd|pwd|secret|token)\\d?\\s*=.*", "")
-        + PLACE
+        + SCHEMA_SETTING
             .matcher(plain)
             .results()
             .map(setting -> " " + setting.group().replaceFirst("^[?&;]", ""))

@@ -6,6 +6,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,31 +28,32 @@ import rds.value.ValueType;
 
 /** Finds and describes tables, by JDBC's metadata. */
 public class Catalog {
-  /** A table's name as stored. The schema, which MySQL calls a database, may be the default. */
-  public record Name(@Nullable String schema, String table) {}
+  /**
+   * A table's name as stored. The schema, which some engines call a database, may be the default.
+   */
+  public record Name(@Nullable String schema, String table) {
+    public String sql(JdbcSession session) {
+      return (schema == null ? "" : session.quote(schema) + ".") + session.quote(table);
+    }
+
+    public static Name of(Table table) {
+      String written = table.written();
+      int dot = written.length() - table.name().length() - 1;
+      return new Name(dot < 0 ? null : written.substring(0, dot), table.name());
+    }
+  }
 
   /** What a catalog says of a column; its type comes from a query, like that of any other. */
   public record Facts(String name, String declared, boolean nullable, Fill fill) {}
 
-  public final Session session;
+  protected final JdbcSession session;
   private final Map<Optional<String>, List<Name>> listed = new HashMap<>();
   private final Map<Name, Table> described = new HashMap<>();
   private final Map<String, TableSchema> schemas = new HashMap<>();
   private final Map<String, List<ForeignKey>> referrers = new HashMap<>();
 
-  private final Enforcement enforcement;
-
-  Catalog(Session session) {
-    this(session, new Enforcement(session));
-  }
-
-  public Catalog(Session session, Enforcement enforcement) {
+  protected Catalog(JdbcSession session) {
     this.session = session;
-    this.enforcement = enforcement;
-  }
-
-  final Enforcement enforcement() {
-    return enforcement;
   }
 
   /** Forgets what it has read, which DDL may have changed. */
@@ -68,7 +70,7 @@ public class Catalog {
   }
 
   final Optional<Table> find(String written) {
-    return locate(written).map(found -> described.computeIfAbsent(found, this::recall));
+    return locate(written).map(found -> described.computeIfAbsent(found, this::describeOnce));
   }
 
   /** Differs after any change to the table's definition, where the engine can tell cheaply. */
@@ -77,14 +79,14 @@ public class Catalog {
   }
 
   /** Describing a table can take longer than all the rest of a small run. */
-  private Table recall(Name name) {
+  private Table describeOnce(Name name) {
     return version(name)
         .map(
             version -> {
-              Table table = session.known.get(version);
+              Table table = session.describedTables.get(version);
               if (table == null) {
                 table = describe(name);
-                session.known.put(version, table);
+                session.describedTables.put(version, table);
               }
               return table;
             })
@@ -109,8 +111,7 @@ public class Catalog {
   }
 
   public final String sql(Name name) {
-    return (name.schema() == null ? "" : session.quote(name.schema()) + ".")
-        + session.quote(name.table());
+    return name.sql(session);
   }
 
   private Table describe(Name name) {
@@ -205,18 +206,26 @@ public class Catalog {
     return List.of();
   }
 
-  public final TableSchema schema(Table table) {
-    return schemas.computeIfAbsent(table.sql(), any -> schema(table, nameOf(table)));
+  /** Whether any table may inherit from another, which is quicker to ask than of each. */
+  public boolean hasDescendants() {
+    return false;
   }
 
-  public final List<ForeignKey> referrers(Table table) {
-    return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(nameOf(table), false));
+  /** A condition that leaves out the rows of those other tables that inherit from it, if any do. */
+  public Optional<String> ownRows(Table table, Collection<Table> others) {
+    return Optional.empty();
   }
 
-  public final Name nameOf(Table table) {
-    String written = table.written();
-    int dot = written.length() - table.name().length() - 1;
-    return new Name(dot < 0 ? null : written.substring(0, dot), table.name());
+  protected boolean isSystemSchema(String schema) {
+    return schema.matches("(?i)information_schema|sys|system_lobs");
+  }
+
+  final TableSchema schema(Table table) {
+    return schemas.computeIfAbsent(table.sql(), any -> schema(table, Name.of(table)));
+  }
+
+  final List<ForeignKey> referrers(Table table) {
+    return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(Name.of(table), false));
   }
 
   /** JDBC cannot list triggers. Without the standard's view of them, any table may have some. */
@@ -230,12 +239,10 @@ public class Catalog {
                     .isEmpty());
     List<String> labels =
         listed
-            ? session
-                .jdbc()
-                .query(
-                    "SELECT DISTINCT TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_TABLE = ?",
-                    (r, n) -> Trigger.label(r.getString(1)),
-                    name.table())
+            ? session.query(
+                "SELECT DISTINCT TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_TABLE = ?",
+                (r, n) -> Trigger.label(r.getString(1)),
+                name.table())
             : List.of("the database");
     List<Trigger> triggers =
         labels.stream()
@@ -319,7 +326,7 @@ public class Catalog {
   }
 
   private static Fill fill(ResultSet column) throws SQLException {
-    // Oracle streams this value, so it can be read only once, and before the later ones.
+    // A driver may stream this value, so it can be read only once, and before the later ones.
     String given = column.getString("COLUMN_DEF");
     boolean defaulted = given != null && !given.equals("NULL");
     if ("YES".equals(column.getString("IS_AUTOINCREMENT"))) {

@@ -27,10 +27,19 @@ public class CommitMarks {
     UNDER_WAY
   }
 
-  final Session session;
+  /** An engine that can tell without the table. */
+  public interface Provider {
+    CommitMarks marks(Session session);
+  }
 
-  CommitMarks(Session session) {
+  protected final Session session;
+
+  protected CommitMarks(Session session) {
     this.session = session;
+  }
+
+  public static CommitMarks of(Session session) {
+    return session.engine() instanceof Provider own ? own.marks(session) : new CommitMarks(session);
   }
 
   /** Belongs to the DDL phase. */
@@ -79,35 +88,5 @@ public class CommitMarks {
 
   private static String insert(String mark) {
     return "INSERT INTO %s (mark) VALUES ('%s')".formatted(TABLE.name(), checked(mark));
-  }
-
-  /** PostgreSQL remembers each transaction's fate itself, so it needs no table. */
-  public static final class Postgres extends CommitMarks {
-    public Postgres(Session session) {
-      super(session);
-    }
-
-    @Override
-    public String mark() {
-      return Long.toString(session.count("SELECT txid_current()"));
-    }
-
-    /** A server that has not come so far is another one, or has lost the transaction. */
-    @Override
-    public Fate fate(String mark) {
-      String status =
-          session
-              .jdbc()
-              .queryForObject(
-                  "SELECT CASE WHEN x < txid_current() THEN txid_status(x) END FROM (SELECT ?::bigint x OFFSET 0) t",
-                  String.class,
-                  mark);
-      return "committed".equals(status)
-          ? Fate.COMMITTED
-          : "in progress".equals(status) ? Fate.UNDER_WAY : Fate.ROLLED_BACK;
-    }
-
-    @Override
-    public void forget(String mark) {}
   }
 }

@@ -5,7 +5,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
@@ -17,23 +17,23 @@ public final class Database implements AutoCloseable {
 
   private final String label;
   private final DataSource source;
-  private final Session.Work discard;
+  private final JdbcSession.Work discard;
   private final Runnable closer;
-  private final Supplier<ReplicatedWrites> relays;
-  private final Map<String, Table> known = new ConcurrentReferenceHashMap<>();
+  private final Function<Session, ReplicatedWrites> replication;
+  private final Map<String, Table> describedTables = new ConcurrentReferenceHashMap<>();
 
-  private Database(String label, DataSource source, Session.Work discard, Runnable closer) {
-    this(label, source, discard, closer, () -> ReplicatedWrites.NONE);
+  private Database(String label, DataSource source, JdbcSession.Work discard, Runnable closer) {
+    this(label, source, discard, closer, any -> ReplicatedWrites.NONE);
   }
 
   private Database(
       String label,
       DataSource source,
-      Session.Work discard,
+      JdbcSession.Work discard,
       Runnable closer,
-      Supplier<ReplicatedWrites> relays) {
+      Function<Session, ReplicatedWrites> replication) {
     this.discard = discard;
-    this.relays = relays;
+    this.replication = replication;
     this.label = label;
     this.source = source;
     this.closer = closer;
@@ -47,7 +47,7 @@ public final class Database implements AutoCloseable {
 
   /** Keeps up to this many connections, and makes none until one is needed. */
   public static Database pooled(Address address, ClassLoader drivers, int size) {
-    if (!Dialect.of(address.url()).isPooled()) {
+    if (!DatabaseEngine.of(address.url()).isPooled()) {
       return direct(address, drivers);
     }
     HikariDataSource pool = new CheckedPool();
@@ -60,7 +60,7 @@ public final class Database implements AutoCloseable {
 
   /** Uses a program's own data source, which stays the program's to close. */
   public static Database of(DataSource source) {
-    Session.Work discard =
+    JdbcSession.Work discard =
         source instanceof HikariDataSource pool ? pool::evictConnection : Database::abort;
     return new Database("the database", source, discard, () -> {});
   }
@@ -72,15 +72,15 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** The same database, with a relay for each session. */
-  public Database through(Supplier<ReplicatedWrites> each) {
+  /** The same database, with each session's writes handed over. */
+  public Database through(Function<Session, ReplicatedWrites> each) {
     return new Database(label, source, discard, closer, each);
   }
 
   /** A connection of its own, in a transaction that only {@link Session#commit} commits. */
   public Session session() {
     try {
-      return Session.on(source.getConnection(), discard, known, relays.get());
+      return Session.on(source.getConnection(), discard, describedTables, replication);
     } catch (SQLException e) {
       throw Failure.passing("Cannot connect to %s: %s".formatted(label, SqlErrors.text(e)), e);
     }

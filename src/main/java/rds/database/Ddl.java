@@ -10,7 +10,6 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
-import rds.Failure;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.value.Column;
@@ -67,13 +66,13 @@ public final class Ddl {
   }
 
   private String sql(String written) {
-    session.dialect().checkWritable(session);
+    session.dialect().checkWritable();
     Catalog.Name name = session.catalog().split(written);
     return session.catalog().sql(new Catalog.Name(name.schema(), natural(name.table())));
   }
 
   public void addColumn(Table table, Column column) {
-    session.dialect().checkWritable(session);
+    session.dialect().checkWritable();
     String definition = declare(column, new TypeMap.Use(0, table.columns().size() + 1));
     session.define("ALTER TABLE %s ADD %s".formatted(table.sql(), definition));
   }
@@ -112,13 +111,13 @@ public final class Ddl {
 
   /** Gives a column its {@link #widerType}, or else says why the database will not. */
   public Optional<String> widen(Table table, TableColumn column, String type) {
-    session.dialect().checkWritable(session);
+    session.dialect().checkWritable();
     Runnable alter =
         () -> {
           try {
-            session.dialect().alterType(session, table, column, type);
+            session.dialect().alterType(table, column, type);
           } catch (DataAccessException e) {
-            if (SqlErrors.failure("", e).kind() == Failure.Kind.PASSING) {
+            if (SqlErrors.isPassing(e)) {
               throw e;
             }
             throw new RowsRefused(SqlErrors.text(SqlErrors.cause(e)));

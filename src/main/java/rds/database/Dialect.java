@@ -3,45 +3,47 @@ package rds.database;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.springframework.dao.DataAccessException;
-import rds.Failure;
 import rds.Limit;
+import rds.SqlLexer;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
-import rds.engine.mysql.MySqlDialect;
-import rds.engine.postgres.PostgresDialect;
-import rds.engine.sqlite.SqliteDialect;
 import rds.value.ValueType;
 
-/** All that differs between engines. This class is standard SQL; the tuned engines refine it. */
-public class Dialect {
+/**
+ * How one session speaks to its database: transactions, work tables and the wording of statements.
+ * The defaults are standard SQL.
+ */
+public abstract class Dialect {
+  /** Implemented by every {@link DatabaseEngine}. */
+  public interface Provider {
+    /** Called before the session can run a statement; see {@link #setUp}. */
+    Dialect dialect(JdbcSession session);
+  }
 
+  protected final JdbcSession session;
   private final TypeMap types;
   private final RowTransfer transfer;
 
-  public Dialect(TypeMap types, Function<TypeMap, RowTransfer> transfer) {
+  protected Dialect(JdbcSession session, TypeMap types, Function<TypeMap, RowTransfer> transfer) {
+    this.session = session;
     this.types = types;
     this.transfer = transfer.apply(types);
   }
 
-  static Dialect of(String url) {
-    if (url.startsWith("jdbc:postgresql:")) {
-      return new PostgresDialect();
-    }
-    if (url.startsWith("jdbc:mariadb:") || url.startsWith("jdbc:mysql:")) {
-      return new MySqlDialect();
-    }
-    return url.startsWith("jdbc:sqlite:")
-        ? new SqliteDialect()
-        : new Dialect(new TypeMap(), types -> new RowTransfer(types, 0));
+  protected Catalog newCatalog() {
+    return new Catalog(session);
+  }
+
+  protected Enforcement newEnforcement() {
+    return new Enforcement(session);
   }
 
   final TypeMap types() {
@@ -52,33 +54,7 @@ public class Dialect {
     return transfer;
   }
 
-  public Catalog catalog(Session session) {
-    return new Catalog(session);
-  }
-
   // Connections
-
-  public Optional<Driver> driver(String url, ClassLoader drivers) {
-    for (Driver driver : ServiceLoader.load(Driver.class, drivers)) {
-      try {
-        if (driver.acceptsURL(url)) {
-          return Optional.of(driver);
-        }
-      } catch (SQLException e) {
-        // A driver that cannot read the URL is not the one.
-      }
-    }
-    return Optional.empty();
-  }
-
-  public Map<String, String> driverSettings(String url) {
-    return Map.of();
-  }
-
-  /** Whether a server may keep connections between sessions. */
-  public boolean isPooled() {
-    return true;
-  }
 
   /** Whether a query may leave something behind in its session, such as a variable or a lock. */
   public boolean changesSession(String query) {
@@ -89,7 +65,7 @@ public class Dialect {
   public void checkNotReplaced() {}
 
   /** Prepares a connection before any transaction. */
-  public void setUp(Session session) {}
+  public void setUp() {}
 
   public void cancel(Connection connection) throws SQLException {
     connection.abort(Runnable::run);
@@ -100,14 +76,24 @@ public class Dialect {
     return counted;
   }
 
-  /** A regular expression for the string literals and quoted names of users' SQL. */
-  public String quoted() {
-    return "'[^']*+'|\"[^\"]*+\"";
+  /** Reads users' SQL as this engine does. */
+  public SqlLexer lexer() {
+    return SqlLexer.STANDARD;
   }
 
   /** An expression's value as a text, to be compared with one that is {@link #exactly} so. */
-  public String textOf(String expression) {
-    return "RTRIM(CONCAT('', " + expression + "))";
+  public abstract String textOf(String expression);
+
+  /** A condition that a boolean column is true. */
+  public String isTrue(TableColumn flag) {
+    return flag.sql() + " <> FALSE";
+  }
+
+  /**
+   * Where times are stored as text in any spelling: makes an expression of one that sorts in UTC.
+   */
+  public Optional<UnaryOperator<String>> sortableTime() {
+    return Optional.empty();
   }
 
   /** A text that equals no other, whatever the collation of what it is compared with. */
@@ -115,20 +101,15 @@ public class Dialect {
     return text;
   }
 
-  /** Whether any table may have {@link Table#heirs}, which is quicker to ask than of each. */
-  public boolean hasHeirs(Session session) {
-    return false;
-  }
-
   /** What follows SELECT to read every column of this table. */
-  public String allColumns(Session session, String table) {
+  public String allColumns(String table) {
     return "*";
   }
 
   // Transactions
 
   /** Starts a transaction that sees one state of the database. */
-  public void beginSnapshot(Session session, boolean writes) {
+  public void beginSnapshot(boolean writes) {
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
   }
 
@@ -138,8 +119,8 @@ public class Dialect {
    *
    * @param conflicted whether an earlier attempt has failed so
    */
-  public void beginMarking(Session session, boolean conflicted) {
-    beginSnapshot(session, true);
+  public void beginMarking(boolean conflicted) {
+    beginSnapshot(true);
   }
 
   /** Whether a transaction failed only because of another, and may succeed if it starts again. */
@@ -148,56 +129,47 @@ public class Dialect {
   }
 
   /** Throws if a table that has been read did not show the rows of the snapshot. */
-  public void checkSnapshot(Session session) {}
+  public void checkSnapshot() {}
 
-  /**
-   * Starts a run's transaction, once no other run with this id has one, where the engine can tell.
-   */
-  public void beginRun(Session session, long id) {
-    session.tables().stream()
-        .filter(WorkTable.NAMES::isLeftover)
-        .forEach(table -> session.update("DROP TABLE " + table));
-  }
+  /** Starts a run's transaction, once no other run with this id has one, if the engine can tell. */
+  public abstract void beginRun(long id);
 
   /** Rolls a run's transaction back and starts another, before any other run with this id can. */
-  public void restartRun(Session session, long id) {
+  public void restartRun(long id) {
     session.rollback();
-    beginRun(session, id);
+    beginRun(id);
   }
 
   /** Runs statements that wait this long for a lock, in place of {@link Limit#LOCK_SECONDS}. */
-  public void withLockWait(Session session, long seconds, Runnable statements) {
+  public void withLockWait(long seconds, Runnable statements) {
     statements.run();
   }
 
   /** Called before the run's first write, which is only to work tables unless {@code real}. */
-  public void beginWrites(Session session, boolean real) {}
+  public void beginWrites(boolean real) {}
 
   /** Whether a writer locks out all others, and so must never wait for the network. */
   public boolean writerLocksAll() {
-    return true;
-  }
-
-  public boolean ddlCommits() {
-    return true;
-  }
-
-  /** Whether work tables can be made inside a transaction. */
-  public boolean hasTemporaryTables() {
     return false;
   }
 
-  /** Refuses a table whose changes could not be rolled back. */
-  public void checkTransactional(Session session, Table table) {
-    checkWritable(session);
+  public abstract boolean ddlCommits();
+
+  /** Whether work tables can be made inside a transaction. */
+  public boolean hasTemporaryTables() {
+    return true;
   }
 
-  /** These would take some standard statements, and store other values than they were given. */
-  final void checkWritable(Session session) {
-    if (session.product().matches("(?s)(Microsoft SQL Server|Oracle)\\b.*")) {
-      throw Failure.wrong(
-          "RDS can serve the tables of SQL Server and Oracle, but not store rows in them. Choose another <Database>.");
-    }
+  /** Refuses a table whose changes could not be rolled back. */
+  public void checkTransactional(Table table) {
+    checkWritable();
+  }
+
+  /** Refuses a database that RDS can only read. */
+  public void checkWritable() {}
+
+  public void release(Connection connection, Savepoint savepoint) throws SQLException {
+    connection.releaseSavepoint(savepoint);
   }
 
   /** Whether the error is about the rows, and not about the statement or the server. */
@@ -205,18 +177,10 @@ public class Dialect {
     return SqlErrors.state(error).matches("(22|23|44|45).*");
   }
 
-  public void release(Connection connection, Savepoint savepoint) throws SQLException {
-    // Several drivers cannot, and none needs to.
-  }
-
   /** Runs the DDL for a table of RDS's own, or says why the database must not have it. */
-  public Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+  public Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
     ddl.run();
     return Optional.empty();
-  }
-
-  public CommitMarks marks(Session session) {
-    return new CommitMarks(session);
   }
 
   /** The type as which a column's values are read and written back without any change. */
@@ -225,7 +189,7 @@ public class Dialect {
   }
 
   /** Gives a column a type that holds all of its values, and keeps the rest of its definition. */
-  public void alterType(Session session, Table table, TableColumn column, String type) {
+  public void alterType(Table table, TableColumn column, String type) {
     session.define(
         "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s"
             .formatted(table.sql(), column.sql(), type));
@@ -233,24 +197,13 @@ public class Dialect {
 
   // Work tables
 
-  public void create(Session session, WorkTable work) {
-    session.requireDdlPhase();
-    String note = "CAST(NULL AS VARCHAR(" + (work.copied().size() + WorkTable.NOTED_KEY) + "))";
-    session.update(
-        "CREATE TABLE %s AS (%s) WITH NO DATA"
-            .formatted(work.name(), work.shape("CAST(0 AS INTEGER)", note)));
-    session.onClose("DROP TABLE " + work.name());
-    session.update("CREATE INDEX %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
-    if (work.keys() > 0) {
-      session.update("CREATE INDEX %s_k ON %1$s (%s)".formatted(work.name(), work.keyList()));
-    }
-  }
+  public abstract void create(WorkTable work);
 
   /** Called when a work table has been filled, before it is joined. */
-  public void filled(Session session, WorkTable work) {}
+  public void filled(WorkTable work) {}
 
   /** Called before a work table is searched by number again and again. */
-  public void searching(Session session, WorkTable work) {}
+  public void searching(WorkTable work) {}
 
   // Statements
 
@@ -261,7 +214,7 @@ public class Dialect {
 
   /** What follows FROM, in a form that is linear without an index on the table. */
   public String from(Join join) {
-    return join.table() + ", " + join.workWhere();
+    return join.from();
   }
 
   /**
@@ -269,7 +222,7 @@ public class Dialect {
    *
    * @param keys whether no other row may come to refer to them either
    */
-  public String locking(Session session, Table table, boolean keys) {
+  public String locking(Table table, boolean keys) {
     return "";
   }
 
@@ -302,28 +255,73 @@ public class Dialect {
         .formatted(join.table(), join.workWhere());
   }
 
-  /** Moves the column's generator past the ids that were copied into it. */
-  public void advanceIdentity(Session session, Table table, TableColumn column) {
-    long next =
-        1
-            + session.count(
-                "SELECT COALESCE(MAX(%s), 0) FROM %s".formatted(column.sql(), table.sql()));
-    // Of the engines that we know, only H2 leaves its generator behind, and says where it stands.
-    if (session.product().startsWith("H2")) {
-      String base =
-          "SELECT MAX(IDENTITY_BASE) FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = ? AND COLUMN_NAME = ?";
-      Long stands = session.jdbc().queryForObject(base, Long.class, table.name(), column.name());
-      if (stands != null && stands < next) {
-        session.onClose(
-            "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %d"
-                .formatted(table.sql(), column.sql(), next));
-      }
-    }
+  /**
+   * Moves the column's generator past the ids that were copied into it, unless it moves by itself.
+   */
+  public void advanceIdentity(Table table, TableColumn column) {}
+
+  /** Empty if rows that have no key cannot be told apart. */
+  public Optional<RowPairing> rowPairing() {
+    return Optional.empty();
   }
 
-  public static String assignments(Map<String, String> values) {
+  protected static String assignments(Map<String, String> values) {
     return values.entrySet().stream()
         .map(set -> set.getKey() + " = " + set.getValue())
         .collect(joining(", "));
+  }
+
+  // Older forms, until their callers have moved to the session's own.
+
+  public final void beginSnapshot(Session same, boolean writes) {
+    beginSnapshot(writes);
+  }
+
+  public final void beginMarking(Session same, boolean conflicted) {
+    beginMarking(conflicted);
+  }
+
+  public final void checkSnapshot(Session same) {
+    checkSnapshot();
+  }
+
+  public final void beginRun(Session same, long id) {
+    beginRun(id);
+  }
+
+  public final void restartRun(Session same, long id) {
+    restartRun(id);
+  }
+
+  public final void beginWrites(Session same, boolean real) {
+    beginWrites(real);
+  }
+
+  public final void checkTransactional(Session same, Table table) {
+    checkTransactional(table);
+  }
+
+  public final void create(Session same, WorkTable work) {
+    create(work);
+  }
+
+  public final void filled(Session same, WorkTable work) {
+    filled(work);
+  }
+
+  public final void searching(Session same, WorkTable work) {
+    searching(work);
+  }
+
+  public final void advanceIdentity(Session same, Table table, TableColumn column) {
+    advanceIdentity(table, column);
+  }
+
+  public final String locking(Session same, Table table, boolean keys) {
+    return locking(table, keys);
+  }
+
+  public final CommitMarks marks(Session same) {
+    return CommitMarks.of(same);
   }
 }

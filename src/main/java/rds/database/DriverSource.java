@@ -6,28 +6,19 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import rds.Failure;
-import rds.engine.mysql.MySqlTls;
 
 /** Connects through a JDBC driver, and keeps the address's secrets out of whatever goes wrong. */
 public final class DriverSource extends SimpleDriverDataSource {
-  /** It warns of a URL that it cannot read by printing it whole. The field keeps the setting. */
-  private static final Logger POSTGRES_LOG = Logger.getLogger("org.postgresql");
-
-  static {
-    POSTGRES_LOG.setLevel(Level.SEVERE);
-  }
 
   private final Address address;
 
   /** With the driver that the URL needs, and the settings that keep its values exact. */
   static DriverSource of(Address address, ClassLoader drivers) {
-    Dialect dialect = Dialect.of(address.url());
-    Driver driver = dialect.driver(address.url(), drivers).orElseThrow(() -> noDriver(address));
-    return new DriverSource(address, driver, dialect.driverSettings(address.url()));
+    DatabaseEngine engine = DatabaseEngine.of(address.url());
+    Driver driver = engine.driver(address.url(), drivers).orElseThrow(() -> noDriver(address));
+    return new DriverSource(address, driver, engine.driverSettings(address.url()));
   }
 
   public DriverSource(Address address, Driver driver, Map<String, String> settings) {
@@ -38,7 +29,7 @@ public final class DriverSource extends SimpleDriverDataSource {
     Optional.ofNullable(given.user()).ifPresent(user -> all.put("user", user));
     Optional.ofNullable(given.password()).ifPresent(password -> all.put("password", password));
     setDriver(driver);
-    setUrl(MySqlTls.driverUrl(given.url()));
+    setUrl(DatabaseEngine.of(given.url()).driverUrl(given.url()));
     setConnectionProperties(all);
   }
 

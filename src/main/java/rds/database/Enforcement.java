@@ -14,7 +14,7 @@ import rds.database.schema.Trigger;
  * and RDS's own triggers are never affected. Standard SQL can do nothing.
  */
 public class Enforcement {
-  public final Session session;
+  protected final JdbcSession session;
 
   /**
    * A statement that is about to run.
@@ -23,12 +23,8 @@ public class Enforcement {
    */
   public record Write(Table table, Trigger.Event event, Join rows, Map<String, String> values) {}
 
-  public Enforcement(Session session) {
+  protected Enforcement(JdbcSession session) {
     this.session = session;
-  }
-
-  public static Enforcement of(Session session) {
-    return session.catalog().enforcement();
   }
 
   /** Why these triggers cannot be kept from firing, as a clause. Empty if they can. */
@@ -103,5 +99,11 @@ public class Enforcement {
   /** Whether a write locks every row that it passes in search of the ones to change. */
   public boolean locksPassedRows() {
     return false;
+  }
+
+  // Older forms, until their callers have moved to the session's own.
+
+  public static Enforcement of(Session session) {
+    return session.enforcement();
   }
 }

@@ -16,6 +16,11 @@ public record Join(String table, String work, List<String> key, String condition
     return new Join(table, work, key, condition + " AND " + more, indexed);
   }
 
+  /** Both tables and the condition, as they follow FROM in standard SQL. */
+  public String from() {
+    return table + ", " + workWhere();
+  }
+
   /** The work table and the condition, as they follow FROM when the table is named elsewhere. */
   public String workWhere() {
     return work + " " + WORK + " WHERE " + condition;

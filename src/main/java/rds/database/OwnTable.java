@@ -38,7 +38,7 @@ public record OwnTable(
   public record Migration(List<String> columns, List<String> statements) {}
 
   public OwnTable {
-    // Without one, PostgreSQL refuses to update or delete the rows of a table that it publishes.
+    // Logical replication refuses to update or delete the rows of a table that has none.
     if (!definition.contains("PRIMARY KEY")) {
       throw new IllegalArgumentException(name + " needs a primary key");
     }
@@ -104,7 +104,7 @@ public record OwnTable(
     try {
       return session
           .dialect()
-          .defineOwnTable(session, this, () -> statements.forEach(session::define));
+          .defineOwnTable(name, expendable, () -> statements.forEach(session::define));
     } catch (DataAccessException e) {
       Failure failure = SqlErrors.failure(purpose + " cannot set up the table " + name, e);
       if (failure.kind() == Failure.Kind.PASSING) {

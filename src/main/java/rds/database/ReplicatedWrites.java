@@ -1,39 +1,38 @@
 package rds.database;
 
-import java.sql.Connection;
 import rds.Failure;
 
 /**
- * Takes over one session's writes to a SQLite file that only a log may change. Every session on
- * such a file starts read-only.
+ * Takes over one session's writes to a database that only a log may change. Every session on such a
+ * database starts read-only.
  */
 public interface ReplicatedWrites {
-  /** The {@code application_id} that marks such a file: "RDSs". */
+  /** The number by which a database says that it is one of these: "RDSs". */
   int MARK = 0x52445373;
 
   /** Leaves the session to itself. */
   ReplicatedWrites NONE = new ReplicatedWrites() {};
 
   /** Called before a run reads what it may later write. */
-  default void beginRun(Session session) {}
+  default void beginRun() {}
 
-  /** As {@link Dialect#beginWrites}, whose own work is {@code begin}. */
-  default void beginWrites(Session session, boolean real, Runnable begin) {
+  /** Called before the first write. {@code begin} takes the database's own lock. */
+  default void beginWrites(boolean real, Runnable begin) {
     begin.run();
   }
 
-  /** As {@link Session#execute}, whose own work is {@code run}. */
-  default void execute(Session session, Query query, Runnable run) {
+  /** Called for each statement of a user's, and each of DDL. {@code run} runs it here. */
+  default void execute(Query query, Runnable run) {
     run.run();
   }
 
-  /** Returns once the writes are in the file. */
-  default void commit(Session session) {
-    session.run(Connection::commit);
+  /** Returns once the writes are in the database. {@code commit} would commit them here alone. */
+  default void commit(Runnable commit) {
+    commit.run();
   }
 
   /** Called before the session's last rollback. */
-  default void close(Session session) {}
+  default void close() {}
 
   /** A write that did not get through, or is not known to have. */
   class Trouble extends Failure {

@@ -1,26 +1,21 @@
 package rds.database;
 
-import static java.util.Objects.requireNonNull;
-
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.UncategorizedSQLException;
-import org.springframework.jdbc.core.ConnectionCallback;
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import rds.Limit;
+import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
+import rds.database.schema.TableSchema;
 import rds.value.Column;
 import rds.value.FieldType;
 import rds.value.Row;
@@ -30,48 +25,47 @@ import rds.value.ValueType;
  * One connection and its transaction, which closing rolls back. Only {@link #cancel} may be called
  * while another thread is using it. Database errors are Spring's {@link DataAccessException}s.
  */
-public final class Session implements AutoCloseable {
+public final class Session extends JdbcSession implements AutoCloseable {
   /** Statements that lock a whole table. While one waits, all later users of the table wait too. */
   private static final Pattern LOCKS_TABLE =
       Pattern.compile(
           "(?i)\\s*(ALTER|DROP|TRUNCATE|LOCK|RENAME|REFRESH|REINDEX|CLUSTER|OPTIMIZE|CREATE(?!\\s+TABLE))\\b");
 
-  /** Tables that any session on this database has described, by their version. */
-  final Map<String, Table> known;
-
-  public final ReplicatedWrites relay;
-
-  private final Connection connection;
+  private final ReplicatedWrites replication;
   private final Work discard;
-  private final JdbcTemplate jdbc;
+  private final DatabaseEngine engine;
   private final Dialect dialect;
   private final Catalog catalog;
-  private final String quote;
-  private final Deque<String> cleanUp = new ArrayDeque<>();
+  private final Enforcement enforcement;
   private boolean writing;
   private boolean hasUserState;
   private boolean closed;
 
   private Session(
-      Connection connection, Work discard, Map<String, Table> known, ReplicatedWrites relay)
+      Connection connection,
+      Work discard,
+      Map<String, Table> describedTables,
+      Function<Session, ReplicatedWrites> replication)
       throws SQLException {
-    this.relay = relay;
-    this.known = known;
-    this.connection = connection;
+    super(connection, describedTables);
     this.discard = discard;
-    this.jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, false));
-    this.dialect = Dialect.of(String.valueOf(connection.getMetaData().getURL()));
-    this.quote = connection.getMetaData().getIdentifierQuoteString().strip();
-    this.catalog = dialect.catalog(this);
+    this.engine = DatabaseEngine.of(String.valueOf(connection.getMetaData().getURL()));
+    this.dialect = ((Dialect.Provider) engine).dialect(this);
+    this.catalog = dialect.newCatalog();
+    this.enforcement = dialect.newEnforcement();
+    this.replication = replication.apply(this);
   }
 
   /** {@code discard} closes a connection that no pool may hand out again. */
   static Session on(
-      Connection connection, Work discard, Map<String, Table> known, ReplicatedWrites relay)
+      Connection connection,
+      Work discard,
+      Map<String, Table> describedTables,
+      Function<Session, ReplicatedWrites> replication)
       throws SQLException {
     try {
-      Session session = new Session(connection, discard, known, relay);
-      session.dialect.setUp(session);
+      Session session = new Session(connection, discard, describedTables, replication);
+      session.dialect.setUp();
       connection.setAutoCommit(false);
       return session;
     } catch (SQLException | DataAccessException e) {
@@ -80,33 +74,38 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  public JdbcTemplate jdbc() {
-    return jdbc;
+  public DatabaseEngine engine() {
+    return engine;
+  }
+
+  public Enforcement enforcement() {
+    return enforcement;
+  }
+
+  @Override
+  public ReplicatedWrites replication() {
+    return replication;
+  }
+
+  public TableSchema schema(Table table) {
+    return catalog.schema(table);
+  }
+
+  @Override
+  public List<ForeignKey> referrers(Table parent) {
+    return catalog.referrers(parent);
   }
 
   public Dialect dialect() {
     return dialect;
   }
 
-  /** The engine's name and version. */
-  public String product() {
-    return call(
-        c ->
-            c.getMetaData().getDatabaseProductName()
-                + " "
-                + c.getMetaData().getDatabaseProductVersion());
-  }
-
-  public String quote(String name) {
-    return quote + name.replace(quote, quote + quote) + quote;
-  }
-
-  /** The tables and views that need no schema before their names. */
+  @Override
   public List<String> tables() {
     return catalog.tables(null).stream().map(Catalog.Name::table).toList();
   }
 
-  /** The table with this name, in any letter case, with or without its schema. */
+  @Override
   public Optional<Table> table(String name) {
     return catalog.find(name);
   }
@@ -116,6 +115,7 @@ public final class Session implements AutoCloseable {
     return catalog.locate(name).map(catalog::sql);
   }
 
+  @Override
   public List<Column> describe(Query query) {
     noteUserState(query);
     return call(c -> dialect.types().describe(c, query));
@@ -136,17 +136,13 @@ public final class Session implements AutoCloseable {
     return call(c -> dialect.transfer().add(c, batch, key));
   }
 
-  /** Runs a statement of ours, and gives the number of rows that it changed. */
+  @Override
   public long update(String sql) {
-    int counted = jdbc.update(sql);
+    int counted = jdbc().update(sql);
     return counted == 0 ? 0 : call(c -> dialect.changed(c, counted));
   }
 
-  public long count(String sql) {
-    return requireNonNull(jdbc.queryForObject(sql, Long.class));
-  }
-
-  /** Whether there are at least this many rows after {@code SELECT 1 FROM}. */
+  @Override
   public boolean hasRows(String from, int least) {
     int[] found = {0};
     scan(
@@ -156,7 +152,7 @@ public final class Session implements AutoCloseable {
     return found[0] == least;
   }
 
-  /** Runs DDL of ours. Where that commits, it is refused in a transaction's writing phase. */
+  @Override
   public void define(String sql) {
     requireDdlPhase();
     perform(Query.of(sql));
@@ -167,16 +163,14 @@ public final class Session implements AutoCloseable {
     writing = true;
   }
 
-  void requireDdlPhase() {
+  @Override
+  public void requireDdlPhase() {
     if (writing && dialect.ddlCommits()) {
       throw new IllegalStateException("DDL would commit the rows that have been written.");
     }
   }
 
-  /**
-   * Runs a user's statement, and gives the number of rows that it changed, if it says. It may have
-   * set anything, so the connection will serve no other session.
-   */
+  @Override
   public long execute(Query query) {
     hasUserState = true;
     return perform(query);
@@ -195,20 +189,15 @@ public final class Session implements AutoCloseable {
               });
         };
     long brief = Math.max(1, Limit.LOCK_SECONDS.value() / 3);
-    relay.execute(
-        this,
+    replication.execute(
         query,
         LOCKS_TABLE.matcher(query.sql()).lookingAt()
-            ? () -> dialect.withLockWait(this, brief, work)
+            ? () -> dialect.withLockWait(brief, work)
             : work);
     return counted[0] <= 0 ? 0 : call(c -> dialect.changed(c, counted[0]));
   }
 
-  /**
-   * Does the work whole or not at all.
-   *
-   * @return why the database refused the rows, if it did; any other error is thrown
-   */
+  @Override
   public Optional<String> attempt(Runnable work) {
     Savepoint savepoint = call(Connection::setSavepoint);
     Optional<String> refusal = Optional.empty();
@@ -239,18 +228,14 @@ public final class Session implements AutoCloseable {
 
   public void commit() {
     dialect.checkNotReplaced();
-    relay.commit(this);
+    replication.commit(() -> run(Connection::commit));
   }
 
+  @Override
   public void rollback() {
     run(Connection::rollback);
     catalog.forget();
     writing = false;
-  }
-
-  /** Asks for a statement to be run on closing, after the transaction has ended. */
-  public void onClose(String sql) {
-    cleanUp.push(sql);
   }
 
   /** Breaks off the statement that is running, if there is one. */
@@ -274,14 +259,14 @@ public final class Session implements AutoCloseable {
     boolean clean = succeeds(this::endTransaction);
     if (clean) {
       for (String sql : cleanUp) {
-        clean &= succeeds(c -> jdbc.execute(sql));
+        clean &= succeeds(c -> jdbc().execute(sql));
       }
     }
     succeeds(clean && !hasUserState ? Connection::close : discard);
   }
 
   private void endTransaction(Connection open) throws SQLException {
-    relay.close(this);
+    replication.close();
     if (!open.getAutoCommit()) {
       open.rollback();
       open.setAutoCommit(true);
@@ -304,25 +289,5 @@ public final class Session implements AutoCloseable {
 
   public Catalog catalog() {
     return catalog;
-  }
-
-  public interface Work {
-    void on(Connection connection) throws SQLException;
-  }
-
-  public void run(Work work) {
-    call(
-        c -> {
-          work.on(c);
-          return true;
-        });
-  }
-
-  public <T> T call(ConnectionCallback<T> work) {
-    try {
-      return requireNonNull(work.doInConnection(connection));
-    } catch (SQLException e) {
-      throw new UncategorizedSQLException("", null, e);
-    }
   }
 }

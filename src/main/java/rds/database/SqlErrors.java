@@ -1,6 +1,7 @@
 package rds.database;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
@@ -10,9 +11,8 @@ import rds.Failure;
 
 /** Reads drivers' exceptions. */
 public final class SqlErrors {
-  private static final int SQLITE_BUSY = 5;
-
-  private static final int MYSQL_LOCK_WAIT = 1205;
+  private static final String NOISE =
+      DatabaseEngine.ALL.stream().map(DatabaseEngine::messageNoise).collect(joining("|"));
 
   private SqlErrors() {}
 
@@ -20,7 +20,8 @@ public final class SqlErrors {
   public static Failure failure(String doing, DataAccessException e) {
     SQLException cause = cause(e);
     String state = state(cause);
-    if (state.equals("55P03") || cause.getErrorCode() == MYSQL_LOCK_WAIT) {
+    int code = cause.getErrorCode();
+    if (DatabaseEngine.ALL.stream().anyMatch(engine -> engine.isLockTimeout(state, code))) {
       return Failure.passing(
           doing
               + ": another session holds a lock, and RDS gave up waiting so that others need not wait"
@@ -30,8 +31,8 @@ public final class SqlErrors {
     boolean passing =
         (cause instanceof SQLTransientException && !state.startsWith("HY"))
             || cause instanceof SQLRecoverableException
-            || state.matches("08.*|40.*|57P0.")
-            || (state.isEmpty() && cause.getErrorCode() == SQLITE_BUSY);
+            || state.matches("08.*|40.*")
+            || DatabaseEngine.ALL.stream().anyMatch(engine -> engine.isTransient(state, code));
     return new Failure(
         passing ? Failure.Kind.PASSING : Failure.Kind.FAILED, doing + ": " + text(cause), e);
   }
@@ -39,6 +40,16 @@ public final class SqlErrors {
   /** Whether the login lacks a right, or the engine a feature. */
   public static boolean isForbidden(DataAccessException e) {
     return state(cause(e)).matches("(42|0A).*");
+  }
+
+  /** Whether the error has nothing to do with the statement, so that trying again may help. */
+  static boolean isPassing(DataAccessException e) {
+    return failure("", e).kind() == Failure.Kind.PASSING;
+  }
+
+  /** The vendor's own number for the error. */
+  public static int code(DataAccessException e) {
+    return cause(e).getErrorCode();
   }
 
   public static SQLException cause(DataAccessException e) {
@@ -55,11 +66,6 @@ public final class SqlErrors {
         e instanceof SQLTransientException && e.getCause() instanceof SQLException cause
             ? cause
             : e;
-    return String.valueOf(first.getMessage())
-        .replaceAll(
-            "^ERROR: |^\\(conn=\\d+\\) |^\\[SQLITE_\\w+] |(?s)\n +(Where|Position): .*|(?s); SQL statement:.*",
-            "")
-        .replaceAll(" for column \\S*rds_\\S+ at row \\d+", "")
-        .replaceAll("\\s*\n\\s*", " ");
+    return String.valueOf(first.getMessage()).replaceAll(NOISE, "").replaceAll("\\s*\n\\s*", " ");
   }
 }

@@ -4,10 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.Failure;
 import rds.Names;
+import rds.SqlLexer;
+import rds.SqlLexer.Kind;
 
 /** A user's SQL, understood just enough to find its statements and its {@code :name}s. */
 public final class SqlScript {
@@ -36,11 +37,13 @@ public final class SqlScript {
 
   /** Writes a text as a literal wherever {@code :name} stands, for SQL that goes inside our own. */
   public static String inline(String sql, Dialect dialect, String name, String text) {
-    return tokens(AccountSql.exact(sql, dialect), dialect)
-        .replaceAll(
+    return dialect
+        .lexer()
+        .rewrite(
+            AccountSql.exact(sql, dialect),
             token -> {
-              if (!token.group().equalsIgnoreCase(":" + name)) {
-                return "$0";
+              if (!token.text().equalsIgnoreCase(":" + name)) {
+                return token.text();
               }
               if (text.contains("\\")) {
                 // What it means in a literal depends on the server's settings.
@@ -48,42 +51,44 @@ public final class SqlScript {
                     ":%s cannot stand for a name with a backslash here. Use another name."
                         .formatted(name));
               }
-              return Matcher.quoteReplacement("'" + text.replace("'", "''") + "'");
+              return "'" + text.replace("'", "''") + "'";
             });
   }
 
   /** Splits at semicolons, and binds each {@code :name} that the map has, in any letter case. */
   public static List<Statement> parse(
       String sql, Dialect dialect, Map<String, Query.Parameter> values) {
-    Matcher token =
-        tokens(values.containsKey(AccountSql.NAME) ? AccountSql.exact(sql, dialect) : sql, dialect);
+    String exact = values.containsKey(AccountSql.NAME) ? AccountSql.exact(sql, dialect) : sql;
     List<Statement> statements = new ArrayList<>();
     StringBuilder text = new StringBuilder();
     StringBuilder code = new StringBuilder();
     List<Query.Parameter> bound = new ArrayList<>();
-    for (boolean more = true; more; ) {
-      more = token.find();
-      if (!more || (token.group().equals(";") && !insideBody(code.toString().strip()))) {
-        if (!code.toString().isBlank()) {
-          statements.add(
-              new Statement(
-                  new Query(text.toString(), List.copyOf(bound)), code.toString().strip()));
-        }
-        text.setLength(0);
-        code.setLength(0);
-        bound.clear();
+    Runnable endStatement =
+        () -> {
+          if (!code.toString().isBlank()) {
+            statements.add(
+                new Statement(
+                    new Query(text.toString(), List.copyOf(bound)), code.toString().strip()));
+          }
+          text.setLength(0);
+          code.setLength(0);
+          bound.clear();
+        };
+    for (SqlLexer.Token token : dialect.lexer().tokens(exact)) {
+      if (token.text().equals(";") && !insideBody(code.toString().strip())) {
+        endStatement.run();
         continue;
       }
       Optional<Query.Parameter> value =
-          Optional.ofNullable(token.group("name"))
-              .flatMap(name -> Names.find(name, values.keySet(), key -> key))
-              .map(values::get);
+          token.kind() == Kind.PARAMETER
+              ? Names.find(token.text().substring(1), values.keySet(), key -> key).map(values::get)
+              : Optional.empty();
       value.ifPresent(bound::add);
-      // SQL pasted from a web page is spaced with no-break spaces.
-      String piece = value.isPresent() ? "?" : token.group().equals("\u00A0") ? " " : token.group();
+      String piece = value.isPresent() ? "?" : token.sql();
       text.append(piece);
-      code.append(token.group("quoted") == null ? piece : " ");
+      code.append(token.kind() == Kind.QUOTED || token.kind() == Kind.COMMENT ? " " : piece);
     }
+    endStatement.run();
     return statements;
   }
 
@@ -96,14 +101,5 @@ public final class SqlScript {
 
   private static long count(String code, String words) {
     return Pattern.compile(words, Pattern.CASE_INSENSITIVE).matcher(code).results().count();
-  }
-
-  /** The first group is a literal, a quoted name or a comment. */
-  static Matcher tokens(String sql, Dialect dialect) {
-    return Pattern.compile(
-            "(?s)(?<quoted>"
-                + dialect.quoted()
-                + "|--[^\n]*|/\\*.*?\\*/)|::|:(?<name>[\\p{L}_][\\p{L}\\d_]*)|\\w+|.")
-        .matcher(sql);
   }
 }

@@ -32,7 +32,7 @@ public final class TableNames {
         .toList();
   }
 
-  /** None on MySQL, whose other schemas are other databases. */
+  /** None where the other schemas are other databases. */
   private static List<String> otherSchemas(Session session) {
     return session.call(
         connection -> {
@@ -43,8 +43,7 @@ public final class TableNames {
             }
           }
           schemas.remove(connection.getSchema());
-          schemas.removeIf(
-              name -> name.matches("(?i)pg_.*|information_schema|sys|system_lobs|rds_.*"));
+          schemas.removeIf(name -> isOwn(name) || session.catalog().isSystemSchema(name));
           return schemas;
         });
   }

@@ -34,12 +34,6 @@ import rds.value.ValueType.Kind;
  * bind its values. This one keeps to standard SQL and JDBC.
  */
 public class TypeMap {
-  // Drivers' own codes for types that JDBC has too.
-  private static final int SQL_SERVER_DATETIMEOFFSET = -155;
-  private static final int ORACLE_TIMESTAMPTZ = -101;
-  private static final int ORACLE_TIMESTAMPLTZ = -102;
-  private static final int ORACLE_BINARY_FLOAT = 100;
-  private static final int ORACLE_BINARY_DOUBLE = 101;
 
   /** Adds one column's value to a row. Resolved once, so that the row loop knows no engine. */
   public interface Reader {
@@ -127,7 +121,7 @@ public class TypeMap {
     if (name.equals("UUID")) {
       return ValueType.of(Kind.UUID);
     }
-    return switch (meta.getColumnType(column)) {
+    return switch (jdbcType(meta, column)) {
       case Types.CHAR, Types.NCHAR -> sized(Kind.CHAR, size);
       case Types.VARCHAR, Types.NVARCHAR -> sized(Kind.TEXT, size);
       case Types.CLOB, Types.NCLOB, Types.LONGVARCHAR, Types.LONGNVARCHAR ->
@@ -138,27 +132,26 @@ public class TypeMap {
       case Types.INTEGER -> sized(Kind.INTEGER, 32);
       case Types.BIGINT -> sized(Kind.INTEGER, 64);
       case Types.DECIMAL, Types.NUMERIC ->
-          // A scale outside the digits is Oracle's FLOAT, or counts places that they do not.
+          // A scale outside the digits marks a floating decimal, or counts places that they do not.
           size == 0 || scale < 0 || scale > size || name.equals("DECFLOAT")
               ? ValueType.of(Kind.DECIMAL)
               : ValueType.of(Kind.DECIMAL, size, scale);
-      case Types.REAL, ORACLE_BINARY_FLOAT ->
-          ValueType.of(Kind.FLOAT).with(Extra.NAN, Extra.INFINITY);
-      case Types.FLOAT, Types.DOUBLE, ORACLE_BINARY_DOUBLE ->
-          ValueType.of(Kind.DOUBLE).with(Extra.NAN, Extra.INFINITY);
+      case Types.REAL -> ValueType.of(Kind.FLOAT).with(Extra.NAN, Extra.INFINITY);
+      case Types.FLOAT, Types.DOUBLE -> ValueType.of(Kind.DOUBLE).with(Extra.NAN, Extra.INFINITY);
       case Types.DATE -> ValueType.of(Kind.DATE);
       case Types.TIME -> ValueType.of(Kind.TIME, 0, scale);
       case Types.TIMESTAMP -> ValueType.of(Kind.TIMESTAMP, 0, scale);
-      case Types.TIMESTAMP_WITH_TIMEZONE,
-          SQL_SERVER_DATETIMEOFFSET,
-          ORACLE_TIMESTAMPTZ,
-          ORACLE_TIMESTAMPLTZ ->
-          ValueType.of(Kind.INSTANT, 0, scale);
+      case Types.TIMESTAMP_WITH_TIMEZONE -> ValueType.of(Kind.INSTANT, 0, scale);
       case Types.BINARY -> sized(size > 0 ? Kind.FIXED_BINARY : Kind.BINARY, size);
       case Types.VARBINARY -> sized(Kind.BINARY, size);
       case Types.BLOB, Types.LONGVARBINARY -> ValueType.of(Kind.BINARY);
       default -> ValueType.of(Kind.OTHER);
     };
+  }
+
+  /** The column's type as one of {@link Types}. */
+  protected int jdbcType(ResultSetMetaData meta, int column) throws SQLException {
+    return meta.getColumnType(column);
   }
 
   /** A type for a new column that holds every value of this one. */

@@ -54,13 +54,12 @@ public final class SchemaMember implements AutoCloseable {
   public List<Outcome> write(String sql, Progress progress) {
     return WriteConflict.retry(
         () -> {
-          SessionCapture capture = capture();
-          try (Session session = database.through(() -> capture).session()) {
+          try (Session session = database.session()) {
             progress.onStop(session::cancel);
             AllowedStatements.run(sql, session, progress);
             progress.begin("Committing");
             session.commit();
-            return capture.outcomes();
+            return ((SessionCapture) session.replication()).outcomes();
           } catch (DataAccessException e) {
             throw SqlErrors.failure(progress.doing() + " failed, so nothing was written", e);
           }
@@ -92,8 +91,8 @@ public final class SchemaMember implements AutoCloseable {
     }
   }
 
-  private SessionCapture capture() {
-    return new SessionCapture(this::link, scratch);
+  private SessionCapture capture(Session session) {
+    return new SessionCapture(session, this::link, scratch);
   }
 
   private KafkaClients kafka() {

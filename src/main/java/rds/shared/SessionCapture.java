@@ -24,6 +24,7 @@ import rds.merge.outcome.Outcome;
  */
 final class SessionCapture implements ReplicatedWrites {
   private final Supplier<LogConnection> link;
+  private final Session session;
   private final Path scratch;
   private final List<TableCapture> watches = new ArrayList<>();
   private final Map<String, Outcome> outcomes = new LinkedHashMap<>();
@@ -33,7 +34,8 @@ final class SessionCapture implements ReplicatedWrites {
   private boolean writable;
   private long base;
 
-  SessionCapture(Supplier<LogConnection> link, Path scratch) {
+  SessionCapture(Session session, Supplier<LogConnection> link, Path scratch) {
+    this.session = session;
     this.link = link;
     this.scratch = scratch;
   }
@@ -45,8 +47,8 @@ final class SessionCapture implements ReplicatedWrites {
 
   /** A run that turns out to write nothing, such as a verify, can do without the log. */
   @Override
-  public void beginRun(Session session) {
-    close(session);
+  public void beginRun() {
+    close();
     try {
       link.get().catchUp(new Progress());
       behind = null;
@@ -57,16 +59,16 @@ final class SessionCapture implements ReplicatedWrites {
   }
 
   @Override
-  public void beginWrites(Session session, boolean real, Runnable begin) {
+  public void beginWrites(boolean real, Runnable begin) {
     if (real) {
       if (!askedLog) {
-        beginRun(session);
+        beginRun();
       }
       askedLog = false;
       if (behind != null) {
         throw LogConnection.unwritten(behind);
       }
-      close(session);
+      close();
     }
     // Work tables need it too. Nothing commits from here on.
     writable = true;
@@ -77,24 +79,24 @@ final class SessionCapture implements ReplicatedWrites {
       session.update("PRAGMA recursive_triggers = ON");
       base = Replica.position(session).written();
       edits = new WriteSet(scratch);
-      watch(session);
+      watch();
     }
   }
 
   @Override
-  public void execute(Session session, Query query, Runnable run) {
+  public void execute(Query query, Runnable run) {
     AllowedStatements.Kind kind = AllowedStatements.kind(query.sql(), session);
     if (edits == null) {
-      session.dialect().beginWrites(session, true);
+      session.dialect().beginWrites(true);
     }
     if (kind == AllowedStatements.Kind.ROWS) {
       run.run();
       return;
     }
     // Triggers would stand in the way of an ALTER. A DROP needs them, since it may cascade.
-    note(session);
+    note();
     if (kind == AllowedStatements.Kind.DROP) {
-      watch(session);
+      watch();
     }
     long version = session.count("PRAGMA main.schema_version");
     try {
@@ -103,22 +105,22 @@ final class SessionCapture implements ReplicatedWrites {
         requireNonNull(edits).define(query.sql(), kind != AllowedStatements.Kind.DEFINITION);
       }
     } finally {
-      note(session);
-      watch(session);
+      note();
+      watch();
     }
   }
 
   @Override
-  public void commit(Session session) {
+  public void commit(Runnable local) {
     if (edits == null) {
-      close(session);
+      close();
       return;
     }
-    note(session);
-    checkDeferred(session);
+    note();
+    checkDeferred();
     try (WriteSet whole = requireNonNull(edits)) {
       edits = null;
-      close(session);
+      close();
       if (!whole.isEmpty()) {
         link.get().commit(whole, base);
       }
@@ -127,7 +129,7 @@ final class SessionCapture implements ReplicatedWrites {
 
   /** Rolls back, and makes the session read-only again. */
   @Override
-  public void close(Session session) {
+  public void close() {
     watches.clear();
     if (edits != null) {
       edits.close();
@@ -140,7 +142,7 @@ final class SessionCapture implements ReplicatedWrites {
     }
   }
 
-  private void watch(Session session) {
+  private void watch() {
     for (String name : SharedTable.names(session)) {
       SharedTable table = SharedTable.of(session.table(name).orElseThrow());
       if (table.keys() == 0) {
@@ -152,7 +154,7 @@ final class SessionCapture implements ReplicatedWrites {
     }
   }
 
-  private void note(Session session) {
+  private void note() {
     Set<String> present = new HashSet<>(SharedTable.names(session));
     for (TableCapture watch : watches) {
       if (present.contains(watch.table.table().name())) {
@@ -168,7 +170,7 @@ final class SessionCapture implements ReplicatedWrites {
   }
 
   /** SQLite checks these at a commit, and here none is made. */
-  private static void checkDeferred(Session session) {
+  private void checkDeferred() {
     session
         .jdbc()
         .queryForList(

@@ -134,7 +134,7 @@ public final class SourceQuery {
         names.add(named.content() ? contents.resolve(named.name()).table() : named.name());
       }
     }
-    return names.size() > 1 && session.dialect().hasHeirs(session)
+    return names.size() > 1 && session.catalog().hasDescendants()
         ? names.stream().flatMap(name -> session.table(name).stream()).toList()
         : List.of();
   }
@@ -311,24 +311,27 @@ public final class SourceQuery {
       where.add("(" + named.criteria() + "\n)");
     }
     if (!others.isEmpty()) {
-      TableLookup.require(session, name, place).without(others).ifPresent(where::add);
+      session
+          .catalog()
+          .ownRows(TableLookup.require(session, name, place), others)
+          .ifPresent(where::add);
     }
     if (named.content()) {
       TableLookup.require(session, name, place)
           .column("active")
-          .map(SourceQuery::isTrue)
+          .map(flag -> isTrue(flag, session))
           .ifPresent(where::add);
     }
-    return "SELECT " + session.dialect().allColumns(session, table) + " FROM " + table + where;
+    return "SELECT " + session.dialect().allColumns(table) + " FROM " + table + where;
   }
 
-  private static String isTrue(TableColumn flag) {
+  private static String isTrue(TableColumn flag, Session session) {
     if (flag.type().isText()) {
       return "LOWER(" + flag.sql() + ") IN ('1', 'true', 't', 'yes', 'y', 'on')";
     }
-    // A bit is a number, and SQL Server has no FALSE.
-    boolean truth = flag.type().kind() == Kind.BOOLEAN && !flag.declared().equals("bit");
-    return flag.sql() + (truth ? " <> FALSE" : " <> 0");
+    return flag.type().kind() == Kind.BOOLEAN
+        ? session.dialect().isTrue(flag)
+        : flag.sql() + " <> 0";
   }
 
   private static Sent resolve(Field field, @Nullable FieldType type, List<Column> columns) {

@@ -3,93 +3,39 @@ package rds.view;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import rds.database.Ddl;
+import rds.database.RowPairing;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
-import rds.value.ValueType.Kind;
 
 /**
  * The SQL of a view that a query computes. Its rows have no key and may repeat, so a refresh pairs
  * each stored row with an equal fresh one, and writes only those that are left over.
  */
-enum ComputedView {
-  POSTGRES("ctid"),
-
-  SQLITE("_rowid_") {
-    @Override
-    String exact(List<TableColumn> columns) {
-      return columns.stream()
-          .map(column -> "quote(" + column.sql() + ")")
-          .collect(joining(" || ',' || "));
-    }
-  },
-
-  /** Its rows have no id of their own, and a server may insist on a primary key. */
-  MYSQL(TableTasks.NUMBER) {
-    private static final String KEY = TableTasks.NUMBER + " BIGINT AUTO_INCREMENT PRIMARY KEY";
-
-    @Override
-    void create(Session session, String name, String query) {
-      session.define(
-          "CREATE TABLE %s (%s INVISIBLE) SELECT * FROM (%s\n) rds_q LIMIT 0"
-              .formatted(session.quote(name), KEY, query));
-    }
-
-    /** A digest, since MySQL sorts by the start of a long text. A FLOAT's own text is rounded. */
-    @Override
-    String exact(List<TableColumn> columns) {
-      return columns.stream()
-          .map(column -> column.sql() + (column.type().kind() == Kind.FLOAT ? " + 0e0" : ""))
-          .map("IFNULL(SHA2(CAST(%s AS BINARY), 256), '-')"::formatted)
-          .collect(joining(", ", "SHA2(CONCAT(", "), 256)"));
-    }
-
-    @Override
-    String createFresh() {
-      return "CREATE TEMPORARY TABLE %s (%s)".formatted(FRESH, KEY);
-    }
-
-    @Override
-    String dropFresh() {
-      return "DROP TEMPORARY TABLE " + FRESH;
-    }
-
-    @Override
-    String delete(Table view, String ids) {
-      return "DELETE %s FROM (%s) rds_gone JOIN %1$s ON %1$s.%s = rds_gone.rds_id"
-          .formatted(view.sql(), ids, TableTasks.NUMBER);
-    }
-  },
-
-  /** Where no table is tracked, and no temporary one can be had, all rows are written anew. */
-  STANDARD("") {
-    @Override
-    List<String> refresh(Table view, String query) {
-      return List.of("DELETE FROM " + view.sql(), fill(view, query));
-    }
-  };
+final class ComputedView {
+  /** Needs no temporary table, and writes all rows anew. */
+  static final ComputedView STANDARD = new ComputedView(null);
 
   private static final String FRESH = "rds_fresh";
 
-  private final String rowId;
+  private final @Nullable RowPairing pairing;
 
-  ComputedView(String rowId) {
-    this.rowId = rowId;
+  private ComputedView(@Nullable RowPairing pairing) {
+    this.pairing = pairing;
   }
 
   static ComputedView of(Session session) {
-    return switch (session.product().replaceFirst(" .*", "")) {
-      case "PostgreSQL" -> POSTGRES;
-      case "MariaDB", "MySQL" -> MYSQL;
-      case "SQLite" -> SQLITE;
-      default -> STANDARD;
-    };
+    return new ComputedView(session.dialect().rowPairing().orElse(null));
   }
 
   /** Makes the view's table, with no rows. */
   void create(Session session, String name, String query) {
-    new Ddl(session).createEmpty(name, query);
+    Optional.ofNullable(pairing)
+        .flatMap(own -> own.createTable(session.quote(name), query))
+        .ifPresentOrElse(session::define, () -> new Ddl(session).createEmpty(name, query));
   }
 
   /** The statement that adds all of the query's rows. */
@@ -99,31 +45,20 @@ enum ComputedView {
 
   /** The statements that make the view equal to its query, which they run once. */
   List<String> refresh(Table view, String query) {
+    if (pairing == null) {
+      return List.of("DELETE FROM " + view.sql(), fill(view, query));
+    }
     String names = names(columns(view));
-    String exact = exact(columns(view));
+    String exact = pairing.exact(columns(view));
     return List.of(
-        "%s AS SELECT %s FROM %s LIMIT 0".formatted(createFresh(), names, view.sql()),
+        "%s AS SELECT %s FROM %s LIMIT 0"
+            .formatted(pairing.createTemporary(FRESH), names, view.sql()),
         insert(FRESH, view, query + "\n"),
-        delete(view, unpaired(rowId + " AS rds_id", "rds_id", exact, view.sql(), FRESH)),
+        pairing.delete(
+            view.sql(),
+            unpaired(pairing.rowId() + " AS rds_id", "rds_id", exact, view.sql(), FRESH)),
         fill(view, unpaired(names, names, exact, FRESH, view.sql())),
-        dropFresh());
-  }
-
-  /** An expression that is equal for two rows only if every value is, whatever the collation. */
-  String exact(List<TableColumn> columns) {
-    return "CAST(ROW(%s) AS TEXT) COLLATE \"C\"".formatted(names(columns));
-  }
-
-  String createFresh() {
-    return "CREATE TEMPORARY TABLE " + FRESH;
-  }
-
-  String dropFresh() {
-    return "DROP TABLE " + FRESH;
-  }
-
-  String delete(Table view, String ids) {
-    return "DELETE FROM %s WHERE %s IN (%s)".formatted(view.sql(), rowId, ids);
+        pairing.dropTemporary(FRESH));
   }
 
   /**

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Matcher;
 import net.sf.jsqlparser.JSQLParserException;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
@@ -16,6 +15,7 @@ import net.sf.jsqlparser.statement.select.Select;
 import net.sf.jsqlparser.util.TablesNamesFinder;
 import org.springframework.core.NestedExceptionUtils;
 import rds.Failure;
+import rds.SqlLexer;
 import rds.Words;
 
 /**
@@ -24,6 +24,12 @@ import rds.Words;
  */
 record RemoteSelect(String text, List<Mention> mentions) {
   private static final String STAND_IN = "rds_url_";
+
+  /** Knows URLs too, in which a remote's name may stand for the start. */
+  static final SqlLexer LEXER =
+      SqlLexer.STANDARD
+          .with(SqlLexer.Kind.QUOTED, SqlLexer.BACKTICKS)
+          .with(SqlLexer.Kind.URL, "\\w[\\w.-]*+:/(?!\\*)[^\\s\u00A0,;()'\"]++");
 
   /** A URL, its place in the text, and whether an alias follows it. */
   record Mention(String url, int start, int end, boolean aliased) {
@@ -35,9 +41,9 @@ record RemoteSelect(String text, List<Mention> mentions) {
 
   static RemoteSelect parse(String text) {
     List<Mention> found = new ArrayList<>();
-    for (Matcher token = SqlReader.TOKEN.matcher(text); token.find(); ) {
-      if (token.group("url") != null) {
-        found.add(new Mention(token.group(), token.start(), token.end(), true));
+    for (SqlLexer.Token token : LEXER.tokens(text)) {
+      if (token.kind() == SqlLexer.Kind.URL) {
+        found.add(new Mention(token.text(), token.start(), token.end(), true));
       }
     }
     Map<String, Table> tables =

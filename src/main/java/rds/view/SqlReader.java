@@ -10,15 +10,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Limit;
+import rds.SqlLexer;
 import rds.Words;
 
 /** Splits text into statements, and reads those that no database would understand. */
 final class SqlReader {
-  /** A string, a quoted name, a comment, or a URL; a remote's name may stand for its start. */
-  static final Pattern TOKEN =
-      Pattern.compile(
-          "(?s)'[^']*+'|\"[^\"]*+\"|`[^`]*+`|(?<comment>--[^\n]*+|/\\*.*?\\*/)"
-              + "|(?<url>\\w[\\w.-]*+:/(?!\\*)[^\\s\u00A0,;()'\"]++)|\\w++|.");
 
   private static final String PART = "(?:\"[^\"]++\"|`[^`]++`|[\\p{L}\\p{N}_$@-]++)";
   private static final String NAME = PART + "(?:\\." + PART + "){0,9}";
@@ -80,13 +76,13 @@ final class SqlReader {
       throw Failure.wrong("The SQL is longer than " + Limit.TASK_CHARS.describe());
     }
     List<StringBuilder> statements = new ArrayList<>(List.of(new StringBuilder()));
-    for (Matcher token = TOKEN.matcher(text); token.find(); ) {
-      if (token.group().equals(";")) {
+    for (SqlLexer.Token token : RemoteSelect.LEXER.tokens(text)) {
+      if (token.text().equals(";")) {
         statements.add(new StringBuilder());
       } else {
-        // SQL pasted from a web page is spaced with no-break spaces.
-        boolean space = token.group("comment") != null || token.group().equals("\u00A0");
-        statements.get(statements.size() - 1).append(space ? " " : token.group());
+        statements
+            .get(statements.size() - 1)
+            .append(token.kind() == SqlLexer.Kind.COMMENT ? " " : token.sql());
       }
     }
     List<ViewStatement> read =

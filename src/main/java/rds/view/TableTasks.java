@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.capture.triggers.Tracking;
+import rds.database.RowPairing;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.report.ReportText;
@@ -31,7 +32,7 @@ public final class TableTasks {
   public static final String PATH = "/Table";
 
   /** Stands in for the key of a table that has none. */
-  static final String NUMBER = "rds_row";
+  static final String NUMBER = RowPairing.NUMBER;
 
   private final Site site;
   private final String author;

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
@@ -36,10 +37,12 @@ public final class ChangedAtColumn {
   private final ValueType type;
 
   /**
-   * SQLite keeps times as text, in any zone and in several spellings. They are compared in UTC, and
-   * one that it cannot read counts as NULL.
+   * Whether the engine stores the times as text, in any zone and in several spellings. They are
+   * compared in UTC, and one that it cannot read counts as NULL.
    */
   private final boolean text;
+
+  private final UnaryOperator<String> comparable;
 
   public ChangedAtColumn(Session session, SourceQuery source, String name, Place place) {
     List<String> names = source.queried().stream().map(Column::name).toList();
@@ -54,7 +57,8 @@ public final class ChangedAtColumn {
     this.name = found.name();
     this.quoted = session.quote(found.name());
     this.place = place;
-    this.text = (date || found.type().isText()) && session.product().startsWith("SQLite");
+    this.text = (date || found.type().isText()) && session.dialect().sortableTime().isPresent();
+    this.comparable = session.dialect().sortableTime().filter(any -> text).orElse(sql -> sql);
     this.type = text ? ValueType.of(Kind.TIMESTAMP) : found.type();
     if (!isCounter() && !date && !text) {
       throw place.wrong(
@@ -82,7 +86,7 @@ public final class ChangedAtColumn {
     List<@Nullable String> found = new ArrayList<>();
     session.scan(
         new Query(
-            "SELECT MAX(%s) FROM (%s\n) rds_past".formatted(comparable(quoted), past.sql()),
+            "SELECT MAX(%s) FROM (%s\n) rds_past".formatted(comparable.apply(quoted), past.sql()),
             past.parameters()),
         ResultColumn.first(List.of(type)),
         row -> found.add(row.text(0)));
@@ -119,7 +123,7 @@ public final class ChangedAtColumn {
   }
 
   /**
-   * @param least no wanted value is less, which lets SQLite use an index
+   * @param least no wanted value is less, which lets a text column's index be used
    * @param condition a format that takes the column, and then a parameter
    */
   private SourceQuery range(
@@ -132,11 +136,8 @@ public final class ChangedAtColumn {
               "%s >= ? OR %1$s < '1900-' OR %1$s IS NULL".formatted(quoted),
               bound(moment(instant(least).minus(ANY_OFFSET).minus(ANY_OFFSET))));
     }
-    return near.where(condition.formatted(comparable(quoted), comparable("?")), bound(values));
-  }
-
-  private String comparable(String sql) {
-    return text ? "strftime('%Y-%m-%d %H:%M:%f', " + sql + ")" : sql;
+    return near.where(
+        condition.formatted(comparable.apply(quoted), comparable.apply("?")), bound(values));
   }
 
   private List<Query.Parameter> bound(String... values) {

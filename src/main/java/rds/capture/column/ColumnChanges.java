@@ -138,7 +138,7 @@ public final class ColumnChanges implements ChangeSource {
   private List<ChangeProbe> probes(Reached then) {
     Function<Session, ColumnChanges> reopen =
         watcher -> {
-          watcher.dialect().beginSnapshot(watcher, false);
+          watcher.dialect().beginSnapshot(false);
           return new ColumnChanges(watcher, source.on(watcher), column);
         };
     Function<ColumnChanges, String> marks =

@@ -64,18 +64,16 @@ public record ChangeLog(
   }
 
   private static List<ChangeLog> listed(Session session) {
-    return session
-        .jdbc()
-        .query(
-            "SELECT log, name, quoted, key_columns, set_up FROM rds_tracked ORDER BY name",
-            (r, n) ->
-                new ChangeLog(
-                    session,
-                    r.getString(1),
-                    r.getString(2),
-                    r.getString(3),
-                    r.getString(4).isEmpty() ? List.of() : List.of(r.getString(4).split(",", -1)),
-                    r.getString(5)));
+    return session.query(
+        "SELECT log, name, quoted, key_columns, set_up FROM rds_tracked ORDER BY name",
+        (r, n) ->
+            new ChangeLog(
+                session,
+                r.getString(1),
+                r.getString(2),
+                r.getString(3),
+                r.getString(4).isEmpty() ? List.of() : List.of(r.getString(4).split(",", -1)),
+                r.getString(5)));
   }
 
   static Optional<ChangeLog> of(Session session, String table) {
@@ -190,7 +188,6 @@ public record ChangeLog(
     }
     long batch = Long.parseLong(mark.substring(0, mark.indexOf('-')));
     return session
-        .jdbc()
         .query(
             "SELECT token FROM rds_batches WHERE log = ? AND batch = ?",
             (r, n) -> batch + "-" + r.getLong(1),
@@ -221,10 +218,8 @@ public record ChangeLog(
   }
 
   private static List<String> marks(Session session, String log, String condition) {
-    return session
-        .jdbc()
-        .query(
-            "SELECT batch, token FROM rds_tracked WHERE log = '" + log + "'" + condition,
-            (r, n) -> r.getLong(1) + "-" + r.getLong(2));
+    return session.query(
+        "SELECT batch, token FROM rds_tracked WHERE log = '" + log + "'" + condition,
+        (r, n) -> r.getLong(1) + "-" + r.getLong(2));
   }
 }

@@ -3,6 +3,7 @@ package rds.capture.triggers;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import rds.SqlLexer;
 import rds.capture.Obstacle;
 import rds.capture.QueryShape;
 import rds.capture.QueryShape.TableUse;
@@ -103,7 +104,7 @@ final class TrackedQuery {
     Ddl ddl = new Ddl(session);
     List<String> parts =
         table.name().stream()
-            .map(part -> QueryShape.isQuoted(part) ? QueryShape.unquoted(part) : ddl.unquoted(part))
+            .map(part -> SqlLexer.isQuotedName(part) ? SqlLexer.unquoted(part) : ddl.unquoted(part))
             .toList();
     String name = String.join(".", parts);
     if (written.equals(log.quoted()) || session.quote(name).equals(log.quoted())) {

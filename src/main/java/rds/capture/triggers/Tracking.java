@@ -183,7 +183,7 @@ public final class Tracking {
   /** SQLite cannot wait for its write lock in a transaction that has already read. */
   private void begin() {
     session.commit();
-    session.dialect().beginWrites(session, true);
+    session.dialect().beginWrites(true);
   }
 
   /** The triggers go first, so that nothing is changed for a login that may not drop them. */

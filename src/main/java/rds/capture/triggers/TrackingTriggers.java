@@ -1,18 +1,15 @@
 package rds.capture.triggers;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rds.Failure;
+import rds.database.DatabaseEngine;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
-import rds.engine.mysql.MySqlTriggers;
-import rds.engine.postgres.PostgresTriggers;
-import rds.engine.sqlite.SqliteTriggers;
 
 /**
  * All that differs between engines in keeping a change log. An entry with no key says that any row
@@ -20,21 +17,29 @@ import rds.engine.sqlite.SqliteTriggers;
  */
 public abstract class TrackingTriggers {
 
-  public final Session session;
+  /** An engine on which tables can be tracked. */
+  public interface Provider {
+    TrackingTriggers triggers(Session session);
+  }
 
-  public TrackingTriggers(Session session) {
+  protected final Session session;
+
+  protected TrackingTriggers(Session session) {
     this.session = session;
   }
 
   static TrackingTriggers of(Session session) {
-    return switch (session.product().replaceFirst(" .*", "")) {
-      case "PostgreSQL" -> new PostgresTriggers(session);
-      case "MariaDB", "MySQL" -> new MySqlTriggers(session);
-      case "SQLite" -> new SqliteTriggers(session);
-      default ->
-          throw Failure.wrong(
-              "RDS tracks tables on PostgreSQL, MySQL, MariaDB and SQLite. Here, use <ChangedAt>.");
-    };
+    if (session.engine() instanceof Provider engine) {
+      return engine.triggers(session);
+    }
+    String able =
+        DatabaseEngine.ALL.stream()
+            .filter(Provider.class::isInstance)
+            .flatMap(engine -> engine.products().stream())
+            .collect(joining(", "));
+    throw Failure.wrong(
+        "RDS tracks tables on %s. Here, use <ChangedAt>."
+            .formatted(able.replaceFirst(", (?!.*, )", " and ")));
   }
 
   /**
@@ -134,10 +139,6 @@ public abstract class TrackingTriggers {
     return IntStream.range(0, key.size())
         .mapToObj(i -> "t." + key.get(i).sql() + " AS " + ChangeLog.column(i) + ", ")
         .collect(joining());
-  }
-
-  public String text(String query) {
-    return requireNonNull(session.jdbc().queryForObject(query, String.class));
   }
 
   public static Failure refusal(Table table, String why) {

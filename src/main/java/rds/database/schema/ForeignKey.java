@@ -9,7 +9,7 @@ public record ForeignKey(
   /**
    * One end of a foreign key.
    *
-   * @param table the name by which {@link Session#table} finds it
+   * @param table the name by which a session finds it
    * @param sql its name for a statement
    */
   public record Side(String table, String sql, List<String> columns) {
@@ -39,13 +39,14 @@ public record ForeignKey(
     DEFERRED
   }
 
-  /** The foreign keys, of any table, whose parent is this one. */
-  public static List<ForeignKey> to(Session session, Table parent) {
-    return session.catalog().referrers(parent);
-  }
-
   /** Whether a change to a parent can change its children. */
   public boolean cascades() {
     return onDelete != Action.REFUSE || onUpdate != Action.REFUSE;
+  }
+
+  // Older forms, until their callers have moved to the session's own.
+
+  public static List<ForeignKey> to(Session session, Table parent) {
+    return session.referrers(parent);
   }
 }

@@ -8,7 +8,7 @@ import rds.database.Session;
  * A table with all that bears on a write to it, in one form for all engines. It takes more queries
  * than a {@link Table}, so it is read only when there is something to write.
  *
- * @param foreignKeys those of which it is the child; see also {@link ForeignKey#to}
+ * @param foreignKeys those of which it is the child
  * @param filtered whether row security applies, or it is a view, so that a write may not show
  * @param fixed the columns that an insert can fill and no update can change
  * @param deferrableUniques the columns of each unique constraint that can wait for the commit
@@ -20,9 +20,6 @@ public record TableSchema(
     boolean filtered,
     Set<String> fixed,
     List<List<String>> deferrableUniques) {
-  public static TableSchema of(Session session, Table table) {
-    return session.catalog().schema(table);
-  }
 
   /** Whether it stores just what it is given, and nothing else happens. */
   public boolean isPlain() {
@@ -35,5 +32,11 @@ public record TableSchema(
 
   public boolean refersBy(String column) {
     return foreignKeys.stream().anyMatch(key -> key.child().columns().contains(column));
+  }
+
+  // Older forms, until their callers have moved to the session's own.
+
+  public static TableSchema of(Session session, Table table) {
+    return session.schema(table);
   }
 }

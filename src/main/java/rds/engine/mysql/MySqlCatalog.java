@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rds.database.Catalog;
-import rds.database.Session;
+import rds.database.JdbcSession;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
 import rds.database.schema.Table;
@@ -29,22 +29,20 @@ final class MySqlCatalog extends Catalog {
   private static final Pattern TRIGGER_GRANT =
       Pattern.compile("GRANT (?:ALL PRIVILEGES|.*\\bTRIGGER\\b.*?) ON (.+?) TO .*");
 
-  MySqlCatalog(Session session) {
-    super(session, new MySqlEnforcement(session));
+  MySqlCatalog(JdbcSession session) {
+    super(session);
   }
 
   @Override
   public List<Facts> columns(DatabaseMetaData meta, Name name) {
-    return session
-        .jdbc()
-        .query(
-            "SHOW COLUMNS FROM " + sql(name),
-            (r, n) ->
-                new Facts(
-                    r.getString("Field"),
-                    r.getString("Type"),
-                    r.getString("Null").equals("YES"),
-                    fill(r)));
+    return session.query(
+        "SHOW COLUMNS FROM " + sql(name),
+        (r, n) ->
+            new Facts(
+                r.getString("Field"),
+                r.getString("Type"),
+                r.getString("Null").equals("YES"),
+                fill(r)));
   }
 
   @Override
@@ -81,20 +79,18 @@ final class MySqlCatalog extends Catalog {
   public TableSchema schema(Table table, Name name) {
     List<Trigger> triggers =
         new ArrayList<>(
-            session
-                .jdbc()
-                .query(
-                    """
+            session.query(
+                """
                     SELECT trigger_name, event_manipulation, action_statement FROM information_schema.triggers
                     WHERE event_object_schema = ? AND event_object_table = ? AND left(trigger_name, 4) <> 'rds_' ORDER BY 1""",
-                    (r, n) ->
-                        new Trigger(
-                            Trigger.label(r.getString(1)),
-                            Set.of(Event.valueOf(r.getString(2))),
-                            true,
-                            body(r.getString(3))),
-                    database(name),
-                    name.table()));
+                (r, n) ->
+                    new Trigger(
+                        Trigger.label(r.getString(1)),
+                        Set.of(Event.valueOf(r.getString(2))),
+                        true,
+                        body(r.getString(3))),
+                database(name),
+                name.table()));
     if (triggers.isEmpty() && hidesTriggers(name)) {
       triggers.add(
           new Trigger(
@@ -114,10 +110,8 @@ final class MySqlCatalog extends Catalog {
     }
     String lower = statement.toLowerCase(Locale.ROOT);
     return session
-            .jdbc()
-            .queryForList(
-                "SELECT lower(routine_name) FROM information_schema.routines WHERE routine_schema = database()",
-                String.class)
+            .texts(
+                "SELECT lower(routine_name) FROM information_schema.routines WHERE routine_schema = database()")
             .stream()
             .anyMatch(lower::contains)
         ? null
@@ -132,15 +126,14 @@ final class MySqlCatalog extends Catalog {
     String database = session.quote(database(name));
     List<String> places =
         List.of("*.*", database + ".*", database + "." + session.quote(name.table()));
-    return session.jdbc().queryForList("SHOW GRANTS", String.class).stream()
+    return session.texts("SHOW GRANTS").stream()
         .map(grant -> TRIGGER_GRANT.matcher(String.valueOf(grant)))
         .noneMatch(grant -> grant.matches() && places.contains(grant.group(1).replace("\\", "")));
   }
 
   private boolean isView(Name name) {
     return !session
-        .jdbc()
-        .queryForList(
+        .texts(
             "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ? AND table_type = 'VIEW'",
             database(name),
             name.table())
@@ -157,10 +150,8 @@ final class MySqlCatalog extends Catalog {
     Function<String, @Nullable String> written =
         schema -> name.schema() == null && schema.equals(database) ? null : schema;
     return joined(
-        session
-            .jdbc()
-            .query(
-                """
+        session.query(
+            """
                 SELECT k.constraint_name, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,
                   k.referenced_column_name, r.delete_rule, r.update_rule
                 FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
@@ -168,23 +159,23 @@ final class MySqlCatalog extends Catalog {
                 WHERE k.table_schema = ? AND r.constraint_schema = ? AND k.%s = ? AND r.%1$s = ?
                   AND k.referenced_table_schema %s
                 ORDER BY k.ordinal_position"""
-                    .formatted(
-                        child ? "table_name" : "referenced_table_name",
-                        child ? "IS NOT NULL" : "= k.table_schema"),
-                (r, n) ->
-                    new ForeignKey(
-                        r.getString(1),
-                        side(new Name(name.schema(), r.getString(2)), List.of(r.getString(3))),
-                        side(
-                            new Name(written.apply(r.getString(4)), r.getString(5)),
-                            List.of(r.getString(6))),
-                        Action.named(r.getString(7)),
-                        Action.named(r.getString(8)),
-                        ForeignKey.Timing.IMMEDIATE),
-                database,
-                database,
-                name.table(),
-                name.table()));
+                .formatted(
+                    child ? "table_name" : "referenced_table_name",
+                    child ? "IS NOT NULL" : "= k.table_schema"),
+            (r, n) ->
+                new ForeignKey(
+                    r.getString(1),
+                    side(new Name(name.schema(), r.getString(2)), List.of(r.getString(3))),
+                    side(
+                        new Name(written.apply(r.getString(4)), r.getString(5)),
+                        List.of(r.getString(6))),
+                    Action.named(r.getString(7)),
+                    Action.named(r.getString(8)),
+                    ForeignKey.Timing.IMMEDIATE),
+            database,
+            database,
+            name.table(),
+            name.table()));
   }
 
   private String database(Name name) {

@@ -2,8 +2,8 @@ package rds.engine.mysql;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import rds.database.JdbcSession;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 
@@ -11,13 +11,13 @@ import rds.database.schema.TableColumn;
 final class MySqlColumns {
   private MySqlColumns() {}
 
-  static void alterType(Session session, Table table, TableColumn column, String type) {
+  static void alterType(JdbcSession session, Table table, TableColumn column, String type) {
     // The column keeps its own character set, and a TIMESTAMP its zone.
     String bare = type.replaceFirst(" CHARACTER SET.*", "");
     if (column.declared().startsWith("timestamp")) {
       bare = bare.replace("DATETIME", "TIMESTAMP");
     }
-    String modes = session.jdbc().queryForObject("SELECT @@sql_mode", String.class);
+    String modes = session.text("SELECT @@sql_mode");
     // Under other modes, such as ANSI, the definition shown lacks AUTO_INCREMENT and more.
     session.update("SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
     try {
@@ -30,7 +30,7 @@ final class MySqlColumns {
   }
 
   /** The server shows each column on one line. */
-  private static String afterType(Session session, Table table, TableColumn column) {
+  private static String afterType(JdbcSession session, Table table, TableColumn column) {
     String shown =
         session.jdbc().queryForObject("SHOW CREATE TABLE " + table.sql(), (r, n) -> r.getString(2));
     Matcher line =

@@ -4,6 +4,7 @@ import java.util.Set;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.database.Session;
+import rds.database.SqlErrors;
 import rds.database.schema.Table;
 
 /**
@@ -36,7 +37,7 @@ final class MySqlDefiner {
               .formatted(createTrigger(session), trial));
       session.update("INSERT INTO " + trial + " VALUES (1)");
     } catch (DataAccessException e) {
-      throw NOT_ADMINISTRATOR.contains(MySqlTriggers.code(e))
+      throw NOT_ADMINISTRATOR.contains(SqlErrors.code(e))
           ? Failure.failed(
               ("Cannot track %s: its triggers must run as root@localhost, since every write would fail once their account"
                       + " lost a right, and this login cannot make such a TRIGGER. Track the table once as the administrator,"

@@ -1,10 +1,7 @@
 package rds.engine.mysql;
 
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,13 +12,16 @@ import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Limit;
+import rds.SqlLexer;
 import rds.database.Batch;
 import rds.database.Catalog;
 import rds.database.Dialect;
+import rds.database.Enforcement;
+import rds.database.JdbcSession;
 import rds.database.Join;
+import rds.database.RowPairing;
 import rds.database.RowTransfer;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.WorkTable;
 import rds.database.schema.Table;
@@ -30,8 +30,13 @@ import rds.value.FieldType;
 import rds.value.Row;
 import rds.value.ValueType;
 
-/** MySQL and MariaDB, both through the MariaDB driver. */
-public final class MySqlDialect extends Dialect {
+/** MySQL's and MariaDB's SQL. A session's settings are put back when it closes. */
+final class MySqlDialect extends Dialect {
+  private static final SqlLexer LEXER =
+      SqlLexer.STANDARD
+          .with(SqlLexer.Kind.QUOTED, SqlLexer.BACKSLASH_ESCAPES, SqlLexer.BACKTICKS)
+          .with(SqlLexer.Kind.COMMENT, "#[^\n]*");
+
   /** Modes under which a value would be changed or hidden on its way in or out. */
   private static final Set<String> LOSSY_MODES =
       Set.of(
@@ -48,13 +53,13 @@ public final class MySqlDialect extends Dialect {
    */
   private static final Set<Integer> ROW_ERRORS = Set.of(1265, 1366, 1526, 3819);
 
-  /** Only the binary protocol carries every digit of a FLOAT. */
-  private static final Map<String, String> EXACT =
-      Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useServerPrepStmts", "true");
-
   /** Guards for people at a prompt, which would refuse a merge or cut a query's rows short. */
   private static final String UNLIMITED =
       "sql_safe_updates = 0, sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615";
+
+  /** Only the binary protocol carries every digit of a FLOAT. */
+  static final Map<String, String> EXACT =
+      Map.of("tinyInt1isBit", "false", "yearIsDateType", "false", "useServerPrepStmts", "true");
 
   private static final int DENIED = 1044;
   private static final int ROW_CHANGED = 1020;
@@ -65,33 +70,23 @@ public final class MySqlDialect extends Dialect {
   private final MySqlTypes types;
   private boolean logsStatements;
 
-  public MySqlDialect() {
-    this(new MySqlTypes());
+  MySqlDialect(JdbcSession session) {
+    this(session, new MySqlTypes());
   }
 
-  private MySqlDialect(MySqlTypes types) {
-    super(types, any -> new Inserts(types));
+  private MySqlDialect(JdbcSession session, MySqlTypes types) {
+    super(session, types, any -> new Inserts(types));
     this.types = types;
   }
 
   @Override
-  public Catalog catalog(Session session) {
+  protected Enforcement newEnforcement() {
+    return new MySqlEnforcement(session);
+  }
+
+  @Override
+  protected Catalog newCatalog() {
     return new MySqlCatalog(session);
-  }
-
-  @Override
-  public Optional<Driver> driver(String url, ClassLoader drivers) {
-    return Optional.of(new org.mariadb.jdbc.Driver());
-  }
-
-  @Override
-  public Map<String, String> driverSettings(String url) {
-    Map<String, String> settings = new HashMap<>(EXACT);
-    settings.put("cachePrepStmts", "false");
-    // MySQL's default login needs it wherever TLS is not asked for.
-    settings.put("allowPublicKeyRetrieval", "true");
-    settings.put("allowLocalInfile", "false");
-    return settings;
   }
 
   /** A URL can overrule the settings, and a program's own data source may never have had them. */
@@ -105,7 +100,7 @@ public final class MySqlDialect extends Dialect {
   }
 
   @Override
-  public void setUp(Session session) {
+  public void setUp() {
     session.run(MySqlDialect::requireExact);
     session
         .jdbc()
@@ -139,8 +134,8 @@ public final class MySqlDialect extends Dialect {
   }
 
   @Override
-  public String quoted() {
-    return "'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`|#[^\n]*";
+  public SqlLexer lexer() {
+    return LEXER;
   }
 
   @Override
@@ -155,17 +150,15 @@ public final class MySqlDialect extends Dialect {
 
   /** A star leaves out the columns that are declared INVISIBLE. */
   @Override
-  public String allColumns(Session session, String table) {
+  public String allColumns(String table) {
     StringJoiner all = new StringJoiner(", ");
     List<Boolean> invisible =
-        session
-            .jdbc()
-            .query(
-                "SHOW COLUMNS FROM " + table,
-                (r, n) -> {
-                  all.add(session.quote(r.getString("Field")));
-                  return r.getString("Extra").contains("INVISIBLE");
-                });
+        session.query(
+            "SHOW COLUMNS FROM " + table,
+            (r, n) -> {
+              all.add(session.quote(r.getString("Field")));
+              return r.getString("Extra").contains("INVISIBLE");
+            });
     return invisible.contains(true) ? all.toString() : "*";
   }
 
@@ -174,38 +167,37 @@ public final class MySqlDialect extends Dialect {
    * instead. Otherwise the queries lock what they read, so that no row comes between.
    */
   @Override
-  public void beginMarking(Session session, boolean conflicted) {
+  public void beginMarking(boolean conflicted) {
     List<String> isolates =
         conflicted
             ? List.of()
-            : session
-                .jdbc()
-                .query("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'", (r, n) -> r.getString(2));
+            : session.query(
+                "SHOW VARIABLES LIKE 'innodb_snapshot_isolation'", (r, n) -> r.getString(2));
     if (isolates.isEmpty()) {
       session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE));
     } else {
       session.onClose("SET innodb_snapshot_isolation = " + isolates.get(0));
       session.update("SET innodb_snapshot_isolation = ON");
-      beginSnapshot(session, true);
+      beginSnapshot(true);
     }
   }
 
   @Override
   public boolean isConflict(DataAccessException error) {
-    return super.isConflict(error) || SqlErrors.cause(error).getErrorCode() == ROW_CHANGED;
+    return super.isConflict(error) || SqlErrors.code(error) == ROW_CHANGED;
   }
 
   @Override
-  public void beginSnapshot(Session session, boolean writes) {
+  public void beginSnapshot(boolean writes) {
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ));
   }
 
   @Override
-  public void beginRun(Session session, long id) {
+  public void beginRun(long id) {
     // A stricter level would lock every row that a merge reads, and block unrelated writers.
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));
     if (logsStatements) {
-      logRows(session);
+      logRows();
     }
     String lock = "concat('rds', %d, '-', crc32(ifnull(database(), '')))".formatted(id);
     if (session.count("SELECT ifnull(GET_LOCK(" + lock + ", 86400), 0)") != 1) {
@@ -216,7 +208,7 @@ public final class MySqlDialect extends Dialect {
   }
 
   /** The server cannot log a run's statements, and at this isolation level refuses them. */
-  private static void logRows(Session session) {
+  private void logRows() {
     try {
       session.update("SET binlog_format = 'ROW'");
     } catch (DataAccessException e) {
@@ -230,12 +222,12 @@ public final class MySqlDialect extends Dialect {
 
   /** The lock is the session's, and so outlasts a rollback. */
   @Override
-  public void restartRun(Session session, long id) {
+  public void restartRun(long id) {
     session.rollback();
   }
 
   @Override
-  public void withLockWait(Session session, long seconds, Runnable statements) {
+  public void withLockWait(long seconds, Runnable statements) {
     session.update("SET lock_wait_timeout = " + seconds);
     try {
       statements.run();
@@ -245,23 +237,18 @@ public final class MySqlDialect extends Dialect {
   }
 
   @Override
-  public void alterType(Session session, Table table, TableColumn column, String type) {
+  public void alterType(Table table, TableColumn column, String type) {
     MySqlColumns.alterType(session, table, column, type);
   }
 
   @Override
-  public boolean writerLocksAll() {
-    return false;
-  }
-
-  @Override
-  public boolean hasTemporaryTables() {
+  public boolean ddlCommits() {
     return true;
   }
 
   @Override
-  public void checkTransactional(Session session, Table table) {
-    new MySqlStorage(session).requireTransactional(session.catalog().nameOf(table));
+  public void checkTransactional(Table table) {
+    new MySqlStorage(session).requireTransactional(Catalog.Name.of(table));
   }
 
   @Override
@@ -269,14 +256,9 @@ public final class MySqlDialect extends Dialect {
     return super.blamesRows(error) || ROW_ERRORS.contains(error.getErrorCode());
   }
 
-  @Override
-  public void release(Connection connection, Savepoint savepoint) throws SQLException {
-    connection.releaseSavepoint(savepoint);
-  }
-
   /** Indexes are declared at once, because adding one later would commit. */
   @Override
-  public void create(Session session, WorkTable work) {
+  public void create(WorkTable work) {
     StringJoiner key = new StringJoiner(", ", ", KEY (", ")").setEmptyValue("");
     for (int i = 0; i < work.keys(); i++) {
       TableColumn column = work.copied().get(i);
@@ -292,7 +274,7 @@ public final class MySqlDialect extends Dialect {
               .formatted(
                   work.name(), WorkTable.NUMBER, WorkTable.NOTE, key, work.shape("0", "''")));
     } catch (DataAccessException e) {
-      throw SqlErrors.cause(e).getErrorCode() == DENIED
+      throw SqlErrors.code(e) == DENIED
           ? SqlErrors.failure("Grant RDS's user the right CREATE TEMPORARY TABLES", e)
           : e;
     }
@@ -313,7 +295,7 @@ public final class MySqlDialect extends Dialect {
   }
 
   @Override
-  public String locking(Session session, Table table, boolean keys) {
+  public String locking(Table table, boolean keys) {
     return " FOR UPDATE";
   }
 
@@ -327,10 +309,6 @@ public final class MySqlDialect extends Dialect {
   public String delete(Join join) {
     return "DELETE %s FROM %s".formatted(join.table(), from(join));
   }
-
-  /** InnoDB moves its counter by itself. */
-  @Override
-  public void advanceIdentity(Session session, Table table, TableColumn column) {}
 
   @Override
   public String noRowsOf(String query) {
@@ -371,5 +349,10 @@ public final class MySqlDialect extends Dialect {
     public String into(String table, List<TableColumn> columns) {
       return "INSERT INTO " + table + list(columns);
     }
+  }
+
+  @Override
+  public Optional<RowPairing> rowPairing() {
+    return Optional.of(new MySqlRowPairing());
   }
 }

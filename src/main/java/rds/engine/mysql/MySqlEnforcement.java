@@ -2,7 +2,7 @@ package rds.engine.mysql;
 
 import java.util.List;
 import rds.database.Enforcement;
-import rds.database.Session;
+import rds.database.JdbcSession;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
@@ -10,7 +10,7 @@ import rds.database.schema.Trigger;
 
 /** No session can keep a trigger from firing. */
 final class MySqlEnforcement extends Enforcement {
-  MySqlEnforcement(Session session) {
+  MySqlEnforcement(JdbcSession session) {
     super(session);
   }
 

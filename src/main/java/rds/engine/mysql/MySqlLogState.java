@@ -6,11 +6,12 @@ import static java.util.stream.Collectors.joining;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
+import rds.SqlLexer;
 import rds.capture.Obstacle;
-import rds.capture.QueryShape;
 import rds.capture.triggers.ChangeLog;
 import rds.capture.triggers.ChangeLogState;
 import rds.database.Session;
+import rds.database.SqlErrors;
 
 /** Reads the {@link ChangeLogState} of a whole log on MySQL or MariaDB. */
 final class MySqlLogState {
@@ -34,7 +35,7 @@ final class MySqlLogState {
   MySqlLogState(Session session, ChangeLog log) {
     this.session = session;
     this.log = log;
-    this.table = QueryShape.unquoted(log.quoted());
+    this.table = SqlLexer.unquoted(log.quoted());
     this.mariaDb = session.product().contains("MariaDB");
   }
 
@@ -69,12 +70,10 @@ final class MySqlLogState {
 
   /** Only MariaDB lets them read the time. */
   private List<String> virtualColumns() {
-    return session
-        .jdbc()
-        .queryForList(
-            "SELECT generation_expression FROM information_schema.columns"
-                + " WHERE table_schema = database() AND table_name = ? AND extra LIKE 'VIRTUAL%'",
-            String.class, table);
+    return session.texts(
+        "SELECT generation_expression FROM information_schema.columns"
+            + " WHERE table_schema = database() AND table_name = ? AND extra LIKE 'VIRTUAL%'",
+        table);
   }
 
   /** InnoDB gives a partition a new id when it is truncated, rebuilt or exchanged. */
@@ -85,15 +84,12 @@ final class MySqlLogState {
             .map(name -> name.replaceAll("\\W", "%"))
             .collect(joining("/", "", "#p#%"));
     try {
-      return session
-          .jdbc()
-          .queryForList(
-              "SELECT table_id FROM information_schema.%s WHERE LOWER(name) LIKE LOWER(?) ORDER BY name"
-                  .formatted(mariaDb ? "innodb_sys_tables" : "innodb_tables"),
-              String.class,
-              pattern);
+      return session.texts(
+          "SELECT table_id FROM information_schema.%s WHERE LOWER(name) LIKE LOWER(?) ORDER BY name"
+              .formatted(mariaDb ? "innodb_sys_tables" : "innodb_tables"),
+          pattern);
     } catch (DataAccessException e) {
-      if (MySqlTriggers.code(e) != LACKS_PRIVILEGE) {
+      if (SqlErrors.code(e) != LACKS_PRIVILEGE) {
         throw e;
       }
       return List.of();

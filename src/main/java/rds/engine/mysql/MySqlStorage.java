@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import rds.Failure;
 import rds.database.Catalog;
-import rds.database.Session;
+import rds.database.JdbcSession;
 
 /** Refuses a table whose storage engine cannot roll back, and a view of one. */
-record MySqlStorage(Session session) {
+record MySqlStorage(JdbcSession session) {
   /** The server spells each table of a view with its database. */
   private static final Pattern QUALIFIED =
       Pattern.compile("[ (]`((?:[^`]|``)+)`\\.`((?:[^`]|``)+)`(?![.`])");
@@ -22,7 +22,7 @@ record MySqlStorage(Session session) {
       } else if (!engine.equals("InnoDB") && !isTransactional(engine)) {
         throw Failure.failed(
             "%s is a %s table, so a failed run could not be undone. Run ALTER TABLE %s ENGINE=InnoDB."
-                .formatted(name.table(), engine, session.catalog().sql(name)));
+                .formatted(name.table(), engine, name.sql(session)));
       }
     }
   }
@@ -40,14 +40,13 @@ record MySqlStorage(Session session) {
 
   private boolean isTransactional(String engine) {
     return !session
-        .jdbc()
-        .queryForList(
+        .texts(
             "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'",
             engine)
         .isEmpty();
   }
 
   private List<String> ask(String query, Catalog.Name name) {
-    return session.jdbc().query(query, (r, n) -> r.getString(1), name.schema(), name.table());
+    return session.texts(query, name.schema(), name.table());
   }
 }

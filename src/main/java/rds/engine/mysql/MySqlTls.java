@@ -23,10 +23,7 @@ public final class MySqlTls extends DefaultTlsSocketPlugin {
   private static final String PREFERRED = "sslMode=allow&tlsSocketType=" + TYPE;
 
   /** A MySQL URL in the words of MariaDB's driver, which knows the other modes by their names. */
-  public static String driverUrl(String url) {
-    if (!url.matches("(?s)jdbc:(mysql|mariadb):.*")) {
-      return url;
-    }
+  static String driverUrl(String url) {
     String[] halves = url.split("\\?", 2);
     List<String> settings =
         new ArrayList<>(halves.length == 1 ? List.of() : List.of(halves[1].split("&")));

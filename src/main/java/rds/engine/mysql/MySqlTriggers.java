@@ -2,7 +2,6 @@ package rds.engine.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,12 +14,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
+import rds.SqlLexer;
 import rds.capture.Obstacle;
-import rds.capture.QueryShape;
 import rds.capture.triggers.ChangeLog;
 import rds.capture.triggers.ChangeLogState;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.Session;
+import rds.database.SqlErrors;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 
@@ -28,7 +28,7 @@ import rds.database.schema.TableColumn;
  * Triggers for each row. None fires for a cascade, so the tables where one can start get triggers
  * too. Nor does one fire for {@code TRUNCATE}, which shows when a few witness rows have all gone.
  */
-public final class MySqlTriggers extends TrackingTriggers {
+final class MySqlTriggers extends TrackingTriggers {
   private static final int WITNESSES = 8;
   private static final int IDS_AT_ONCE = 500;
 
@@ -37,7 +37,7 @@ public final class MySqlTriggers extends TrackingTriggers {
 
   private static final int NO_SUCH_TRIGGER = 1360;
 
-  public MySqlTriggers(Session session) {
+  MySqlTriggers(Session session) {
     super(session);
   }
 
@@ -47,7 +47,7 @@ public final class MySqlTriggers extends TrackingTriggers {
         "SELECT 1 FROM information_schema.tables WHERE table_schema = database()"
             + " AND table_name = ? AND engine = 'InnoDB'";
     if (!table.sql().equals(session.quote(table.name()))
-        || session.jdbc().queryForList(plain, table.name()).isEmpty()) {
+        || session.texts(plain, table.name()).isEmpty()) {
       throw refusal(table, "it is not an InnoDB table of the database that the URL names");
     }
     // AUTO_INCREMENT would not do: in a trigger it takes a lock for which other writers wait.
@@ -119,10 +119,6 @@ public final class MySqlTriggers extends TrackingTriggers {
     MySqlDefiner.tryOut(session, log.replace("rds_log", "rds_trial"), table);
   }
 
-  static int code(DataAccessException e) {
-    return e.getCause() instanceof SQLException cause ? cause.getErrorCode() : 0;
-  }
-
   private static String refers(MySqlCascade cascade) {
     return IntStream.range(0, cascade.from().size())
         .mapToObj(i -> "t." + cascade.from().get(i) + " = OLD." + cascade.to().get(i))
@@ -151,17 +147,15 @@ public final class MySqlTriggers extends TrackingTriggers {
   /** Triggers follow a table that is renamed, and then say nothing of its successor. */
   @Override
   public String setUp(String log, String table, List<String> key) {
-    String name = QueryShape.unquoted(table);
+    String name = SqlLexer.unquoted(table);
     List<String> columns =
-        session
-            .jdbc()
-            .query(
-                "SELECT column_name, column_type, collation_name FROM information_schema.columns WHERE table_schema = database() AND table_name = ? ORDER BY 1",
-                (r, n) ->
-                    key.contains(r.getString(1))
-                        ? r.getString(1) + r.getString(2) + r.getString(3)
-                        : "",
-                name);
+        session.query(
+            "SELECT column_name, column_type, collation_name FROM information_schema.columns WHERE table_schema = database() AND table_name = ? ORDER BY 1",
+            (r, n) ->
+                key.contains(r.getString(1))
+                    ? r.getString(1) + r.getString(2) + r.getString(3)
+                    : "",
+            name);
     return installed(log)
         + String.join("", columns)
         + MySqlCascade.reaching(session, name).stream().map(MySqlCascade::describe).toList();
@@ -172,7 +166,7 @@ public final class MySqlTriggers extends TrackingTriggers {
     try {
       session.jdbc().execute("SHOW CREATE TRIGGER " + log.name() + "_0");
     } catch (DataAccessException e) {
-      if (code(e) != NO_SUCH_TRIGGER && installed(log.name()).isEmpty()) {
+      if (SqlErrors.code(e) != NO_SUCH_TRIGGER && installed(log.name()).isEmpty()) {
         return ChangeLogState.blocked(
             new Obstacle(
                 "the login may not see the triggers of a tracked table. Its admin can grant it TRIGGER.",
@@ -189,18 +183,15 @@ public final class MySqlTriggers extends TrackingTriggers {
 
   @Override
   public List<String> userFunctions(List<String> names) {
-    return session
-        .jdbc()
-        .queryForList(
-            "SELECT routine_name FROM information_schema.routines WHERE routine_schema = database()"
-                + " AND routine_type = 'FUNCTION' AND FIND_IN_SET(LOWER(routine_name), ?)",
-            String.class,
-            String.join(",", names));
+    return session.texts(
+        "SELECT routine_name FROM information_schema.routines WHERE routine_schema = database()"
+            + " AND routine_type = 'FUNCTION' AND FIND_IN_SET(LOWER(routine_name), ?)",
+        String.join(",", names));
   }
 
   @Override
   public String schema() {
-    return text("SELECT database()");
+    return session.text("SELECT database()");
   }
 
   /** Each trigger, with its table. */
@@ -240,7 +231,7 @@ public final class MySqlTriggers extends TrackingTriggers {
         "SELECT rds_id FROM %s WHERE rds_batch %s LIMIT %d".formatted(log, batches, IDS_AT_ONCE);
     long changed = 0;
     for (int found = IDS_AT_ONCE; found == IDS_AT_ONCE; changed += found) {
-      List<String> ids = session.jdbc().query(find, (r, n) -> r.getString(1) + " AS id");
+      List<String> ids = session.query(find, (r, n) -> r.getString(1) + " AS id");
       found = ids.size();
       if (found > 0) {
         session.update(

@@ -1,18 +1,21 @@
 package rds.engine.postgres;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.database.Catalog;
-import rds.database.Session;
+import rds.database.JdbcSession;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
 import rds.database.schema.ForeignKey.Timing;
@@ -49,8 +52,8 @@ final class PostgresCatalog extends Catalog {
   private static final Map<Event, Integer> EVENT_BITS =
       Map.of(Event.INSERT, 4, Event.DELETE, 8, Event.UPDATE, 16);
 
-  PostgresCatalog(Session session) {
-    super(session, new PostgresEnforcement(session));
+  PostgresCatalog(JdbcSession session) {
+    super(session);
   }
 
   /** DDL writes new rows to the catalogs, which then have another transaction and place. */
@@ -58,42 +61,35 @@ final class PostgresCatalog extends Catalog {
   public Optional<String> version(Name name) {
     return Optional.of(
         sql(name)
-            + session
-                .jdbc()
-                .queryForList(
-                    """
+            + session.texts(
+                """
             SELECT xmin::text || ctid FROM pg_attribute WHERE attrelid = ?::regclass
             UNION ALL SELECT xmin::text || ctid FROM pg_index WHERE indrelid = ?::regclass
             UNION ALL SELECT xmin::text || ctid FROM pg_inherits WHERE inhparent = ?::regclass
                     UNION ALL SELECT xmin::text || ctid || current_user FROM pg_class WHERE oid = ?::regclass""",
-                    String.class,
-                    sql(name),
-                    sql(name),
-                    sql(name),
-                    sql(name)));
+                sql(name),
+                sql(name),
+                sql(name),
+                sql(name)));
   }
 
   @Override
   public List<Name> list(DatabaseMetaData meta, @Nullable String schema) {
-    return session
-        .jdbc()
-        .query(
-            """
+    return session.query(
+        """
         SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't' AND nspname <> 'pg_catalog'
           AND coalesce(nspname = ?::text, pg_table_is_visible(c.oid))
         ORDER BY 2""",
-            (r, n) -> new Name(r.getString(1), r.getString(2)),
-            schema);
+        (r, n) -> new Name(r.getString(1), r.getString(2)),
+        schema);
   }
 
   /** A login that may read only some columns sees a table of just those. */
   @Override
   public List<Facts> columns(DatabaseMetaData meta, Name name) {
-    return session
-        .jdbc()
-        .query(
-            """
+    return session.query(
+        """
             SELECT attname, typname, NOT (attnotnull OR typnotnull),
               CASE WHEN attgenerated <> '' THEN 'COMPUTED'
                 WHEN attidentity <> '' OR strpos(pg_get_expr(adbin, adrelid), 'nextval(') > 0 THEN 'IDENTITY'
@@ -103,13 +99,13 @@ final class PostgresCatalog extends Catalog {
             WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped
               AND (has_column_privilege(attrelid, attnum, 'SELECT') OR NOT has_any_column_privilege(attrelid, 'SELECT'))
             ORDER BY attnum""",
-            (r, n) ->
-                new Facts(
-                    r.getString(1),
-                    r.getString(2),
-                    r.getBoolean(3),
-                    TableColumn.Fill.valueOf(r.getString(4))),
-            sql(name));
+        (r, n) ->
+            new Facts(
+                r.getString(1),
+                r.getString(2),
+                r.getBoolean(3),
+                TableColumn.Fill.valueOf(r.getString(4))),
+        sql(name));
   }
 
   @Override
@@ -128,30 +124,26 @@ final class PostgresCatalog extends Catalog {
    * An expression has no name, and a constraint that waits for the commit stops no repeated key.
    */
   private List<Table.Index> indexes(Name name, String condition) {
-    return session
-        .jdbc()
-        .query(
-            """
+    return session.query(
+        """
             SELECT ARRAY(
                 SELECT coalesce((SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND attnum = indkey[i]), '')
                 FROM generate_series(0, indnkeyatts - 1) i ORDER BY i), indisunique AND indimmediate
             FROM pg_index WHERE indrelid = ?::regclass AND\s"""
-                + condition,
-            (r, n) -> new Table.Index(texts(r, 1), r.getBoolean(2)),
-            sql(name));
+            + condition,
+        (r, n) -> new Table.Index(texts(r, 1), r.getBoolean(2)),
+        sql(name));
   }
 
   @Override
   public List<String> heirs(Name name) {
-    return session
-        .jdbc()
-        .query(
-            FAMILY
-                + """
+    return session.query(
+        FAMILY
+            + """
                 SELECT nspname, relname FROM family JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace
                 WHERE below AND NOT relispartition""",
-            (r, n) -> sql(new Name(r.getString(1), r.getString(2))),
-            sql(name));
+        (r, n) -> sql(new Name(r.getString(1), r.getString(2))),
+        sql(name));
   }
 
   /** Foreign keys are triggers too, so one query is enough for a table that has neither. */
@@ -182,27 +174,23 @@ final class PostgresCatalog extends Catalog {
   @Override
   public List<ForeignKey> foreignKeys(Name name, boolean child) {
     String end = child ? "conrelid" : "confrelid";
-    return session
-        .jdbc()
-        .query(
-            """
+    return session.query(
+        """
             SELECT conname, condeferrable::int + condeferred::int, confdeltype, confupdtype, %s, %s
             FROM pg_constraint k WHERE contype = 'f' AND %s = ?::regclass
               AND NOT EXISTS (SELECT FROM pg_constraint whole WHERE whole.oid = k.conparentid AND whole.%3$s = k.%3$s)
             ORDER BY k.oid"""
-                .formatted(
-                    SIDE.formatted("conrelid", "conkey"),
-                    SIDE.formatted("confrelid", "confkey"),
-                    end),
-            (r, n) ->
-                new ForeignKey(
-                    r.getString(1),
-                    side(r, 5),
-                    side(r, 7),
-                    ACTIONS.getOrDefault(r.getString(3), Action.REFUSE),
-                    ACTIONS.getOrDefault(r.getString(4), Action.REFUSE),
-                    TIMINGS.get(r.getInt(2))),
-            sql(name));
+            .formatted(
+                SIDE.formatted("conrelid", "conkey"), SIDE.formatted("confrelid", "confkey"), end),
+        (r, n) ->
+            new ForeignKey(
+                r.getString(1),
+                side(r, 5),
+                side(r, 7),
+                ACTIONS.getOrDefault(r.getString(3), Action.REFUSE),
+                ACTIONS.getOrDefault(r.getString(4), Action.REFUSE),
+                TIMINGS.get(r.getInt(2))),
+        sql(name));
   }
 
   private ForeignKey.Side side(ResultSet row, int first) throws SQLException {
@@ -212,11 +200,9 @@ final class PostgresCatalog extends Catalog {
 
   /** An update can move a row between partitions, which fires their triggers of every kind. */
   private List<Trigger> triggers(Name name) {
-    return session
-        .jdbc()
-        .query(
-            FAMILY
-                + """
+    return session.query(
+        FAMILY
+            + """
                 SELECT 'the trigger ' || tgname, bit_or(CASE WHEN below THEN 28 ELSE tgtype END), bool_or(tgenabled <> 'O'), tgfoid, ''
                 FROM family JOIN pg_trigger ON tgrelid = id
                 WHERE (NOT tgisinternal OR tgconstraint = 0) AND tgenabled <> 'D' AND NOT starts_with(tgname, 'rds_') AND tgtype & 28 <> 0
@@ -224,19 +210,19 @@ final class PostgresCatalog extends Catalog {
                 UNION ALL SELECT 'the rule ' || rulename, CASE ev_type WHEN '3' THEN 4 WHEN '4' THEN 8 ELSE 16 END, ev_enabled <> 'O', 0, pg_get_ruledef(oid)
                 FROM family JOIN pg_rewrite ON ev_class = id WHERE NOT below AND ev_type <> '1' AND ev_enabled <> 'D'
                 ORDER BY 1""",
-            (r, n) -> {
-              int bits = r.getInt(2);
-              return new Trigger(
-                  r.getString(1),
-                  EVENT_BITS.entrySet().stream()
-                      .filter(event -> (bits & event.getValue()) != 0)
-                      .map(Map.Entry::getKey)
-                      .collect(toSet()),
-                  r.getBoolean(3),
-                  new PostgresTriggerBodies(session)
-                      .of(r.getLong(4), r.getString(5).replaceFirst("(?s).*? DO ", "")));
-            },
-            sql(name));
+        (r, n) -> {
+          int bits = r.getInt(2);
+          return new Trigger(
+              r.getString(1),
+              EVENT_BITS.entrySet().stream()
+                  .filter(event -> (bits & event.getValue()) != 0)
+                  .map(Map.Entry::getKey)
+                  .collect(toSet()),
+              r.getBoolean(3),
+              new PostgresTriggerBodies(session)
+                  .of(r.getLong(4), r.getString(5).replaceFirst("(?s).*? DO ", "")));
+        },
+        sql(name));
   }
 
   private List<List<String>> deferrableUniques(Name name) {
@@ -250,5 +236,30 @@ final class PostgresCatalog extends Catalog {
 
   private static List<String> texts(ResultSet row, int column) throws SQLException {
     return List.of((String[]) row.getArray(column).getArray());
+  }
+
+  @Override
+  public boolean hasDescendants() {
+    return session.hasRows(
+        "pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r'", 1);
+  }
+
+  @Override
+  public Optional<String> ownRows(Table table, Collection<Table> others) {
+    String excluded =
+        others.stream()
+            .filter(other -> table.heirs().contains(other.sql()))
+            .flatMap(other -> Stream.concat(Stream.of(other.sql()), other.heirs().stream()))
+            .distinct()
+            .map(descendant -> PostgresTypes.literal(descendant) + "::regclass")
+            .collect(joining(", "));
+    return excluded.isEmpty()
+        ? Optional.empty()
+        : Optional.of(table.sql() + ".tableoid NOT IN (" + excluded + ")");
+  }
+
+  @Override
+  protected boolean isSystemSchema(String schema) {
+    return schema.matches("(?i)pg_.*") || super.isSystemSchema(schema);
   }
 }

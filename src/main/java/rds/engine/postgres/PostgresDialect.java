@@ -1,9 +1,9 @@
 package rds.engine.postgres;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.Savepoint;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,13 +13,14 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 import rds.Failure;
 import rds.Limit;
+import rds.SqlLexer;
 import rds.database.Catalog;
-import rds.database.CommitMarks;
 import rds.database.Dialect;
+import rds.database.Enforcement;
+import rds.database.JdbcSession;
 import rds.database.Join;
-import rds.database.OwnTable;
 import rds.database.Query;
-import rds.database.Session;
+import rds.database.RowPairing;
 import rds.database.SqlErrors;
 import rds.database.WorkTable;
 import rds.database.schema.Table;
@@ -28,7 +29,10 @@ import rds.value.FieldType;
 import rds.value.ValueType;
 
 /** PostgreSQL. Its settings last for one transaction, so a shared pool never inherits them. */
-public final class PostgresDialect extends Dialect {
+final class PostgresDialect extends Dialect {
+  private static final SqlLexer LEXER =
+      SqlLexer.STANDARD.with(SqlLexer.Kind.QUOTED, SqlLexer.ESCAPE_STRINGS, SqlLexer.DOLLAR_QUOTES);
+
   private static final String SETTINGS =
       "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex';"
           + " SET LOCAL IntervalStyle = 'postgres'; SET LOCAL jit = off;"
@@ -41,24 +45,18 @@ public final class PostgresDialect extends Dialect {
 
   private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
 
-  public PostgresDialect() {
-    super(new PostgresTypes(), PostgresCopy::new);
+  PostgresDialect(JdbcSession session) {
+    super(session, new PostgresTypes(), PostgresCopy::new);
   }
 
   @Override
-  public Catalog catalog(Session session) {
+  protected Enforcement newEnforcement() {
+    return new PostgresEnforcement(session);
+  }
+
+  @Override
+  protected Catalog newCatalog() {
     return new PostgresCatalog(session);
-  }
-
-  @Override
-  public Optional<Driver> driver(String url, ClassLoader drivers) {
-    return Optional.of(new org.postgresql.Driver());
-  }
-
-  @Override
-  public Map<String, String> driverSettings(String url) {
-    // Statements prepared on the server switch to binary values, whose text differs.
-    return Map.of("prepareThreshold", "0", "ApplicationName", "rds", "tcpKeepAlive", "true");
   }
 
   @Override
@@ -72,8 +70,8 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public String quoted() {
-    return "[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|(?<tag>\\$\\w*\\$).*?\\k<tag>|" + super.quoted();
+  public SqlLexer lexer() {
+    return LEXER;
   }
 
   @Override
@@ -81,15 +79,9 @@ public final class PostgresDialect extends Dialect {
     return "CAST(" + expression + " AS text) COLLATE \"C\"";
   }
 
-  @Override
-  public boolean hasHeirs(Session session) {
-    return session.hasRows(
-        "pg_inherits JOIN pg_class c ON c.oid = inhparent WHERE relkind = 'r'", 1);
-  }
-
   /** To an older snapshot, a table that was rewritten, truncated or replaced looks empty. */
   @Override
-  public void checkSnapshot(Session session) {
+  public void checkSnapshot() {
     String rewritten =
         """
         SELECT count(*) FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
@@ -101,7 +93,7 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void beginSnapshot(Session session, boolean writes) {
+  public void beginSnapshot(boolean writes) {
     session
         .jdbc()
         .execute(
@@ -111,13 +103,13 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void beginRun(Session session, long id) {
+  public void beginRun(long id) {
     session.jdbc().execute(run(id));
   }
 
   /** A session's lock bridges the two transactions, in one request for the sake of poolers. */
   @Override
-  public void restartRun(Session session, long id) {
+  public void restartRun(long id) {
     session.execute(
         Query.of(
             "SELECT pg_advisory_lock(%d); ROLLBACK; BEGIN; %s; SELECT pg_advisory_unlock(%1$d)"
@@ -131,7 +123,7 @@ public final class PostgresDialect extends Dialect {
 
   /** After an error, the rollback restores the setting. */
   @Override
-  public void withLockWait(Session session, long seconds, Runnable statements) {
+  public void withLockWait(long seconds, Runnable statements) {
     session.update(lockWait(seconds));
     statements.run();
     session.update(lockWait(Limit.LOCK_SECONDS.value()));
@@ -142,18 +134,8 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public boolean writerLocksAll() {
-    return false;
-  }
-
-  @Override
   public boolean ddlCommits() {
     return false;
-  }
-
-  @Override
-  public boolean hasTemporaryTables() {
-    return true;
   }
 
   @Override
@@ -172,19 +154,14 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void release(Connection connection, Savepoint savepoint) throws SQLException {
-    connection.releaseSavepoint(savepoint);
-  }
-
-  @Override
-  public void create(Session session, WorkTable work) {
+  public void create(WorkTable work) {
     session.update(
         "CREATE TEMPORARY TABLE %s ON COMMIT DROP AS %s"
             .formatted(work.name(), work.shape("0", "NULL::text")));
   }
 
   @Override
-  public void filled(Session session, WorkTable work) {
+  public void filled(WorkTable work) {
     session.update(
         "ANALYZE %s (%s)"
             .formatted(
@@ -193,7 +170,7 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void searching(Session session, WorkTable work) {
+  public void searching(WorkTable work) {
     session.update(
         "CREATE INDEX IF NOT EXISTS %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
   }
@@ -210,7 +187,7 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public String locking(Session session, Table table, boolean keys) {
+  public String locking(Table table, boolean keys) {
     return (keys ? " FOR UPDATE OF " : " FOR NO KEY UPDATE OF ") + session.quote(table.name());
   }
 
@@ -228,11 +205,9 @@ public final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void advanceIdentity(Session session, Table table, TableColumn column) {
-    session
-        .jdbc()
-        .queryForList(
-            """
+  public void advanceIdentity(Table table, TableColumn column) {
+    session.texts(
+        """
         SELECT setval(seqrelid, top) FROM pg_sequence, (SELECT max(%s)::bigint AS top FROM %s) copied
         WHERE seqincrement > 0 AND top <= seqmax
           AND top > coalesce(pg_sequence_last_value(seqrelid), seqstart - 1)
@@ -240,37 +215,40 @@ public final class PostgresDialect extends Dialect {
             SELECT pg_get_serial_sequence(?, ?)::regclass::oid
             UNION SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid AND classid = 'pg_attrdef'::regclass
               JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE adrelid = ?::regclass AND attname = ?)"""
-                .formatted(column.sql(), table.sql()),
-            table.sql(),
-            column.name(),
-            table.sql(),
-            column.name());
+            .formatted(column.sql(), table.sql()),
+        table.sql(),
+        column.name(),
+        table.sql(),
+        column.name());
   }
 
   /** Without its name, a column's own collation would give way to the default. */
   @Override
-  public void alterType(Session session, Table table, TableColumn column, String type) {
+  public void alterType(Table table, TableColumn column, String type) {
     List<String> collation =
-        session
-            .jdbc()
-            .query(
-                """
+        session.texts(
+            """
                 SELECT ' COLLATE ' || collnamespace::regnamespace || '.' || quote_ident(collname)
                 FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = ?::regclass AND attname = ?""",
-                (r, n) -> r.getString(1),
-                table.sql(),
-                column.name());
-    super.alterType(session, table, column, type + String.join("", collation));
+            table.sql(),
+            column.name());
+    super.alterType(table, column, type + String.join("", collation));
   }
 
   @Override
-  public Optional<String> defineOwnTable(Session session, OwnTable table, Runnable ddl) {
+  public Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
     // Another task's first run may be creating it too, which ends only with that run.
-    return Publications.define(session, table, () -> withLockWait(session, 0, ddl));
+    return Publications.define(session, name, expendable, () -> withLockWait(0, ddl));
   }
 
   @Override
-  public CommitMarks marks(Session session) {
-    return new CommitMarks.Postgres(session);
+  public Optional<RowPairing> rowPairing() {
+    return Optional.of(
+        RowPairing.of(
+            "ctid",
+            columns ->
+                columns.stream()
+                    .map(TableColumn::sql)
+                    .collect(joining(", ", "CAST(ROW(", ") AS TEXT) COLLATE \"C\""))));
   }
 }

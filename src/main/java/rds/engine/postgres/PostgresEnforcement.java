@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import rds.database.Enforcement;
-import rds.database.Session;
+import rds.database.JdbcSession;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
@@ -25,7 +25,7 @@ final class PostgresEnforcement extends Enforcement {
 
   private @Nullable Boolean permitted;
 
-  PostgresEnforcement(Session session) {
+  PostgresEnforcement(JdbcSession session) {
     super(session);
   }
 
@@ -38,10 +38,7 @@ final class PostgresEnforcement extends Enforcement {
         ? Optional.empty()
         : Optional.of(
             "this login may not switch triggers off (a superuser can allow it: GRANT SET ON PARAMETER session_replication_role TO %s)"
-                .formatted(
-                    session
-                        .jdbc()
-                        .queryForObject("SELECT quote_ident(current_user)", String.class)));
+                .formatted(session.text("SELECT quote_ident(current_user)")));
   }
 
   /** Hosted servers give this right in ways of their own, so only trying tells. */
@@ -75,7 +72,7 @@ final class PostgresEnforcement extends Enforcement {
 
   /** If the work fails, the rollback restores the role. */
   private void asReplica(Runnable work) {
-    String role = session.jdbc().queryForObject("SHOW session_replication_role", String.class);
+    String role = session.text("SHOW session_replication_role");
     session.update("SET LOCAL session_replication_role = replica");
     work.run();
     session.update("SET LOCAL session_replication_role = " + role);
@@ -128,13 +125,10 @@ final class PostgresEnforcement extends Enforcement {
 
   @Override
   public List<String> labels(Table table, TableColumn column) {
-    return session
-        .jdbc()
-        .queryForList(
-            "SELECT enumlabel FROM pg_enum JOIN pg_attribute ON atttypid = enumtypid WHERE attrelid = ?::regclass AND attname = ?",
-            String.class,
-            table.sql(),
-            column.name());
+    return session.texts(
+        "SELECT enumlabel FROM pg_enum JOIN pg_attribute ON atttypid = enumtypid WHERE attrelid = ?::regclass AND attname = ?",
+        table.sql(),
+        column.name());
   }
 
   private void set(List<ForeignKey> keys, String timing) {
@@ -146,24 +140,18 @@ final class PostgresEnforcement extends Enforcement {
 
   private String qualified(ForeignKey key) {
     String schema =
-        session
-            .jdbc()
-            .queryForObject(
-                "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = ?::regclass",
-                String.class,
-                key.child().sql());
+        session.text(
+            "SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = ?::regclass",
+            key.child().sql());
     return schema + "." + session.quote(key.name());
   }
 
   @Override
   public List<String> uniqueDefinitions(Table table) {
-    return session
-        .jdbc()
-        .query(
-            """
+    return session.texts(
+        """
             SELECT regexp_replace(pg_get_indexdef(indexrelid), '^.* USING \\w+ ', '') FROM pg_index
             WHERE indrelid = ?::regclass AND (indisunique OR indisexclusion)""",
-            (r, n) -> r.getString(1),
-            table.sql());
+        table.sql());
   }
 }

@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import rds.database.Enforcement.Write;
+import rds.database.JdbcSession;
 import rds.database.Join;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
@@ -21,7 +21,7 @@ import rds.database.schema.Trigger;
 final class PostgresReferentialActions {
   private static final String CHILD = "rds_child";
 
-  private final Session session;
+  private final JdbcSession session;
   private final List<String> temporaries = new ArrayList<>();
 
   /**
@@ -29,13 +29,13 @@ final class PostgresReferentialActions {
    */
   private final List<Runnable> afterwards = new ArrayList<>();
 
-  PostgresReferentialActions(Session session) {
+  PostgresReferentialActions(JdbcSession session) {
     this.session = session;
   }
 
   void around(Write write, Runnable statement) {
     List<ForeignKey> keys =
-        write.event() == Trigger.Event.INSERT ? List.of() : ForeignKey.to(session, write.table());
+        write.event() == Trigger.Event.INSERT ? List.of() : session.referrers(write.table());
     if (write.event() == Trigger.Event.UPDATE) {
       keys.forEach(key -> beforeUpdate(key, write));
     }
@@ -91,8 +91,8 @@ final class PostgresReferentialActions {
     List<String> news = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       String old = list(write.table().sql(), List.of(columns.get(i)));
-      String young = write.values().getOrDefault(session.quote(columns.get(i)), old);
-      pairs.add("%s AS rds_old%d, %s AS rds_new%2$d".formatted(old, i, young));
+      String updated = write.values().getOrDefault(session.quote(columns.get(i)), old);
+      pairs.add("%s AS rds_old%d, %s AS rds_new%2$d".formatted(old, i, updated));
       olds.add("rds_old" + i);
       news.add("rds_new" + i);
     }
@@ -133,7 +133,7 @@ final class PostgresReferentialActions {
 
   /** The lock keeps others from adding children meanwhile. */
   private String locked(String values, Join rows) {
-    return "SELECT %s FROM %s FOR UPDATE".formatted(values, session.dialect().from(rows));
+    return "SELECT %s FROM %s FOR UPDATE".formatted(values, rows.from());
   }
 
   private String keep(String query) {
@@ -144,7 +144,7 @@ final class PostgresReferentialActions {
   }
 
   private List<ForeignKey> referrers(ForeignKey key) {
-    return ForeignKey.to(session, session.table(key.child().table()).orElseThrow());
+    return session.referrers(session.table(key.child().table()).orElseThrow());
   }
 
   private static List<String> referenced(List<ForeignKey> keys) {

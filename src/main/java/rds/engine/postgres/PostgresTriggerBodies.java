@@ -3,10 +3,10 @@ package rds.engine.postgres;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import rds.database.Session;
+import rds.database.JdbcSession;
 
 /** Reads what the application's triggers do. */
-record PostgresTriggerBodies(Session session) {
+record PostgresTriggerBodies(JdbcSession session) {
   /** A language that RDS cannot read counts as dynamic SQL. */
   private static final String SOURCE =
       """
@@ -23,19 +23,17 @@ record PostgresTriggerBodies(Session session) {
    */
   @Nullable String of(long function, String text) {
     List<@Nullable String> sources =
-        session
-            .jdbc()
-            .query(
-                """
+        session.query(
+            """
                 WITH RECURSIVE called(source) AS (
                   SELECT coalesce((SELECT %1$s FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = ?::oid), ?::text) COLLATE "C"
                   UNION SELECT (%1$s) COLLATE "C" FROM called, regexp_matches(source, '(\\w+)"?\\s*\\(', 'g') word, pg_proc p, pg_language l
                   WHERE proname IN (word[1]::name, lower(word[1])::name) AND provolatile = 'v' AND l.oid = prolang AND p.oid >= 16384)
                 SELECT CASE WHEN source !~* '\\mEXECUTE\\M' THEN source END FROM called"""
-                    .formatted(SOURCE),
-                (r, n) -> r.getString(1),
-                function,
-                text);
+                .formatted(SOURCE),
+            (r, n) -> r.getString(1),
+            function,
+            text);
     return sources.contains(null) ? null : String.join(";", sources);
   }
 
@@ -43,7 +41,6 @@ record PostgresTriggerBodies(Session session) {
   List<String> deferredWriters() {
     record Deferred(String name, long function) {}
     return session
-        .jdbc()
         .query(
             """
             SELECT DISTINCT connamespace::regnamespace || '.' || quote_ident(conname), tgfoid

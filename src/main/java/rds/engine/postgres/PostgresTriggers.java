@@ -1,6 +1,7 @@
 package rds.engine.postgres;
 
 import static java.util.stream.Collectors.joining;
+import static rds.engine.postgres.PostgresTypes.literal;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ import rds.value.FieldType;
  * would stop at the first row of a table that it lacks. A crash empties them all together, which
  * costs a comparison.
  */
-public final class PostgresTriggers extends TrackingTriggers {
+final class PostgresTriggers extends TrackingTriggers {
   private static final Map<String, String> EVENTS =
       Map.of(
           "insert", "REFERENCING NEW TABLE AS rds_new",
@@ -38,7 +39,7 @@ public final class PostgresTriggers extends TrackingTriggers {
   /** Said of a table with children on which its triggers do not fire. */
   private static final String STRANGERS = " strangers";
 
-  public PostgresTriggers(Session session) {
+  PostgresTriggers(Session session) {
     super(session);
   }
 
@@ -70,13 +71,11 @@ public final class PostgresTriggers extends TrackingTriggers {
         });
     // Whoever could use an earlier log of this table can use its successor.
     plan.addAll(
-        session
-            .jdbc()
-            .queryForList(
-                """
+        session.texts(
+            """
                 SELECT format('GRANT %s ON %I TO %s', privilege_type, relname, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
                 FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) WHERE oid = to_regclass(?)""",
-                String.class, log));
+            log));
     return plan;
   }
 
@@ -124,10 +123,6 @@ public final class PostgresTriggers extends TrackingTriggers {
             literal(log));
   }
 
-  private static String literal(String text) {
-    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
-  }
-
   /**
    * The function's comment keeps its line of {@code rds_tracked} through a crash. While a log of
    * version 1 is left, which has no such comment, the lists stay as they are.
@@ -142,7 +137,7 @@ public final class PostgresTriggers extends TrackingTriggers {
         WHERE oid IN ('rds_tracked'::regclass, 'rds_batches'::regclass) AND relpersistence = 'p'
           AND NOT EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = c.oid)
           AND NOT EXISTS (SELECT FROM rds_tracked WHERE NOT starts_with(set_up, 'v'))""";
-    session.jdbc().queryForList(statements, String.class, log).forEach(session::update);
+    session.texts(statements, log).forEach(session::update);
   }
 
   @Override
@@ -168,19 +163,16 @@ public final class PostgresTriggers extends TrackingTriggers {
   /** An extension's functions, as for citext, only extend the built-in ones to its types. */
   @Override
   public List<String> userFunctions(List<String> names) {
-    return session
-        .jdbc()
-        .queryForList(
-            """
+    return session.texts(
+        """
             SELECT proname FROM pg_proc p WHERE proname = ANY (?::name[]) AND pronamespace <> 'pg_catalog'::regnamespace
               AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')""",
-            String.class,
-            (Object) names.toArray(String[]::new));
+        (Object) names.toArray(String[]::new));
   }
 
   @Override
   public String schema() {
-    return text("SELECT current_schema()");
+    return session.text("SELECT current_schema()");
   }
 
   @Override
@@ -192,18 +184,15 @@ public final class PostgresTriggers extends TrackingTriggers {
   public String setUp(String log, String table, List<String> key) {
     String kind = kind(log, table);
     List<String> parts =
-        session
-            .jdbc()
-            .queryForList(
-                """
+        session.texts(
+            """
                 SELECT tgname::text FROM pg_trigger WHERE tgrelid = to_regclass(?) AND starts_with(tgname, ?) AND tgenabled = 'A'
                 UNION ALL SELECT concat_ws(' ', attname, format_type(atttypid, atttypmod)) FROM pg_attribute
                 WHERE attrelid = to_regclass(?) AND attname::text = ANY (?) ORDER BY 1""",
-                String.class,
-                table,
-                log,
-                table,
-                key.toArray(String[]::new));
+            table,
+            log,
+            table,
+            key.toArray(String[]::new));
     return kind + parts;
   }
 
@@ -216,12 +205,8 @@ public final class PostgresTriggers extends TrackingTriggers {
         FROM pg_class c WHERE oid = to_regclass(?)""";
     return String.join(
         "",
-        session
-            .jdbc()
-            .query(
-                own,
-                (r, n) -> r.getString(1) + (r.getBoolean(2) ? children(log, table) : ""),
-                table));
+        session.query(
+            own, (r, n) -> r.getString(1) + (r.getBoolean(2) ? children(log, table) : ""), table));
   }
 
   private String children(String log, String table) {
@@ -231,11 +216,7 @@ public final class PostgresTriggers extends TrackingTriggers {
         UNION SELECT ?::text FROM pg_partition_tree(?::regclass) JOIN pg_class c ON c.oid = relid WHERE relkind = 'f'
         UNION SELECT ' disabled' FROM pg_partition_tree(?::regclass) JOIN pg_trigger ON tgrelid = relid
         WHERE starts_with(tgname, ?) AND tgenabled <> 'A'""";
-    return String.join(
-        "",
-        session
-            .jdbc()
-            .queryForList(flaws, String.class, STRANGERS, table, STRANGERS, table, table, log));
+    return String.join("", session.texts(flaws, STRANGERS, table, STRANGERS, table, table, log));
   }
 
   @Override

@@ -89,4 +89,8 @@ final class PostgresTypes extends TypeMap {
   public Binder writer(TableColumn column) {
     return column.type().isText() ? binder(ValueType.of(Kind.OTHER)) : super.writer(column);
   }
+
+  static String literal(String text) {
+    return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+  }
 }

@@ -2,9 +2,8 @@ package rds.engine.postgres;
 
 import java.util.Optional;
 import org.springframework.dao.DataAccessException;
-import rds.database.OwnTable;
+import rds.database.JdbcSession;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.SqlErrors;
 
 /**
@@ -16,27 +15,28 @@ final class Publications {
   private Publications() {}
 
   /** Runs a table's DDL, or says why not, and then leaves the transaction as it was. */
-  static Optional<String> define(Session session, OwnTable table, Runnable ddl) {
+  static Optional<String> define(
+      JdbcSession session, String name, boolean expendable, Runnable ddl) {
     return session.attempt(
         () -> {
           try {
             ddl.run();
-            withhold(session, table);
+            withhold(session, name, expendable);
           } catch (DataAccessException e) {
             throw new RowsRefused(SqlErrors.text(SqlErrors.cause(e)));
           }
         });
   }
 
-  private static void withhold(Session session, OwnTable table) {
+  private static void withhold(JdbcSession session, String name, boolean expendable) {
     String published =
         "pg_publication_tables WHERE tablename = '%s' AND schemaname = ANY (current_schemas(false))"
-            .formatted(table.name());
+            .formatted(name);
     if (!session.hasRows(published, 1)) {
       return;
     }
-    if (table.expendable()) {
-      session.update("ALTER TABLE " + table.name() + " SET UNLOGGED");
+    if (expendable) {
+      session.update("ALTER TABLE " + name + " SET UNLOGGED");
     } else if (session.hasRows(
         "pg_replication_slots WHERE database = current_database() AND plugin = 'pgoutput'", 1)) {
       throw new RowsRefused(

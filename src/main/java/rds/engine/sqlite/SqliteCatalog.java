@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import rds.database.Catalog;
-import rds.database.Session;
+import rds.database.JdbcSession;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
 import rds.database.schema.ForeignKey.Timing;
@@ -30,8 +30,8 @@ final class SqliteCatalog extends Catalog {
       Pattern.compile(
           "(?i)\\bUPDATE\\s+\\W?(\\w+)\\W?\\s+SET\\b[^;]*\\bWHERE\\s+\\W?(\\w+)\\W?\\s*=\\s*(?:NEW|OLD)\\.\\W?\\2\\W?\\s*;");
 
-  SqliteCatalog(Session session) {
-    super(session, new SqliteEnforcement(session));
+  SqliteCatalog(JdbcSession session) {
+    super(session);
   }
 
   @Override
@@ -41,17 +41,14 @@ final class SqliteCatalog extends Catalog {
 
   @Override
   public List<Name> list(DatabaseMetaData meta, @Nullable String schema) {
-    return session
-        .jdbc()
-        .query(
-            "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1",
-            (r, n) -> new Name(null, r.getString(1)));
+    return session.query(
+        "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY 1",
+        (r, n) -> new Name(null, r.getString(1)));
   }
 
   @Override
   public List<Facts> columns(DatabaseMetaData meta, Name name) {
     return session
-        .jdbc()
         .query(
             """
         SELECT name, type, NOT "notnull", CASE WHEN hidden > 1 THEN 'COMPUTED'
@@ -82,17 +79,15 @@ final class SqliteCatalog extends Catalog {
 
   @Override
   public List<Table.Index> indexes(DatabaseMetaData meta, Name name) {
-    return session
-        .jdbc()
-        .query(
-            "SELECT name, \"unique\" FROM pragma_index_list(?) WHERE NOT partial",
-            (r, n) ->
-                new Table.Index(
-                    names(
-                        "SELECT ifnull(name, '') FROM pragma_index_info(?) ORDER BY seqno",
-                        r.getString(1)),
-                    r.getBoolean(2)),
-            name.table());
+    return session.query(
+        "SELECT name, \"unique\" FROM pragma_index_list(?) WHERE NOT partial",
+        (r, n) ->
+            new Table.Index(
+                names(
+                    "SELECT ifnull(name, '') FROM pragma_index_info(?) ORDER BY seqno",
+                    r.getString(1)),
+                r.getBoolean(2)),
+        name.table());
   }
 
   @Override
@@ -142,31 +137,27 @@ final class SqliteCatalog extends Catalog {
   @Override
   public List<ForeignKey> foreignKeys(Name name, boolean child) {
     return joined(
-        session
-            .jdbc()
-            .query(
-                """
+        session.query(
+            """
                 SELECT k.id, c.name, k."from", ifnull(p.name, k."table"),
                   (SELECT name FROM pragma_table_xinfo(k."table") WHERE ifnull(name = k."to" COLLATE NOCASE, pk = k.seq + 1)),
                   k.on_delete, k.on_update, c.sql LIKE '%%INITIALLY%%DEFERRED%%'
                 FROM sqlite_master c JOIN pragma_foreign_key_list(c.name) k
                 LEFT JOIN sqlite_master p ON p.type = 'table' AND p.name = k."table" COLLATE NOCASE
                 WHERE c.type = 'table' AND c.sql LIKE '%%REFERENCES%%' AND %s = ? COLLATE NOCASE ORDER BY c.name, k.id, k.seq"""
-                    .formatted(child ? "c.name" : "k.\"table\""),
-                (r, n) ->
-                    new ForeignKey(
-                        r.getString(1),
-                        side(new Name(null, r.getString(2)), List.of(r.getString(3))),
-                        side(
-                            new Name(null, r.getString(4)),
-                            List.of(String.valueOf(r.getString(5)))),
-                        Action.named(r.getString(6)),
-                        Action.named(r.getString(7)),
-                        r.getBoolean(8) ? Timing.DEFERRED : Timing.DEFERRABLE),
-                name.table()));
+                .formatted(child ? "c.name" : "k.\"table\""),
+            (r, n) ->
+                new ForeignKey(
+                    r.getString(1),
+                    side(new Name(null, r.getString(2)), List.of(r.getString(3))),
+                    side(new Name(null, r.getString(4)), List.of(String.valueOf(r.getString(5)))),
+                    Action.named(r.getString(6)),
+                    Action.named(r.getString(7)),
+                    r.getBoolean(8) ? Timing.DEFERRED : Timing.DEFERRABLE),
+            name.table()));
   }
 
   private List<String> names(String sql, String argument) {
-    return session.jdbc().query(sql, (r, n) -> r.getString(1), argument);
+    return session.texts(sql, argument);
   }
 }

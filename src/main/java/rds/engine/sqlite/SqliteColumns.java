@@ -3,11 +3,10 @@ package rds.engine.sqlite;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Locale;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
+import rds.SqlLexer;
+import rds.database.JdbcSession;
 import rds.database.ReplicatedWrites;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 
@@ -16,10 +15,14 @@ import rds.database.schema.TableColumn;
  * editing the stored definition where that affects no stored value, so the affinity stays.
  */
 final class SqliteColumns {
+  /** An unquoted name may hold any sign beyond ASCII. */
+  private static final String BARE_NAME = "[\\w$\\P{ASCII}]++";
+
   private SqliteColumns() {}
 
-  static void alterType(Session session, Table table, TableColumn column, String type) {
-    if (!session.relay.equals(ReplicatedWrites.NONE)) {
+  static void alterType(
+      JdbcSession session, SqlLexer lexer, Table table, TableColumn column, String type) {
+    if (!session.replication().equals(ReplicatedWrites.NONE)) {
       throw new RowsRefused("the table is shared");
     }
     boolean integer = SqliteTypes.affinity(column.declared()).equals("INTEGER");
@@ -33,12 +36,8 @@ final class SqliteColumns {
     }
     String where = " WHERE type = 'table' AND name = ?";
     String definition =
-        requireNonNull(
-            session
-                .jdbc()
-                .queryForObject(
-                    "SELECT sql FROM sqlite_master" + where, String.class, table.name()));
-    int at = typeAt(session, table, column, definition);
+        requireNonNull(session.text("SELECT sql FROM sqlite_master" + where, table.name()));
+    int at = typeAt(lexer.with(SqlLexer.Kind.WORD, BARE_NAME), table, column, definition);
     long version = session.count("PRAGMA schema_version");
     session.update("PRAGMA writable_schema = ON");
     try {
@@ -58,26 +57,21 @@ final class SqliteColumns {
     session.table(table.name());
   }
 
-  private static boolean isStrict(Session session, Table table) {
+  private static boolean isStrict(JdbcSession session, Table table) {
     return !session
-        .jdbc()
-        .queryForList("SELECT 1 FROM pragma_table_list(?) WHERE strict", table.name())
+        .texts("SELECT 1 FROM pragma_table_list(?) WHERE strict", table.name())
         .isEmpty();
   }
 
   /** Columns come first in a definition, in their order, and each with its name before its type. */
-  private static int typeAt(Session session, Table table, TableColumn column, String definition) {
-    Pattern tokens =
-        Pattern.compile(
-            "(?s)--[^\n]*|/\\*.*?\\*/|(?<word>(?:"
-                + session.dialect().quoted()
-                + ")+|[^\\s(),'\"`\\[/-]+|\\S)");
+  private static int typeAt(SqlLexer lexer, Table table, TableColumn column, String definition) {
+
     int wanted = table.columns().indexOf(column);
     int depth = 0;
     int columns = 0;
     int words = 0;
-    for (MatchResult token : tokens.matcher(definition).results().toList()) {
-      if (token.group(1) == null) {
+    for (SqlLexer.Token token : lexer.tokens(definition)) {
+      if (token.kind() == SqlLexer.Kind.SPACE || token.kind() == SqlLexer.Kind.COMMENT) {
         continue;
       }
       if (depth == 1 && columns == wanted && ++words == 2) {
@@ -86,8 +80,8 @@ final class SqliteColumns {
           return token.start();
         }
       }
-      depth += token.group().equals("(") ? 1 : token.group().equals(")") ? -1 : 0;
-      columns += depth == 1 && token.group().equals(",") ? 1 : 0;
+      depth += token.text().equals("(") ? 1 : token.text().equals(")") ? -1 : 0;
+      columns += depth == 1 && token.text().equals(",") ? 1 : 0;
     }
     throw new RowsRefused("its type cannot be found in the table's definition");
   }

@@ -4,25 +4,26 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConnection;
+import rds.SqlLexer;
 import rds.database.Catalog;
 import rds.database.Dialect;
+import rds.database.Enforcement;
+import rds.database.JdbcSession;
 import rds.database.Join;
 import rds.database.ReplicatedWrites;
+import rds.database.RowPairing;
 import rds.database.RowTransfer;
-import rds.database.Session;
 import rds.database.TypeMap;
 import rds.database.WorkTable;
 import rds.database.schema.Table;
@@ -30,8 +31,11 @@ import rds.database.schema.TableColumn;
 import rds.value.FieldType;
 import rds.value.ValueType;
 
-/** SQLite. */
-public final class SqliteDialect extends Dialect {
+/** SQLite's SQL. One session writes at a time. */
+final class SqliteDialect extends Dialect {
+  private static final SqlLexer LEXER =
+      SqlLexer.STANDARD.with(SqlLexer.Kind.QUOTED, SqlLexer.BACKTICKS, SqlLexer.BRACKETS);
+
   /** Too big, constraint, and type mismatch. */
   private static final Set<Integer> ROW_ERRORS = Set.of(18, 19, 20);
 
@@ -39,44 +43,24 @@ public final class SqliteDialect extends Dialect {
   private final SqliteConflicts conflicts;
   private @Nullable SqliteFile file;
 
-  public SqliteDialect() {
-    this(new SqliteTypes(), new SqliteConflicts());
+  SqliteDialect(JdbcSession session) {
+    this(session, new SqliteTypes(), new SqliteConflicts(session));
   }
 
-  private SqliteDialect(SqliteTypes types, SqliteConflicts conflicts) {
-    super(types, any -> new Inserts(types, conflicts));
+  private SqliteDialect(JdbcSession session, SqliteTypes types, SqliteConflicts conflicts) {
+    super(session, types, any -> new Inserts(types, conflicts));
     this.types = types;
     this.conflicts = conflicts;
   }
 
   @Override
-  public Catalog catalog(Session session) {
+  protected Enforcement newEnforcement() {
+    return new SqliteEnforcement(session);
+  }
+
+  @Override
+  protected Catalog newCatalog() {
     return new SqliteCatalog(session);
-  }
-
-  @Override
-  public Optional<Driver> driver(String url, ClassLoader drivers) {
-    return Optional.of(new org.sqlite.JDBC());
-  }
-
-  @Override
-  public Map<String, String> driverSettings(String url) {
-    // A work table has two columns more than its target, which may have SQLite's usual 2,000.
-    Map<String, String> settings =
-        new HashMap<>(Map.of("jdbc.get_generated_keys", "false", "limit_column", "2010"));
-    if (!url.contains("busy_timeout")) {
-      settings.put("busy_timeout", "60000");
-    }
-    return settings;
-  }
-
-  /**
-   * An idle connection would go on with a file that a restore has replaced. It would also keep the
-   * old file's write-ahead log alive, for SQLite to apply to the new one.
-   */
-  @Override
-  public boolean isPooled() {
-    return false;
   }
 
   @Override
@@ -85,20 +69,20 @@ public final class SqliteDialect extends Dialect {
   }
 
   @Override
-  public void alterType(Session session, Table table, TableColumn column, String type) {
-    SqliteColumns.alterType(session, table, column, type);
+  public void alterType(Table table, TableColumn column, String type) {
+    SqliteColumns.alterType(session, LEXER, table, column, type);
   }
 
   @Override
-  public void setUp(Session session) {
+  public void setUp() {
     file = SqliteFile.of(session);
-    conflicts.readFrom(session);
+
     session.update("PRAGMA foreign_keys = ON");
     session.update("PRAGMA cache_size = -32000");
     if (session.count("PRAGMA application_id") == ReplicatedWrites.MARK) {
       session.update("PRAGMA query_only = ON");
     }
-    types.encoding(String.valueOf(session.jdbc().queryForObject("PRAGMA encoding", String.class)));
+    types.encoding(String.valueOf(session.text("PRAGMA encoding")));
   }
 
   @Override
@@ -113,8 +97,8 @@ public final class SqliteDialect extends Dialect {
   }
 
   @Override
-  public String quoted() {
-    return super.quoted() + "|`[^`]*+`|\\[[^]]*+]";
+  public SqlLexer lexer() {
+    return LEXER;
   }
 
   @Override
@@ -129,15 +113,15 @@ public final class SqliteDialect extends Dialect {
 
   /** Until it has read something, a connection describes queries by the schema that it last saw. */
   @Override
-  public void beginSnapshot(Session session, boolean writes) {
-    beginWrites(session, writes);
+  public void beginSnapshot(boolean writes) {
+    beginWrites(writes);
     session.count("SELECT count(*) FROM (SELECT 1 FROM sqlite_master LIMIT 1)");
   }
 
   /** Writers take turns anyway. Until then, reads hold their locks no longer than they last. */
   @Override
-  public void beginRun(Session session, long id) {
-    session.relay.beginRun(session);
+  public void beginRun(long id) {
+    session.replication().beginRun();
     session.run(c -> c.setAutoCommit(true));
   }
 
@@ -145,18 +129,29 @@ public final class SqliteDialect extends Dialect {
    * A transaction that has read cannot wait for the write lock, so this one starts by taking it.
    */
   @Override
-  public void beginWrites(Session session, boolean real) {
+  public void beginWrites(boolean real) {
     checkNotReplaced();
     session.run(c -> c.setAutoCommit(false));
-    session.relay.beginWrites(
-        session,
-        real,
-        () -> {
-          if (real) {
-            session.update("COMMIT");
-            session.update("BEGIN IMMEDIATE");
-          }
-        });
+    session
+        .replication()
+        .beginWrites(
+            real,
+            () -> {
+              if (real) {
+                session.update("COMMIT");
+                session.update("BEGIN IMMEDIATE");
+              }
+            });
+  }
+
+  @Override
+  public boolean writerLocksAll() {
+    return true;
+  }
+
+  @Override
+  public Optional<UnaryOperator<String>> sortableTime() {
+    return Optional.of(time -> "strftime('%Y-%m-%d %H:%M:%f', " + time + ")");
   }
 
   @Override
@@ -165,22 +160,12 @@ public final class SqliteDialect extends Dialect {
   }
 
   @Override
-  public boolean hasTemporaryTables() {
-    return true;
-  }
-
-  @Override
   public boolean blamesRows(SQLException error) {
     return ROW_ERRORS.contains(error.getErrorCode());
   }
 
   @Override
-  public void release(Connection connection, Savepoint savepoint) throws SQLException {
-    connection.releaseSavepoint(savepoint);
-  }
-
-  @Override
-  public void create(Session session, WorkTable work) {
+  public void create(WorkTable work) {
     StringJoiner columns = new StringJoiner(", ");
     for (int i = 0; i < work.copied().size(); i++) {
       TableColumn column = work.copied().get(i);
@@ -188,7 +173,7 @@ public final class SqliteDialect extends Dialect {
           WorkTable.column(i)
               + " "
               + SqliteTypes.affinity(column.declared())
-              + (i < work.keys() ? collation(session, work.like(), column) : ""));
+              + (i < work.keys() ? collation(work.like(), column) : ""));
     }
     columns.add(WorkTable.NUMBER + " INTEGER PRIMARY KEY").add(WorkTable.NOTE);
     session.update("CREATE TEMPORARY TABLE %s (%s)".formatted(work.name(), columns));
@@ -196,7 +181,7 @@ public final class SqliteDialect extends Dialect {
   }
 
   /** No pragma gives a column's collation, but a compound query takes on its first part's. */
-  private static String collation(Session session, Table table, TableColumn column) {
+  private String collation(Table table, TableColumn column) {
     String distinct =
         "SELECT count(*) FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '), ('a  '))";
     long kept = session.count(distinct.formatted(column.sql(), table.sql()));
@@ -204,7 +189,7 @@ public final class SqliteDialect extends Dialect {
   }
 
   @Override
-  public void filled(Session session, WorkTable work) {
+  public void filled(WorkTable work) {
     if (work.keys() > 0) {
       session.update(
           "CREATE INDEX IF NOT EXISTS %s_k ON %1$s (%s)".formatted(work.name(), work.keyList()));
@@ -242,9 +227,6 @@ public final class SqliteDialect extends Dialect {
         .formatted(super.delete(join), String.join(", ", join.key()), staged, join.work());
   }
 
-  @Override
-  public void advanceIdentity(Session session, Table table, TableColumn column) {}
-
   /** Any column may hold any text, such as a date in its application's own spelling. */
   @Override
   public ValueType verbatim(TableColumn column) {
@@ -278,5 +260,16 @@ public final class SqliteDialect extends Dialect {
     public String into(String table, List<TableColumn> columns) {
       return "INSERT " + conflicts.clause(table) + "INTO " + table + list(columns);
     }
+  }
+
+  @Override
+  public Optional<RowPairing> rowPairing() {
+    return Optional.of(
+        RowPairing.of(
+            "_rowid_",
+            columns ->
+                columns.stream()
+                    .map(column -> "quote(" + column.sql() + ")")
+                    .collect(joining(" || ',' || "))));
   }
 }

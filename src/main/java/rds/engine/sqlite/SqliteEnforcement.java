@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import rds.database.Enforcement;
+import rds.database.JdbcSession;
 import rds.database.RowsRefused;
-import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
 import rds.database.schema.TableSchema;
@@ -15,7 +15,7 @@ import rds.database.schema.Trigger;
 final class SqliteEnforcement extends Enforcement {
   private record Stored(String name, String definition) {}
 
-  SqliteEnforcement(Session session) {
+  SqliteEnforcement(JdbcSession session) {
     super(session);
   }
 
@@ -35,13 +35,11 @@ final class SqliteEnforcement extends Enforcement {
    */
   private void withoutTriggers(Runnable statement) {
     List<Stored> triggers =
-        session
-            .jdbc()
-            .query(
-                """
+        session.query(
+            """
                 SELECT name, sql FROM main.sqlite_master WHERE type = 'trigger' AND name NOT GLOB 'rds_*'
                   AND tbl_name COLLATE NOCASE NOT IN (SELECT name FROM main.sqlite_master WHERE type = 'view') ORDER BY rowid""",
-                (r, n) -> new Stored(r.getString(1), r.getString(2)));
+            (r, n) -> new Stored(r.getString(1), r.getString(2)));
     triggers.forEach(
         trigger -> session.update("DROP TRIGGER main." + session.quote(trigger.name())));
     statement.run();
@@ -81,13 +79,11 @@ final class SqliteEnforcement extends Enforcement {
   @Override
   public List<String> uniqueDefinitions(Table table) {
     List<String> written =
-        session
-            .jdbc()
-            .queryForList(
-                """
+        session.texts(
+            """
                 SELECT substr(sql, instr(sql, '(')) FROM sqlite_master
                 WHERE type = 'index' AND tbl_name = ? COLLATE NOCASE AND sql LIKE 'CREATE UNIQUE%'""",
-                String.class, table.name());
+            table.name());
     return Stream.concat(super.uniqueDefinitions(table).stream(), written.stream()).toList();
   }
 }

@@ -9,12 +9,12 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.database.Session;
+import rds.database.JdbcSession;
 
 /** The file that a SQLite session has open, which a restore may replace under it. */
 record SqliteFile(String path, @Nullable Object identity) {
-  static SqliteFile of(Session session) {
-    String path = session.jdbc().query("PRAGMA database_list", (r, n) -> r.getString(3)).get(0);
+  static SqliteFile of(JdbcSession session) {
+    String path = session.query("PRAGMA database_list", (r, n) -> r.getString(3)).get(0);
     return new SqliteFile(path, identity(requireNonNull(path)));
   }
 

@@ -17,15 +17,15 @@ import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 
 /** Triggers for each row, and for the rows that {@code REPLACE} deletes without firing one. */
-public final class SqliteTriggers extends TrackingTriggers {
-  public SqliteTriggers(Session session) {
+final class SqliteTriggers extends TrackingTriggers {
+  SqliteTriggers(Session session) {
     super(session);
   }
 
   @Override
   public List<String> plan(String log, Table table, List<TableColumn> key) {
     String plain = "SELECT name FROM pragma_table_list(?) WHERE type = 'table'";
-    if (session.jdbc().queryForList(plain, table.name()).isEmpty()) {
+    if (session.texts(plain, table.name()).isEmpty()) {
       throw refusal(table, "it is a view or a virtual table");
     }
     String into = "INSERT INTO %s (%s)".formatted(log, columns(key.size(), "rds_batch"));
@@ -95,12 +95,10 @@ public final class SqliteTriggers extends TrackingTriggers {
 
   @Override
   public List<String> removal(String log, String setUp) {
-    return session
-        .jdbc()
-        .query(
-            "SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB ?",
-            (r, n) -> "DROP TRIGGER " + session.quote(r.getString(1)),
-            log + "_*");
+    return session.query(
+        "SELECT name FROM sqlite_master WHERE type = 'trigger' AND name GLOB ?",
+        (r, n) -> "DROP TRIGGER " + session.quote(r.getString(1)),
+        log + "_*");
   }
 
   /** Nothing tells one table's restore from any other change to the file's schema. */
@@ -109,7 +107,7 @@ public final class SqliteTriggers extends TrackingTriggers {
     return session.count("PRAGMA query_only") == 1
             || Boolean.TRUE.equals(session.jdbc().execute(Connection::isReadOnly))
         ? ChangeLogState.blocked(Obstacle.unwritable("The file is opened only for reading."))
-        : new ChangeLogState.Working(log, text("PRAGMA schema_version"), List.of());
+        : new ChangeLogState.Working(log, session.text("PRAGMA schema_version"), List.of());
   }
 
   @Override
@@ -125,6 +123,6 @@ public final class SqliteTriggers extends TrackingTriggers {
         WITH ours AS (SELECT * FROM sqlite_master WHERE type = 'trigger' AND name GLOB ?)
         SELECT sql FROM ours UNION SELECT sql FROM sqlite_master
         WHERE sql GLOB 'CREATE UNIQUE INDEX *' AND tbl_name IN (SELECT tbl_name FROM ours) ORDER BY 1""";
-    return session.jdbc().queryForList(parts, String.class, log + "_*").toString();
+    return session.texts(parts, log + "_*").toString();
   }
 }
