@@ -23,7 +23,7 @@
     </p>
   </div>
   @for(Health.Check check : troubled.subList(0, Math.min(troubled.size(), 10)))
-    !{var task = check.standing();}
+    !{var task = check.taskStatus();}
     @if(task == null)
     <section class="card">
       <div class="head">
@@ -65,7 +65,7 @@
       <h2>Last fetched from here</h2>
       <ul class="list">
         @for(var fetch : fetches)
-          <li><span><a href="responses/${fetch.task()}">${responses.get(fetch.task())}</a> <small>by ${fetch.caller()}</small></span>@template.part.fetch(fetch)@if(fetch.error() != null)<small class="why">${Words.gist(fetch.failure().problem())}</small>@endif</li>
+          <li><span><a href="responses/${fetch.task()}">${responses.get(fetch.task())}</a> <small>by ${fetch.caller()}</small></span>@template.part.fetch(fetch)@if(fetch.error() != null)<small class="why">${Words.shortError(fetch.failure().problem())}</small>@endif</li>
         @else
           <li class="soft">Nobody has fetched from this site yet.</li>
         @endfor

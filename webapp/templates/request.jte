@@ -31,7 +31,7 @@
 @endif
 `, body = @`
 @if(task != null && preview == null && page.failure() == null)
-  <div class="stack" id="standing" data-live="${editing.path()}">
+  <div class="stack" id="task-status" data-live="${editing.path()}">
     <div class="message ${Words.lower(task.state())}">
       @if(task.running() != null)
         <p><a href="runs/${task.running().id()}">Running</a>. ${task.running().doing()}. ${Words.count(task.running().received(), "row")} so far.</p>

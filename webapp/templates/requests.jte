@@ -30,7 +30,7 @@
               <span class="soft">never</span>
             @else
               <a href="runs/${task.last().id()}">@template.part.when(task.last().started())</a>
-              <small>${task.last().undoneBy() != null ? "undone" : task.last().error() == null ? Words.count(task.last().changed(), "row") + " changed" : Words.gist(task.last().failure().problem())}</small>
+              <small>${task.last().undoneBy() != null ? "undone" : task.last().error() == null ? Words.count(task.last().changed(), "row") + " changed" : Words.shortError(task.last().failure().problem())}</small>
             @endif
           </td>
           <td data-label="Next">@template.part.when(task.due())</td>

@@ -20,7 +20,7 @@
   @if(groups.size() > 1)<a href="${link}" aria-current="${page.typed("kind").isEmpty() ? "true" : null}">All</a>@endif
   @for(var group : groups)
     <a href="${link}?table=${Page.escaped(group.table())}&amp;kind=${group.kind()}"
-        aria-current="${page.typed("table").equals(group.table()) && page.typed("kind").equals(group.kind().name()) ? "true" : null}">${Words.count(group.count(), "row")} of ${group.table()} ${ReportText.fate(group.kind(), run.mode())}@if(group.kept() < group.count()), the first ${Words.number(group.kept())} kept@endif</a>
+        aria-current="${page.typed("table").equals(group.table()) && page.typed("kind").equals(group.kind().name()) ? "true" : null}">${Words.count(group.count(), "row")} of ${group.table()} ${ReportText.rowAction(group.kind(), run.mode())}@if(group.kept() < group.count()), the first ${Words.number(group.kept())} kept@endif</a>
   @endfor
 </nav>
 @template.part.listing(page = page, listing = rows, noun = "row", searchBy = "key", body = @`
@@ -30,7 +30,7 @@
   @for(var row : rows.items())
     <tr>
       <td><code>${row.key()}</code>@if(!oneTable)<small>${row.table()}</small>@endif</td>
-      <td><span class="badge ${Words.lower(row.kind())}">${ReportText.fate(row.kind(), run.mode())}</span></td>
+      <td><span class="badge ${Words.lower(row.kind())}">${ReportText.rowAction(row.kind(), run.mode())}</span></td>
       <td class="cells">@if(row.cells().isEmpty())<span class="words">${row.detail()}</span>@endif
         @for(var cell : row.cells())
           <span><span class="soft">${cell.column()}</span>

@@ -39,12 +39,12 @@
     <div class="card"><dt>On the wire</dt><dd>${detail.running() ? "–" : Words.bytes(run.bytes())}</dd></div>
   </dl>
   @if(!detail.steps().isEmpty())
-    !{var inserted = Words.heading(ReportText.fate(RowNote.Kind.INSERT, run.mode()));}
-    !{var updated = Words.heading(ReportText.fate(RowNote.Kind.UPDATE, run.mode()));}
+    !{var inserted = Words.heading(ReportText.rowAction(RowNote.Kind.INSERT, run.mode()));}
+    !{var updated = Words.heading(ReportText.rowAction(RowNote.Kind.UPDATE, run.mode()));}
     !{var shares = detail.steps().stream().anyMatch(each -> each.linked() + each.sent() > 0);}
-    !{var linked = Words.heading(ReportText.fate(RowNote.Kind.LINK, run.mode()));}
-    !{var sent = Words.heading(ReportText.fate(RowNote.Kind.SEND, run.mode()));}
-    !{var deleted = Words.heading(ReportText.fate(RowNote.Kind.DELETE, run.mode()));}
+    !{var linked = Words.heading(ReportText.rowAction(RowNote.Kind.LINK, run.mode()));}
+    !{var sent = Words.heading(ReportText.rowAction(RowNote.Kind.SEND, run.mode()));}
+    !{var deleted = Words.heading(ReportText.rowAction(RowNote.Kind.DELETE, run.mode()));}
     <div class="card"><div class="table"><table class="folds">
       <thead><tr><th>Table</th>@for(String heading : List.of("Received", inserted, updated, deleted, "Duplicates", "Bad"))<th class="number">${heading}</th>@endfor@if(shares)<th class="number">${linked}</th><th class="number">${sent}</th>@endif</tr></thead>
       <tbody>

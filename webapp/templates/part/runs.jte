@@ -12,7 +12,7 @@
       <td>
         <a href="runs/${run.id()}">${run.name()}</a>
         <span class="soft">#${run.id()}${run.mode() == Mode.APPLY ? "" : ", " + ReportText.kind(run)}</span>
-        @if(run.error() != null)<small>${Words.gist(run.failure().problem())}</small>@endif
+        @if(run.error() != null)<small>${Words.shortError(run.failure().problem())}</small>@endif
       </td>
       <td>@template.part.result(run)</td>
       <td>@template.part.when(run.started())</td>

@@ -76,7 +76,7 @@ public final class Words {
   }
 
   /** An error for a list, where a whole URL would leave no room for what happened. */
-  public static String gist(String error) {
+  public static String shortError(String error) {
     return brief(error.replaceAll("https?://([^/\\s]+)\\S*", "$1"), 70);
   }
 

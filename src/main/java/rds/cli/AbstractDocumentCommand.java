@@ -1,6 +1,5 @@
 package rds.cli;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import rds.Failure;
@@ -16,7 +15,7 @@ import rds.task.TaskXml;
 
 /** What {@code task} and {@code content} do alike. */
 abstract class AbstractDocumentCommand extends Subcommand {
-  void store(Document.Kind kind, Documents.Edit edit, Path file) throws IOException {
+  void store(Document.Kind kind, Documents.Edit edit, Path file) {
     try (Site site = open()) {
       Document stored = new DocumentEdits(site).put(kind, edit, "command");
       String state =
@@ -29,14 +28,14 @@ abstract class AbstractDocumentCommand extends Subcommand {
       } else if (kind == Document.Kind.RESPONSE && site.grants().of(stored).isEmpty()) {
         state = " Nobody may read it until: rds grant " + Words.shell(stored.name()) + " ACCOUNT";
       }
-      terminal().say("Stored the " + describe(stored) + "." + state);
+      say("Stored the " + describe(stored) + "." + state);
       noteObstacles(site, stored);
     } catch (TaskMistake mistake) {
       throw Failure.wrong(file + ": " + mistake.getMessage());
     }
   }
 
-  void show(Function<Site, Document> which) throws IOException {
+  void show(Function<Site, Document> which) {
     withSite(
         site -> {
           Document document = which.apply(site);
@@ -49,29 +48,29 @@ abstract class AbstractDocumentCommand extends Subcommand {
     if (document.kind() == Document.Kind.RESPONSE) {
       try (Responder responder =
           new Responder(site.databases(), site.documents(), site.home().scratch())) {
-        responder.obstacles(TaskXml.response(document.xml())).forEach(terminal()::note);
+        responder.obstacles(TaskXml.response(document.xml())).forEach(this::note);
       } catch (TaskMistake e) {
         // XML that an earlier release stored must still be shown, so that it can be mended.
       }
     }
   }
 
-  void remove(Function<Site, Document> which) throws IOException {
+  void remove(Function<Site, Document> which) {
     withSite(
         site -> {
           Document document = which.apply(site);
-          Dependents.warning(new Dependents(site).of(document)).ifPresent(terminal()::note);
+          Dependents.warning(new Dependents(site).of(document)).ifPresent(this::note);
           site.documents().remove(document);
-          terminal().say("Removed the " + describe(document) + ".");
+          say("Removed the " + describe(document) + ".");
         });
   }
 
-  void enable(Function<Site, Document> which, boolean enabled) throws IOException {
+  void enable(Function<Site, Document> which, boolean enabled) {
     withSite(
         site -> {
           Document document = which.apply(site);
           site.documents().enable(document, enabled);
-          terminal().say((enabled ? "Enabled the " : "Disabled the ") + describe(document) + ".");
+          say((enabled ? "Enabled the " : "Disabled the ") + describe(document) + ".");
         });
   }
 

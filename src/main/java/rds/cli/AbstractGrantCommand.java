@@ -24,12 +24,8 @@ abstract class AbstractGrantCommand extends Subcommand implements Runnable {
     try (Site site = open()) {
       Document named = site.documents().named(Document.Kind.RESPONSE, task);
       change(site.grants(), named, grantee);
-      terminal()
-          .say(
-              "\""
-                  + named.name()
-                  + "\" may now be read by: "
-                  + ReportText.readers(site.grants().of(named)));
+      String readers = ReportText.readers(site.grants().of(named));
+      say("\"%s\" may now be read by: %s".formatted(named.name(), readers));
     }
   }
 }

@@ -17,10 +17,10 @@ abstract class AbstractRecoveryCommand extends Subcommand implements Callable<In
   @Option(names = "--json", description = "Print the result as one JSON object.")
   private boolean json;
 
-  abstract PendingRun errand(Recovery recovery);
+  abstract PendingRun pending(Recovery recovery);
 
   @Override
   public Integer call() {
-    return AbstractRunCommand.perform(this, database, json, site -> errand(site.recovery()));
+    return AbstractRunCommand.perform(this, database, json, site -> pending(site.recovery()));
   }
 }

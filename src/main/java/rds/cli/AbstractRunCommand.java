@@ -41,7 +41,7 @@ abstract class AbstractRunCommand extends Subcommand implements Callable<Integer
 
   @Override
   public Integer call() {
-    return perform(this, database, json, site -> site.runner().errand(order(site)));
+    return perform(this, database, json, site -> site.runner().pending(request(site)));
   }
 
   /** Finds what a command is to run. */
@@ -52,13 +52,13 @@ abstract class AbstractRunCommand extends Subcommand implements Callable<Integer
   /** Makes one run, prints it, and answers the exit status. */
   static int perform(Subcommand command, @Nullable String database, boolean json, Choice choice) {
     Terminal terminal = command.terminal();
-    try (Site site = Site.open(command.home(), new Site.Use(false, database))) {
+    try (Site site = command.open(database)) {
       RunDetail detail = run(site, choice.on(site), terminal);
       new RunText(terminal).print(detail, json);
       RunRecord run = detail.run();
       Failure failure = run.failure();
       if (failure != null) {
-        return run.status() == RunRecord.Status.FAILED ? Main.exitStatus(failure) : 1;
+        return run.status() == RunRecord.Status.FAILED ? exitStatus(failure) : 1;
       }
       return run.status() == RunRecord.Status.PARTIAL ? 3 : 0;
     } catch (IOException | RuntimeException e) {
@@ -71,16 +71,16 @@ abstract class AbstractRunCommand extends Subcommand implements Callable<Integer
   }
 
   @SuppressWarnings("try") // The progress line works by itself.
-  private static RunDetail run(Site site, PendingRun errand, Terminal terminal) {
+  private static RunDetail run(Site site, PendingRun pending, Terminal terminal) {
     Progress progress = new Progress();
     // Ctrl-C rolls the run back, and the history says so.
     Runtime.getRuntime().addShutdownHook(new Thread(() -> site.runner().stop(Duration.ZERO)));
     try (ProgressLine line = new ProgressLine(terminal, progress)) {
-      return site.runner().run(errand, progress);
+      return site.runner().run(pending, progress);
     }
   }
 
-  private RunRequest order(Site site) throws IOException {
+  private RunRequest request(Site site) throws IOException {
     File file = new File(task);
     if (task.equals("-") || (file.exists() && !file.isDirectory())) {
       String name =

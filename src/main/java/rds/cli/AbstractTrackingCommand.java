@@ -19,7 +19,7 @@ abstract class AbstractTrackingCommand extends Subcommand implements Runnable {
   @Override
   public void run() {
     boolean url = database.contains(":");
-    try (Site site = Site.open(home(), new Site.Use(false, url ? database : null));
+    try (Site site = open(url ? database : null);
         Session session =
             site.databases().named(url ? SiteDatabases.DEFAULT : database).session()) {
       on(new Tracking(session));

@@ -1,6 +1,5 @@
 package rds.cli;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -28,11 +27,10 @@ final class AccountCommand extends Subcommand {
       @Option(
               names = "--admin",
               description = "It may also sign in to the admin, read metrics and start runs.")
-          boolean admin)
-      throws IOException {
-    withSite(site -> terminal().say(site.accounts().add(name, admin)));
+          boolean admin) {
+    withSite(site -> say(site.accounts().add(name, admin)));
     if (admin) {
-      terminal().note("To give it a password: rds account invite " + Words.shell(name));
+      note("To give it a password: rds account invite " + Words.shell(name));
     }
   }
 
@@ -43,45 +41,40 @@ final class AccountCommand extends Subcommand {
               names = "--grace",
               paramLabel = "HOURS",
               description = "Let the old token work this much longer. By default 0.")
-          double grace)
-      throws IOException {
-    withSite(site -> terminal().say(site.accounts().rotate(site.accounts().named(name), grace)));
+          double grace) {
+    withSite(site -> say(site.accounts().rotate(site.accounts().named(name), grace)));
   }
 
   @Command(header = "Print a one-time link at which an admin sets a new password.")
-  void invite(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
+  void invite(@Parameters(paramLabel = "NAME", description = NAME) String name) {
     try (Site site = open()) {
       String link = site.invitations().invite(site.accounts().named(name));
       Optional<String> url = site.settings().text(Setting.URL);
-      terminal().say(url.orElse("") + link);
-      terminal()
-          .note(
-              (url.isEmpty() ? "Put the site's address before it. " : "")
-                  + "It works once, within 24 hours.");
+      say(url.orElse("") + link);
+      note(
+          (url.isEmpty() ? "Put the site's address before it. " : "")
+              + "It works once, within 24 hours.");
     }
   }
 
   @Command(header = "List the accounts.")
-  void list() throws IOException {
+  void list() {
     try (Site site = open()) {
-      terminal()
-          .table(
-              "There is no account yet. Add one with: rds account add NAME",
-              List.of("NAME", "ADMIN", "OLD TOKEN ENDS"),
-              site.accounts().list().stream()
-                  .map(
-                      each ->
-                          List.of(
-                              each.name(),
-                              each.admin() ? "yes" : "no",
-                              each.oldTokenUntil() == null ? "" : Words.when(each.oldTokenUntil())))
-                  .toList());
+      table(
+          "There is no account yet. Add one with: rds account add NAME",
+          List.of("NAME", "ADMIN", "OLD TOKEN ENDS"),
+          site.accounts().list(),
+          each ->
+              List.of(
+                  each.name(),
+                  yesNo(each.admin()),
+                  each.oldTokenUntil() == null ? "" : Words.when(each.oldTokenUntil())));
     }
   }
 
   @Command(header = "Remove an account, with its tokens, grants and sessions.")
-  void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
+  void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) {
     withSite(site -> site.accounts().remove(site.accounts().named(name)));
-    terminal().say("Removed the account \"" + name + "\".");
+    say("Removed the account \"" + name + "\".");
   }
 }

@@ -23,13 +23,9 @@ final class BackupCommand extends Subcommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, SQLException {
     Backup.write(home(), file);
-    terminal()
-        .say(
-            "Saved "
-                + home().folder()
-                + " in "
-                + file
-                + ". To bring it back: rds restore FILE --home DIR");
+    say(
+        "Saved %s in %s. To bring it back: rds restore FILE --home DIR"
+            .formatted(home().folder(), file));
     return 0;
   }
 }

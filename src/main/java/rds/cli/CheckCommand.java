@@ -27,9 +27,9 @@ final class CheckCommand extends Subcommand implements Callable<Integer> {
     for (Path file : files) {
       try {
         Document.Kind kind = Document.Kind.valueOf(TaskXml.check(terminal().xml(file)).name());
-        terminal().say(file + ": a valid " + kind.noun());
+        say(file + ": a valid " + kind.noun());
       } catch (IOException | Failure e) {
-        terminal().note(file + ": " + FailureText.explain(e).getMessage());
+        note(file + ": " + FailureText.explain(e).getMessage());
         status = 2;
       }
     }

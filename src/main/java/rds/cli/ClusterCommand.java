@@ -51,12 +51,11 @@ final class ClusterCommand extends Subcommand {
   void create(@Mixin Login login) throws IOException, SQLException {
     Address address = login.address(terminal());
     Path old = ClusterSetup.create(home(), address);
-    terminal()
-        .say(
-            """
+    say(
+        """
             Moved the site to %s. Its old store and journal are in %s, which you can delete.
             To add a node, copy %s there, and run: rds cluster join JDBC_URL --key-file secret.key"""
-                .formatted(address, old, home().key()));
+            .formatted(address, old, home().key()));
   }
 
   @Command(
@@ -71,22 +70,20 @@ final class ClusterCommand extends Subcommand {
           @Nullable Path key)
       throws IOException {
     ClusterSetup.join(home(), login.address(terminal()), key == null ? null : terminal().read(key));
-    terminal().say(home().folder() + " is a node of the cluster. Start it with: rds serve");
+    say(home().folder() + " is a node of the cluster. Start it with: rds serve");
   }
 
   @Command(header = "List the nodes that serve, and those that have died.")
-  void nodes() throws IOException {
+  void nodes() {
     withSite(
         site ->
-            terminal()
-                .table(
-                    site.cluster().isPresent()
-                        ? "No node is serving. Start one with: rds serve"
-                        : "This site is no cluster. To make it one: rds cluster create",
-                    List.of("NODE", "STATE", "STARTED", "RUNS", "URL"),
-                    site.cluster().map(Cluster::nodes).orElse(List.of()).stream()
-                        .map(ClusterCommand::row)
-                        .toList()));
+            table(
+                site.cluster().isPresent()
+                    ? "No node is serving. Start one with: rds serve"
+                    : "This site is no cluster. To make it one: rds cluster create",
+                List.of("NODE", "STATE", "STARTED", "RUNS", "URL"),
+                site.cluster().map(Cluster::nodes).orElse(List.of()),
+                ClusterCommand::row));
   }
 
   private static List<String> row(Cluster.Node node) {

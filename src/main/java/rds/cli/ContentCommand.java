@@ -55,40 +55,33 @@ final class ContentCommand extends AbstractDocumentCommand {
   }
 
   @Command(header = "List the contents.")
-  void list() throws IOException {
+  void list() {
     try (Site site = open()) {
-      terminal()
-          .table(
-              "There is no content. See: rds content add --help",
-              List.of("NAME", "TABLE", "ENABLED"),
-              site.documents().list(Kind.CONTENT).stream()
-                  .map(
-                      each ->
-                          List.of(
-                              each.name(),
-                              TaskXml.content(each.xml()).table(),
-                              each.enabled() ? "yes" : "no"))
-                  .toList());
+      table(
+          "There is no content. See: rds content add --help",
+          List.of("NAME", "TABLE", "ENABLED"),
+          site.documents().list(Kind.CONTENT),
+          each -> List.of(each.name(), TaskXml.content(each.xml()).table(), yesNo(each.enabled())));
     }
   }
 
   @Command(header = "Print a content's XML.")
-  void show(@Mixin Which content) throws IOException {
+  void show(@Mixin Which content) {
     super.show(content);
   }
 
   @Command(header = "Remove a content that no response task sends.")
-  void remove(@Mixin Which content) throws IOException {
+  void remove(@Mixin Which content) {
     super.remove(content);
   }
 
   @Command(header = "Let tasks use a content again.")
-  void enable(@Mixin Which content) throws IOException {
+  void enable(@Mixin Which content) {
     enable(content, true);
   }
 
   @Command(header = "Make the tasks that use a content fail.")
-  void disable(@Mixin Which content) throws IOException {
+  void disable(@Mixin Which content) {
     enable(content, false);
   }
 }

@@ -48,47 +48,39 @@ final class DatabaseCommand extends Subcommand {
     SiteDatabases.missingFile(url)
         .ifPresent(
             file ->
-                terminal()
-                    .note(
-                        "There is no file " + file + " yet. The first task to use it creates it."));
-    terminal()
-        .say(
-            "Stored the database \""
-                + name
-                + "\". Try it with: rds database test "
-                + Words.shell(name));
+                note("There is no file " + file + " yet. The first task to use it creates it."));
+    say(
+        "Stored the database \"%s\". Try it with: rds database test %s"
+            .formatted(name, Words.shell(name)));
   }
 
   @Command(header = "Connect to a database, and say what answers.")
-  void test(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
-    withSite(site -> terminal().say("Connected: " + site.databases().test(name) + "."));
+  void test(@Parameters(paramLabel = "NAME", description = NAME) String name) {
+    withSite(site -> say("Connected: " + site.databases().test(name) + "."));
   }
 
   @Command(header = "List the databases, without their passwords or URL settings.")
   void list() {
     try (Site site = open()) {
-      terminal()
-          .table(
-              "",
-              List.of("NAME", "URL", "USER"),
-              site.databases().list().stream()
-                  .map(
-                      each ->
-                          List.of(
-                              each.name(),
-                              each.address().toString(),
-                              requireNonNullElse(each.address().user(), "")))
-                  .toList());
+      table(
+          "",
+          List.of("NAME", "URL", "USER"),
+          site.databases().list(),
+          each ->
+              List.of(
+                  each.name(),
+                  each.address().toString(),
+                  requireNonNullElse(each.address().user(), "")));
     }
   }
 
   @Command(header = "Forget a database. Its tables stay as they are.")
-  void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
+  void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) {
     withSite(
         site -> {
-          Dependents.warning(new Dependents(site).ofDatabase(name)).ifPresent(terminal()::note);
+          Dependents.warning(new Dependents(site).ofDatabase(name)).ifPresent(this::note);
           site.databases().remove(name);
         });
-    terminal().say("Removed the database \"" + name + "\".");
+    say("Removed the database \"" + name + "\".");
   }
 }

@@ -43,7 +43,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    terminal().note("Starting two sites ...");
+    note("Starting two sites ...");
     try (ShutdownHook stop = new ShutdownHook()) {
       Path folder = Files.createTempDirectory("rds-demo");
       try (Site office = Site.open(new Home(folder.resolve("office")), SERVING);
@@ -51,22 +51,12 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
           Server officeServer = new Server(office, "127.0.0.1", 0);
           Server branchServer = new Server(branch, "127.0.0.1", 0)) {
         String token = publish(office);
+        URI prefix = URI.create(officeServer.url() + ResponderServlet.PATH);
         new DocumentEdits(branch)
-            .save(
-                null,
-                new Remote(
-                    URI.create(officeServer.url() + ResponderServlet.PATH),
-                    "hq",
-                    new Credential.Bearer(token),
-                    null),
-                false);
-        terminal()
-            .say(
-                "The branch at "
-                    + branchServer.url()
-                    + " syncs from the head office at "
-                    + officeServer.url()
-                    + "\n");
+            .save(null, new Remote(prefix, "hq", new Credential.Bearer(token), null), false);
+        say(
+            "The branch at %s syncs from the head office at %s\n"
+                .formatted(branchServer.url(), officeServer.url()));
         if (!sync(branch)) {
           return 1;
         }
@@ -102,9 +92,8 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
   }
 
   private void invite(Site office, Server officeServer, Site branch, Server branchServer) {
-    terminal()
-        .say(
-            """
+    say(
+        """
 
             It now syncs every minute. Open each admin, and choose a name and password:
               Head office  %s
@@ -114,10 +103,10 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
               %s
 
             Ctrl-C stops both sites and deletes them."""
-                .formatted(
-                    officeServer.url() + office.invitations().first().orElseThrow(),
-                    branchServer.url() + branch.invitations().first().orElseThrow(),
-                    office.home().defaultDatabase()));
+            .formatted(
+                officeServer.url() + office.invitations().first().orElseThrow(),
+                branchServer.url() + branch.invitations().first().orElseThrow(),
+                office.home().defaultDatabase()));
   }
 
   private static ClassPathResource resource(String name) {

@@ -55,7 +55,7 @@ final class ExportCommand extends Subcommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (Site site = Site.open(home(), new Site.Use(false, database))) {
+    try (Site site = open(database)) {
       Document stored = site.documents().named(Document.Kind.RESPONSE, task);
       String caller = account == null ? null : site.accounts().named(account).name();
       Export export = new Export(stored, caller, parameters, commit);
@@ -67,10 +67,9 @@ final class ExportCommand extends Subcommand implements Callable<Integer> {
         return 0;
       }
       long rows = export.write(site, file);
-      terminal()
-          .say(
-              "Wrote %s to %s, %s."
-                  .formatted(Words.count(rows, "row"), file, Words.bytes(Files.size(file))));
+      say(
+          "Wrote %s to %s, %s."
+              .formatted(Words.count(rows, "row"), file, Words.bytes(Files.size(file))));
       return 0;
     }
   }

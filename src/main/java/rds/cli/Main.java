@@ -4,29 +4,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ScopeType;
 import rds.Failure;
 import rds.Names;
 import rds.site.store.FailureText;
-import rds.site.store.Home;
 
-/** The root command. */
-@Command(
-    name = "rds",
-    header = "Remote Data Sync keeps database tables in step between sites, over HTTP.",
-    synopsisSubcommandLabel = "COMMAND",
-    footer = {
-      "",
-      "Begin with: rds demo. For more on a command: rds COMMAND --help",
-      "",
-      "Exit status: 0 done; 1 failed, and no local table changed; 2 wrong task or call; 3 done,"
-          + " but rows were skipped or verify found differences."
-    })
+/** Finds the command that is called, runs it, and turns what it throws into an exit status. */
 public final class Main {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
@@ -56,25 +40,7 @@ public final class Main {
           BackupCommand.class,
           RestoreCommand.class);
 
-  @Option(
-      names = "--home",
-      paramLabel = "DIR",
-      scope = ScopeType.INHERIT,
-      description = "The site's folder. By default $RDS_HOME, or else ~/.rds.")
-  private @Nullable String home;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      scope = ScopeType.INHERIT,
-      description = "Show this help.")
-  boolean help;
-
-  private final Terminal terminal;
-
-  private Main(Terminal terminal) {
-    this.terminal = terminal;
-  }
+  private Main() {}
 
   public static void main(String[] args) {
     QuickStart.prepare(called(args));
@@ -83,7 +49,7 @@ public final class Main {
 
   /** Does one command, and answers its exit status. */
   public static int run(Terminal terminal, String... args) {
-    CommandLine root = new CommandLine(new Main(terminal));
+    CommandLine root = new CommandLine(new RootCommand(terminal));
     // Reflection is slow, so picocli sees only the command that is called, if there is one.
     String name = called(args) + "Command";
     List<Class<? extends Subcommand>> called =
@@ -102,22 +68,6 @@ public final class Main {
     } finally {
       terminal.out().flush();
     }
-  }
-
-  Terminal terminal() {
-    return terminal;
-  }
-
-  Home home() {
-    return Home.chosen(home == null ? System.getenv("RDS_HOME") : home);
-  }
-
-  static int exitStatus(Failure failure) {
-    return switch (failure.kind()) {
-      case FAILED, PASSING -> 1;
-      case WRONG -> 2;
-      case UNFINISHED -> 3;
-    };
   }
 
   private static String called(String[] args) {
@@ -149,6 +99,6 @@ public final class Main {
   private static int fail(Terminal terminal, Throwable thrown) {
     Failure failure = FailureText.explain(thrown);
     terminal.note(failure.getMessage());
-    return exitStatus(failure);
+    return Subcommand.exitStatus(failure);
   }
 }

@@ -30,7 +30,7 @@ final class ProgressLine implements AutoCloseable {
       long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started);
       String line =
           progress.doing() + ": " + Words.count(progress.rows(), "row") + ", " + seconds + " s";
-      terminal.err().append(ERASE).append(Terminal.harmless(line)).flush();
+      terminal.err().append(ERASE).append(Terminal.printable(line)).flush();
       shown = true;
     }
   }

@@ -4,14 +4,15 @@ import com.github.luben.zstd.util.Native;
 import javax.crypto.Cipher;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteJDBCLoader;
+import rds.Threads;
 import rds.remote.RemoteClient;
 import rds.task.TaskXml;
 
-/** Makes a short command short: no logger, and the slow starters begun side by side. */
+/** Shortens a command's start: it gets no logger, and slow libraries load in parallel. */
 final class QuickStart {
   private QuickStart() {}
 
-  private interface Starter {
+  private interface WarmUp {
     void start() throws Exception;
   }
 
@@ -20,10 +21,10 @@ final class QuickStart {
     System.setProperty("picocli.disable.closures", "true");
     System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
     if (command.equals("serve") || command.equals("demo")) {
-      // The demo's own words are its log.
+      // The demo prints its own messages, which log lines would bury.
       System.setProperty("rds.log", command.equals("demo") ? "WARN" : "INFO");
       // Now, since a later build may delete the unpacked library.
-      beside(Native::load);
+      inBackground(Native::load);
       return;
     }
     System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
@@ -31,14 +32,14 @@ final class QuickStart {
     System.setProperty(
         "org.apache.commons.logging.LogFactory", "org.apache.commons.logging.impl.Slf4jLogFactory");
     if (command.equals("run") || command.equals("verify")) {
-      beside(TaskXml::warm);
-      beside(
+      inBackground(TaskXml::warm);
+      inBackground(
           QuickStart::sqlite,
           () -> Cipher.getInstance("AES/GCM/NoPadding"),
           RemoteClient::warm,
           Native::load);
     } else {
-      beside(command.equals("check") ? TaskXml::warm : QuickStart::sqlite);
+      inBackground(command.equals("check") ? TaskXml::warm : QuickStart::sqlite);
     }
   }
 
@@ -47,20 +48,17 @@ final class QuickStart {
     new SQLiteConfig().toProperties();
   }
 
-  private static void beside(Starter... starters) {
-    Thread thread =
-        new Thread(
-            () -> {
-              try {
-                for (Starter starter : starters) {
-                  starter.start();
-                }
-              } catch (Exception | LinkageError e) {
-                // The command meets the same fault if it needs that part, and explains it.
-              }
-            },
-            "warm-up");
-    thread.setDaemon(true);
-    thread.start();
+  private static void inBackground(WarmUp... warmUps) {
+    Threads.named("warm-up").newThread(() -> run(warmUps)).start();
+  }
+
+  private static void run(WarmUp... warmUps) {
+    try {
+      for (WarmUp warmUp : warmUps) {
+        warmUp.start();
+      }
+    } catch (Exception | LinkageError e) {
+      // The command meets the same fault if it needs that part, and explains it.
+    }
   }
 }

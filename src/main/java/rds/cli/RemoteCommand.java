@@ -100,7 +100,7 @@ final class RemoteCommand extends Subcommand {
               ca == null ? null : terminal().secret(ca));
       Remote old = site.remotes().find(remote.prefix().toString()).orElse(null);
       new DocumentEdits(site).save(old, SiteRemotes.merged(old, remote), plainHttp);
-      terminal().say("Stored the remote " + remote.prefix() + ".");
+      say("Stored the remote " + remote.prefix() + ".");
     }
   }
 
@@ -117,33 +117,29 @@ final class RemoteCommand extends Subcommand {
   @Command(header = "List the remotes, without their secrets.")
   void list() {
     try (Site site = open()) {
-      terminal()
-          .table(
-              "There is no remote yet. See: rds remote add --help",
-              List.of("PREFIX", "NAME", "PRESENTS", "PRIVATE CA"),
-              site.remotes().all().stream()
-                  .map(
-                      each ->
-                          List.of(
-                              each.prefix().toString(),
-                              requireNonNullElse(each.name(), ""),
-                              Objects.toString(each.credential(), "nothing"),
-                              each.trustedCa() == null ? "no" : "yes"))
-                  .toList());
+      table(
+          "There is no remote yet. See: rds remote add --help",
+          List.of("PREFIX", "NAME", "PRESENTS", "PRIVATE CA"),
+          site.remotes().all(),
+          each ->
+              List.of(
+                  each.prefix().toString(),
+                  requireNonNullElse(each.name(), ""),
+                  Objects.toString(each.credential(), "nothing"),
+                  each.trustedCa() == null ? "no" : "yes"));
     }
   }
 
   @Command(header = "Remove a remote and its secret.")
   void remove(
       @Parameters(paramLabel = "URL_PREFIX|NAME", description = "As the list shows it.")
-          String remote)
-      throws IOException {
+          String remote) {
     withSite(
         site -> {
           Remote stored = site.remotes().named(remote);
-          Dependents.warning(new Dependents(site).ofRemote(stored)).ifPresent(terminal()::note);
+          Dependents.warning(new Dependents(site).ofRemote(stored)).ifPresent(this::note);
           site.remotes().remove(stored);
         });
-    terminal().say("Removed the remote " + remote + ".");
+    say("Removed the remote " + remote + ".");
   }
 }

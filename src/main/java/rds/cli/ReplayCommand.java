@@ -25,7 +25,7 @@ final class ReplayCommand extends AbstractRecoveryCommand {
   private Set<Long> skipped = new HashSet<>();
 
   @Override
-  PendingRun errand(Recovery recovery) {
+  PendingRun pending(Recovery recovery) {
     return recovery.replay(since, skipped, "command");
   }
 }

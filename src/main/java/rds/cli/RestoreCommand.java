@@ -18,8 +18,7 @@ final class RestoreCommand extends Subcommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Backup.restore(file, home());
-    terminal()
-        .say("Restored the site in " + home().folder() + ". Its schedules resume when it serves.");
+    say("Restored the site in " + home().folder() + ". Its schedules resume when it serves.");
     return 0;
   }
 }

@@ -16,7 +16,7 @@ final class RevokeCommand extends AbstractGrantCommand {
   @Override
   void change(Grants grants, Document task, String grantee) {
     if (!grants.revoke(task, grantee, write)) {
-      terminal().note("There was no such grant.");
+      note("There was no such grant.");
     }
   }
 }

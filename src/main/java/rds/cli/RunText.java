@@ -33,19 +33,11 @@ record RunText(Terminal terminal) {
 
   void print(RowChanges.Group group) {
     for (RowChanges.Changed row : group.rows()) {
-      String cells =
-          row.cells().stream()
-              .map(
-                  cell ->
-                      cell.column()
-                          + "="
-                          + Stream.of(cell.before(), cell.after())
-                              .filter(Objects::nonNull)
-                              .collect(joining(" -> ")))
-              .collect(joining(", "));
+      String cells = row.cells().stream().map(RunText::change).collect(joining(", "));
       terminal.say(
           "%s %s %s: %s"
-              .formatted(group.table(), ReportText.fate(group.kind(), Mode.APPLY), row.key(), cells)
+              .formatted(
+                  group.table(), ReportText.rowAction(group.kind(), Mode.APPLY), row.key(), cells)
               .replace("\n", "\\n"));
     }
   }
@@ -53,14 +45,17 @@ record RunText(Terminal terminal) {
   private void print(Outcome step, Mode mode) {
     StringJoiner counts = new StringJoiner(", ", step.table() + ": ", "");
     counts.add(Words.number(step.received()) + (step.pushed() ? " sent" : " received"));
-    counts.add(Words.number(step.inserted()) + " " + ReportText.fate(RowNote.Kind.INSERT, mode));
-    counts.add(Words.number(step.updated()) + " " + ReportText.fate(RowNote.Kind.UPDATE, mode));
-    counts.add(Words.number(step.deleted()) + " " + ReportText.fate(RowNote.Kind.DELETE, mode));
+    counts.add(
+        Words.number(step.inserted()) + " " + ReportText.rowAction(RowNote.Kind.INSERT, mode));
+    counts.add(
+        Words.number(step.updated()) + " " + ReportText.rowAction(RowNote.Kind.UPDATE, mode));
+    counts.add(
+        Words.number(step.deleted()) + " " + ReportText.rowAction(RowNote.Kind.DELETE, mode));
     if (step.linked() > 0) {
-      counts.add(Words.number(step.linked()) + " " + ReportText.fate(RowNote.Kind.LINK, mode));
+      counts.add(Words.number(step.linked()) + " " + ReportText.rowAction(RowNote.Kind.LINK, mode));
     }
     if (step.sent() > 0 && !step.pushed()) {
-      counts.add(Words.number(step.sent()) + " " + ReportText.fate(RowNote.Kind.SEND, mode));
+      counts.add(Words.number(step.sent()) + " " + ReportText.rowAction(RowNote.Kind.SEND, mode));
     }
     if (step.duplicates() > 0) {
       counts.add(Words.count(step.duplicates(), "duplicate"));
@@ -73,7 +68,7 @@ record RunText(Terminal terminal) {
       String detail = row.detail().isEmpty() ? "" : ": " + row.detail();
       terminal.say(
           "  "
-              + ReportText.fate(row.kind(), mode)
+              + ReportText.rowAction(row.kind(), mode)
               + " "
               + (row.key() + detail).replace("\n", "\\n"));
     }
@@ -81,13 +76,13 @@ record RunText(Terminal terminal) {
 
   private static String ending(RunDetail detail) {
     RunRecord run = detail.run();
-    return ReportText.verdict(detail)
-        + " Run "
-        + run.id()
-        + ", "
-        + Words.duration(run.millis())
-        + ", "
-        + Words.bytes(run.bytes())
-        + " on the wire.";
+    String cost = Words.duration(run.millis()) + ", " + Words.bytes(run.bytes());
+    return "%s Run %s, %s on the wire.".formatted(ReportText.verdict(detail), run.id(), cost);
+  }
+
+  private static String change(RowChanges.Cell cell) {
+    return Stream.of(cell.before(), cell.after())
+        .filter(Objects::nonNull)
+        .collect(joining(" -> ", cell.column() + "=", ""));
   }
 }

@@ -53,7 +53,7 @@ final class RunsCommand extends Subcommand implements Runnable {
         RunText text = new RunText(terminal());
         text.print(run, json);
         if (!json && run.run().undoneBy() != null) {
-          terminal().say("It was undone by run " + run.run().undoneBy() + ".");
+          say("It was undone by run " + run.run().undoneBy() + ".");
         }
         if (!json) {
           site.journal().changes(number, limit).forEach(text::print);
@@ -70,11 +70,11 @@ final class RunsCommand extends Subcommand implements Runnable {
     if (json) {
       terminal().out().println(Json.history(runs));
     } else {
-      terminal()
-          .table(
-              "There is no such run yet.",
-              List.of("RUN", "STARTED", "TASK", "KIND", "RESULT", "CHANGED", "TIME", "ERROR"),
-              runs.stream().map(RunsCommand::row).toList());
+      table(
+          "There is no such run yet.",
+          List.of("RUN", "STARTED", "TASK", "KIND", "RESULT", "CHANGED", "TIME", "ERROR"),
+          runs,
+          RunsCommand::row);
     }
   }
 
@@ -87,6 +87,6 @@ final class RunsCommand extends Subcommand implements Runnable {
         run.undoneBy() == null ? Words.lower(run.status()) : "undone",
         Words.number(run.changed()),
         Words.duration(run.millis()),
-        Words.gist(requireNonNullElse(run.error(), "")));
+        Words.shortError(requireNonNullElse(run.error(), "")));
   }
 }

@@ -44,13 +44,12 @@ final class ServeCommand extends Subcommand implements Callable<Integer> {
         Site site = Site.open(home(), new Site.Use(true, database));
         Server server = new Server(site, bind, port, nodeUrl)) {
       String url = site.settings().text(Setting.URL).orElse(server.url());
-      terminal().say("RDS is serving at " + server.url() + " from " + home().folder());
-      terminal()
-          .say(
-              site.invitations()
-                  .first()
-                  .map(link -> "Create the first admin, once, at " + url + link)
-                  .orElse("The admin is at " + url + "/admin"));
+      say("RDS is serving at " + server.url() + " from " + home().folder());
+      say(
+          site.invitations()
+              .first()
+              .map(link -> "Create the first admin, once, at " + url + link)
+              .orElse("The admin is at " + url + "/admin"));
       stop.await();
     }
     return 0;

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
@@ -22,13 +21,11 @@ final class SettingCommand extends Subcommand {
   @Command(header = "List every setting, with its value and meaning.")
   void list() {
     try (Site site = open()) {
-      terminal()
-          .table(
-              "",
-              List.of("NAME", "VALUE", "MEANING"),
-              Stream.of(Setting.values())
-                  .map(each -> List.of(each.label(), site.settings().shown(each), each.help()))
-                  .toList());
+      table(
+          "",
+          List.of("NAME", "VALUE", "MEANING"),
+          List.of(Setting.values()),
+          each -> List.of(each.label(), site.settings().shown(each), each.help()));
     }
   }
 
@@ -46,23 +43,23 @@ final class SettingCommand extends Subcommand {
   }
 
   @Command(header = "Put a setting back as it was on a new site.")
-  void unset(@Parameters(paramLabel = "NAME", description = NAME) String name) throws IOException {
+  void unset(@Parameters(paramLabel = "NAME", description = NAME) String name) {
     Setting setting = Setting.named(name);
     change(setting, settings -> settings.unset(setting));
   }
 
   /** TLS takes two commands, so a pair that does not work yet is told, and not refused. */
-  private void change(Setting setting, Consumer<Settings> change) throws IOException {
+  private void change(Setting setting, Consumer<Settings> change) {
     withSite(
         site -> {
           change.accept(site.settings());
-          terminal().say(setting.changed());
+          say(setting.changed());
           try {
             if (setting.isTls()) {
               site.settings().tls();
             }
           } catch (Failure e) {
-            terminal().note("The site cannot start like this. " + e.getMessage());
+            note("The site cannot start like this. " + e.getMessage());
           }
         });
   }

@@ -67,10 +67,9 @@ final class SharedCommand extends Subcommand {
       }
       member = site.shared().join(schema, how, progress);
     }
-    terminal()
-        .say(
-            "Joined \"%s\". Its tables are in %s, which stays up to date while this site serves."
-                .formatted(member.schema(), member.file()));
+    say(
+        "Joined \"%s\". Its tables are in %s, which stays up to date while this site serves."
+            .formatted(member.schema(), member.file()));
   }
 
   @Command(
@@ -122,9 +121,8 @@ final class SharedCommand extends Subcommand {
       if (json) {
         terminal().out().println(Json.shared(all));
       } else if (all.isEmpty()) {
-        terminal()
-            .note(
-                "This node has joined no schema. Join one with: rds shared join SCHEMA --kafka HOST:PORT");
+        note(
+            "This node has joined no schema. Join one with: rds shared join SCHEMA --kafka HOST:PORT");
       } else {
         all.forEach(this::print);
       }
@@ -135,32 +133,28 @@ final class SharedCommand extends Subcommand {
   @Command(header = "Stop following a schema. Its file and the other nodes stay as they are.")
   void leave(@Parameters(paramLabel = "SCHEMA", description = SCHEMA) String schema)
       throws IOException {
-    withSite(
-        site -> {
-          Path file = site.shared().named(schema).file();
-          site.shared().leave(schema);
-          terminal().say("Left \"%s\". Its last rows stay in %s.".formatted(schema, file));
-        });
+    try (Site site = open()) {
+      Path file = site.shared().named(schema).file();
+      site.shared().leave(schema);
+      say("Left \"%s\". Its last rows stay in %s.".formatted(schema, file));
+    }
   }
 
   private void print(SchemaStatus status) {
-    terminal().say("%s, through Kafka at %s".formatted(status.schema(), status.kafka()));
-    terminal()
-        .table(
-            "",
-            List.of("NODE", "STATE", "APPLIED", "LAG", "HEARD"),
-            status.nodes().stream()
-                .map(
-                    node ->
-                        List.of(
-                            node.name(),
-                            Words.lower(status.state(node)),
-                            Words.number(node.position()),
-                            status.lag(node).map(Words::number).orElse("?"),
-                            node.heard() == null ? "-" : Words.when(node.heard())))
-                .toList());
+    say("%s, through Kafka at %s".formatted(status.schema(), status.kafka()));
+    table(
+        "",
+        List.of("NODE", "STATE", "APPLIED", "LAG", "HEARD"),
+        status.nodes(),
+        node ->
+            List.of(
+                node.name(),
+                Words.lower(status.state(node)),
+                Words.number(node.position()),
+                status.lag(node).map(Words::number).orElse("?"),
+                node.heard() == null ? "-" : Words.when(node.heard())));
     status.nodes().stream()
         .filter(node -> node.trouble() != null)
-        .forEach(node -> terminal().note(node.name() + ": " + node.trouble()));
+        .forEach(node -> note(node.name() + ": " + node.trouble()));
   }
 }

@@ -9,13 +9,12 @@ final class ShutdownHook implements AutoCloseable {
   private final CompletableFuture<Boolean> cleanedUp = new CompletableFuture<>();
 
   ShutdownHook() {
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  asked.countDown();
-                  cleanedUp.join();
-                }));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::holdExit));
+  }
+
+  private void holdExit() {
+    asked.countDown();
+    cleanedUp.join();
   }
 
   void await() throws InterruptedException {

@@ -50,18 +50,18 @@ final class SqlCommand extends Subcommand implements Callable<Integer>, SqlConso
   @Override
   public Integer call() throws IOException {
     boolean url = database != null && database.startsWith("jdbc:");
-    SqlConsole.Choices choices =
-        new SqlConsole.Choices(url ? null : database, Schedule.every(minutes), 0, "command");
+    SqlConsole.Options options =
+        new SqlConsole.Options(url ? null : database, Schedule.every(minutes), 0, "command");
     String statements = text.equals("-") ? terminal().secret(Path.of("-")) : text;
-    try (Site site = Site.open(home(), new Site.Use(false, url ? database : null))) {
-      new SqlConsole(site, choices, this, new Progress()).run(statements);
+    try (Site site = open(url ? database : null)) {
+      new SqlConsole(site, options, this, new Progress()).run(statements);
     }
     return 0;
   }
 
   @Override
   public void say(String outcome) {
-    terminal().say(outcome);
+    super.say(outcome);
   }
 
   /** A program gets a line of names, then a line of tab-separated values for each row. */

@@ -26,14 +26,11 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
       if (json) {
         terminal().out().println(Json.status(checks));
       } else {
-        terminal()
-            .table(
-                "There is no request task yet.",
-                List.of("TASK", "STATE", "LAST RUN", "NEXT RUN", "SCHEDULE"),
-                checks.stream()
-                    .flatMap(check -> Stream.ofNullable(check.standing()))
-                    .map(StatusCommand::row)
-                    .toList());
+        table(
+            "There is no request task yet.",
+            List.of("TASK", "STATE", "LAST RUN", "NEXT RUN", "SCHEDULE"),
+            checks.stream().flatMap(check -> Stream.ofNullable(check.taskStatus())).toList(),
+            StatusCommand::row);
         checks.forEach(this::explain);
       }
       return checks.stream().anyMatch(Health.Check::troubled) ? 1 : 0;
@@ -42,8 +39,8 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
 
   private void explain(Health.Check check) {
     if (check.trouble() != null) {
-      String name = check.standing() == null ? "The " + check.title() : check.name();
-      terminal().say("\n" + name + ": " + check.trouble().getMessage());
+      String name = check.taskStatus() == null ? "The " + check.title() : check.name();
+      say("\n" + name + ": " + check.trouble().getMessage());
     }
   }
 

@@ -156,7 +156,7 @@ final class TaskCommand extends AbstractDocumentCommand {
               description = "Have the task delete rows that the source no longer has.")
           boolean deleteMissing) {
     boolean jdbc = database.contains(":");
-    try (Site site = Site.open(home(), new Site.Use(false, jdbc ? database : null))) {
+    try (Site site = open(jdbc ? database : null)) {
       Proposal proposal =
           new Drafts(site).fromFeed(jdbc ? SiteDatabases.DEFAULT : database, url, deleteMissing);
       terminal().out().print(proposal.xml());
@@ -172,20 +172,18 @@ final class TaskCommand extends AbstractDocumentCommand {
   }
 
   @Command(header = "List the tasks.")
-  void list(@ArgGroup @Nullable Side side) throws IOException {
+  void list(@ArgGroup @Nullable Side side) {
     List<List<String>> rows = new ArrayList<>();
     try (Site site = open()) {
       for (TaskStatus task : site.timetable().all()) {
-        rows.add(
-            List.of(
-                task.name(), "request", task.enabled() ? "yes" : "no", task.schedule().words()));
+        rows.add(List.of(task.name(), "request", yesNo(task.enabled()), task.schedule().words()));
       }
       for (Document task : site.documents().list(Kind.RESPONSE)) {
         rows.add(
             List.of(
                 task.name(),
                 "response",
-                task.enabled() ? "yes" : "no",
+                yesNo(task.enabled()),
                 ReportText.readers(site.grants().of(task))));
       }
     }
@@ -198,22 +196,22 @@ final class TaskCommand extends AbstractDocumentCommand {
   }
 
   @Command(header = "Print a task's XML.")
-  void show(@Mixin Which task) throws IOException {
+  void show(@Mixin Which task) {
     super.show(task);
   }
 
   @Command(header = "Remove a task, with its grants and versions. Its runs stay in the history.")
-  void remove(@Mixin Which task) throws IOException {
+  void remove(@Mixin Which task) {
     super.remove(task);
   }
 
   @Command(header = "Let a task run or answer again.")
-  void enable(@Mixin Which task) throws IOException {
+  void enable(@Mixin Which task) {
     enable(task, true);
   }
 
   @Command(header = "Pause a request task's schedule, or refuse a response task's callers.")
-  void disable(@Mixin Which task) throws IOException {
+  void disable(@Mixin Which task) {
     enable(task, false);
   }
 }

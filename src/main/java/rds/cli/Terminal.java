@@ -33,11 +33,11 @@ public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean
   }
 
   void say(String text) {
-    out.println(harmless(text));
+    out.println(printable(text));
   }
 
   void note(String text) {
-    err.println(harmless(text));
+    err.println(printable(text));
   }
 
   /** Lines the cells up under the headings. With no rows, it notes {@code empty}. */
@@ -99,8 +99,8 @@ public record Terminal(InputStream in, PrintWriter out, PrintWriter err, boolean
     }
   }
 
-  /** Rows and other sites' errors must not steer the terminal. */
-  static String harmless(String text) {
+  /** Replaces control characters, since rows and other sites' errors may hold escape codes. */
+  static String printable(String text) {
     return text.replaceAll("[\\p{Cc}&&[^\\n\\t]]", "\uFFFD");
   }
 }

@@ -30,13 +30,11 @@ final class TrackCommand extends AbstractTrackingCommand {
       terminal().out().println(ReportText.tracked(tracking.track(table, key)));
     }
     if (tables.isEmpty()) {
-      terminal()
-          .table(
-              "No table is tracked. See: rds track --help",
-              List.of("TABLE", "KEY", "TRIGGERS"),
-              tracking.list().stream()
-                  .map(each -> List.of(each.table(), String.join(",", each.key()), each.state()))
-                  .toList());
+      table(
+          "No table is tracked. See: rds track --help",
+          List.of("TABLE", "KEY", "TRIGGERS"),
+          tracking.list(),
+          each -> List.of(each.table(), String.join(",", each.key()), each.state()));
     }
   }
 }

@@ -16,7 +16,7 @@ final class UndoCommand extends AbstractRecoveryCommand {
   private long run;
 
   @Override
-  PendingRun errand(Recovery recovery) {
+  PendingRun pending(Recovery recovery) {
     return recovery.undo(run, "command");
   }
 }

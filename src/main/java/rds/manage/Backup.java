@@ -35,9 +35,7 @@ import rds.site.store.Home;
 import rds.site.store.SqliteStore;
 import rds.site.store.Store;
 
-/**
- * A site in one zip file: its store, its key, the built-in database, the journal and the drivers.
- */
+/** A site in one zip file: its store, key, built-in database, journal and drivers. */
 public final class Backup {
   private static final String FOLDER_PARTS =
       "drivers/[^/\\\\]+\\.jar|journal/(\\d+\\.journal|pruned)";

@@ -28,8 +28,6 @@ import rds.site.store.PostgresStore;
 import rds.site.store.Secrets;
 import rds.site.store.SqliteStore;
 import rds.site.store.Store;
-import rds.site.tasks.Document;
-import rds.task.TaskXml;
 
 /** Makes a site the first node of a cluster, lets others join, and copies a cluster's site out. */
 public final class ClusterSetup {
@@ -52,7 +50,7 @@ public final class ClusterSetup {
         checkDatabases(site, new DatabasePolicy.Nodes(address));
       }
       try (Locks locks = new FileLocks(home.locks());
-          Locks.Held opening = locks.await(Site.OPENING, () -> {})) {
+          Locks.Held opening = locks.await(Locks.OPENING, () -> {})) {
         try (Store from = SqliteStore.open(home.store())) {
           requireIdle(from);
           requireEmpty(to, address);
@@ -121,25 +119,19 @@ public final class ClusterSetup {
     }
   }
 
-  private static void checkDatabases(Site site, DatabasePolicy locality) {
+  private static void checkDatabases(Site site, DatabasePolicy policy) {
     List<SiteDatabases.Entry> databases = site.databases().list();
     databases.stream()
         .filter(SiteDatabases.Entry::stored)
-        .forEach(each -> locality.check(each.address()));
-    if (!databases.get(0).stored()) {
-      for (Document.Kind kind : List.of(Document.Kind.REQUEST, Document.Kind.RESPONSE)) {
-        for (Document task : site.documents().list(kind)) {
-          String database =
-              kind == Document.Kind.REQUEST
-                  ? TaskXml.request(task.xml()).database()
-                  : TaskXml.response(task.xml()).database();
-          if (database.equalsIgnoreCase(SiteDatabases.DEFAULT)) {
-            throw Failure.wrong(
-                "The task \"%s\" uses the built-in database. %s"
-                    .formatted(task.name(), DatabasePolicy.noDefault().getMessage()));
-          }
-        }
-      }
+        .forEach(each -> policy.check(each.address()));
+    List<Dependents.Dependent> tasks =
+        databases.get(0).stored()
+            ? List.of()
+            : new Dependents(site).ofDatabase(SiteDatabases.DEFAULT);
+    if (!tasks.isEmpty()) {
+      throw Failure.wrong(
+          "The task \"%s\" uses the built-in database. %s"
+              .formatted(tasks.get(0).name(), SiteDatabases.noDefault().getMessage()));
     }
   }
 
@@ -177,10 +169,9 @@ public final class ClusterSetup {
 
   /** In the order of their creation, so each comes after those that it refers to. */
   private static List<String> tables(Store sqlite) {
-    return sqlite.list(
+    return sqlite.texts(
         "SELECT name FROM sqlite_master WHERE type = 'table'"
-            + " AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'flyway%' ORDER BY rowid",
-        (row, n) -> row.getString(1));
+            + " AND name NOT LIKE 'sqlite%' AND name NOT LIKE 'flyway%' ORDER BY rowid");
   }
 
   private static void copyTables(List<String> tables, Store from, Store to) {

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.remote.Remote;
 import rds.site.Site;
+import rds.site.access.Accounts;
 import rds.site.access.Grants;
 import rds.site.tasks.Document;
 import rds.site.tasks.Document.Kind;
@@ -19,9 +20,8 @@ import rds.task.ServeStep;
 import rds.task.TaskMistake;
 import rds.task.TaskXml;
 
-/** Finds who would be affected if something were renamed or removed. */
-public final class Dependents {
-  private final Site site;
+/** Finds what would be affected if something were renamed or removed. */
+public record Dependents(Site site) {
 
   /** A task or a content; or with no document, someone who may call a task. */
   public record Dependent(String noun, String name, @Nullable Document document) {
@@ -50,10 +50,6 @@ public final class Dependents {
         return Stream.empty();
       }
     }
-  }
-
-  public Dependents(Site site) {
-    this.site = site;
   }
 
   /** A sentence for a terminal; empty if there is nobody. */
@@ -114,17 +110,14 @@ public final class Dependents {
               task ->
                   task.steps().stream()
                       .flatMap(Dependents::content)
-                      .anyMatch(
-                          name ->
-                              name.equalsIgnoreCase(document.name())
-                                  || name.equalsIgnoreCase(
-                                      TaskXml.content(document.xml()).name())));
+                      .anyMatch(name -> isNameOf(document, name)));
       case RESPONSE ->
           site.grants().of(document).stream()
               .map(Grants.Grant::grantee)
               .map(
                   name ->
-                      new Dependent(Grants.GROUPS.contains(name) ? "group" : "account", name, null))
+                      new Dependent(
+                          Accounts.GROUPS.contains(name) ? "group" : "account", name, null))
               .toList();
       case REQUEST ->
           site.sqlObjects().views().stream()
@@ -136,6 +129,11 @@ public final class Dependents {
                           ofView(view).stream()))
               .toList();
     };
+  }
+
+  private static boolean isNameOf(Document content, String name) {
+    return name.equalsIgnoreCase(content.name())
+        || name.equalsIgnoreCase(TaskXml.content(content.xml()).name());
   }
 
   private List<Dependent> tasks(Predicate<Task> depends) {

@@ -30,14 +30,7 @@ import rds.value.ValueType;
  * Stores what a page or a command has been given. It first refuses the mistakes that only a
  * database can show, and afterwards lets the failing tasks that the change may mend try again.
  */
-public final class DocumentEdits {
-  private final Site site;
-  private final Dependents dependents;
-
-  public DocumentEdits(Site site) {
-    this.site = site;
-    this.dependents = new Dependents(site);
-  }
+public record DocumentEdits(Site site) {
 
   /** See {@link Documents#put}. */
   public Document put(Kind kind, Documents.Edit edit, String author) {
@@ -53,18 +46,18 @@ public final class DocumentEdits {
 
   public void put(String database, Address address) {
     site.databases().put(database, address);
-    retry(dependents.ofDatabase(database));
+    retry(new Dependents(site).ofDatabase(database));
   }
 
   /** See {@link SiteRemotes#save}. */
   public void save(@Nullable Remote old, Remote remote, boolean plainHttp) {
     site.remotes().save(old, remote, plainHttp);
-    retry(dependents.ofRemote(remote));
+    retry(new Dependents(site).ofRemote(remote));
   }
 
   private Document retrying(Document saved) {
     if (saved.kind() == Kind.CONTENT) {
-      retry(dependents.of(saved));
+      retry(new Dependents(site).of(saved));
     }
     return saved;
   }

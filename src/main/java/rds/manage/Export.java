@@ -25,7 +25,7 @@ import rds.task.TaskXml;
 /**
  * A response task's whole stream, as a caller would get it, for {@code rds run --from}.
  *
- * @param commit whether the task's {@code RunSQL} is to stand
+ * @param commit whether what the task's {@code RunSQL} writes is committed
  */
 public record Export(
     Document task, @Nullable String account, Map<String, String> parameters, boolean commit) {

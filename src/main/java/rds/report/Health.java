@@ -16,9 +16,7 @@ import rds.site.tasks.TaskStatus;
  * What needs attention on a site. The {@code status} command, {@code /health/tasks}, the metrics,
  * the webhook and the Overview all ask here, so that they never disagree.
  */
-public final class Health {
-  private final Site site;
-  private final Store store;
+public record Health(Site site) {
 
   /** What can be in trouble. */
   public enum Subject {
@@ -32,7 +30,7 @@ public final class Health {
    *
    * @param id a task's id, or a schema's name with the place of this node
    * @param trouble what is wrong, if anything is
-   * @param standing all about a request task
+   * @param taskStatus null unless it is a request task
    */
   public record Check(
       Subject subject,
@@ -40,7 +38,7 @@ public final class Health {
       String name,
       boolean enabled,
       @Nullable Failure trouble,
-      @Nullable TaskStatus standing) {
+      @Nullable TaskStatus taskStatus) {
     public boolean troubled() {
       return trouble != null;
     }
@@ -61,37 +59,27 @@ public final class Health {
     }
   }
 
-  public Health(Site site) {
-    this.site = site;
-    this.store = site.store();
-  }
-
   /** One for each task, and for each schema that this node shares. */
   public List<Check> checks() {
     List<Check> checks = new ArrayList<>();
     for (TaskStatus task : site.timetable().all()) {
       Failure trouble = task.trouble().map(Failure::failed).orElse(null);
-      checks.add(
-          new Check(
-              Subject.REQUEST,
-              Long.toString(task.id()),
-              task.name(),
-              task.enabled(),
-              trouble,
-              task));
+      String id = Long.toString(task.id());
+      checks.add(new Check(Subject.REQUEST, id, task.name(), task.enabled(), trouble, task));
     }
     checks.addAll(
-        store.list(
-            "SELECT id, name, enabled, error, cure FROM documents LEFT JOIN failed_responses ON task = id"
-                + " WHERE kind = 'RESPONSE' ORDER BY folded",
-            (row, n) ->
-                new Check(
-                    Subject.RESPONSE,
-                    row.getString("id"),
-                    row.getString("name"),
-                    row.getBoolean("enabled"),
-                    row.getBoolean("enabled") ? Store.failure(row, Failure.Kind.FAILED) : null,
-                    null)));
+        site.store()
+            .list(
+                "SELECT id, name, enabled, error, cure FROM documents LEFT JOIN failed_responses ON task = id"
+                    + " WHERE kind = 'RESPONSE' ORDER BY folded",
+                (row, n) ->
+                    new Check(
+                        Subject.RESPONSE,
+                        row.getString("id"),
+                        row.getString("name"),
+                        row.getBoolean("enabled"),
+                        row.getBoolean("enabled") ? Store.failure(row, Failure.Kind.FAILED) : null,
+                        null)));
     for (String schema : site.shared().names()) {
       // Each node of a cluster follows the log by itself.
       String node = site.cluster().map(Cluster::name).orElse("this machine");
@@ -107,39 +95,41 @@ public final class Health {
 
   /** Notes that a response task has failed to read or store its rows. */
   public void failed(Document task, Failure failure) {
-    store.jot(
-        """
+    site.store()
+        .updateUnsynced(
+            """
         INSERT INTO failed_responses SELECT id, ?, ? FROM documents WHERE id = ?
         ON CONFLICT (task) DO UPDATE SET error = excluded.error, cure = excluded.cure
         """,
-        failure.getMessage(),
-        failure.cure().orElse(null),
-        task.id());
+            failure.getMessage(),
+            failure.cure().orElse(null),
+            task.id());
   }
 
   /** Notes that a response task works. */
   public void succeeded(Document task) {
     // Reading first spares nearly every fetch the store's write lock.
-    if (store.number("SELECT count(*) FROM failed_responses WHERE task = ?", task.id()) > 0) {
-      store.jot("DELETE FROM failed_responses WHERE task = ?", task.id());
+    if (site.store().number("SELECT count(*) FROM failed_responses WHERE task = ?", task.id())
+        > 0) {
+      site.store().updateUnsynced("DELETE FROM failed_responses WHERE task = ?", task.id());
     }
   }
 
   /** What has come into trouble, or out of it, since the webhook last heard of it. */
-  public List<Check> news() {
-    Set<String> told =
-        Set.copyOf(store.list("SELECT subject FROM alerts", (row, n) -> row.getString(1)));
+  public List<Check> unreported() {
+    Set<String> reported = Set.copyOf(site.store().texts("SELECT subject FROM alerts"));
     return checks().stream()
-        .filter(check -> check.enabled() && check.troubled() != told.contains(check.key()))
+        .filter(check -> check.enabled() && check.troubled() != reported.contains(check.key()))
         .toList();
   }
 
   /** Notes that the webhook has heard this. */
-  public void told(Check check) {
-    store.update(
-        check.troubled()
-            ? "INSERT INTO alerts VALUES (?) ON CONFLICT DO NOTHING"
-            : "DELETE FROM alerts WHERE subject = ?",
-        check.key());
+  public void reported(Check check) {
+    site.store()
+        .update(
+            check.troubled()
+                ? "INSERT INTO alerts VALUES (?) ON CONFLICT DO NOTHING"
+                : "DELETE FROM alerts WHERE subject = ?",
+            check.key());
   }
 }

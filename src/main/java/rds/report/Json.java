@@ -18,9 +18,7 @@ import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonWriteFeature;
 
-/**
- * What programs are told, alike by commands and over HTTP. It streams, since that starts quickly.
- */
+/** The JSON of commands and endpoints. Jackson's streaming API loads faster than its mapper. */
 public final class Json {
   private Json() {}
 
@@ -47,29 +45,25 @@ public final class Json {
   }
 
   public static String history(List<RunRecord> runs) {
-    return object(
-        json ->
-            objects(
-                json,
-                "runs",
-                runs,
-                run -> {
-                  summary(json, run, Words.lower(run.status()));
-                  json.writeStringProperty("task", run.name());
-                  json.writeStringProperty("kind", ReportText.kind(run));
-                  json.writeStringProperty("started", Words.exact(run.started()));
-                  json.writeNumberProperty("changed", run.changed());
-                }));
+    return object(json -> objects(json, "runs", runs, run -> listed(json, run)));
+  }
+
+  private static void listed(JsonGenerator json, RunRecord run) {
+    summary(json, run, Words.lower(run.status()));
+    json.writeStringProperty("task", run.name());
+    json.writeStringProperty("kind", ReportText.kind(run));
+    json.writeStringProperty("started", Words.exact(run.started()));
+    json.writeNumberProperty("changed", run.changed());
   }
 
   public static String status(List<Health.Check> checks) {
     List<Health.Check> troubles = checks.stream().filter(Health.Check::troubled).toList();
     List<TaskStatus> tasks =
-        checks.stream().flatMap(check -> Stream.ofNullable(check.standing())).toList();
+        checks.stream().flatMap(check -> Stream.ofNullable(check.taskStatus())).toList();
     return object(
         json -> {
           json.writeStringProperty("status", troubles.isEmpty() ? "ok" : "failing");
-          objects(json, "tasks", tasks, task -> standing(json, task));
+          objects(json, "tasks", tasks, task -> taskStatus(json, task));
           objects(json, "troubles", troubles, check -> check(json, check));
         });
   }
@@ -114,8 +108,8 @@ public final class Json {
 
   private static void check(JsonGenerator json, Health.Check check) {
     json.writeStringProperty("kind", Words.lower(check.subject()));
-    if (check.standing() != null) {
-      standing(json, check.standing());
+    if (check.taskStatus() != null) {
+      taskStatus(json, check.taskStatus());
       return;
     }
     json.writeStringProperty(
@@ -133,7 +127,7 @@ public final class Json {
         });
   }
 
-  private static void standing(JsonGenerator json, TaskStatus task) {
+  private static void taskStatus(JsonGenerator json, TaskStatus task) {
     json.writeStringProperty("task", task.name());
     json.writeStringProperty("state", Words.lower(task.state()));
     json.writeStringProperty("error", task.trouble().orElse(null));
@@ -190,7 +184,7 @@ public final class Json {
           "rows",
           step.rows(),
           row -> {
-            json.writeStringProperty("row", ReportText.fate(row.kind(), mode));
+            json.writeStringProperty("row", ReportText.rowAction(row.kind(), mode));
             json.writeStringProperty("key", row.key());
             json.writeStringProperty("detail", row.detail());
           });

@@ -28,7 +28,7 @@ public final class ReportText {
   }
 
   /** What happened to a row, would happen to it, or is the matter with it. */
-  public static String fate(RowNote.Kind kind, Mode mode) {
+  public static String rowAction(RowNote.Kind kind, Mode mode) {
     List<String> byMode =
         switch (kind) {
           case INSERT -> List.of("inserted", "to insert", "missing");
@@ -43,7 +43,7 @@ public final class ReportText {
     return byMode.get(mode == Mode.APPLY ? 0 : mode == Mode.DRY_RUN ? 1 : 2);
   }
 
-  /** How a run stands, in a sentence. */
+  /** A run's state or result, in a sentence. */
   public static String verdict(RunDetail detail) {
     RunRecord run = detail.run();
     if (run.status() == RunRecord.Status.RUNNING) {

@@ -7,7 +7,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import rds.journal.RowChanges;
 import rds.merge.outcome.Outcome;
-import rds.merge.outcome.PackedBadRows;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.RowNote.Kind;
 import rds.site.Site;
@@ -44,7 +43,7 @@ public final class RunRows {
       for (Kind kind : Kind.values()) {
         long kept = notes(step).filter(note -> note.kind() == kind).count();
         if (kept > 0) {
-          kept += kind == Kind.BAD ? packed(i).count() : 0;
+          kept += kind == Kind.BAD ? site.runs().moreBadRows(detail.run().id(), i).count() : 0;
           groups.add(new Group(step.table(), kind, Math.max(kept, counted(step, kind)), kept));
         }
       }
@@ -58,7 +57,7 @@ public final class RunRows {
   public void read(Predicate<Item> reader) {
     for (int i = 0; i < detail.steps().size(); i++) {
       Outcome step = detail.steps().get(i);
-      if (!Stream.concat(notes(step), packed(i))
+      if (!Stream.concat(notes(step), site.runs().moreBadRows(detail.run().id(), i))
           .map(note -> new Item(step.table(), note.kind(), note.key(), note.detail(), List.of()))
           .allMatch(reader)) {
         return;
@@ -77,18 +76,6 @@ public final class RunRows {
     Set<Kind> changes = Set.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE);
     return step.rows().stream()
         .filter(note -> step.pushed() || !isJournalled() || !changes.contains(note.kind()));
-  }
-
-  private Stream<RowNote> packed(int step) {
-    return site
-        .store()
-        .list(
-            "SELECT contents FROM run_bad_rows WHERE run = ? AND step = ? ORDER BY block",
-            (row, n) -> row.getBytes(1),
-            detail.run().id(),
-            step)
-        .stream()
-        .flatMap(block -> PackedBadRows.unpack(block).stream());
   }
 
   private static long counted(Outcome step, Kind kind) {

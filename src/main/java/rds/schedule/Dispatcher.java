@@ -40,7 +40,7 @@ final class Dispatcher {
   private static final Duration AHEAD = Duration.ofSeconds(2);
 
   /** A firing that has not begun after this long is planned anew, since a dead node may have it. */
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration REPLAN_AFTER = Duration.ofSeconds(20);
 
   private final Site site;
   private final Scheduler quartz;
@@ -62,7 +62,7 @@ final class Dispatcher {
     for (TaskStatus task : site.timetable().all()) {
       if (!(task.schedule() instanceof Schedule.Live) && task.isDueBy(now.plus(AHEAD))) {
         Instant due = requireNonNull(task.due());
-        long tries = Duration.between(due, now).dividedBy(PATIENCE);
+        long tries = Duration.between(due, now).dividedBy(REPLAN_AFTER);
         JobKey key = JobKey.jobKey(task.id() + " " + due + " " + tries);
         if (!unwanted.remove(key)) {
           schedule(key, due);

@@ -134,12 +134,10 @@ final class LiveTasks {
   }
 
   private boolean isDue(Document task) {
-    return site.timetable().of(task.id()).filter(now -> now.isDueBy(Instant.now())).isPresent();
+    return site.timetable().isDueBy(task.id(), Instant.now());
   }
 
-  /**
-   * For the task's page. Only a change is stored, since a live task may run many times a second.
-   */
+  /** Only a change is stored, since a live task may run many times a second. */
   private void notePolled(Document task, AtomicReference<@Nullable Boolean> noted, boolean polled) {
     if (!Objects.equals(noted.getAndSet(polled), polled)) {
       site.timetable().polled(task.id(), polled);

@@ -21,31 +21,34 @@ import rds.site.store.FailureText;
 import rds.site.store.Setting;
 import rds.spill.Spool;
 
-/** Looks after a site while it serves. */
+/** The periodic background work of a site that serves. */
 public final class Maintenance implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(Maintenance.class);
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   private final Site site;
   private final Dispatcher dispatcher;
-  private final LiveTasks followers;
+  private final LiveTasks liveTasks;
   // A thread for each chore, so that a slow webhook delays no run.
   private final ScheduledExecutorService chores = Executors.newScheduledThreadPool(7);
 
   public Maintenance(Site site) throws SchedulerException {
     this.site = site;
     dispatcher = new Dispatcher(site);
-    followers = new LiveTasks(site);
+    liveTasks = new LiveTasks(site);
   }
 
   public void start() {
     every(Duration.ofSeconds(1), "plan runs", this::plan);
-    every(Duration.ofSeconds(1), "follow live tasks", followers::plan);
-    every(Duration.ofSeconds(1), "tell the webhook", new WebhookAlerts(site)::tell);
+    every(Duration.ofSeconds(1), "follow live tasks", liveTasks::plan);
+    every(Duration.ofSeconds(1), "tell the webhook", new WebhookAlerts(site)::send);
     every(Duration.ofHours(1), "trim the history", this::trim);
     every(Duration.ofHours(1), "sweep temporary files", () -> Spool.sweep(site.home().scratch()));
     every(Duration.ofMinutes(1), "tidy the journal", site.journal()::tidy);
-    every(Duration.ofHours(1), "tend change logs", () -> site.alone("prune", this::tendLogs));
+    every(
+        Duration.ofHours(1),
+        "tend change logs",
+        () -> site.locks().runUnlessHeld("prune", this::maintainChangeLogs));
   }
 
   private void plan() throws SchedulerException {
@@ -53,7 +56,7 @@ public final class Maintenance implements AutoCloseable {
     dispatcher.plan();
   }
 
-  private void tendLogs() {
+  private void maintainChangeLogs() {
     Instant oldest = Instant.now().minus(site.settings().duration(Setting.KEEP_CHANGES));
     inEachDatabase("prune change logs", tracking -> tracking.prune(oldest));
     inEachDatabase("bring triggers up to date", Tracking::upgrade);
@@ -74,7 +77,7 @@ public final class Maintenance implements AutoCloseable {
     site.cluster().ifPresent(Cluster::tidy);
     Instant oldest = Instant.now().minus(site.settings().duration(Setting.KEEP_RUNS));
     while (site.runs().forget(oldest)) {
-      Thread.sleep(100); // Lets pages and commands at the store.
+      Thread.sleep(100); // Lets pages and commands use the store in between.
     }
   }
 
@@ -91,7 +94,7 @@ public final class Maintenance implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    followers.stop();
+    liveTasks.stop();
     dispatcher.stop(GRACE);
   }
 }

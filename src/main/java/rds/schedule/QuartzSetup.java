@@ -51,7 +51,7 @@ final class QuartzSetup {
 
   private static JobStore clustered(Cluster cluster) throws SchedulerException {
     DBConnectionManager.getInstance()
-        .addConnectionProvider(cluster.self(), new Lender(cluster.source()));
+        .addConnectionProvider(cluster.self(), new SharedPool(cluster.source()));
     JobStoreTX store = new JobStoreTX();
     store.setDataSource(cluster.self());
     store.setIsClustered(true);
@@ -66,7 +66,7 @@ final class QuartzSetup {
   }
 
   /** The pool stays the site's to close. */
-  private record Lender(DataSource source) implements ConnectionProvider {
+  private record SharedPool(DataSource source) implements ConnectionProvider {
     @Override
     public Connection getConnection() throws SQLException {
       return source.getConnection();

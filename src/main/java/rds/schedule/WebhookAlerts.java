@@ -18,14 +18,14 @@ import rds.site.tasks.TaskStatus;
 final class WebhookAlerts {
   private static final Logger log = LoggerFactory.getLogger(WebhookAlerts.class);
 
-  private static final Duration LONGEST_REST = Duration.ofMinutes(5);
+  private static final Duration MOST_BACKOFF = Duration.ofMinutes(5);
 
   private final Site site;
   private final WebhookSender sender;
   private final Health health;
-  private final Instant settled = Instant.now().plus(TaskStatus.PATIENCE);
-  private Duration rest = Duration.ofSeconds(1);
-  private Instant restingUntil = Instant.EPOCH;
+  private final Instant settled = Instant.now().plus(TaskStatus.OVERDUE_AFTER);
+  private Duration backoff = Duration.ofSeconds(1);
+  private Instant nextTry = Instant.EPOCH;
 
   WebhookAlerts(Site site) {
     this.site = site;
@@ -33,40 +33,42 @@ final class WebhookAlerts {
     this.sender = new WebhookSender(site);
   }
 
-  void tell() {
+  void send() {
     if (site.settings().text(Setting.WEBHOOK).isPresent()
-        && Instant.now().isAfter(restingUntil)
-        && !news().isEmpty()) {
-      // Another node may have told it since, so the news is read again.
-      site.alone("webhook", () -> tell(news()));
+        && Instant.now().isAfter(nextTry)
+        && !unreported().isEmpty()) {
+      // Another node may have told it since, so the list is read again.
+      site.locks().runUnlessHeld("webhook", () -> send(unreported()));
     }
   }
 
-  private List<Health.Check> news() {
-    return health.news().stream().filter(check -> !maySoonPass(check.standing())).toList();
+  private List<Health.Check> unreported() {
+    return health.unreported().stream()
+        .filter(check -> !maySoonRecover(check.taskStatus()))
+        .toList();
   }
 
   /**
    * A quick retry is still to come, or the site is catching up with what fell due while it was
    * down.
    */
-  private boolean maySoonPass(@Nullable TaskStatus task) {
+  private boolean maySoonRecover(@Nullable TaskStatus task) {
     return task != null
         && (task.retrying()
             || (task.state() == TaskStatus.State.OVERDUE && Instant.now().isBefore(settled)));
   }
 
-  private void tell(List<Health.Check> news) {
-    for (Health.Check check : news) {
+  private void send(List<Health.Check> unreported) {
+    for (Health.Check check : unreported) {
       WebhookSender.Delivery delivery = sender.post(Json.alert(check));
       if (!delivery.accepted()) {
         log.warn("{} It will be told again.", delivery.words());
-        restingUntil = Instant.now().plus(rest);
-        rest = Collections.min(List.of(rest.multipliedBy(2), LONGEST_REST));
+        nextTry = Instant.now().plus(backoff);
+        backoff = Collections.min(List.of(backoff.multipliedBy(2), MOST_BACKOFF));
         return;
       }
-      rest = Duration.ofSeconds(1);
-      health.told(check);
+      backoff = Duration.ofSeconds(1);
+      health.reported(check);
     }
   }
 }

@@ -5,12 +5,14 @@ import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 import rds.Failure;
+import rds.journal.Archive;
 import rds.journal.FolderArchive;
 import rds.respond.Responder;
 import rds.shared.SharedSchemas;
@@ -29,6 +31,7 @@ import rds.site.journal.StoreArchive;
 import rds.site.runs.Recovery;
 import rds.site.runs.RunLog;
 import rds.site.runs.Runner;
+import rds.site.runs.TaskRuns;
 import rds.site.store.FailureText;
 import rds.site.store.FileLocks;
 import rds.site.store.Home;
@@ -42,26 +45,27 @@ import rds.site.tasks.SqlObjects;
 import rds.site.tasks.StoredBatches;
 import rds.site.tasks.Timetable;
 
-/** An open site. Nothing is cached that another process could change. */
-public final class Site implements AutoCloseable {
-  public static final String OPENING = "opening";
-
-  private final Home home;
-  private final FileLocks homeLocks;
-  private final @Nullable Cluster cluster;
-  private final Locks locks;
-  private final Store store;
-  private final Timetable timetable;
-  private final Documents documents;
-  private final Accounts accounts;
-  private final Secrets secrets;
-  private final Connections connections;
-  private final SiteDatabases databases;
-  private final SharedSchemas shared;
-  private final DatabaseOrigins origins;
-
-  private final RunHistory runs;
-  private final Runner runner;
+/**
+ * An open site: its parts, wired together. None caches what another process could change.
+ *
+ * @param cluster empty for a site of one machine
+ * @param resources what closing the site closes, in order
+ */
+public record Site(
+    Home home,
+    Optional<Cluster> cluster,
+    Store store,
+    Locks locks,
+    Settings settings,
+    Timetable timetable,
+    Documents documents,
+    SiteDatabases databases,
+    SiteRemotes remotes,
+    SharedSchemas shared,
+    SiteJournal journal,
+    Runner runner,
+    List<Runnable> resources)
+    implements AutoCloseable {
 
   /**
    * How a process uses a site.
@@ -78,51 +82,16 @@ public final class Site implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("try") // The lock is only held.
-  private Site(Home home, Use use, FileLocks homeLocks) throws IOException, SQLException {
-    this.home = home;
-    this.homeLocks = homeLocks;
-    secrets = new Secrets(home.key());
-    try (Locks.Held opening = homeLocks.await(OPENING, () -> {})) {
-      if (home.isNode()) {
-        if (use.serving() && use.database() != null) {
-          throw Failure.wrong(
-              "All nodes of a cluster use the same databases. In place of --db, run: rds database add default JDBC_URL");
-        }
-        cluster = new Cluster(home, secrets);
-        store = cluster.store;
-        locks = cluster.leases;
-      } else {
-        cluster = null;
-        createDefaultDatabase();
-        store = SqliteStore.open(home.store());
-        locks = homeLocks;
-      }
-    }
-    timetable = new Timetable(store);
-    documents = new Documents(store, timetable);
-    accounts = new Accounts(store);
-    DatabasePolicy locality = cluster == null ? new DatabasePolicy.Machine(home) : cluster.locality;
-    connections = new Connections(home, use.serving(), settings(), locality);
-    shared =
-        new SharedSchemas(
-            home.shared(),
-            home.scratch(),
-            new SharedSchemas.Vault(
-                text -> store.transaction(() -> secrets.seal(text)), secrets::open));
-    databases = new SiteDatabases(store, secrets, connections, shared, use);
-    origins = new DatabaseOrigins(databases, connections, store, secrets, use);
-    runs = new RunHistory(store);
-    RunLog runLog =
-        new RunLog(store, locks, timetable, () -> cluster().map(Cluster::name).orElse(null));
-    runner = new Runner(this, runLog, locks);
-  }
-
   /** Opens the site in this folder, or makes a new one. */
+  @SuppressWarnings("try") // The lock is only held.
   public static Site open(Home home, Use use) {
     try {
       home.create();
-      Site site = new Site(home, use, new FileLocks(home.locks()));
+      FileLocks homeLocks = new FileLocks(home.locks());
+      Site site;
+      try (Locks.Held opening = homeLocks.await(Locks.OPENING, () -> {})) {
+        site = wire(home, use, homeLocks);
+      }
       site.runner.catchUp();
       return site;
     } catch (IOException | SQLException | DataAccessException e) {
@@ -132,87 +101,80 @@ public final class Site implements AutoCloseable {
     }
   }
 
-  private void createDefaultDatabase() throws IOException, SQLException {
+  private static Site wire(Home home, Use use, FileLocks homeLocks)
+      throws IOException, SQLException {
+    if (home.isNode() && use.serving() && use.database() != null) {
+      throw Failure.wrong(
+          "All nodes of a cluster use the same databases. In place of --db, run: rds database add default JDBC_URL");
+    }
+    Secrets secrets = new Secrets(home.key());
+    Cluster cluster = home.isNode() ? new Cluster(home, secrets) : null;
+    Store store = cluster == null ? openLocalStore(home) : cluster.store;
+    Locks locks = cluster == null ? homeLocks : cluster.leases;
+    DatabasePolicy policy = cluster == null ? new DatabasePolicy.Machine(home) : cluster.policy;
+    Archive archive = cluster == null ? new FolderArchive(home.journal()) : new StoreArchive(store);
+
+    var settings = new Settings(store, secrets);
+    var timetable = new Timetable(store);
+    var documents = new Documents(store, timetable);
+    var connections = new Connections(home, use.serving(), settings, policy);
+    var vault =
+        new SharedSchemas.Vault(text -> store.transaction(() -> secrets.seal(text)), secrets::open);
+    var shared = new SharedSchemas(home.shared(), home.scratch(), vault);
+    var databases = new SiteDatabases(store, secrets, connections, shared, use.database());
+    var remotes = new SiteRemotes(store, secrets);
+    var origins = new DatabaseOrigins(databases, connections, store, secrets);
+    var journal = new SiteJournal(store, settings, locks, origins, archive);
+    var log = new RunLog(store, locks, timetable, () -> cluster == null ? null : cluster.name());
+    var tasks = new TaskRuns(databases, documents, remotes, journal, home.scratch());
+    var runner = new Runner(settings, documents, timetable, log, locks, tasks);
+    return new Site(
+        home,
+        Optional.ofNullable(cluster),
+        store,
+        locks,
+        settings,
+        timetable,
+        documents,
+        databases,
+        remotes,
+        shared,
+        journal,
+        runner,
+        List.of(
+            tasks::close,
+            connections::close,
+            shared::close,
+            locks::close,
+            store::close,
+            homeLocks::close));
+  }
+
+  /** A new site gets its built-in database too. */
+  private static Store openLocalStore(Home home) throws IOException, SQLException {
     if (Files.size(Home.privateFile(home.defaultDatabase())) == 0) {
       try (Connection connection = SqliteStore.source(home.defaultDatabase()).getConnection()) {
         ScriptUtils.executeSqlScript(
             connection, new ClassPathResource("default-database.sql", Site.class));
       }
     }
-  }
-
-  public Home home() {
-    return home;
-  }
-
-  /** Empty for a site of one machine. */
-  public Optional<Cluster> cluster() {
-    return Optional.ofNullable(cluster);
-  }
-
-  /** Does a chore, unless another of the site's processes is at it. */
-  public void alone(String chore, Runnable work) {
-    locks
-        .attempt("chore " + chore)
-        .ifPresent(
-            held -> {
-              try (held) {
-                work.run();
-              }
-            });
-  }
-
-  public Store store() {
-    return store;
-  }
-
-  public DatabaseOrigins origins() {
-    return origins;
-  }
-
-  public Documents documents() {
-    return documents;
-  }
-
-  public Timetable timetable() {
-    return timetable;
+    return SqliteStore.open(home.store());
   }
 
   public Accounts accounts() {
-    return accounts;
+    return new Accounts(store);
   }
 
   public Invitations invitations() {
-    return new Invitations(store, accounts);
+    return new Invitations(store, accounts());
   }
 
   public Grants grants() {
-    return new Grants(store, accounts);
-  }
-
-  public SiteRemotes remotes() {
-    return new SiteRemotes(store, secrets);
-  }
-
-  public SiteDatabases databases() {
-    return databases;
-  }
-
-  public SharedSchemas shared() {
-    return shared;
-  }
-
-  public Settings settings() {
-    return new Settings(store, secrets);
+    return new Grants(store, accounts());
   }
 
   public RunHistory runs() {
-    return runs;
-  }
-
-  public SiteJournal journal() {
-    return new SiteJournal(
-        this, locks, cluster == null ? new FolderArchive(home.journal()) : new StoreArchive(store));
+    return new RunHistory(store);
   }
 
   /** A new responder, which keeps queues' unacknowledged rows in the store. */
@@ -225,22 +187,13 @@ public final class Site implements AutoCloseable {
   }
 
   public Recovery recovery() {
-    return new Recovery(this, locks);
-  }
-
-  public Runner runner() {
-    return runner;
+    return new Recovery(journal, runs(), documents, locks, home.scratch());
   }
 
   /** Rolls back the runs that are still under way. */
   @Override
   public void close() {
     runner.stop(Duration.ZERO);
-    runner.close();
-    connections.close();
-    shared.close();
-    locks.close();
-    store.close();
-    homeLocks.close();
+    resources.forEach(Runnable::run);
   }
 }

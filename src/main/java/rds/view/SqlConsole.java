@@ -27,7 +27,7 @@ public final class SqlConsole {
   private static final DatedNames TEMPORARY = new DatedNames("rds_select_");
 
   private final Site site;
-  private final Choices choices;
+  private final Options options;
   private final Output output;
   private final Progress progress;
 
@@ -38,7 +38,7 @@ public final class SqlConsole {
    * @param periodic the schedule of a new periodic view
    * @param most how many rows a {@code SELECT} gives; 0 is all
    */
-  public record Choices(@Nullable String database, Schedule periodic, int most, String author) {}
+  public record Options(@Nullable String database, Schedule periodic, int most, String author) {}
 
   /** Where results go. */
   public interface Output {
@@ -51,9 +51,9 @@ public final class SqlConsole {
 
   private record Located(String database, String table) {}
 
-  public SqlConsole(Site site, Choices choices, Output output, Progress progress) {
+  public SqlConsole(Site site, Options options, Output output, Progress progress) {
     this.site = site;
-    this.choices = choices;
+    this.options = options;
     this.output = output;
     this.progress = progress;
   }
@@ -68,8 +68,8 @@ public final class SqlConsole {
   }
 
   private void run(ViewStatement statement) {
-    TableTasks tables = new TableTasks(site, choices.author());
-    Views views = new Views(site, choices.author());
+    TableTasks tables = new TableTasks(site, options.author());
+    Views views = new Views(site, options.author());
     if (statement instanceof ViewStatement.Select select) {
       select(select.select());
     } else if (statement instanceof ViewStatement.Access access) {
@@ -88,7 +88,10 @@ public final class SqlConsole {
     } else if (statement instanceof ViewStatement.CreateView view) {
       output.say(
           views.create(
-              lasting(), view, view.live() ? new Schedule.Live() : choices.periodic(), progress));
+              storedName(),
+              view,
+              view.live() ? new Schedule.Live() : options.periodic(),
+              progress));
     } else if (statement instanceof ViewStatement.DropView drop) {
       Dependents.warning(new Dependents(site).ofView(drop.name())).ifPresent(output::say);
       output.say(views.drop(drop));
@@ -97,14 +100,14 @@ public final class SqlConsole {
 
   /** Copies the remote tables for as long as the query takes. Nothing that it writes is kept. */
   private void select(RemoteSelect select) {
-    String database = requireNonNullElse(choices.database(), SiteDatabases.DEFAULT);
+    String database = requireNonNullElse(options.database(), SiteDatabases.DEFAULT);
     LocalCopies copies = new LocalCopies(site, database, select, progress);
     String stem = TEMPORARY.next() + "_";
     copies.fill(number -> stem + number);
     try (Session session = site.databases().named(database).session()) {
       session.dialect().beginSnapshot(session, false);
       Query query =
-          Query.of(copies.query(session, number -> stem + number)).limited(choices.most());
+          Query.of(copies.query(session, number -> stem + number)).limited(options.most());
       List<Column> columns = session.describe(query);
       List<ResultColumn> picks = ResultColumn.first(columns.stream().map(Column::type).toList());
       output.rows(columns, reader -> session.scan(query, picks, reader));
@@ -122,12 +125,12 @@ public final class SqlConsole {
         .filter(first -> parts.length == 2)
         .flatMap(site.databases()::spelled)
         .map(database -> new Located(database, parts[1]))
-        .orElseGet(() -> new Located(lasting(), table));
+        .orElseGet(() -> new Located(storedName(), table));
   }
 
   /** The database by a name that a stored task can use. */
-  private String lasting() {
+  private String storedName() {
     return site.databases()
-        .lasting(requireNonNullElse(choices.database(), SiteDatabases.DEFAULT), output::say);
+        .storedName(requireNonNullElse(options.database(), SiteDatabases.DEFAULT), output::say);
   }
 }

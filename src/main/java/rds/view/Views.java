@@ -37,7 +37,8 @@ final class Views {
   /** Fills the view at once, so that a mistake shows now. If it fails, nothing is left of it. */
   String create(
       String database, ViewStatement.CreateView view, Schedule schedule, Progress progress) {
-    return site.sqlObjects().alone(view.name(), () -> build(database, view, schedule, progress));
+    return site.sqlObjects()
+        .withViewLocked(view.name(), () -> build(database, view, schedule, progress));
   }
 
   private String build(
@@ -109,7 +110,7 @@ final class Views {
         .flatMap(id -> site.documents().find(Document.Kind.REQUEST, id))
         .ifPresent(site.documents()::remove);
     return site.sqlObjects()
-        .alone(
+        .withViewLocked(
             view.name(),
             () -> {
               new TableTasks(site, author).forget(view.database(), view.name());

@@ -13,15 +13,15 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 final class Admission {
   private static final int WAITING = 64;
-  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(2);
 
   private final ReentrantLock lock = new ReentrantLock(true);
   private final Condition freed = lock.newCondition();
-  private final Room inside;
-  private final Room queue = new Room(WAITING);
+  private final Slots inside;
+  private final Slots queue = new Slots(WAITING);
 
-  private record Room(int places, List<String> callers) {
-    Room(int places) {
+  private record Slots(int places, List<String> callers) {
+    Slots(int places) {
       this(places, new ArrayList<>());
     }
 
@@ -32,7 +32,7 @@ final class Admission {
   }
 
   Admission(int places) {
-    inside = new Room(places);
+    inside = new Slots(places);
   }
 
   /** Whoever is let in must {@link #leave}. */
@@ -47,7 +47,7 @@ final class Admission {
 
   private boolean await(String caller) {
     try {
-      for (long left = PATIENCE.toNanos(); left > 0; ) {
+      for (long left = LONGEST_WAIT.toNanos(); left > 0; ) {
         left = freed.awaitNanos(left);
         if (inside.admit(caller)) {
           return true;

@@ -30,7 +30,7 @@ final class Metrics {
   private final MultiGauge lastRun =
       MultiGauge.builder("rds.task.last.run.timestamp.seconds").register(registry);
 
-  private final MultiGauge stale =
+  private final MultiGauge troubledSchemas =
       MultiGauge.builder("rds.shared.troubled")
           .description("1 if this node cannot follow the log")
           .register(registry);
@@ -55,7 +55,7 @@ final class Metrics {
     registry.counter("rds.rows.served").increment((double) rows);
   }
 
-  void watch(Admission admission) {
+  void gauge(Admission admission) {
     Gauge.builder("rds.fetches.active", admission::inside).register(registry);
   }
 
@@ -68,12 +68,12 @@ final class Metrics {
       boolean schema = check.subject() == Health.Subject.SCHEMA;
       Tags tags = Tags.of(schema ? "schema" : "task", check.name());
       (schema ? schemas : tasks).merge(tags, check.troubled() ? 1L : 0L, Math::max);
-      Optional.ofNullable(check.standing())
+      Optional.ofNullable(check.taskStatus())
           .map(TaskStatus::last)
           .ifPresent(run -> lastRuns.put(tags, run.started().getEpochSecond()));
     }
     publish(troubled, tasks);
-    publish(stale, schemas);
+    publish(troubledSchemas, schemas);
     publish(lastRun, lastRuns);
     return registry.scrape();
   }

@@ -25,7 +25,7 @@ import rds.site.cluster.Cluster;
 import rds.site.tasks.Document;
 
 /**
- * Passes a responder's call on to the node that keeps this caller's snapshots, shown keys and push.
+ * Passes a responder's call on to the node that keeps this caller's snapshots, sent keys and push.
  * Another node would answer rightly too, but with all rows, or by saying to start again.
  */
 public final class NodeRelay implements AutoCloseable {
@@ -157,7 +157,7 @@ public final class NodeRelay implements AutoCloseable {
       for (int length; (length = in.read(buffer)) >= 0; ) {
         out.write(buffer, 0, length);
         if (in.available() == 0) {
-          // These may be all that shows the caller that work goes on.
+          // Keep-alive bytes must reach the caller at once.
           out.flush();
         }
       }

@@ -25,17 +25,9 @@ import rds.site.tasks.Document;
 
 /** What monitors and scripts call. Whatever names a task needs an admin's token. */
 @RestController
-final class OperationsEndpoints {
+record OperationsEndpoints(Site site, Metrics metrics) {
   private static final MediaType PROMETHEUS =
       MediaType.parseMediaType("text/plain; version=0.0.4; charset=utf-8");
-
-  private final Site site;
-  private final Metrics metrics;
-
-  OperationsEndpoints(Site site, Metrics metrics) {
-    this.site = site;
-    this.metrics = metrics;
-  }
 
   @GetMapping("/health")
   ResponseEntity<String> health() {

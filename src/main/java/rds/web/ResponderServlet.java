@@ -27,7 +27,7 @@ import rds.respond.Reply;
 import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.access.Account;
-import rds.site.access.Grants;
+import rds.site.access.Accounts;
 import rds.site.store.Setting;
 import rds.site.tasks.Document;
 import rds.task.ResponseTask;
@@ -64,14 +64,14 @@ public final class ResponderServlet extends HttpServlet {
     this.metrics = metrics;
     int places = site.settings().number(Setting.FETCHES_AT_ONCE);
     admission = new Admission(places);
-    metrics.watch(admission);
+    metrics.gauge(admission);
     responder.heed(() -> admission.inside() < Math.max(1, places * 3 / 4));
   }
 
   @Override
   protected void service(HttpServletRequest request, HttpServletResponse response)
       throws IOException {
-    guard(response);
+    setSecurityHeaders(response);
     Reply reply =
         (status, headers) -> {
           response.setStatus(status);
@@ -97,7 +97,7 @@ public final class ResponderServlet extends HttpServlet {
     }
   }
 
-  private static void guard(HttpServletResponse response) {
+  private static void setSecurityHeaders(HttpServletResponse response) {
     response.setHeader("Cache-Control", "no-store");
     response.setHeader("X-Content-Type-Options", "nosniff");
     response.setHeader("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
@@ -105,7 +105,7 @@ public final class ResponderServlet extends HttpServlet {
 
   private void refuse(RefusedCall refused, HttpServletResponse response, Reply reply) {
     response.reset();
-    guard(response);
+    setSecurityHeaders(response);
     switch (refused.status) {
       case 401 -> response.setHeader("WWW-Authenticate", "Basic realm=\"RDS\", charset=\"UTF-8\"");
       case 405 -> response.setHeader("Allow", "GET, HEAD, POST");
@@ -134,7 +134,7 @@ public final class ResponderServlet extends HttpServlet {
                 ? TableTasks.at(site, requireNonNullElse(request.getPathInfo(), ""))
                 : query.get("task"),
             caller);
-    String who = caller == null ? Grants.ANONYMOUS : caller.name();
+    String who = caller == null ? Accounts.ANONYMOUS : caller.name();
     ResponseTask steps = parsed.computeIfAbsent(task.xml(), TaskXml::response);
     if (relay != null
         && (post || keepsRows(steps, query))
@@ -159,9 +159,9 @@ public final class ResponderServlet extends HttpServlet {
               caller == null ? 401 : 403,
               "Writing needs a write grant. This site's admin can run: rds grant TASK ACCOUNT --write");
         }
-        record(task, caller, receiver.answer(call, reply));
+        record(task, caller, receiver.answer(call, reply), false);
       } else if (head) {
-        record(task, caller, responder.head(call, reply));
+        record(task, caller, responder.head(call, reply), false);
       } else if (request.getHeader(WaitHeader.HEADER) == null) {
         record(task, caller, responder.answer(call, reply), post);
       } else {
@@ -171,7 +171,7 @@ public final class ResponderServlet extends HttpServlet {
         var unused =
             responder
                 .await(call, reply)
-                .thenAccept(answered -> record(task, caller, answered))
+                .thenAccept(answered -> record(task, caller, answered, false))
                 .whenComplete((done, fault) -> held.complete());
       }
     } finally {
@@ -206,10 +206,6 @@ public final class ResponderServlet extends HttpServlet {
     String reason = "The account \"" + caller.name() + "\" is not granted this task.";
     site.grants().fetched(task, caller, 0, Failure.wrong(reason));
     throw new RefusedCall(403, reason);
-  }
-
-  private void record(Document task, @Nullable Account caller, CallOutcome answered) {
-    record(task, caller, answered, false);
   }
 
   /**

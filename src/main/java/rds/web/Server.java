@@ -38,12 +38,8 @@ public final class Server implements AutoCloseable {
     options.add("--server.tomcat.basedir=" + site.home().scratch().resolve("tomcat"));
     options.add("--server.servlet.context-path=" + path);
     if (site.cluster().isPresent()) {
-      String own =
-          url(
-              scheme,
-              address.isAnyLocalAddress() ? Cluster.host() : bind,
-              "${local.server.port}",
-              path);
+      String host = address.isAnyLocalAddress() ? Cluster.host() : bind;
+      String own = url(scheme, host, "${local.server.port}", path);
       options.add(
           "--" + WebApp.NODE_URL + "=" + (nodeUrl == null ? own : Settings.siteUrl(nodeUrl)));
     } else if (nodeUrl != null) {
@@ -55,21 +51,13 @@ public final class Server implements AutoCloseable {
             .registerShutdownHook(false)
             .initializers(context -> context.getBeanFactory().registerSingleton("site", site))
             .run(options.toArray(String[]::new));
-    url =
-        url(
-            scheme,
-            address.isAnyLocalAddress() ? "localhost" : bind,
-            context.getEnvironment().getRequiredProperty("local.server.port"),
-            path);
+    String bound = context.getEnvironment().getRequiredProperty("local.server.port");
+    url = url(scheme, address.isAnyLocalAddress() ? "localhost" : bind, bound, path);
   }
 
   private static String url(String scheme, String host, String port, String path) {
-    return "%s://%s:%s%s"
-        .formatted(
-            scheme,
-            host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host,
-            port,
-            path);
+    boolean bareIpv6 = host.contains(":") && !host.startsWith("[");
+    return scheme + "://" + (bareIpv6 ? "[" + host + "]" : host) + ":" + port + path;
   }
 
   /** Where it listens, with no slash at the end. */

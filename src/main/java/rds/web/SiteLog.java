@@ -8,7 +8,7 @@ import rds.Words;
 import rds.report.ReportText;
 import rds.respond.CallOutcome;
 import rds.site.access.Account;
-import rds.site.access.Grants;
+import rds.site.access.Accounts;
 import rds.site.history.RunRecord;
 import rds.site.tasks.Document;
 
@@ -34,7 +34,7 @@ final class SiteLog {
   }
 
   static void answered(Document task, @Nullable Account caller, CallOutcome answered) {
-    Object who = caller == null ? Grants.ANONYMOUS : caller;
+    Object who = caller == null ? Accounts.ANONYMOUS : caller;
     Failure failure = answered.failure();
     if (failure != null) {
       log.warn("Fetch of \"{}\" by {} failed. {}", task.name(), who, failure.getMessage());

@@ -77,14 +77,14 @@ class WebApp {
   }
 
   @Bean
-  Maintenance caretaker(Site site) throws SchedulerException {
+  Maintenance maintenance(Site site) throws SchedulerException {
     return new Maintenance(site);
   }
 
   /** A site that fails to start runs no task. */
   @Bean
   ApplicationListener<ApplicationReadyEvent> whenReady(
-      Site site, Maintenance caretaker, Metrics metrics) {
+      Site site, Maintenance maintenance, Metrics metrics) {
     return ready -> {
       site.runner()
           .onEnd(
@@ -93,12 +93,9 @@ class WebApp {
                 SiteLog.ran(run);
               });
       site.shared().follow();
-      site.cluster()
-          .ifPresent(
-              cluster ->
-                  cluster.enter(
-                      ready.getApplicationContext().getEnvironment().getProperty(NODE_URL)));
-      caretaker.start();
+      String nodeUrl = ready.getApplicationContext().getEnvironment().getProperty(NODE_URL);
+      site.cluster().ifPresent(cluster -> cluster.register(nodeUrl));
+      maintenance.start();
     };
   }
 }

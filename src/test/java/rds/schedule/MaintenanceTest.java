@@ -27,12 +27,12 @@ class MaintenanceTest {
 
   private final Web web = new Web();
   private TestSite site;
-  private Maintenance caretaker;
+  private Maintenance maintenance;
 
   @BeforeEach
   void open(@TempDir Path folder) throws Exception {
     site = store.site(folder);
-    caretaker = new Maintenance(site.site());
+    maintenance = new Maintenance(site.site());
   }
 
   @AfterEach
@@ -40,7 +40,7 @@ class MaintenanceTest {
     web.close();
     // There is none if its store is not installed.
     if (site != null) {
-      caretaker.close();
+      maintenance.close();
       site.close();
     }
   }
@@ -62,7 +62,7 @@ class MaintenanceTest {
     site.request("Idle", members(web.on("/idle", stream("i@x=Idle")), ""));
     site.request("Paused", members(web.on("/paused", stream("p@x=Pia")), ""), "--every", "0");
     site.ok("task", "disable", "Paused");
-    caretaker.start();
+    maintenance.start();
     await().until(() -> names().equals(List.of("Ada")));
 
     site.request("New", members(web.on("/new", stream("b@x=Bo")), ""), "--every", "60");
@@ -82,7 +82,7 @@ class MaintenanceTest {
             ""),
         "--every",
         "0");
-    caretaker.start();
+    maintenance.start();
     await().until(() -> seen("/stalled").size() == 1);
     site.request("Quick", members(web.on("/quick", stream("a@x=Ada")), ""), "--every", "0");
     await().until(() -> names().equals(List.of("Ada")));
@@ -93,7 +93,7 @@ class MaintenanceTest {
   void aPassingFaultIsRetriedSoonAndWakesNobody() {
     site.ok("setting", "set", "webhook", web.on("/hook", ""));
     site.request("Flaky", members(web.on("/flaky", Web.reply(502, "")), ""), "--every", "600");
-    caretaker.start();
+    maintenance.start();
     await().until(() -> site.site().timetable().all().get(0).retrying());
     web.on("/flaky", stream("a@x=Ada"));
     await().until(() -> site.rds("status").status() == 0);
@@ -105,14 +105,14 @@ class MaintenanceTest {
   void theWebhookHearsOfAFailureAndARecoveryOnceEach() {
     site.ok("setting", "set", "webhook", web.on("/hook", Web.reply(500, "")));
     site.request("Broken", members(web.url("/feed"), ""), "--every", "600");
-    caretaker.start();
+    maintenance.start();
     await().until(() -> seen("/hook").size() == 1);
     web.on("/hook", "");
     await()
         .until(
             () ->
                 !new Health(site.site()).troubles().isEmpty()
-                    && new Health(site.site()).news().isEmpty());
+                    && new Health(site.site()).unreported().isEmpty());
     int told = seen("/hook").size();
     assertThat(seen("/hook").get(told - 1)).contains("\"event\":\"failing\"", "Broken", "404");
 

@@ -270,7 +270,7 @@ class NodesTest {
           .until(
               () ->
                   one.site().timetable().of(id).orElseThrow().failures() > 0
-                      && new Health(one.site()).news().isEmpty());
+                      && new Health(one.site()).unreported().isEmpty());
       one.ok("setting", "unset", "webhook");
       assertThat(web.seen).filteredOn(seen -> seen.target().equals("/hook")).hasSize(1);
     }

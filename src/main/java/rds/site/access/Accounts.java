@@ -12,6 +12,12 @@ import rds.site.store.Store;
 
 /** Accounts and their tokens, of which only hashes are kept. */
 public final class Accounts {
+  public static final String ANONYMOUS = "anonymous";
+  public static final String PUBLIC = "public";
+
+  /** What a task can be granted to besides an account: anyone, or every account. */
+  public static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
+
   private final Store store;
 
   public Accounts(Store store) {
@@ -21,7 +27,7 @@ public final class Accounts {
   /** Adds an account, and answers its token, which cannot be seen again. */
   public String add(String typed, boolean admin) {
     String name = NameRules.checked("account", typed);
-    if (name.contains(":") || Grants.GROUPS.contains(NameRules.folded(name))) {
+    if (name.contains(":") || GROUPS.contains(NameRules.folded(name))) {
       throw Failure.wrong(
           "An account cannot be called anonymous or public, or have a colon in its name.");
     }

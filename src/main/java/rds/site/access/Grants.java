@@ -13,14 +13,10 @@ import rds.site.tasks.Document;
 
 /** Who may call each response task, and when each last did. */
 public final class Grants {
-  public static final String ANONYMOUS = "anonymous";
-  public static final String PUBLIC = "public";
-  public static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
-
   private final Store store;
   private final Accounts accounts;
 
-  /** Leave to call a task. The grantee is an account's name, or one of the two groups. */
+  /** Permission to call a task. The grantee is an account's name, or one of the two groups. */
   public record Grant(long task, String grantee, boolean write) {}
 
   /** A caller's last fetch of a task. The error is in full, and for admins only. */
@@ -38,12 +34,14 @@ public final class Grants {
 
   /** Whether this is one of the two groups, or an account. */
   public boolean knows(String grantee) {
-    return GROUPS.contains(NameRules.folded(grantee)) || accounts.find(grantee).isPresent();
+    return Accounts.GROUPS.contains(NameRules.folded(grantee))
+        || accounts.find(grantee).isPresent();
   }
 
   /** Granting again never takes the right to write away. */
   public void grant(Document task, String grantee, boolean write) {
-    Account account = GROUPS.contains(NameRules.folded(grantee)) ? null : accounts.named(grantee);
+    Account account =
+        Accounts.GROUPS.contains(NameRules.folded(grantee)) ? null : accounts.named(grantee);
     if (write && account == null) {
       throw Failure.wrong("Only a named account may write.")
           .curedBy(Cure.Action.ADD_ACCOUNT.of("", "Add one with: rds account add NAME"));
@@ -72,9 +70,9 @@ public final class Grants {
         .map(Grant::grantee)
         .anyMatch(
             grantee ->
-                grantee.equals(ANONYMOUS)
+                grantee.equals(Accounts.ANONYMOUS)
                     || (caller != null
-                        && (grantee.equals(PUBLIC) || grantee.equals(caller.name()))));
+                        && (grantee.equals(Accounts.PUBLIC) || grantee.equals(caller.name()))));
   }
 
   public boolean mayWrite(Document task, Account caller) {
@@ -93,14 +91,14 @@ public final class Grants {
 
   public void fetched(
       Document task, @Nullable Account caller, long rows, @Nullable Failure failure) {
-    store.jot(
+    store.updateUnsynced(
         """
         INSERT INTO fetches SELECT id, ?, ?, ?, ?, ? FROM documents WHERE id = ?
         ON CONFLICT (task, caller) DO UPDATE
           SET ended = excluded.ended, row_count = excluded.row_count, error = excluded.error,
             cure = excluded.cure
         """,
-        caller == null ? ANONYMOUS : caller.name(),
+        caller == null ? Accounts.ANONYMOUS : caller.name(),
         Instant.now(),
         rows,
         failure == null ? null : failure.getMessage(),
@@ -123,7 +121,7 @@ public final class Grants {
 
   private String spelled(String grantee) {
     String folded = NameRules.folded(grantee);
-    return GROUPS.contains(folded) ? folded : accounts.named(grantee).name();
+    return Accounts.GROUPS.contains(folded) ? folded : accounts.named(grantee).name();
   }
 
   private static Grant read(ResultSet row, int number) throws SQLException {

@@ -28,7 +28,7 @@ public final class Cluster {
 
   public final Store store;
   public final LeaseLocks leases;
-  public final DatabasePolicy locality;
+  public final DatabasePolicy policy;
   private final Secrets secrets;
   private final String id;
   private volatile String name = host();
@@ -45,7 +45,7 @@ public final class Cluster {
   public Cluster(Home home, Secrets secrets) throws IOException {
     this.secrets = secrets;
     Address address = ClusterMembership.read(home, secrets);
-    locality = new DatabasePolicy.Nodes(address);
+    policy = new DatabasePolicy.Nodes(address);
     store = PostgresStore.connect(address, CONNECTIONS, 60);
     try {
       id = identify(store, address, secrets, home.key().toString());
@@ -62,17 +62,15 @@ public final class Cluster {
 
   /** The cluster's id, which only its own key can read. */
   public static String identify(Store store, Address address, Secrets secrets, String keyFile) {
-    String sealed =
-        sealedId(store)
-            .orElseThrow(
-                () ->
-                    Failure.wrong(
-                        "There is no site in %s. To move one there: rds cluster create"
-                            .formatted(address)));
+    Optional<String> sealed = sealedId(store);
+    if (sealed.isEmpty()) {
+      throw Failure.wrong(
+          "There is no site in %s. To move one there: rds cluster create".formatted(address));
+    }
     try {
-      return secrets.open(sealed);
+      return secrets.open(sealed.get());
     } catch (Failure e) {
-      throw wrongKey(keyFile);
+      throw ClusterMembership.wrongKey(keyFile);
     }
   }
 
@@ -81,11 +79,6 @@ public final class Cluster {
     return store.number("SELECT count(to_regclass('cluster'))") == 0
         ? Optional.empty()
         : store.first("SELECT sealed_id FROM cluster", (row, n) -> row.getString(1));
-  }
-
-  static Failure wrongKey(String file) {
-    return Failure.wrong(
-        file + " is not this cluster's key. Copy secret.key from the home of another node.");
   }
 
   /** The same on every node, and on no other site. */
@@ -108,7 +101,7 @@ public final class Cluster {
     return store.source();
   }
 
-  /** For what those libraries keep there that is secret. */
+  /** Encrypts what those libraries store. */
   public Secrets secrets() {
     return secrets;
   }
@@ -117,7 +110,7 @@ public final class Cluster {
    * Lists this process as a node, in place of any that died at its address. It takes its share of
    * the work from now on.
    */
-  public void enter(@Nullable String typed) {
+  public void register(@Nullable String typed) {
     String url = typed == null ? null : Settings.siteUrl(typed);
     name = url == null ? host() : host() + ":" + port(URI.create(url));
     store.atomically(

@@ -37,7 +37,7 @@ public final class ClusterMembership {
           file.getProperty("user"),
           password == null ? null : secrets.open(password));
     } catch (Failure e) {
-      throw Cluster.wrongKey(home.key().toString());
+      throw wrongKey(home.key().toString());
     }
   }
 
@@ -51,5 +51,10 @@ public final class ClusterMembership {
     StringWriter text = new StringWriter();
     file.store(text, "Written by rds cluster. The URL and password are encrypted with secret.key.");
     home.replace(home.membership(), text.toString().getBytes(UTF_8));
+  }
+
+  static Failure wrongKey(String file) {
+    return Failure.wrong(
+        file + " is not this cluster's key. Copy secret.key from the home of another node.");
   }
 }

@@ -20,28 +20,28 @@ import rds.site.store.Settings;
 /** Opens a site's databases with the drivers in its home, and keeps a server's pools. */
 public final class Connections implements AutoCloseable {
   private final Home home;
-  private final boolean pooled;
+  final boolean pooled;
   private final Settings settings;
-  final DatabasePolicy locality;
+  final DatabasePolicy policy;
   private final Map<String, Opened> opened = new HashMap<>();
 
   private record Opened(Address address, Database database) {}
 
-  public Connections(Home home, boolean pooled, Settings settings, DatabasePolicy locality) {
+  public Connections(Home home, boolean pooled, Settings settings, DatabasePolicy policy) {
     this.home = home;
     this.pooled = pooled;
     this.settings = settings;
-    this.locality = locality;
+    this.policy = policy;
   }
 
   /** The database that is kept under this name. A new address opens it anew. */
-  synchronized Database kept(String name, Address address) {
+  synchronized Database named(String name, Address address) {
     Opened old = opened.get(name);
     if (old != null && old.address().equals(address)) {
       return old.database();
     }
     close(name);
-    locality.check(address);
+    policy.check(address);
     Database database =
         pooled
             ? Database.pooled(address, loader(drivers()), poolSize())
@@ -52,7 +52,7 @@ public final class Connections implements AutoCloseable {
 
   /** A database that connects anew for each session. */
   public Database direct(Address address) {
-    locality.check(address);
+    policy.check(address);
     return Database.direct(address, loader(drivers()));
   }
 

@@ -2,7 +2,6 @@ package rds.site.databases;
 
 import java.util.Optional;
 import java.util.regex.Pattern;
-import rds.Cure;
 import rds.Failure;
 import rds.database.Address;
 import rds.site.store.Home;
@@ -16,14 +15,6 @@ public sealed interface DatabasePolicy {
   /** Throws for a database that this site must not use. */
   void check(Address database);
 
-  static Failure noDefault() {
-    return Failure.wrong(
-            "A cluster has no built-in database, since each node would have a file of its own.")
-        .curedBy(
-            Cure.Action.ADD_DATABASE.of(
-                SiteDatabases.DEFAULT, "Name a server with: rds database add default JDBC_URL"));
-  }
-
   /** A site of one machine may use any. */
   record Machine(Home home) implements DatabasePolicy {
     @Override
@@ -35,9 +26,7 @@ public sealed interface DatabasePolicy {
     public void check(Address database) {}
   }
 
-  /**
-   * A cluster may use none of which each node would have its own, since those would drift apart.
-   */
+  /** A cluster may use no database that is local to each node, since those would drift apart. */
   record Nodes(Address store) implements DatabasePolicy {
     private static final Pattern EMBEDDED =
         Pattern.compile(

@@ -15,6 +15,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 import rds.Cure;
 import rds.Failure;
@@ -25,7 +26,6 @@ import rds.database.Databases;
 import rds.database.Session;
 import rds.shared.SchemaMember;
 import rds.shared.SharedSchemas;
-import rds.site.Site;
 import rds.site.store.NameRules;
 import rds.site.store.Secrets;
 import rds.site.store.Store;
@@ -39,21 +39,28 @@ public final class SiteDatabases implements Databases {
   private final Store store;
   private final Secrets secrets;
   private final Connections connections;
-  private final DatabasePolicy locality;
-  private final Site.Use use;
+  private final DatabasePolicy policy;
+  private final boolean serving;
+  private final @Nullable String givenUrl;
   private final SharedSchemas shared;
 
   /** A database's name and address. Only a stored one can be removed. */
   public record Entry(String name, Address address, boolean stored) {}
 
+  /** A given URL replaces {@code default} in a server, and every database in a command. */
   public SiteDatabases(
-      Store store, Secrets secrets, Connections connections, SharedSchemas shared, Site.Use use) {
+      Store store,
+      Secrets secrets,
+      Connections connections,
+      SharedSchemas shared,
+      @Nullable String givenUrl) {
     this.shared = shared;
     this.store = store;
     this.secrets = secrets;
     this.connections = connections;
-    this.locality = connections.locality;
-    this.use = use;
+    this.policy = connections.policy;
+    this.serving = connections.pooled;
+    this.givenUrl = givenUrl;
   }
 
   /** Adds a database, or replaces the one of this name. */
@@ -61,7 +68,7 @@ public final class SiteDatabases implements Databases {
     String name = NameRules.checked("database", typed);
     requireUnshared(name);
     String url = checked(address.url());
-    locality.check(new Address(url, null, null));
+    policy.check(new Address(url, null, null));
     store.atomically(
         () -> {
           store.update("DELETE FROM databases WHERE folded = ?", NameRules.folded(name));
@@ -79,7 +86,7 @@ public final class SiteDatabases implements Databases {
   public void remove(String name) {
     requireUnshared(name);
     if (store.update("DELETE FROM databases WHERE folded = ?", NameRules.folded(name)) == 0) {
-      throw NameRules.folded(name).equals(DEFAULT) && locality.builtIn().isPresent()
+      throw NameRules.folded(name).equals(DEFAULT) && policy.builtIn().isPresent()
           ? Failure.wrong("The built-in database stays.")
               .curedBy(
                   Cure.Action.EDIT_DATABASE.of(
@@ -113,7 +120,7 @@ public final class SiteDatabases implements Databases {
     }
     return schema(name)
         .filter(any -> !isReplaced(name))
-        .orElseGet(() -> connections.kept(NameRules.folded(name), address(name)));
+        .orElseGet(() -> connections.named(NameRules.folded(name), address(name)));
   }
 
   /** The shared schema of this name, if this node has joined one. */
@@ -132,13 +139,13 @@ public final class SiteDatabases implements Databases {
   /** Every name of the database that has this one. */
   public List<String> aliases(String name) {
     return names().stream().anyMatch(name::equalsIgnoreCase)
-        ? names().stream().filter(other -> same(address(other), address(name))).toList()
+        ? names().stream().filter(other -> isSameDatabase(address(other), address(name))).toList()
         : List.of();
   }
 
-  /** A name that other processes know too. A URL that was given in its place gets one. */
-  public String lasting(String name, Consumer<String> told) {
-    if (use.serving() || !isReplaced(name)) {
+  /** A name that other processes know too. A URL given in its place is stored, if it is new. */
+  public String storedName(String name, Consumer<String> told) {
+    if (!isEveryReplaced()) {
       return names().stream()
           .filter(name::equalsIgnoreCase)
           .findFirst()
@@ -148,12 +155,12 @@ public final class SiteDatabases implements Databases {
     return store.transaction(
         () ->
             names().stream()
-                .filter(each -> same(own(each), given))
+                .filter(each -> isSameDatabase(storedAddress(each), given))
                 .findFirst()
-                .orElseGet(() -> adopt(given, told)));
+                .orElseGet(() -> storeUnderFreeName(given, told)));
   }
 
-  private String adopt(Address given, Consumer<String> told) {
+  private String storeUnderFreeName(Address given, Consumer<String> told) {
     String stem = given.toString().replaceAll(".*[/:]|\\.\\w*$", "").replaceFirst("^$", "database");
     String free =
         IntStream.iterate(1, n -> n + 1)
@@ -166,8 +173,8 @@ public final class SiteDatabases implements Databases {
     return free;
   }
 
-  /** A setting may choose the schema, so only the login may differ. */
-  private static boolean same(Address a, Address b) {
+  /** A URL's settings may choose the schema, so only the login may differ. */
+  private static boolean isSameDatabase(Address a, Address b) {
     UnaryOperator<String> plain =
         url ->
             url.replace(":file:", ":")
@@ -203,11 +210,8 @@ public final class SiteDatabases implements Databases {
   private List<String> names() {
     List<String> names =
         new ArrayList<>(
-            store.list(
-                "SELECT name FROM databases WHERE folded <> ? ORDER BY folded",
-                (row, n) -> row.getString(1),
-                DEFAULT));
-    if (locality.builtIn().isPresent() || stored(DEFAULT).isPresent()) {
+            store.texts("SELECT name FROM databases WHERE folded <> ? ORDER BY folded", DEFAULT));
+    if (policy.builtIn().isPresent() || stored(DEFAULT).isPresent()) {
       names.add(0, DEFAULT);
     }
     names.addAll(shared.names());
@@ -215,21 +219,28 @@ public final class SiteDatabases implements Databases {
   }
 
   public Address address(String name) {
-    return isReplaced(name) ? new Address(requireNonNull(use.database()), null, null) : own(name);
+    return isReplaced(name)
+        ? new Address(requireNonNull(givenUrl), null, null)
+        : storedAddress(name);
   }
 
   public boolean isReplaced(String name) {
-    return use.database() != null && (NameRules.folded(name).equals(DEFAULT) || !use.serving());
+    return isEveryReplaced() || (givenUrl != null && NameRules.folded(name).equals(DEFAULT));
+  }
+
+  /** Whether this is a command that was given a URL. */
+  public boolean isEveryReplaced() {
+    return givenUrl != null && !serving;
   }
 
   /** The address that the site has for a name, whatever this process was given. */
-  public Address own(String name) {
+  public Address storedAddress(String name) {
     boolean isDefault = NameRules.folded(name).equals(DEFAULT);
     return shared
         .find(name)
         .map(SchemaMember::address)
         .or(() -> stored(name))
-        .or(() -> isDefault ? locality.builtIn() : Optional.empty())
+        .or(() -> isDefault ? policy.builtIn() : Optional.empty())
         .orElseThrow(() -> unknown(name));
   }
 
@@ -246,9 +257,17 @@ public final class SiteDatabases implements Databases {
         password == null ? null : secrets.open(password));
   }
 
+  public static Failure noDefault() {
+    return Failure.wrong(
+            "A cluster has no built-in database, since each node would have a file of its own.")
+        .curedBy(
+            Cure.Action.ADD_DATABASE.of(
+                DEFAULT, "Name a server with: rds database add default JDBC_URL"));
+  }
+
   private Failure unknown(String name) {
     return NameRules.folded(name).equals(DEFAULT)
-        ? DatabasePolicy.noDefault()
+        ? noDefault()
         : NameRules.unknown(
             "database", name, names(), Cure.Action.ADD_DATABASE, "rds database add NAME JDBC_URL");
   }

@@ -4,11 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.merge.outcome.Outcome;
+import rds.merge.outcome.PackedBadRows;
 import rds.merge.outcome.RowNote;
 import rds.site.history.RunRecord.Status;
 import rds.site.store.Store;
@@ -47,6 +52,11 @@ public final class RunHistory {
         requireNonNullElse(filter.skip(), 0L));
   }
 
+  /** The number of the last run, or 0. */
+  public long newest() {
+    return store.number("SELECT max(id) FROM runs");
+  }
+
   /** How many runs the filter matches, on all its pages. */
   public long count(Filter filter) {
     return store.number("SELECT count(*)" + filter.where());
@@ -62,6 +72,7 @@ public final class RunHistory {
   }
 
   public List<Outcome> steps(long run) {
+    Map<Integer, List<RowNote>> notes = notes(run);
     return store.list(
         "SELECT * FROM run_steps WHERE run = ? ORDER BY step",
         (row, n) ->
@@ -76,32 +87,41 @@ public final class RunHistory {
                 row.getLong("linked"),
                 row.getLong("sent"),
                 row.getBoolean("pushed"),
-                rows(run, row.getInt("step"))),
+                notes.getOrDefault(row.getInt("step"), List.of())),
         run);
   }
 
-  private List<RowNote> rows(long run, int step) {
-    return store.list(
-        "SELECT kind, row_key, detail FROM run_rows WHERE run = ? AND step = ? ORDER BY id",
-        (row, n) ->
-            new RowNote(RowNote.Kind.valueOf(row.getString(1)), row.getString(2), row.getString(3)),
-        run,
-        step);
+  private Map<Integer, List<RowNote>> notes(long run) {
+    Map<Integer, List<RowNote>> byStep = new HashMap<>();
+    store.scan(
+        "SELECT step, kind, row_key, detail FROM run_rows WHERE run = " + run + " ORDER BY id",
+        row ->
+            byStep
+                .computeIfAbsent(row.getInt(1), step -> new ArrayList<>())
+                .add(
+                    new RowNote(
+                        RowNote.Kind.valueOf(row.getString(2)),
+                        row.getString(3),
+                        row.getString(4))));
+    return byStep;
+  }
+
+  /** The bad rows of a step beyond those in its {@link Outcome}. */
+  public Stream<RowNote> moreBadRows(long run, int step) {
+    String sql = "SELECT contents FROM run_bad_rows WHERE run = ? AND step = ? ORDER BY block";
+    return store.list(sql, (row, n) -> row.getBytes(1), run, step).stream()
+        .flatMap(block -> PackedBadRows.unpack(block).stream());
   }
 
   private List<String> warnings(long run) {
-    return store.list(
-        "SELECT warning FROM run_warnings WHERE run = ? ORDER BY id",
-        (row, n) -> row.getString(1),
-        run);
+    return store.texts("SELECT warning FROM run_warnings WHERE run = ? ORDER BY id", run);
   }
 
   /** The syncs from this one on that changed rows of this site. */
   public List<Long> changing(long first) {
-    return store.list(
+    return store.numbers(
         "SELECT id FROM runs WHERE id >= ? AND changed > 0 AND kind NOT IN ('DRY_RUN', 'VERIFY') AND EXISTS"
             + " (SELECT 1 FROM run_steps WHERE run = runs.id AND NOT pushed AND inserted + updated + deleted + linked > 0)",
-        (row, n) -> row.getLong(1),
         first);
   }
 
@@ -110,9 +130,7 @@ public final class RunHistory {
     store.update("UPDATE runs SET cancelled_by = ? WHERE id = ? AND status = 'RUNNING'", by, run);
   }
 
-  /**
-   * Cancels a task's runs, and waits a while for them to end. One whose process died never does.
-   */
+  /** Cancels a task's runs, and waits for them, but not for ever: a process may have died. */
   public void cancelAll(long task, String by) {
     String sql = "UPDATE runs SET cancelled_by = ? WHERE task = ? AND status = 'RUNNING'";
     Instant deadline = Instant.now().plusSeconds(15);
@@ -123,16 +141,13 @@ public final class RunHistory {
 
   /** Deletes some runs that started before this time, but no task's last; false if none is left. */
   public boolean forget(Instant before) {
-    return store.transaction(
-            () ->
-                store.update(
-                    """
-            DELETE FROM runs WHERE id IN (
-              SELECT id FROM runs WHERE started < ? AND status <> 'RUNNING'
-                AND id NOT IN (SELECT last_run FROM timetable WHERE last_run IS NOT NULL)
-              LIMIT 1000)
-            """,
-                    before))
-        > 0;
+    String sql =
+        """
+        DELETE FROM runs WHERE id IN (
+          SELECT id FROM runs WHERE started < ? AND status <> 'RUNNING'
+            AND id NOT IN (SELECT last_run FROM timetable WHERE last_run IS NOT NULL)
+          LIMIT 1000)
+        """;
+    return store.transaction(() -> store.update(sql, before)) > 0;
   }
 }

@@ -106,7 +106,7 @@ public record RunRecord(
         && failure.cure().filter(cure -> cure.action() == Cure.Action.ALLOW_DELETES).isPresent();
   }
 
-  public boolean mayPass() {
+  public boolean failedTransiently() {
     return failure != null && failure.kind() == Failure.Kind.PASSING;
   }
 

@@ -9,7 +9,6 @@ import rds.Failure;
 import rds.database.Address;
 import rds.database.Database;
 import rds.journal.RunOrigin;
-import rds.site.Site;
 import rds.site.databases.Connections;
 import rds.site.databases.SiteDatabases;
 import rds.site.store.NameRules;
@@ -18,31 +17,33 @@ import rds.site.store.Store;
 
 /** Notes for the journal which database a run writes to, and finds that database again later. */
 public record DatabaseOrigins(
-    SiteDatabases databases, Connections connections, Store store, Secrets secrets, Site.Use use) {
+    SiteDatabases databases, Connections connections, Store store, Secrets secrets) {
   /** A database by its name, or else by the URL that was given in place of one. */
-  public record Reached(@Nullable String name, Address address) {}
+  public record Destination(@Nullable String name, Address address) {}
 
-  public Reached reach(String name) {
-    return new Reached(databases.isReplaced(name) ? null : name, databases.address(name));
+  public Destination resolve(String name) {
+    return new Destination(databases.isReplaced(name) ? null : name, databases.address(name));
   }
 
   /** The database that a past run wrote to, unless this command was given another. */
-  public Reached reach(RunOrigin origin) {
-    return origin.sealedUrl() == null || isNamed()
-        ? reach(requireNonNullElse(origin.database(), SiteDatabases.DEFAULT))
-        : new Reached(null, address(origin));
+  public Destination resolve(RunOrigin origin) {
+    return origin.sealedUrl() == null || databases.isEveryReplaced()
+        ? resolve(requireNonNullElse(origin.database(), SiteDatabases.DEFAULT))
+        : new Destination(null, address(origin));
   }
 
-  /** As {@link #reach(Origin)}, but a name that has come to mean another database is refused. */
-  public Reached reachSame(RunOrigin origin) {
-    Reached now = reach(origin);
+  /**
+   * As {@link #resolve(RunOrigin)}, but a name that has come to mean another database is refused.
+   */
+  public Destination resolveUnchanged(RunOrigin origin) {
+    Destination now = resolve(origin);
     // The built-in database moves with its home.
     boolean builtIn =
         now.name() != null
             && databases.list().stream()
                 .anyMatch(each -> !each.stored() && each.address().equals(now.address()))
             && origin.address().endsWith("/default.sqlite");
-    if (!isNamed() && !builtIn && !place(now).equals(origin.address())) {
+    if (!databases.isEveryReplaced() && !builtIn && !place(now).equals(origin.address())) {
       throw Failure.wrong(
           "The run wrote to %s, but the database \"%s\" is now %s. Nothing was changed. Name the one that you mean with --db."
               .formatted(origin.address(), origin.database(), place(now)));
@@ -50,12 +51,7 @@ public record DatabaseOrigins(
     return now;
   }
 
-  /** Whether this command was given a database. */
-  private boolean isNamed() {
-    return use.database() != null && !use.serving();
-  }
-
-  public Database open(Reached database) {
+  public Database open(Destination database) {
     return database.name() != null
         ? databases.named(database.name())
         : connections.direct(database.address());
@@ -63,13 +59,13 @@ public record DatabaseOrigins(
 
   /** The very database that a past run wrote to; empty if its name now means another. */
   Optional<Database> original(RunOrigin origin) {
-    Reached now = new Reached(origin.database(), address(origin));
+    Destination now = new Destination(origin.database(), address(origin));
     return place(now).equals(origin.address())
         ? schema(now).or(() -> Optional.of(connections.direct(now.address())))
         : Optional.empty();
   }
 
-  public RunOrigin origin(String task, Reached database, boolean replay) {
+  public RunOrigin origin(String task, Destination database, boolean replay) {
     String url =
         database.name() != null
             ? null
@@ -78,19 +74,19 @@ public record DatabaseOrigins(
   }
 
   /** A shared schema is one database, wherever each node has its file. */
-  private String place(Reached database) {
+  private String place(Destination database) {
     return schema(database).isPresent()
         ? "shared schema " + NameRules.folded(requireNonNull(database.name()))
         : database.address().toString();
   }
 
-  private Optional<Database> schema(Reached database) {
+  private Optional<Database> schema(Destination database) {
     return Optional.ofNullable(database.name()).flatMap(databases::schema);
   }
 
   private Address address(RunOrigin origin) {
     return origin.sealedUrl() != null
         ? new Address(secrets.open(origin.sealedUrl()), null, null)
-        : databases.own(requireNonNull(origin.database()));
+        : databases.storedAddress(requireNonNull(origin.database()));
   }
 }

@@ -19,24 +19,26 @@ import rds.journal.RowChanges;
 import rds.journal.RunOrigin;
 import rds.merge.record.Recorder;
 import rds.request.Report;
-import rds.site.Site;
 import rds.site.store.Locks;
-import rds.site.store.Setting;
 import rds.site.store.Settings;
+import rds.site.store.Store;
 
-/** A site's journal: which runs it records, how long it keeps them, and settling killed ones. */
+/** A site's journal. A killed run leaves a draft, which is settled by asking its database. */
 public final class SiteJournal {
-  public static final String OFF = "off";
-
-  private final Site site;
+  private final Store store;
+  private final Settings settings;
   private final Locks locks;
+  public final DatabaseOrigins origins;
   public final Archive archive;
   public final Journal journal;
 
-  public SiteJournal(Site site, Locks locks, Archive large) {
-    this.site = site;
+  public SiteJournal(
+      Store store, Settings settings, Locks locks, DatabaseOrigins origins, Archive large) {
+    this.store = store;
+    this.settings = settings;
     this.locks = locks;
-    archive = new SmallEntryArchive(site.store(), large);
+    this.origins = origins;
+    archive = new SmallEntryArchive(store, large);
     journal = new Journal(archive);
   }
 
@@ -64,7 +66,7 @@ public final class SiteJournal {
   /** Does a run's work with a recorder for it. */
   public Report recorded(long run, Supplier<RunOrigin> origin, Function<Recorder, Report> work) {
     prune();
-    if (kept().isEmpty()) {
+    if (settings.journalRetention().isEmpty()) {
       return work.apply(Recorder.NONE);
     }
     // Another database may be down, and must not hold this run up.
@@ -75,13 +77,12 @@ public final class SiteJournal {
   }
 
   /** Asks the databases of ended runs whether those committed. */
-  public void settle(LongPredicate runs, Predicate<RunOrigin> origins) {
+  public void settle(LongPredicate runs, Predicate<RunOrigin> wanted) {
     eachEnded(
         runs,
         run ->
             journal.settle(
-                run,
-                origin -> Optional.of(origin).filter(origins).flatMap(site.origins()::original)));
+                run, origin -> Optional.of(origin).filter(wanted).flatMap(origins::original)));
   }
 
   /** Works on each draft whose run has ended. */
@@ -104,7 +105,7 @@ public final class SiteJournal {
     retention().map(Instant.now()::minus).ifPresent(this::prune);
   }
 
-  /** A draft goes like an entry, since its database may never answer again. */
+  /** Old drafts are deleted too, since its database may never answer again. */
   private void prune(Instant before) {
     archive.prune(before);
     eachEnded(
@@ -122,18 +123,11 @@ public final class SiteJournal {
 
   /** While the journal is off, its entries stay for as long as they would have. */
   private Optional<Duration> retention() {
-    Duration last = Duration.ofMillis(site.store().number("SELECT span FROM journal_retention"));
-    Duration span = kept().orElse(last);
+    Duration last = Duration.ofMillis(store.number("SELECT span FROM journal_retention"));
+    Duration span = settings.journalRetention().orElse(last);
     if (!span.equals(last)) {
-      site.store().update("UPDATE journal_retention SET span = ?", span.toMillis());
+      store.update("UPDATE journal_retention SET span = ?", span.toMillis());
     }
     return Optional.of(span).filter(any -> !span.isZero());
-  }
-
-  private Optional<Duration> kept() {
-    Settings settings = site.settings();
-    return settings.text(Setting.KEEP_JOURNAL).orElseThrow().equals(OFF)
-        ? Optional.empty()
-        : Optional.of(settings.duration(Setting.KEEP_JOURNAL));
   }
 }

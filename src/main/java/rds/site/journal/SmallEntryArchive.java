@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +40,7 @@ final class SmallEntryArchive implements Archive {
 
   @Override
   public Draft draft(long run) {
-    return new Growing(run);
+    return new BufferedDraft(run);
   }
 
   @Override
@@ -111,24 +112,15 @@ final class SmallEntryArchive implements Archive {
     store.update("UPDATE journal_retention SET pruned = ? WHERE pruned < ?", run, run);
   }
 
-  /** A layout goes with its last entry. The transaction keeps a new entry from taking it up. */
+  /** Deletes unused layouts too, in one transaction so that no new entry refers to one. */
   private void delete(String where, Object... values) {
+    String entries = "DELETE FROM journal_entries WHERE " + where + " RETURNING layout";
+    String unused =
+        "DELETE FROM journal_layouts WHERE id = ? AND NOT EXISTS (SELECT 1 FROM journal_entries WHERE layout = ?)";
     store.atomically(
         () ->
-            store
-                .list(
-                    "DELETE FROM journal_entries WHERE " + where + " RETURNING layout",
-                    (row, n) -> row.getLong(1),
-                    values)
-                .stream()
-                .distinct()
-                .forEach(
-                    layout ->
-                        store.update(
-                            "DELETE FROM journal_layouts WHERE id = ? AND NOT EXISTS"
-                                + " (SELECT 1 FROM journal_entries WHERE layout = ?)",
-                            layout,
-                            layout)));
+            Set.copyOf(store.numbers(entries, values))
+                .forEach(layout -> store.update(unused, layout, layout)));
   }
 
   private Optional<PackedEntry> find(long run, String state) {
@@ -141,25 +133,22 @@ final class SmallEntryArchive implements Archive {
   }
 
   private List<Long> runs(String where, Object... values) {
-    return store.list(
-        "SELECT id FROM journal_entries WHERE " + where, (row, n) -> row.getLong(1), values);
+    return store.numbers("SELECT id FROM journal_entries WHERE " + where, values);
   }
 
   private static List<Long> merged(List<Long> some, List<Long> others) {
     return Stream.concat(some.stream(), others.stream()).sorted().distinct().toList();
   }
 
-  /**
-   * Holds its blocks in memory until they prove too many. A position counts the bytes before it.
-   */
-  private final class Growing implements Draft {
+  /** Holds blocks in memory until they are too many. A position is an offset in bytes. */
+  private final class BufferedDraft implements Draft {
     private final long run;
     private final TreeMap<Long, byte[]> held = new TreeMap<>();
-    private final Map<Long, Long> passedOn = new HashMap<>();
+    private final Map<Long, Long> overflowPositions = new HashMap<>();
     private @Nullable Draft overflow;
     private long end;
 
-    Growing(long run) {
+    BufferedDraft(long run) {
       this.run = run;
     }
 
@@ -170,13 +159,13 @@ final class SmallEntryArchive implements Archive {
       if (overflow == null && end > MOST_BYTES) {
         Draft opened = large.draft(run);
         overflow = opened;
-        held.forEach((at, bytes) -> passedOn.put(at, opened.append(bytes, bytes.length)));
+        held.forEach((at, bytes) -> overflowPositions.put(at, opened.append(bytes, bytes.length)));
         held.clear();
       }
       if (overflow == null) {
         held.put(position, Arrays.copyOf(block, length));
       } else {
-        passedOn.put(position, overflow.append(block, length));
+        overflowPositions.put(position, overflow.append(block, length));
       }
       return position;
     }
@@ -186,7 +175,7 @@ final class SmallEntryArchive implements Archive {
       end = position;
       held.tailMap(position).clear();
       if (overflow != null) {
-        overflow.truncate(passedOn(position));
+        overflow.truncate(inOverflow(position));
       }
     }
 
@@ -195,7 +184,7 @@ final class SmallEntryArchive implements Archive {
       if (overflow != null) {
         // A run that begins again may have been small the first time.
         delete("id = ?", run);
-        overflow.seal(JournalEntry.moved(run, index, this::passedOn), written);
+        overflow.seal(JournalEntry.moved(run, index, this::inOverflow), written);
         return;
       }
       PackedEntry entry = PackedEntry.of(run, index, held.values());
@@ -215,8 +204,8 @@ final class SmallEntryArchive implements Archive {
           });
     }
 
-    private long passedOn(long position) {
-      return requireNonNull(passedOn.get(position));
+    private long inOverflow(long position) {
+      return requireNonNull(overflowPositions.get(position));
     }
 
     @Override

@@ -127,6 +127,6 @@ public final class StoreArchive implements Archive {
   }
 
   private List<Long> runs(String where, Object... values) {
-    return store.list("SELECT run FROM journal WHERE " + where, (row, n) -> row.getLong(1), values);
+    return store.numbers("SELECT run FROM journal WHERE " + where, values);
   }
 }

@@ -1,5 +1,6 @@
 package rds.site.runs;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,66 +23,42 @@ import rds.journal.RunOrigin;
 import rds.merge.outcome.Outcome;
 import rds.request.Report;
 import rds.request.RunOptions;
-import rds.site.Site;
 import rds.site.history.RunHistory;
 import rds.site.history.RunRecord;
-import rds.site.journal.DatabaseOrigins.Reached;
+import rds.site.journal.DatabaseOrigins.Destination;
 import rds.site.journal.SiteJournal;
 import rds.site.store.Locks;
 import rds.site.tasks.Document;
 import rds.site.tasks.Documents;
 
 /** Undo and replay. Each is a run of its own, which is journalled in its turn. */
-public final class Recovery {
+public record Recovery(
+    SiteJournal journal, RunHistory history, Documents documents, Locks locks, Path scratch) {
   private static final String REPLAY_NOTE =
       "A replay repeats only what syncs wrote. The application's own writes since the backup are not in the journal.";
-
-  private final Site site;
-  private final Locks locks;
-  private final SiteJournal journal;
-
-  public Recovery(Site site, Locks locks) {
-    this.site = site;
-    this.locks = locks;
-    this.journal = site.journal();
-  }
 
   /** Reverses a run, and pauses its task, which would else bring the same rows again. */
   public PendingRun undo(long run, String starter) {
     JournalEntry entry = journal.entry(run).orElseThrow(() -> noEntry(run));
     String name = "undo of run " + run;
-    Reached database = site.origins().reachSame(entry.origin());
-    return errand(
-        RunRecord.Kind.UNDO,
-        name,
-        starter,
+    Destination database = journal.origins.resolveUnchanged(entry.origin());
+    boolean replay = entry.origin().replay();
+    PendingRun.Work work =
         (id, progress) -> {
-          Report report =
-              paused(
-                  entry,
-                  progress,
-                  () ->
-                      play(
-                          id,
-                          progress,
-                          database,
-                          name,
-                          entry.origin().replay(),
-                          p -> p.undo(entry)));
+          Supplier<Report> undo =
+              () -> play(id, progress, database, name, replay, p -> p.undo(entry));
+          Report report = paused(entry, progress, undo);
           if (report.failure() == null) {
-            site.runs().undone(run, id);
+            history.undone(run, id);
           }
           return report;
-        });
+        };
+    return pending(RunRecord.Kind.UNDO, name, starter, work);
   }
 
   /** Repeats the runs from this one on that wrote to its database, but for those skipped. */
   public PendingRun replay(long since, Set<Long> skipped, String starter) {
-    long newest =
-        site.runs().list(new RunHistory.Filter(null, null, null, 1)).stream()
-            .mapToLong(RunRecord::id)
-            .max()
-            .orElse(0);
+    long newest = history.newest();
     for (long run : Stream.concat(Stream.of(since), skipped.stream()).toList()) {
       if (run < Math.max(since, 1) || run > newest) {
         throw run < since
@@ -92,7 +69,7 @@ public final class Recovery {
     }
     journal.settle(run -> run >= since, origin -> true);
     List<Summary> all = journal.journal.since(since);
-    // Only now, since another process may prune meanwhile.
+    // Checked after the entries are listed, since another process may prune meanwhile.
     requireNoGap(since, skipped, all);
     RunOrigin origin = origin(since, all);
     List<Summary> wanted =
@@ -108,24 +85,15 @@ public final class Recovery {
               .formatted(Words.count(wanted.size() - chosen.size(), "run"), origin.address()));
     }
     String name = "replay since run " + since;
-    Reached database = site.origins().reach(origin);
-    return errand(
-        RunRecord.Kind.REPLAY,
-        name,
-        starter,
+    Destination database = journal.origins.resolve(origin);
+    List<Long> runs = chosen.stream().map(Summary::run).toList();
+    PendingRun.Work work =
         (id, progress) ->
-            noting(
-                play(
-                    id,
-                    progress,
-                    database,
-                    name,
-                    true,
-                    p -> p.replay(chosen.stream().map(Summary::run).toList())),
-                notes));
+            withWarnings(play(id, progress, database, name, true, p -> p.replay(runs)), notes);
+    return pending(RunRecord.Kind.REPLAY, name, starter, work);
   }
 
-  private static PendingRun errand(
+  private static PendingRun pending(
       RunRecord.Kind kind, String name, String starter, PendingRun.Work work) {
     return new PendingRun(kind, new RunRequest(null, name, "", RunOptions.APPLY, starter), work);
   }
@@ -133,21 +101,17 @@ public final class Recovery {
   private Report play(
       long id,
       Progress progress,
-      Reached database,
+      Destination database,
       String name,
       boolean replay,
       Function<Playback, List<Outcome>> work) {
     return journal.recorded(
         id,
-        () -> site.origins().origin(name, database, replay),
+        () -> journal.origins.origin(name, database, replay),
         recorder -> {
           try (Playback playback =
               new Playback(
-                  journal.journal,
-                  site.origins().open(database),
-                  site.home().scratch(),
-                  recorder,
-                  progress)) {
+                  journal.journal, journal.origins.open(database), scratch, recorder, progress)) {
             return new Report(null, 0, 0, work.apply(playback), playback.warnings());
           } catch (DataAccessException e) {
             throw progress
@@ -162,31 +126,27 @@ public final class Recovery {
   /** The pause comes first, so that no run slips in after the undo. A refusal lifts it again. */
   @SuppressWarnings("try") // The lock is only held.
   private Report paused(JournalEntry entry, Progress progress, Supplier<Report> undo) {
-    Documents documents = site.documents();
+
     Optional<Document> task =
-        site.runs()
+        history
             .find(entry.run())
             .map(RunRecord::task)
             .flatMap(id -> documents.find(Document.Kind.REQUEST, id))
             .or(() -> documents.find(Document.Kind.REQUEST, entry.origin().task()));
     task.ifPresent(found -> documents.enable(found, false));
     String name = task.map(Document::name).orElse(entry.origin().task());
-    try (Locks.Held turn = Runner.awaitTurn(locks, name, progress)) {
-      return noting(
-          undo.get(),
-          task.stream()
-              .map(
-                  found ->
-                      "The task %s is paused. Once its source is right, enable it on its page, or run: rds task enable %s"
-                          .formatted(name, Words.shell(name)))
-              .toList());
+    try (Locks.Held turn = locks.awaitTask(name, progress)) {
+      String note =
+          "The task %s is paused. Once its source is right, enable it on its page, or run: rds task enable %s"
+              .formatted(name, Words.shell(name));
+      return withWarnings(undo.get(), task.isPresent() ? List.of(note) : List.of());
     } catch (RuntimeException e) {
       task.ifPresent(found -> documents.enable(found, found.enabled()));
       throw e;
     }
   }
 
-  private static Report noting(Report report, List<String> notes) {
+  private static Report withWarnings(Report report, List<String> notes) {
     List<String> all = Stream.concat(report.warnings().stream(), notes.stream()).toList();
     return new Report(report.failure(), report.bytes(), report.millis(), report.steps(), all);
   }
@@ -218,12 +178,11 @@ public final class Recovery {
           "The journal no longer reaches back to run %d. Restore a backup that was made after run %d."
               .formatted(since, pruned));
     }
-    Set<Long> lacking = new TreeSet<>(site.runs().changing(since));
+    Set<Long> lacking = new TreeSet<>(history.changing(since));
     journal.archive.drafts().stream()
         .filter(run -> run >= since)
         .filter(
-            run ->
-                site.runs().find(run).filter(r -> r.status() == RunRecord.Status.RUNNING).isEmpty())
+            run -> history.find(run).filter(r -> r.status() == RunRecord.Status.RUNNING).isEmpty())
         .forEach(lacking::add);
     entries.forEach(entry -> lacking.remove(entry.run()));
     lacking.removeAll(skipped);
@@ -242,17 +201,16 @@ public final class Recovery {
           "Run %d is under way, or was cut off and its database cannot yet say whether it committed. Try again when it can."
               .formatted(run));
     }
-    return site.runs()
-        .find(run)
-        .map(
-            found ->
-                found.changed() > 0 && found.mode() == RunOptions.Mode.APPLY
-                    ? "The journal does not have run %d: it was off, or the run is older than keep-journal."
-                        .formatted(run)
-                    : "Run %d changed no synced row. What a <RunSQL> does is not in the journal."
-                        .formatted(run))
-        .map(Failure::wrong)
-        .orElseGet(() -> noRun(run));
+    RunRecord found = history.find(run).orElse(null);
+    if (found == null) {
+      return noRun(run);
+    }
+    return Failure.wrong(
+        found.changed() > 0 && found.mode() == RunOptions.Mode.APPLY
+            ? "The journal does not have run %d: it was off, or the run is older than keep-journal."
+                .formatted(run)
+            : "Run %d changed no synced row. What a <RunSQL> does is not in the journal."
+                .formatted(run));
   }
 
   private static Failure noRun(long run) {

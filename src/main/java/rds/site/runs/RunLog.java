@@ -16,6 +16,7 @@ import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.request.Report;
 import rds.site.history.RunDetail;
+import rds.site.history.RunHistory;
 import rds.site.history.RunRecord;
 import rds.site.store.Locks;
 import rds.site.store.Store;
@@ -23,6 +24,10 @@ import rds.site.tasks.Timetable;
 
 /** Enters runs in the history as they begin and end, and notices those whose process died. */
 public final class RunLog {
+  private static final String INTERRUPTED =
+      "The process ended in mid-run. A run takes effect whole or not at all, so run the task again.";
+
+  final RunHistory history;
   private final Store store;
   private final Locks locks;
   private final Timetable timetable;
@@ -36,13 +41,14 @@ public final class RunLog {
 
   public RunLog(Store store, Locks locks, Timetable timetable, Supplier<@Nullable String> node) {
     this.store = store;
+    this.history = new RunHistory(store);
     this.locks = locks;
     this.timetable = timetable;
     this.node = node;
   }
 
   /** Begins a run if it is still wanted. No other run begins or ends between the two. */
-  Optional<Begun> begin(PendingRun errand, BooleanSupplier wanted) {
+  Optional<Begun> begin(PendingRun pending, BooleanSupplier wanted) {
     List<Locks.Held> taken = new ArrayList<>();
     try {
       return store.transaction(
@@ -50,7 +56,7 @@ public final class RunLog {
             if (!wanted.getAsBoolean()) {
               return Optional.empty();
             }
-            RunRecord run = insert(errand);
+            RunRecord run = insert(pending);
             taken.add(locks.attempt(run.id()).orElseThrow());
             return Optional.of(new Begun(run, taken.get(0)));
           });
@@ -61,7 +67,7 @@ public final class RunLog {
     }
   }
 
-  private RunRecord insert(PendingRun errand) {
+  private RunRecord insert(PendingRun pending) {
     return store
         .first(
             """
@@ -70,10 +76,10 @@ public final class RunLog {
             RETURNING *
             """,
             RunRecord::read,
-            errand.order().task(),
-            errand.order().name(),
-            errand.kind(),
-            errand.order().starter(),
+            pending.request().task(),
+            pending.request().name(),
+            pending.kind(),
+            pending.request().starter(),
             node.get(),
             Instant.now())
         .orElseThrow();
@@ -124,9 +130,7 @@ public final class RunLog {
     return detail;
   }
 
-  /**
-   * Records the ends that could not be recorded at the time, and those of runs whose process died.
-   */
+  /** Records the ends that the store refused at the time, and runs whose process died. */
   synchronized void catchUp() {
     for (Ending ending; (ending = unrecorded.peek()) != null; unrecorded.remove()) {
       record(ending.detail());
@@ -137,16 +141,9 @@ public final class RunLog {
       Optional<Locks.Held> dead = locks.attempt(run.id());
       if (dead.isPresent()) {
         dead.get().close();
-        Failure failure =
-            Failure.passing(
-                "The process ended in mid-run. A run takes effect whole or not at all, so run the"
-                    + " task again.",
-                null);
-        record(
-            ended(
-                run,
-                RunRecord.Status.INTERRUPTED,
-                new Report(failure, 0, run.millis(), List.of(), List.of())));
+        Failure failure = Failure.passing(INTERRUPTED, null);
+        Report report = new Report(failure, 0, run.millis(), List.of(), List.of());
+        record(ended(run, RunRecord.Status.INTERRUPTED, report));
       }
     }
   }
@@ -155,21 +152,22 @@ public final class RunLog {
     return new RunDetail(run.ended(status, report), report.steps(), report.warnings());
   }
 
-  /** A process that was taken for dead and was not knows better, but the timetable has moved on. */
+  /** A run that was wrongly marked as interrupted is corrected, but not its timetable. */
   private void record(RunDetail detail) {
     RunRecord run = detail.run();
     store.atomically(
         () -> {
           if (replace(RunRecord.Status.RUNNING, run)) {
-            keep(detail);
+            insertDetail(detail);
             // A run that a stopping process broke off leaves its task due, for the next start.
-            boolean brokenOff = run.status() == RunRecord.Status.CANCELLED && run.mayPass();
+            boolean brokenOff =
+                run.status() == RunRecord.Status.CANCELLED && run.failedTransiently();
             if (run.task() != null && run.kind() == RunRecord.Kind.SYNC && !brokenOff) {
               timetable.ended(run.task(), detail);
             }
           } else if ((run.failure() == null || run.changed() > 0)
               && replace(RunRecord.Status.INTERRUPTED, run)) {
-            keep(detail);
+            insertDetail(detail);
           }
         });
   }
@@ -195,10 +193,10 @@ public final class RunLog {
         > 0;
   }
 
-  private void keep(RunDetail detail) {
+  private void insertDetail(RunDetail detail) {
     long run = detail.run().id();
     for (int i = 0; i < detail.steps().size(); i++) {
-      keep(run, i, detail.steps().get(i));
+      insertDetail(run, i, detail.steps().get(i));
     }
     if (detail.steps().stream().anyMatch(step -> !step.moreBadRows().blocks().isEmpty())) {
       forgetBadRows(detail.run().name());
@@ -208,7 +206,7 @@ public final class RunLog {
     }
   }
 
-  private void keep(long run, int number, Outcome step) {
+  private void insertDetail(long run, int number, Outcome step) {
     store.update(
         "INSERT INTO run_steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         run,

@@ -11,10 +11,11 @@ import org.slf4j.LoggerFactory;
 import rds.Cure;
 import rds.Failure;
 import rds.Progress;
+import rds.Threads;
 import rds.Words;
 import rds.site.store.Setting;
 
-/** Stands beside one run: publishes its progress, and stops it when cancelled or out of time. */
+/** Publishes one run's progress each second, and stops it when cancelled or out of time. */
 final class RunMonitor implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(RunMonitor.class);
 
@@ -38,9 +39,7 @@ final class RunMonitor implements AutoCloseable {
   }
 
   void start() {
-    Thread thread = new Thread(this::watch, "watch-" + run);
-    thread.setDaemon(true);
-    thread.start();
+    Threads.named("monitor-" + run).newThread(this::poll).start();
   }
 
   long millis() {
@@ -56,7 +55,7 @@ final class RunMonitor implements AutoCloseable {
     return Optional.ofNullable(cancelled);
   }
 
-  /** A stop carries only words through a run, so a time-out gets its cure back here. */
+  /** {@link Progress#stop} takes only a message, so a time-out's cure is added here. */
   @Nullable Failure withCure(@Nullable Failure failure) {
     return failure != null && millis() > limit.toMillis() && failure.cure().isEmpty()
         ? new Failure(failure.kind(), failure.getMessage(), failure, LONGER)
@@ -74,7 +73,7 @@ final class RunMonitor implements AutoCloseable {
     }
   }
 
-  private void watch() {
+  private void poll() {
     while (!awaitEnd(Instant.now().plusSeconds(1))) {
       try {
         if (millis() > limit.toMillis()) {

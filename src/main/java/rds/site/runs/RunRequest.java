@@ -7,7 +7,7 @@ import rds.site.tasks.Document;
 /**
  * A call for one run.
  *
- * @param task the stored task whose standing the run decides, if any
+ * @param task the stored task whose status the run decides, if any
  * @param name the task's name, or its file's path
  * @param starter who or what asks, for the history
  */

@@ -1,5 +1,6 @@
 package rds.site.runs;
 
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -8,58 +9,70 @@ import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Progress;
 import rds.merge.record.Recorder;
 import rds.push.Pusher;
+import rds.remote.Remotes;
 import rds.request.Report;
 import rds.request.Requester;
 import rds.request.RunOptions;
 import rds.request.TransactionHistory;
-import rds.site.Site;
+import rds.site.databases.SiteDatabases;
 import rds.site.journal.DatabaseOrigins;
+import rds.site.journal.SiteJournal;
 import rds.site.tasks.Document;
+import rds.task.Contents;
 import rds.task.RequestTask;
 import rds.task.TaskXml;
 
 /** The work of a site's request tasks, on its own databases and remotes, and with its journal. */
-final class TaskRuns implements AutoCloseable {
-  private final Site site;
-  private final TransactionHistory ledger;
+public final class TaskRuns implements AutoCloseable {
+  private final SiteDatabases databases;
+  private final Contents contents;
+  private final Remotes remotes;
+  private final SiteJournal journal;
+  private final Path scratch;
   private final Map<String, RequestTask> parsed = new ConcurrentReferenceHashMap<>();
   private @Nullable Requester requester;
 
-  TaskRuns(Site site, TransactionHistory ledger) {
-    this.site = site;
-    this.ledger = ledger;
+  public TaskRuns(
+      SiteDatabases databases,
+      Contents contents,
+      Remotes remotes,
+      SiteJournal journal,
+      Path scratch) {
+    this.databases = databases;
+    this.contents = contents;
+    this.remotes = remotes;
+    this.journal = journal;
+    this.scratch = scratch;
   }
 
-  Report perform(RunRequest order, long run, Progress progress) {
-    RequestTask task = parsed.computeIfAbsent(order.xml(), TaskXml::request);
-    Pusher pusher =
-        new Pusher(
-            requester(), site.databases(), site.documents(), site.remotes(), site.home().scratch());
+  Report perform(RunRequest request, long run, Progress progress, TransactionHistory history) {
+    RequestTask task = parsed.computeIfAbsent(request.xml(), TaskXml::request);
+    Pusher pusher = new Pusher(requester(history), databases, contents, remotes, scratch);
     return journalled(
-        order,
+        request,
         run,
         task.database(),
-        recorder -> pusher.run(task, order.options(), recorder, progress));
+        recorder -> pusher.run(task, request.options(), recorder, progress));
   }
 
   /** Only a run that applies its changes is journalled. */
-  Report journalled(RunRequest order, long run, String database, Function<Recorder, Report> work) {
-    DatabaseOrigins origins = site.origins();
-    return order.options().mode() == RunOptions.Mode.APPLY
-        ? site.journal()
-            .recorded(run, () -> origins.origin(order.name(), origins.reach(database), false), work)
+  Report journalled(
+      RunRequest request, long run, String database, Function<Recorder, Report> work) {
+    DatabaseOrigins origins = journal.origins;
+    return request.options().mode() == RunOptions.Mode.APPLY
+        ? journal.recorded(
+            run, () -> origins.origin(request.name(), origins.resolve(database), false), work)
         : work.apply(Recorder.NONE);
   }
 
-  Optional<Boolean> awaitChange(Document task, Progress progress) {
-    return requester().awaitChange(parsed.computeIfAbsent(task.xml(), TaskXml::request), progress);
+  Optional<Boolean> awaitChange(Document task, Progress progress, TransactionHistory history) {
+    return requester(history)
+        .awaitChange(parsed.computeIfAbsent(task.xml(), TaskXml::request), progress);
   }
 
-  private synchronized Requester requester() {
+  private synchronized Requester requester(TransactionHistory history) {
     if (requester == null) {
-      requester =
-          new Requester(
-              site.databases(), site.documents(), site.remotes(), site.home().scratch(), ledger);
+      requester = new Requester(databases, contents, remotes, scratch, history);
     }
     return requester;
   }

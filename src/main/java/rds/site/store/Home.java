@@ -9,6 +9,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A site's folder, which only its owner may enter. */
@@ -72,10 +73,9 @@ public record Home(Path folder) {
    * .}, so the files in it are private too.
    */
   public void create() throws IOException {
-    Files.createDirectories(folder, permit("rwx------"));
-    Files.createDirectories(drivers(), permit("rwx------"));
-    Files.createDirectories(scratch(), permit("rwx------"));
-    Files.createDirectories(shared(), permit("rwx------"));
+    for (Path each : List.of(folder, drivers(), scratch(), shared())) {
+      Files.createDirectories(each, permit("rwx------"));
+    }
     if (!isNode()) {
       Files.createDirectories(journal(), permit("rwx------"));
     }

@@ -32,9 +32,9 @@ public final class LeaseLocks implements Locks {
   /** The store is one for the leases alone, so that a busy pool delays no renewal. */
   public LeaseLocks(Store store) {
     this.store = store;
-    enter();
+    insertLease();
     Threads.repeat(timers, Duration.ofSeconds(1), "renew this node's lease", this::renew);
-    Threads.repeat(timers, Duration.ofSeconds(1), "watch this node's lease", this::watch);
+    Threads.repeat(timers, Duration.ofSeconds(1), "watch this node's lease", this::checkLease);
   }
 
   /** What the store knows this process by. */
@@ -49,7 +49,7 @@ public final class LeaseLocks implements Locks {
 
   @Override
   public synchronized Optional<Held> attempt(long number) {
-    if (isDoubtful()) {
+    if (isExpiring()) {
       renew();
     }
     String take = "INSERT INTO locks VALUES (?, ?) ON CONFLICT DO NOTHING";
@@ -68,7 +68,7 @@ public final class LeaseLocks implements Locks {
   /** It does not wait for a store that is known to be away. */
   private void release(String sql, Object... values) {
     try {
-      if (!isDoubtful()) {
+      if (!isExpiring()) {
         store.update(sql, values);
       }
     } catch (RuntimeException | Error e) {
@@ -76,20 +76,20 @@ public final class LeaseLocks implements Locks {
     }
   }
 
-  private void enter() {
+  private void insertLease() {
     store.update("INSERT INTO leases VALUES (?, millis() + ?)", process, millis);
   }
 
-  /** Also frees the locks of the dead, and those that this process could not free at the time. */
+  /** Also frees the locks of expired leases, and those that this process failed to free. */
   private synchronized void renew() {
     long asked = System.nanoTime();
     if (store.update("UPDATE leases SET ends = millis() + ? WHERE process = ?", millis, process)
             == 0
         && !timers.isShutdown()) {
       listener.run();
-      enter();
+      insertLease();
     }
-    watch();
+    checkLease();
     renewed = asked;
     store.update(
         "DELETE FROM leases WHERE process IN (SELECT process FROM leases WHERE ends < millis() FOR UPDATE SKIP LOCKED)");
@@ -99,14 +99,14 @@ public final class LeaseLocks implements Locks {
         held.stream().mapToLong(Long::longValue).toArray());
   }
 
-  private void watch() {
-    if (isDoubtful()) {
+  private void checkLease() {
+    if (isExpiring()) {
       listener.run();
     }
   }
 
-  /** The last quarter of a lease is for rolling back. */
-  private boolean isDoubtful() {
+  /** True in the last quarter of a lease, which leaves time to roll back before it ends. */
+  private boolean isExpiring() {
     return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - renewed) > millis * 3 / 4;
   }
 

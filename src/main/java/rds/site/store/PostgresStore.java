@@ -23,8 +23,8 @@ public final class PostgresStore {
 
   private static final Store.Engine ENGINE =
       new Store.Engine(
-          Integer.MAX_VALUE,
-          "BEGIN; LOCK cluster IN EXCLUSIVE MODE",
+          true,
+          "LOCK cluster IN EXCLUSIVE MODE",
           "SET synchronous_commit = off",
           "RESET synchronous_commit");
 

@@ -19,12 +19,12 @@ public enum Setting {
       "", true, "A PEM file with the certificate chain. With tls-key, the site speaks HTTPS."),
   TLS_KEY("", true, "A PEM file with the certificate's private key.");
 
-  private final String standard;
+  private final String defaultValue;
   private final boolean readAtStart;
   private final String help;
 
-  Setting(String standard, boolean readAtStart, String help) {
-    this.standard = standard;
+  Setting(String defaultValue, boolean readAtStart, String help) {
+    this.defaultValue = defaultValue;
     this.readAtStart = readAtStart;
     this.help = help;
   }
@@ -45,8 +45,8 @@ public enum Setting {
   }
 
   /** The value until one is set; empty for none. */
-  public String standard() {
-    return standard;
+  public String defaultValue() {
+    return defaultValue;
   }
 
   /** What to tell someone who has changed it. */

@@ -10,10 +10,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.Failure;
-import rds.site.journal.SiteJournal;
 
 /** The values of a site's settings. */
 public final class Settings {
+  private static final String OFF = "off";
   private static final Pattern DURATION = Pattern.compile("([1-9][0-9]{0,4}) ?([smhd])");
 
   private final Store store;
@@ -61,7 +61,7 @@ public final class Settings {
     return store
         .first("SELECT value FROM settings WHERE name = ?", (row, n) -> row.getString(1), setting)
         .map(value -> setting.secret() ? secrets.open(value) : value)
-        .or(() -> Optional.of(setting.standard()).filter(value -> !value.isEmpty()));
+        .or(() -> Optional.of(setting.defaultValue()).filter(value -> !value.isEmpty()));
   }
 
   /** The value as a page or a terminal may show it. */
@@ -73,6 +73,11 @@ public final class Settings {
 
   public int number(Setting setting) {
     return Integer.parseInt(text(setting).orElseThrow());
+  }
+
+  /** How long the journal keeps a run; empty while it is off. */
+  public Optional<Duration> journalRetention() {
+    return text(Setting.KEEP_JOURNAL).filter(value -> !value.equals(OFF)).map(Settings::duration);
   }
 
   public Duration duration(Setting setting) {
@@ -102,8 +107,7 @@ public final class Settings {
         duration(value);
         yield value;
       }
-      case KEEP_JOURNAL ->
-          value.equals(SiteJournal.OFF) ? value : checked(Setting.KEEP_RUNS, value);
+      case KEEP_JOURNAL -> value.equals(OFF) ? value : checked(Setting.KEEP_RUNS, value);
       case RUNS_AT_ONCE, FETCHES_AT_ONCE -> {
         if (!value.matches("[1-9][0-9]?|100")) {
           throw Failure.wrong("Give " + setting.label() + " a number from 1 to 100.");

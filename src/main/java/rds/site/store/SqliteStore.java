@@ -11,9 +11,14 @@ import org.sqlite.SQLiteDataSource;
 
 /** A store in a file of the home. One connection serves all threads in turn. */
 public final class SqliteStore {
+  // A write of no rows takes the lock. In its IMMEDIATE mode, the driver would take the lock again
+  // after each commit, and could fail when the work is already done.
   private static final Store.Engine ENGINE =
       new Store.Engine(
-          1, "BEGIN IMMEDIATE", "PRAGMA synchronous = NORMAL", "PRAGMA synchronous = FULL");
+          false,
+          "DELETE FROM settings WHERE FALSE",
+          "PRAGMA synchronous = NORMAL",
+          "PRAGMA synchronous = FULL");
 
   private SqliteStore() {}
 

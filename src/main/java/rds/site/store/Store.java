@@ -1,23 +1,30 @@
 package rds.site.store;
 
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
-import java.util.function.Function;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.jdbc.CannotGetJdbcConnectionException;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.transaction.CannotCreateTransactionException;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.support.TransactionCallback;
+import org.springframework.transaction.support.TransactionTemplate;
 import rds.Cure;
 import rds.Failure;
 import rds.database.SqlErrors;
@@ -33,38 +40,33 @@ public final class Store implements AutoCloseable {
   public static final int VERSION = 5;
 
   private final DataSource source;
-  private final Semaphore turns;
   private final Engine engine;
   private final Runnable closer;
+  private final JdbcTemplate jdbc;
+  private final TransactionTemplate transactions;
+  private final TransactionTemplate snapshots;
 
-  @SuppressWarnings("ThreadLocalUsage") // It is emptied after each use.
-  private final ThreadLocal<Use> current = new ThreadLocal<>();
-
-  /** The connection that a thread has, which statements inside its work use too. */
-  private static final class Use {
-    final JdbcTemplate jdbc;
-    boolean inTransaction;
-
-    Use(Connection connection) {
-      jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
-      jdbc.setFetchSize(1000);
-    }
-  }
+  /** Held for each use of the store. It keeps other threads out only of a single connection. */
+  private final Lock turn;
 
   /**
    * What differs between the engines.
    *
-   * @param threads how many may use the source at once
-   * @param begin starts a transaction, and keeps other transactions out
-   * @param hurry keeps commits from waiting for the disk, until {@code unhurry}
+   * @param lock the first statement of a transaction, which keeps other transactions out
+   * @param syncOff keeps commits from waiting for the disk, until {@code syncOn}
    */
-  record Engine(int threads, String begin, String hurry, String unhurry) {}
+  record Engine(boolean pooled, String lock, String syncOff, String syncOn) {}
 
   Store(DataSource source, Engine engine, Runnable closer) {
     this.source = source;
-    this.turns = new Semaphore(engine.threads());
     this.engine = engine;
     this.closer = closer;
+    turn = engine.pooled() ? new ReentrantReadWriteLock().readLock() : new ReentrantLock();
+    jdbc = new JdbcTemplate(source);
+    jdbc.setFetchSize(1000);
+    transactions = new TransactionTemplate(new StoreTransactionManager(source));
+    snapshots = new TransactionTemplate(new StoreTransactionManager(source));
+    snapshots.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
   }
 
   /** Whether the store in this place needs migrating. A newer one is refused. */
@@ -79,118 +81,102 @@ public final class Store implements AutoCloseable {
     return source;
   }
 
+  /** The mapper must not use the store, which would take a second connection from the pool. */
   public <T> List<T> list(String sql, RowMapper<T> mapper, @Nullable Object... values) {
-    return connected(use -> use.jdbc.query(sql, mapper, bound(values)));
+    return use(() -> jdbc.query(sql, mapper, bound(values)));
   }
 
   public <T> Optional<T> first(String sql, RowMapper<T> mapper, @Nullable Object... values) {
     return list(sql, mapper, values).stream().findFirst();
   }
 
+  /** The first column of each row. */
+  public List<String> texts(String sql, @Nullable Object... values) {
+    return list(sql, (row, n) -> row.getString(1), values);
+  }
+
+  /** The first column of each row, with 0 for NULL. */
+  public List<Long> numbers(String sql, @Nullable Object... values) {
+    return list(sql, (row, n) -> row.getLong(1), values);
+  }
+
   /** The first value of a statement that gives a row. */
   public long number(String sql, @Nullable Object... values) {
-    return first(sql, (row, n) -> row.getLong(1), values).orElseThrow();
+    return numbers(sql, values).get(0);
   }
 
   public int update(String sql, @Nullable Object... values) {
-    return connected(use -> use.jdbc.update(sql, bound(values)));
+    return use(() -> jdbc.update(sql, bound(values)));
   }
 
-  /**
-   * Hands over each row as it comes. Only in a {@link #snapshot} does PostgreSQL hold them back.
-   */
+  /** Hands over each row as it comes. PostgreSQL streams them only in a {@link #snapshot}. */
   public void scan(String sql, RowCallbackHandler reader) {
-    connected(
-        use -> {
-          use.jdbc.query(sql, reader);
-          return true;
-        });
+    use(returning(() -> jdbc.query(sql, reader)));
   }
 
-  /**
-   * An update, outside any transaction, that a power cut may lose. It does not wait for the disk.
-   */
-  public void jot(String sql, @Nullable Object... values) {
-    connected(
-        use -> {
-          use.jdbc.execute(engine.hurry());
+  /** Does not wait for the disk, so a power cut may lose it. Call it outside any transaction. */
+  public void updateUnsynced(String sql, @Nullable Object... values) {
+    ConnectionCallback<Integer> update =
+        connection -> {
+          JdbcTemplate same = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+          same.execute(engine.syncOff());
           try {
-            return update(sql, values);
+            return same.update(sql, bound(values));
           } finally {
-            use.jdbc.execute(engine.unhurry());
+            same.execute(engine.syncOn());
           }
-        });
+        };
+    use(() -> jdbc.execute(update));
   }
 
   public void batch(String sql, List<@Nullable Object[]> rows) {
-    connected(use -> use.jdbc.batchUpdate(sql, rows.stream().map(Store::bound).toList()));
+    use(() -> jdbc.batchUpdate(sql, rows.stream().map(Store::bound).toList()));
   }
 
   /** Does the work whole or not at all, and keeps other transactions out from its start. */
   public <T> T transaction(Supplier<T> work) {
-    return connected(use -> use.inTransaction ? work.get() : transaction(use, work));
+    TransactionCallback<T> locked =
+        status -> {
+          if (status.isNewTransaction()) {
+            jdbc.execute(engine.lock());
+          }
+          return work.get();
+        };
+    return use(() -> transactions.execute(locked));
   }
 
   public void atomically(Runnable work) {
-    transaction(
-        () -> {
-          work.run();
-          return true;
-        });
+    transaction(returning(work));
   }
 
-  /** Lets the work read the store as it is at one moment. It keeps no writer waiting. */
+  /** Lets the work read a cluster's store as it is at one moment. It keeps no writer waiting. */
   public void snapshot(Runnable work) {
-    connected(
-        use ->
-            use.jdbc.execute(
-                (Connection connection) -> {
-                  // The pool ends the transaction, and puts these settings back.
-                  connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-                  connection.setAutoCommit(false);
-                  work.run();
-                  return true;
-                }));
+    use(returning(() -> snapshots.executeWithoutResult(status -> work.run())));
   }
 
-  private <T> T transaction(Use use, Supplier<T> work) {
-    use.inTransaction = true;
+  private <T> T use(Supplier<T> work) {
+    turn.lock();
     try {
-      use.jdbc.execute(engine.begin());
-      T result = work.get();
-      use.jdbc.execute("COMMIT");
-      return result;
-    } catch (RuntimeException | Error e) {
-      try {
-        use.jdbc.execute("ROLLBACK");
-      } catch (DataAccessException alreadyRolledBack) {
-        e.addSuppressed(alreadyRolledBack);
-      }
-      throw e;
+      return work.get();
+    } catch (CannotGetJdbcConnectionException | CannotCreateTransactionException e) {
+      throw failure("Cannot reach the site's store", e);
+    } catch (DataAccessException | TransactionException e) {
+      throw failure("The site's store failed", e);
     } finally {
-      use.inTransaction = false;
+      turn.unlock();
     }
   }
 
-  private <T> T connected(Function<Use, T> work) {
-    Use outer = current.get();
-    if (outer != null) {
-      return work.apply(outer);
-    }
-    turns.acquireUninterruptibly();
-    try (Connection connection = source.getConnection()) {
-      Use use = new Use(connection);
-      current.set(use);
-      return work.apply(use);
-    } catch (SQLException e) {
-      throw SqlErrors.failure(
-          "Cannot reach the site's store", new CannotGetJdbcConnectionException("", e));
-    } catch (DataAccessException e) {
-      throw SqlErrors.failure("The site's store failed", e);
-    } finally {
-      current.remove();
-      turns.release();
-    }
+  private static Failure failure(String doing, RuntimeException e) {
+    return SqlErrors.failure(
+        doing, new DataAccessResourceFailureException(e.getMessage(), e.getCause()));
+  }
+
+  private static Supplier<Boolean> returning(Runnable work) {
+    return () -> {
+      work.run();
+      return true;
+    };
   }
 
   public static @Nullable Long nullableLong(ResultSet row, String column) throws SQLException {
@@ -227,12 +213,8 @@ public final class Store implements AutoCloseable {
       if (bound[i] instanceof Instant instant) {
         bound[i] = instant.toEpochMilli();
       } else if (bound[i] instanceof Cure cure) {
-        bound[i] =
-            cure.action()
-                + "\n"
-                + cure.subject().replaceAll("\\p{Cntrl}", " ")
-                + "\n"
-                + cure.command();
+        String subject = cure.subject().replaceAll("\\p{Cntrl}", " ");
+        bound[i] = String.join("\n", cure.action().name(), subject, cure.command());
       } else if (bound[i] instanceof Enum<?> constant) {
         bound[i] = constant.name();
       } else if (bound[i] instanceof String text) {
@@ -245,11 +227,6 @@ public final class Store implements AutoCloseable {
 
   @Override
   public void close() {
-    turns.acquireUninterruptibly();
-    try {
-      closer.run();
-    } finally {
-      turns.release();
-    }
+    use(returning(closer));
   }
 }

@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import rds.Words;
 
-/** Reads a cron expression aloud. */
+/** Describes a cron expression in English. */
 final class CronWords {
   private static final Pattern NUMBER = Pattern.compile("(?<![/\\d])\\d+");
 

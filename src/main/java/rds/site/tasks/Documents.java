@@ -76,30 +76,21 @@ public final class Documents implements Contents {
   private Document write(Kind kind, @Nullable Document old, Edit edit, String author) {
     String name = edit.name().strip();
     Map<String, List<String>> senders = old == null ? Map.of() : senders(old);
+    String folded = NameRules.folded(name);
+    String update = "UPDATE documents SET name = ?, folded = ?, xml = ? WHERE id = ?";
+    String insert =
+        "INSERT INTO documents (kind, name, folded, xml) VALUES (?, ?, ?, ?) RETURNING id";
     long id =
-        store
-            .first(
-                "UPDATE documents SET name = ?, folded = ?, xml = ? WHERE id = ? RETURNING id",
-                (row, n) -> row.getLong(1),
-                name,
-                NameRules.folded(name),
-                edit.xml(),
-                old == null ? null : old.id())
-            .orElseGet(
-                () ->
-                    store.number(
-                        "INSERT INTO documents (kind, name, folded, xml) VALUES (?, ?, ?, ?) RETURNING id",
-                        kind,
-                        name,
-                        NameRules.folded(name),
-                        edit.xml()));
+        old != null && store.update(update, name, folded, edit.xml(), old.id()) > 0
+            ? old.id()
+            : store.number(insert, kind, name, folded, edit.xml());
     requireDefined(senders);
     if (old == null || !old.xml().equals(edit.xml())) {
       keepVersion(id, edit.xml(), author);
       timetable.retry(id);
     }
     if (kind == Kind.REQUEST) {
-      timetable.enter(id, edit.schedule());
+      timetable.put(id, edit.schedule());
     }
     if (edit.enabled() != null) {
       enable(find(kind, id).orElseThrow(), edit.enabled());

@@ -13,10 +13,14 @@ import rds.Names;
 /** When a request task runs by itself. */
 public sealed interface Schedule {
   /** When it first falls due, if it is enabled now. */
-  Optional<Instant> first(Instant now);
+  default Optional<Instant> first(Instant now) {
+    return Optional.of(now);
+  }
 
   /** When it falls due after a run. */
-  Optional<Instant> next(Instant started, Instant ended);
+  default Optional<Instant> next(Instant started, Instant ended) {
+    return first(ended);
+  }
 
   String words();
 
@@ -57,11 +61,6 @@ public sealed interface Schedule {
     }
 
     @Override
-    public Optional<Instant> next(Instant started, Instant ended) {
-      return Optional.empty();
-    }
-
-    @Override
     public String words() {
       return "on demand";
     }
@@ -69,10 +68,6 @@ public sealed interface Schedule {
 
   /** Whenever its source changes; every minute if the source cannot tell, or the task fails. */
   record Live() implements Schedule {
-    @Override
-    public Optional<Instant> first(Instant now) {
-      return Optional.of(now);
-    }
 
     @Override
     public Optional<Instant> next(Instant started, Instant ended) {
@@ -87,10 +82,6 @@ public sealed interface Schedule {
 
   /** From start to start. 0 is every minute. */
   record Every(int minutes) implements Schedule {
-    @Override
-    public Optional<Instant> first(Instant now) {
-      return Optional.of(now);
-    }
 
     @Override
     public Optional<Instant> next(Instant started, Instant ended) {
@@ -123,19 +114,14 @@ public sealed interface Schedule {
       if (soon.isPresent() && times.hour().values().cardinality() == 24) {
         return soon;
       }
-      while (next.isPresent() && !onTheClocks(next.get()).isAfter(now)) {
+      while (next.isPresent() && !inZone(next.get()).isAfter(now)) {
         next = times.after(next.get());
       }
-      return next.map(this::onTheClocks);
+      return next.map(this::inZone);
     }
 
-    private Instant onTheClocks(LocalDateTime time) {
+    private Instant inZone(LocalDateTime time) {
       return time.atZone(zone).toInstant();
-    }
-
-    @Override
-    public Optional<Instant> next(Instant started, Instant ended) {
-      return first(ended);
     }
 
     @Override

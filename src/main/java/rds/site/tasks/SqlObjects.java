@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
-import rds.site.runs.Runner;
 import rds.site.store.Locks;
 import rds.site.store.Store;
 
@@ -60,8 +59,8 @@ public final class SqlObjects {
 
   /** Does work on a view while no run of its task, and no other such work, is under way. */
   @SuppressWarnings("try") // The lock is only held.
-  public <T> T alone(String view, Supplier<T> work) {
-    try (Locks.Held turn = Runner.awaitTurn(locks, view, new Progress())) {
+  public <T> T withViewLocked(String view, Supplier<T> work) {
+    try (Locks.Held turn = locks.awaitTask(view, new Progress())) {
       return work.get();
     }
   }

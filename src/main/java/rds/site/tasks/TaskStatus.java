@@ -32,7 +32,7 @@ public record TaskStatus(
     @Nullable String shortfall) {
 
   /** How long after its time a run that has not started is overdue. */
-  public static final Duration PATIENCE = Duration.ofMinutes(2);
+  public static final Duration OVERDUE_AFTER = Duration.ofMinutes(2);
 
   /** The one word that describes a task. */
   public enum State {
@@ -56,7 +56,7 @@ public record TaskStatus(
       return State.INCOMPLETE;
     } else if (running != null) {
       return State.RUNNING;
-    } else if (due != null && due.plus(PATIENCE).isBefore(Instant.now())) {
+    } else if (due != null && due.plus(OVERDUE_AFTER).isBefore(Instant.now())) {
       return State.OVERDUE;
     } else if (last == null) {
       return State.NEW;

@@ -37,10 +37,14 @@ public final class Timetable {
     return select("WHERE t.task = ?", task).stream().findFirst();
   }
 
+  public boolean isDueBy(long task, Instant time) {
+    return of(task).filter(status -> status.isDueBy(time)).isPresent();
+  }
+
   /** Notes that a live task has heard from its source that nothing changed. */
   public void postpone(long task) {
     Instant now = Instant.now();
-    of(task).ifPresent(standing -> setDue(task, standing.schedule().next(now, now)));
+    of(task).ifPresent(status -> setDue(task, status.schedule().next(now, now)));
   }
 
   /** Keeps a live task from running before the time that its source has asked for. */
@@ -59,16 +63,15 @@ public final class Timetable {
 
   /** The tasks whose XML has changed since their last run, which went wrong. */
   public List<Long> editedSinceFailing() {
-    return store.list(
+    return store.numbers(
         """
         SELECT DISTINCT t.task FROM timetable t JOIN runs r ON r.id = t.last_run
         JOIN versions v ON v.document = t.task AND v.saved > r.started WHERE t.failures > 0
-        """,
-        (row, n) -> row.getLong(1));
+        """);
   }
 
-  /** Lists a task. An unchanged or null schedule leaves its next run where it is. */
-  public void enter(long task, @Nullable Schedule schedule) {
+  /** Adds or updates a task. An unchanged or null schedule leaves its next run where it is. */
+  public void put(long task, @Nullable Schedule schedule) {
     store.update("INSERT INTO timetable (task) VALUES (?) ON CONFLICT DO NOTHING", task);
     if (schedule != null && !schedule.equals(of(task).orElseThrow().schedule())) {
       Schedule.Cron cron = schedule instanceof Schedule.Cron c ? c : null;
@@ -95,12 +98,12 @@ public final class Timetable {
   }
 
   public void restart(long task) {
-    of(task).ifPresent(standing -> setDue(task, standing.schedule().first(Instant.now())));
+    of(task).ifPresent(status -> setDue(task, status.schedule().first(Instant.now())));
   }
 
   /** Takes note of a run's end, and sets when the task is due again. */
   public void ended(long task, RunDetail detail) {
-    of(task).ifPresent(standing -> ended(standing, detail));
+    of(task).ifPresent(status -> ended(status, detail));
   }
 
   private void ended(TaskStatus task, RunDetail detail) {
@@ -117,7 +120,8 @@ public final class Timetable {
       setDue(task.id(), task.schedule().next(now, now));
       return;
     }
-    boolean retrying = next.isPresent() && run.mayPass() && task.failures() < RETRIES.size();
+    boolean retrying =
+        next.isPresent() && run.failedTransiently() && task.failures() < RETRIES.size();
     if (retrying) {
       Instant retry = now.plus(RETRIES.get(task.failures()));
       next = next.map(regular -> regular.isBefore(retry) ? regular : retry);

@@ -22,12 +22,7 @@ import rds.web.admin.page.PageAnswers;
 /** Accounts, their tokens, and admins' invitations. */
 @Controller
 @RequestMapping("/admin/accounts")
-final class AccountPages {
-  private final Site site;
-
-  AccountPages(Site site) {
-    this.site = site;
-  }
+record AccountPages(Site site) {
 
   @GetMapping
   ModelAndView list() {
@@ -60,7 +55,7 @@ final class AccountPages {
   @PostMapping("/invite")
   ModelAndView invite(@RequestParam String account) {
     String link = PageAnswers.siteUrl() + site.invitations().invite(site.accounts().named(account));
-    return PageAnswers.go(
+    return PageAnswers.redirect(
             "accounts",
             "This link sets the password of \"" + account + "\". It works once, within 24 hours.")
         .addObject(Page.SECRET, link);
@@ -75,13 +70,13 @@ final class AccountPages {
             throw Failure.wrong("You cannot remove your own account here. Ask another admin.");
           }
           site.accounts().remove(named);
-          return PageAnswers.go("accounts", "Removed \"" + account + "\".");
+          return PageAnswers.redirect("accounts", "Removed \"" + account + "\".");
         },
         this::list);
   }
 
   private static ModelAndView token(String account, String token) {
-    return PageAnswers.go(
+    return PageAnswers.redirect(
             "accounts",
             "Here is the token of \"" + account + "\". Copy it now: it cannot be shown again.")
         .addObject(Page.SECRET, token);

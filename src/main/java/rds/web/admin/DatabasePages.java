@@ -29,12 +29,7 @@ import rds.web.admin.page.Revision;
 /** The site's databases: adding, editing, testing and removing them. */
 @Controller
 @RequestMapping("/admin/databases")
-final class DatabasePages {
-  private final Site site;
-
-  DatabasePages(Site site) {
-    this.site = site;
-  }
+record DatabasePages(Site site) {
 
   @GetMapping
   ModelAndView list() {
@@ -96,7 +91,7 @@ final class DatabasePages {
           InUse.requireConfirmed(
               form, "Remove", database, new Dependents(site).ofDatabase(database));
           site.databases().remove(database);
-          return PageAnswers.go(
+          return PageAnswers.redirect(
               "databases", "Removed \"" + database + "\". Its tables are as they were.");
         },
         this::list);
@@ -121,7 +116,7 @@ final class DatabasePages {
         throw Failure.wrong("Nothing was saved. " + fault);
       }
       saved =
-          PageAnswers.go("databases")
+          PageAnswers.redirect("databases")
               .addObject(Page.ERROR, "\"" + name + "\" is stored, but does not work. " + fault);
     }
     new DocumentEdits(site).put(name, address);
@@ -140,7 +135,7 @@ final class DatabasePages {
   }
 
   private static ModelAndView answers(String name, String answer) {
-    return PageAnswers.go("databases", "\"" + name + "\" answers: " + answer + ".");
+    return PageAnswers.redirect("databases", "\"" + name + "\" answers: " + answer + ".");
   }
 
   private Optional<Entry> find(String name) {

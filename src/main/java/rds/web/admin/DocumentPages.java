@@ -110,7 +110,7 @@ abstract class DocumentPages {
             InUse.requireConfirmed(form, "Rename", old.name(), new Dependents(site).of(old));
           }
           Document saved = new DocumentEdits(site).save(kind, old, edit, admin.getName());
-          return PageAnswers.go(EditorState.path(saved), "Saved.").addObject("saved", true);
+          return PageAnswers.redirect(EditorState.path(saved), "Saved.").addObject("saved", true);
         },
         () -> page(typed));
   }
@@ -123,7 +123,8 @@ abstract class DocumentPages {
           InUse.requireConfirmed(
               form, "Remove", document.name(), new Dependents(site).of(document));
           site.documents().remove(document);
-          return PageAnswers.go(EditorState.section(kind), "Removed \"" + document.name() + "\".");
+          return PageAnswers.redirect(
+              EditorState.section(kind), "Removed \"" + document.name() + "\".");
         },
         () -> open(Long.toString(id), null));
   }

@@ -27,18 +27,12 @@ import rds.web.admin.page.PageAnswers;
 /** Undo, replay and export. */
 @Controller
 @RequestMapping("/admin")
-final class JournalPages {
-  private final Site site;
-  private final Responder responder;
-
-  JournalPages(Site site, Responder responder) {
-    this.site = site;
-    this.responder = responder;
-  }
+record JournalPages(Site site, Responder responder) {
 
   @PostMapping("/runs/{id}/undo")
   ModelAndView undo(@PathVariable long id, Principal admin) {
-    return PageAnswers.go("runs/" + site.runner().start(site.recovery().undo(id, admin.getName())));
+    return PageAnswers.redirect(
+        "runs/" + site.runner().start(site.recovery().undo(id, admin.getName())));
   }
 
   @GetMapping("/replay")
@@ -56,8 +50,8 @@ final class JournalPages {
                   .filter(word -> !word.isEmpty())
                   .map(JournalPages::run)
                   .collect(Collectors.toSet());
-          PendingRun errand = site.recovery().replay(run(since.strip()), skipped, admin.getName());
-          return PageAnswers.go("runs/" + site.runner().start(errand));
+          PendingRun pending = site.recovery().replay(run(since.strip()), skipped, admin.getName());
+          return PageAnswers.redirect("runs/" + site.runner().start(pending));
         },
         this::replayForm);
   }

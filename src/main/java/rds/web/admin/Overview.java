@@ -6,26 +6,23 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.servlet.ModelAndView;
 import rds.report.Health;
 import rds.site.Site;
+import rds.site.cluster.Cluster;
 import rds.site.history.RunHistory;
 import rds.site.tasks.Document;
 import rds.site.tasks.TaskStatus;
+import rds.web.NodeRelay;
 import rds.web.admin.page.PageAnswers;
 
-/** Is the site healthy, what failed, and what comes next? */
+/** The pages that only show how the site is doing: its tasks, nodes and shared schemas. */
 @Controller
-final class Overview {
+record Overview(Site site, ObjectProvider<NodeRelay> relay) {
   private static final int SHOWN = 8;
-
-  private final Site site;
-
-  Overview(Site site) {
-    this.site = site;
-  }
 
   @GetMapping("/admin/")
   ModelAndView show() {
@@ -52,5 +49,21 @@ final class Overview {
         .addObject("responses", responses)
         .addObject("fetches", site.grants().fetches().stream().limit(SHOWN).toList())
         .addObject("runs", site.runs().list(new RunHistory.Filter(null, null, null, SHOWN)));
+  }
+
+  @GetMapping("/admin/nodes")
+  ModelAndView nodes() {
+    List<Cluster.Node> nodes = site.cluster().map(Cluster::nodes).orElse(List.of());
+    return PageAnswers.show("nodes")
+        .addObject("nodes", nodes)
+        .addObject("self", site.cluster().map(Cluster::self).orElse(""))
+        .addObject(
+            "unreached",
+            nodes.stream().filter(node -> node.up() && !relay.getObject().reaches(node)).toList());
+  }
+
+  @GetMapping("/admin/shared")
+  ModelAndView sharedSchemas() {
+    return PageAnswers.show("shared").addObject("schemas", site.shared().status());
   }
 }

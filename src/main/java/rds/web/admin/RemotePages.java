@@ -28,12 +28,7 @@ import rds.web.admin.page.Revision;
 /** Remotes. A secret goes in, and never comes back. */
 @Controller
 @RequestMapping("/admin/remotes")
-final class RemotePages {
-  private final Site site;
-
-  RemotePages(Site site) {
-    this.site = site;
-  }
+record RemotePages(Site site) {
 
   @GetMapping
   ModelAndView list() {
@@ -94,14 +89,14 @@ final class RemotePages {
           Remote stored = site.remotes().named(remote);
           InUse.requireConfirmed(form, "Remove", remote, new Dependents(site).ofRemote(stored));
           site.remotes().remove(stored);
-          return PageAnswers.go("remotes", "Removed " + remote + ".");
+          return PageAnswers.redirect("remotes", "Removed " + remote + ".");
         },
         this::list);
   }
 
   private ModelAndView save(@Nullable Remote old, Remote remote, Map<String, String> form) {
     new DocumentEdits(site).save(old, remote, form.containsKey("plainHttp"));
-    return PageAnswers.go("remotes", "Stored the remote " + remote.prefix() + ".");
+    return PageAnswers.redirect("remotes", "Stored the remote " + remote.prefix() + ".");
   }
 
   /** With no secret typed, it has the secret of {@code kept}. */

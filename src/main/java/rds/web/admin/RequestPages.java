@@ -46,7 +46,7 @@ final class RequestPages extends DocumentPages {
       TaskStatus task = PageAnswers.found(site.timetable().of(stored.id()));
       page.addObject("task", task)
           .addObject("edited", site.timetable().editedSinceFailing().contains(task.id()))
-          .addObject("pace", pace(stored, task))
+          .addObject("pace", describeSchedule(stored, task))
           .addObject(
               "runs", site.runs().list(new RunHistory.Filter(stored.id(), null, null, Chart.RUNS)));
     }
@@ -72,7 +72,7 @@ final class RequestPages extends DocumentPages {
     RunRecord running = PageAnswers.found(site.timetable().of(id)).running();
     return running == null
         ? start(id, new RunOptions(Mode.APPLY, null, allowDeletes), admin)
-        : PageAnswers.go("runs/" + running.id());
+        : PageAnswers.redirect("runs/" + running.id());
   }
 
   @PostMapping("/{id}/verify")
@@ -99,7 +99,7 @@ final class RequestPages extends DocumentPages {
   }
 
   /** How the task really runs, which for a live one depends on its last run. */
-  private String pace(Document stored, TaskStatus task) {
+  private String describeSchedule(Document stored, TaskStatus task) {
     if (!task.enabled()) {
       return "It is disabled, so it runs only on demand.";
     } else if (!(task.schedule() instanceof Schedule.Live)) {
@@ -117,7 +117,7 @@ final class RequestPages extends DocumentPages {
   }
 
   private ModelAndView start(long id, RunOptions options, Principal admin) {
-    RunRequest order = RunRequest.of(document(id), options, admin.getName());
-    return PageAnswers.go("runs/" + site.runner().start(order));
+    RunRequest request = RunRequest.of(document(id), options, admin.getName());
+    return PageAnswers.redirect("runs/" + site.runner().start(request));
   }
 }

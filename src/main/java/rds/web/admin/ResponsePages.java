@@ -110,8 +110,8 @@ final class ResponsePages extends DocumentPages {
           String token = site.grants().knows(grantee) ? null : site.accounts().add(grantee, false);
           site.grants().grant(task, grantee, write);
           return token == null
-              ? PageAnswers.go("responses/" + id, "Granted to " + grantee + ".")
-              : PageAnswers.go(
+              ? PageAnswers.redirect("responses/" + id, "Granted to " + grantee + ".")
+              : PageAnswers.redirect(
                       "responses/" + id + "/connect",
                       "Added the account \"" + grantee + "\", and granted it this task.")
                   .addObject(Page.SECRET, token);
@@ -122,13 +122,13 @@ final class ResponsePages extends DocumentPages {
   @PostMapping("/{id}/revoke")
   ModelAndView revoke(@PathVariable long id, @RequestParam String grantee) {
     site.grants().revoke(document(id), grantee, false);
-    return PageAnswers.go("responses/" + id, "Revoked from " + grantee + ".");
+    return PageAnswers.redirect("responses/" + id, "Revoked from " + grantee + ".");
   }
 
   @PostMapping("/{id}/read-only")
   ModelAndView readOnly(@PathVariable long id, @RequestParam String grantee) {
     site.grants().revoke(document(id), grantee, true);
-    return PageAnswers.go("responses/" + id, grantee + " may no longer write.");
+    return PageAnswers.redirect("responses/" + id, grantee + " may no longer write.");
   }
 
   /** All that the other site needs. It has its own page, since it asks the database for columns. */

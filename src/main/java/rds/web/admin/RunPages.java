@@ -29,18 +29,13 @@ import rds.web.admin.page.PageAnswers;
 /** The history, and one run with its rows, live while it lasts. */
 @Controller
 @RequestMapping("/admin/runs")
-final class RunPages {
-  private final Site site;
+record RunPages(Site site) {
 
   /** Which of a run's rows a link asks for. Null matches all. */
   private record Choice(@Nullable String table, RowNote.@Nullable Kind kind) {
     boolean takes(String otherTable, RowNote.Kind otherKind) {
       return (table == null || table.equals(otherTable)) && (kind == null || kind == otherKind);
     }
-  }
-
-  RunPages(Site site) {
-    this.site = site;
   }
 
   @GetMapping
@@ -105,7 +100,7 @@ final class RunPages {
         .read(
             row -> {
               if (choice.takes(row.table(), row.kind()) && searched.matches(row.key())) {
-                write(row, ReportText.fate(row.kind(), detail.run().mode()), out);
+                write(row, ReportText.rowAction(row.kind(), detail.run().mode()), out);
               }
               return true;
             });
@@ -114,16 +109,17 @@ final class RunPages {
   @PostMapping("/{id}/cancel")
   ModelAndView cancel(@PathVariable long id, Principal admin) {
     site.runs().cancel(id, admin.getName());
-    return PageAnswers.go("runs/" + id);
+    return PageAnswers.redirect("runs/" + id);
   }
 
-  private static void write(RunRows.Item row, String fate, PrintWriter out) {
+  private static void write(RunRows.Item row, String rowAction, PrintWriter out) {
     if (row.cells().isEmpty()) {
-      out.write(Csv.line(row.table(), fate, row.key(), row.detail(), null, null, null));
+      out.write(Csv.line(row.table(), rowAction, row.key(), row.detail(), null, null, null));
     }
     for (RowChanges.Cell cell : row.cells()) {
       out.write(
-          Csv.line(row.table(), fate, row.key(), null, cell.column(), cell.before(), cell.after()));
+          Csv.line(
+              row.table(), rowAction, row.key(), null, cell.column(), cell.before(), cell.after()));
     }
   }
 }

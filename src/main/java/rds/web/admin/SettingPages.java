@@ -55,11 +55,12 @@ final class SettingPages {
           if (!value.isEmpty()) {
             site.settings().set(setting, value);
           } else if (setting.secret()) {
-            return PageAnswers.go("settings", "Nothing was typed, so " + name + " stays as it is.");
+            return PageAnswers.redirect(
+                "settings", "Nothing was typed, so " + name + " stays as it is.");
           } else {
             site.settings().unset(setting);
           }
-          return PageAnswers.go("settings", setting.changed());
+          return PageAnswers.redirect("settings", setting.changed());
         },
         this::list);
   }
@@ -73,7 +74,7 @@ final class SettingPages {
         () -> {
           storedTls().requireSeen(form, "setting", tls(certificate, key));
           site.settings().setTls(certificate.strip(), key.strip());
-          return PageAnswers.go("settings", "Changed TLS, from the site's next start.");
+          return PageAnswers.redirect("settings", "Changed TLS, from the site's next start.");
         },
         this::list);
   }
@@ -83,7 +84,7 @@ final class SettingPages {
     return PageAnswers.attempt(
         () -> {
           WebhookSender.Delivery delivery = webhook.test();
-          return PageAnswers.go("settings")
+          return PageAnswers.redirect("settings")
               .addObject(delivery.accepted() ? Page.NOTICE : Page.ERROR, delivery.words());
         },
         this::list);
@@ -92,7 +93,7 @@ final class SettingPages {
   @PostMapping("/webhook/remove")
   ModelAndView removeWebhook() {
     site.settings().unset(Setting.WEBHOOK);
-    return PageAnswers.go("settings", "Removed the webhook.");
+    return PageAnswers.redirect("settings", "Removed the webhook.");
   }
 
   private Revision storedTls() {

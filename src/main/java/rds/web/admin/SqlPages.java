@@ -30,10 +30,8 @@ import rds.web.admin.page.PageAnswers;
 /** SQL statements about remote tables, and the views and indexes that they have made. */
 @Controller
 @RequestMapping("/admin/sql")
-final class SqlPages {
+record SqlPages(Site site) {
   private static final int SHOWN_ROWS = 200;
-
-  private final Site site;
 
   private record Results(List<String> said, List<Preview> tables) implements SqlConsole.Output {
     @Override
@@ -53,10 +51,6 @@ final class SqlPages {
               columns,
               rows));
     }
-  }
-
-  SqlPages(Site site) {
-    this.site = site;
   }
 
   @GetMapping
@@ -81,10 +75,10 @@ final class SqlPages {
     Results results = new Results(new ArrayList<>(), new ArrayList<>());
     return PageAnswers.attempt(
             () -> {
-              SqlConsole.Choices choices =
-                  new SqlConsole.Choices(
+              SqlConsole.Options options =
+                  new SqlConsole.Options(
                       database, Schedule.every(minutes), SHOWN_ROWS, admin.getName());
-              new SqlConsole(site, choices, results, new Progress()).run(sql);
+              new SqlConsole(site, options, results, new Progress()).run(sql);
               return show();
             },
             this::show)

@@ -15,16 +15,7 @@ import rds.web.admin.page.PageAnswers;
 /** Writes a first task for the user, and opens it in its editor. */
 @Controller
 @RequestMapping("/admin/start")
-final class StartPages {
-  private final Site site;
-  private final RequestPages requests;
-  private final ResponsePages responses;
-
-  StartPages(Site site, RequestPages requests, ResponsePages responses) {
-    this.site = site;
-    this.requests = requests;
-    this.responses = responses;
-  }
+record StartPages(Site site, RequestPages requests, ResponsePages responses) {
 
   @GetMapping("/url")
   ModelAndView url() {

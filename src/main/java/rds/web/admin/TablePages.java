@@ -35,12 +35,7 @@ import rds.web.admin.page.PageAnswers;
 /** A database's tables, the rows in them, and the buttons that track them. */
 @Controller
 @RequestMapping("/admin/databases")
-final class TablePages {
-  private final Site site;
-
-  TablePages(Site site) {
-    this.site = site;
-  }
+record TablePages(Site site) {
 
   /** Also where a task is started from a table. */
   @GetMapping("/tables")
@@ -128,7 +123,7 @@ final class TablePages {
   private ModelAndView change(String database, Function<Tracking, String> work) {
     return PageAnswers.attempt(
         () ->
-            PageAnswers.go(
+            PageAnswers.redirect(
                 "databases/tables?database=" + Page.escaped(database),
                 in(database, session -> work.apply(new Tracking(session)))),
         () -> tables(database));

@@ -194,7 +194,7 @@ class ClusterTest {
   void aLaterPushEndsTheEarlierOneOnAnotherNode() {
     site.ok("cluster", "create", database.url());
     try (TestSite other = site.joinedBy(folder.resolve("two"))) {
-      other.site().cluster().orElseThrow().enter("http://127.0.0.1:2");
+      other.site().cluster().orElseThrow().register("http://127.0.0.1:2");
       CompletableFuture<Report> stopped = new CompletableFuture<>();
       RunRequest push = new RunRequest(null, "Takings from north", "", RunOptions.APPLY, "north");
       long run =

@@ -67,7 +67,7 @@ class RunnerTest {
     return site.site().runs().find(id).orElseThrow();
   }
 
-  private TaskStatus standing() {
+  private TaskStatus taskStatus() {
     return site.site().timetable().all().get(0);
   }
 
@@ -108,8 +108,8 @@ class RunnerTest {
     assertThat(running.join().err()).contains("Cancelled by ada");
     assertThat(run(1).status()).isEqualTo(RunRecord.Status.CANCELLED);
     assertThat(site.column("SELECT Name FROM ccMembers")).isEmpty();
-    assertThat(standing().failures()).isZero();
-    assertThat(standing().due()).isAfter(Instant.now());
+    assertThat(taskStatus().failures()).isZero();
+    assertThat(taskStatus().due()).isAfter(Instant.now());
   }
 
   @Test
@@ -120,16 +120,16 @@ class RunnerTest {
     site.close();
 
     assertThat(run(id).status()).isEqualTo(RunRecord.Status.CANCELLED);
-    assertThat(standing().due()).isBefore(Instant.now());
+    assertThat(taskStatus().due()).isBefore(Instant.now());
   }
 
   @Test
-  void onlyRealRunsDecideATasksStanding() {
+  void onlyRealRunsDecideATasksStatus() {
     site.request("Slow", members(web.url("/missing"), ""));
     assertThat(site.rds("run", "Slow", "--dry-run").status()).isEqualTo(1);
     assertThat(site.rds("verify", "Slow").status()).isEqualTo(1);
     assertThat(site.rds("run", "Slow", "--db", site.database().url()).status()).isEqualTo(1);
-    assertThat(standing().state()).isEqualTo(TaskStatus.State.NEW);
+    assertThat(taskStatus().state()).isEqualTo(TaskStatus.State.NEW);
   }
 
   @Test
@@ -166,7 +166,7 @@ class RunnerTest {
   void aFiringThatComesManyTimesRunsOnce() {
     rest.countDown();
     Runner runner = site.site().runner();
-    long task = standing().id();
+    long task = taskStatus().id();
     IntStream.range(0, 8)
         .mapToObj(
             i ->

@@ -54,7 +54,7 @@ abstract class BrowserSuite {
     return site.site().documents().named(Document.Kind.RESPONSE, name);
   }
 
-  TaskStatus standing(String name) {
+  TaskStatus taskStatus(String name) {
     return site.site().timetable().of(request(name).id()).orElseThrow();
   }
 

@@ -303,6 +303,7 @@ class FormsBrowserTest extends BrowserSuite {
     browser.click("Copy the task");
     browser.click("Save");
     assertThat(request("Copy of Original").xml()).isEqualTo(request("Original").xml());
-    assertThat(standing("Copy of Original").schedule()).isEqualTo(standing("Original").schedule());
+    assertThat(taskStatus("Copy of Original").schedule())
+        .isEqualTo(taskStatus("Original").schedule());
   }
 }

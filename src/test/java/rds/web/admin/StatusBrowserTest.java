@@ -52,20 +52,20 @@ class StatusBrowserTest extends BrowserSuite {
   @Test
   void aMendedTaskRunsAndAnUndoneRunSaysSo() {
     site.request("Mended", members(web.url("/absent"), ""), "--every", "60");
-    await().until(() -> standing("Mended").failures() > 0);
+    await().until(() -> taskStatus("Mended").failures() > 0);
     site.ok("task", "disable", "Mended");
     open(request("Mended"));
-    assertThat(browser.find("#standing").getText()).contains("Disabled", "status 404");
+    assertThat(browser.find("#task-status").getText()).contains("Disabled", "status 404");
     site.ok("task", "enable", "Mended");
-    await().until(() -> standing("Mended").failures() > 1);
+    await().until(() -> taskStatus("Mended").failures() > 1);
 
     open(request("Mended"));
     browser.paste(members(web.on("/mended", TestSite.stream("m@x=Mo")), ""));
     browser.click("Save");
-    assertThat(browser.find("#standing").getText()).doesNotContain("404");
-    await().until(() -> standing("Mended").state() == TaskStatus.State.OK);
+    assertThat(browser.find("#task-status").getText()).doesNotContain("404");
+    await().until(() -> taskStatus("Mended").state() == TaskStatus.State.OK);
 
-    RunRecord run = standing("Mended").last();
+    RunRecord run = taskStatus("Mended").last();
     site.ok("undo", Long.toString(run.id()));
     open("runs/" + run.id());
     assertThat(browser.text()).contains("was undone by run").doesNotContain("Done.", "Undo");
@@ -97,7 +97,7 @@ class StatusBrowserTest extends BrowserSuite {
         "anonymous");
     site.request("Live", members(site.url("/RDSResponder?task=Followed"), ""), "--live");
     await().until(() -> site.site().timetable().isPolled(request("Polled").id()));
-    await().until(() -> standing("Live").last() != null);
+    await().until(() -> taskStatus("Live").last() != null);
     open(request("Polled"));
     assertThat(browser.find("#pace").getText()).contains("every minute", "<Track>");
     open(request("Live"));

@@ -52,7 +52,7 @@ public final class PageAnswers {
   }
 
   /** On to another admin page, which gets the objects that are added to the result. */
-  public static ModelAndView go(String path) {
+  public static ModelAndView redirect(String path) {
     View view =
         (model, request, response) -> {
           String target = request.getContextPath() + "/admin/" + path;
@@ -67,8 +67,8 @@ public final class PageAnswers {
     return new ModelAndView(view);
   }
 
-  public static ModelAndView go(String path, String notice) {
-    return go(path).addObject(Page.NOTICE, notice);
+  public static ModelAndView redirect(String path, String notice) {
+    return redirect(path).addObject(Page.NOTICE, notice);
   }
 
   /** Does what a form asks. If that is refused, the form comes back with the reason. */

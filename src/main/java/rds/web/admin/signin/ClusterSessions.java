@@ -55,12 +55,12 @@ final class ClusterSessions {
     var filter = new SessionRepositoryFilter<>(sessions);
     filter.setHttpSessionIdResolver(ids);
     context
-        .addFilter("sessions", patient(filter))
+        .addFilter("sessions", reportingOutages(filter))
         .addMappingForUrlPatterns(EnumSet.of(DispatcherType.REQUEST), false, "/admin/*");
   }
 
   /** While the store is away, a page says so, and the log gets one line. */
-  private static Filter patient(Filter sessions) {
+  private static Filter reportingOutages(Filter sessions) {
     return (request, response, chain) -> {
       try {
         sessions.doFilter(request, response, chain);

@@ -26,15 +26,15 @@ import rds.site.access.Invitations;
 
 /**
  * Checks a sign-in. Guesses are counted by address, so that a stranger cannot lock an admin out. A
- * neighbour may be a proxy, whose word on the visitor's address counts. It may also lie, so it has
- * limits of its own, four times as wide.
+ * peer on a private network may be a proxy, so its X-Forwarded-For is believed. Since that can be
+ * forged, the peer has limits of its own, four times as wide.
  */
 @Component
 final class PasswordCheck implements AuthenticationProvider {
   private static final Logger log = LoggerFactory.getLogger(PasswordCheck.class);
 
   /** Loopback and private networks. */
-  private static final Pattern NEIGHBOUR =
+  private static final Pattern PRIVATE_ADDRESS =
       Pattern.compile("(?i)(127|10|192\\.168|172\\.(1[6-9]|2\\d|3[01]))\\.|(0:){7}1$|f[cd]\\w\\w:");
 
   private final Site site;
@@ -45,25 +45,25 @@ final class PasswordCheck implements AuthenticationProvider {
   private final Throttle byProxy = new Throttle(120);
 
   /** Where a sign-in comes from: the other end of the connection, and whom that speaks for. */
-  private record From(String peer, String visitor) {
-    static From of(HttpServletRequest request) {
+  private record Client(String peer, String visitor) {
+    static Client of(HttpServletRequest request) {
       String peer = request.getRemoteAddr();
-      // A proxy adds its own word at the end.
+      // A proxy appends the address that it saw.
       String named =
           String.join(",", Collections.list(request.getHeaders("X-Forwarded-For")))
               .replaceFirst("(?s).*,", "")
               .strip();
-      return new From(
+      return new Client(
           peer,
-          NEIGHBOUR.matcher(peer).lookingAt() && named.matches("[\\p{XDigit}.:]{2,45}")
+          PRIVATE_ADDRESS.matcher(peer).lookingAt() && named.matches("[\\p{XDigit}.:]{2,45}")
               ? named
               : peer);
     }
   }
 
   private record Count(Throttle throttle, String key) {
-    void forgive() {
-      throttle.forgive(key);
+    void uncount() {
+      throttle.uncount(key);
     }
   }
 
@@ -73,8 +73,8 @@ final class PasswordCheck implements AuthenticationProvider {
 
   @Override
   public Authentication authenticate(Authentication attempt) {
-    From from =
-        From.of(
+    Client from =
+        Client.of(
             ((ServletRequestAttributes) RequestContextHolder.currentRequestAttributes())
                 .getRequest());
     String address = from.visitor();
@@ -88,7 +88,7 @@ final class PasswordCheck implements AuthenticationProvider {
     for (int i = 0; i < counts.size(); i++) {
       if (!counts.get(i).throttle().allow(counts.get(i).key(), Instant.now())) {
         // An attempt that is not checked must use up nobody's share.
-        counts.subList(0, i).forEach(Count::forgive);
+        counts.subList(0, i).forEach(Count::uncount);
         throw new LockedException("Too many attempts");
       }
     }
@@ -98,7 +98,7 @@ final class PasswordCheck implements AuthenticationProvider {
       log.warn("A sign-in from {} was refused", address);
       throw new BadCredentialsException("Wrong name or password");
     }
-    counts.forEach(Count::forgive);
+    counts.forEach(Count::uncount);
     log.info("{} signed in from {}", account, address);
     return UsernamePasswordAuthenticationToken.authenticated(
         requireNonNull(account), null, List.of());

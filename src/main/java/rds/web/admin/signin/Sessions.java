@@ -14,12 +14,7 @@ import rds.web.admin.page.PageAnswers;
 
 /** Sets up admins' sessions, which on one machine are the container's own. */
 @Component
-final class Sessions implements ServletContextInitializer, Ordered {
-  private final Site site;
-
-  Sessions(Site site) {
-    this.site = site;
-  }
+record Sessions(Site site) implements ServletContextInitializer, Ordered {
 
   @Override
   public void onStartup(ServletContext context) {

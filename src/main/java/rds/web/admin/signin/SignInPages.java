@@ -20,16 +20,11 @@ import rds.web.admin.page.PageAnswers;
 
 /** The pages that need no session: signing in, and choosing a password. */
 @Controller
-public final class SignInPages {
-  private final Site site;
-
-  SignInPages(Site site) {
-    this.site = site;
-  }
+public record SignInPages(Site site) {
 
   @GetMapping({"/", "/admin"})
   ModelAndView root() {
-    return PageAnswers.go("");
+    return PageAnswers.redirect("");
   }
 
   @GetMapping("/admin/sign-in")
@@ -53,7 +48,7 @@ public final class SignInPages {
         .map(invitation -> PageAnswers.show("welcome").addObject("invitation", invitation))
         .orElseGet(
             () ->
-                PageAnswers.go("sign-in")
+                PageAnswers.redirect("sign-in")
                     .addObject(Page.ERROR, "That link was used, or is too old."));
   }
 
@@ -78,9 +73,9 @@ public final class SignInPages {
     try {
       request.changeSessionId();
       request.login(account.name(), password);
-      return PageAnswers.go("");
+      return PageAnswers.redirect("");
     } catch (ServletException alreadySignedInOrThrottled) {
-      return PageAnswers.go("sign-in", "Your password is set. Sign in with it.");
+      return PageAnswers.redirect("sign-in", "Your password is set. Sign in with it.");
     }
   }
 }

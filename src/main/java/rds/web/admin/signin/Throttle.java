@@ -27,7 +27,7 @@ public final class Throttle {
   }
 
   /** Takes back the last attempt, which proved right. */
-  synchronized void forgive(String key) {
+  synchronized void uncount(String key) {
     attempts.getOrDefault(key, new ArrayDeque<>()).pollLast();
   }
 }
