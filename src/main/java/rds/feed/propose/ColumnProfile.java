@@ -33,7 +33,7 @@ final class ColumnProfile {
   /** In lower case, with an underscore between words. */
   final String words;
 
-  /** Rows that have no value; those among them that have no such node. */
+  /** Rows with no value here. Of those, {@code absences} lack the node altogether. */
   long gaps;
 
   long absences;
@@ -94,12 +94,12 @@ final class ColumnProfile {
   }
 
   /** The type that also holds what the feed may send later. A key of whole numbers stays one. */
-  FieldType type(DeclaredTypes.Type declared, boolean inKey) {
-    if (declared == DeclaredTypes.Type.TEXT) {
+  FieldType type(DeclaredType declared, boolean inKey) {
+    if (declared == DeclaredType.TEXT) {
       return textType();
     }
     boolean mayHaveFractions =
-        declared == DeclaredTypes.Type.FRACTION ? !inKey : FRACTION_NAME.matcher(words).matches();
+        declared == DeclaredType.FRACTION ? !inKey : FRACTION_NAME.matcher(words).matches();
     return type() == FieldType.INTEGER && numbers && mayHaveFractions ? FieldType.NUMBER : type();
   }
 

@@ -6,10 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import javax.xml.XMLConstants;
 import org.codehaus.stax2.XMLStreamReader2;
 
@@ -19,18 +17,8 @@ import org.codehaus.stax2.XMLStreamReader2;
  */
 final class DeclaredTypes {
   private static final int MOST = 10_000;
-  private static final Pattern TEXT =
-      Pattern.compile("(normalized)?string|token|\\w*text|(var)?char|enum|set");
-  private static final Pattern FRACTION = Pattern.compile("decimal|double|float|single|number");
 
-  /** As much of a type as the values cannot tell. */
-  enum Type {
-    TEXT,
-    FRACTION,
-    OTHER
-  }
-
-  private record Column(String name, Type type) {}
+  private record Column(String name, DeclaredType type) {}
 
   /** By their folded names: the columns of each table in a schema, or in a dump's structure. */
   private final Map<String, Map<String, Column>> tables = new HashMap<>();
@@ -39,19 +27,10 @@ final class DeclaredTypes {
   private final Map<ElementKind, String> declaring = new HashMap<>();
 
   /** FileMaker's, by their names and by their numbers. */
-  private final Map<String, Type> fields = new HashMap<>();
+  private final Map<String, DeclaredType> fields = new HashMap<>();
 
   private int numbered;
   private int noted;
-
-  /** From a name such as {@code xs:string}, {@code Edm.Decimal} or {@code varchar(5)}. */
-  static Type named(String type) {
-    String word = type.toLowerCase(Locale.ROOT).replaceAll("(?s)^[\\w-]*[:.]|[( ].*", "");
-    if (TEXT.matcher(word).matches()) {
-      return Type.TEXT;
-    }
-    return FRACTION.matcher(word).matches() ? Type.FRACTION : Type.OTHER;
-  }
 
   /** Looks at a start tag. */
   void see(ElementKind kind, XMLStreamReader2 xml) {
@@ -95,20 +74,22 @@ final class DeclaredTypes {
   }
 
   /** The type of an element's own text. */
-  Type of(ElementKind kind) {
+  DeclaredType of(ElementKind kind) {
     if (!kind.declared.isEmpty()) {
       // A sheet's column of numbers has a text for its heading.
-      return kind.declared.contains(Type.FRACTION)
-          ? Type.FRACTION
-          : kind.declared.contains(Type.OTHER) ? Type.OTHER : Type.TEXT;
+      return kind.declared.contains(DeclaredType.FRACTION)
+          ? DeclaredType.FRACTION
+          : kind.declared.contains(DeclaredType.OTHER) ? DeclaredType.OTHER : DeclaredType.TEXT;
     }
     ElementKind parent = requireNonNull(kind.parent);
     if (Conventions.isProperties(parent)) {
       // OData names every type but that of a text.
-      return parent.all().anyMatch(other -> !other.declared.isEmpty()) ? Type.TEXT : Type.OTHER;
+      return parent.all().anyMatch(other -> !other.declared.isEmpty())
+          ? DeclaredType.TEXT
+          : DeclaredType.OTHER;
     }
     if (Conventions.isWrapper(kind)) {
-      return fields.getOrDefault(parent.label.text(), Type.OTHER);
+      return fields.getOrDefault(parent.label.text(), DeclaredType.OTHER);
     }
     return kind.isLabelled() && parent.parent != null
         ? of(parent.parent.label.text(), kind.label.text())
@@ -116,9 +97,9 @@ final class DeclaredTypes {
   }
 
   /** An attribute's name starts with {@code @}. */
-  Type of(String table, String name) {
+  DeclaredType of(String table, String name) {
     Column column = columns(table).get(ElementKind.folded(name));
-    return column == null ? Type.OTHER : column.type();
+    return column == null ? DeclaredType.OTHER : column.type();
   }
 
   /** The declared children that no row has today. A DataSet leaves out each NULL. */
@@ -144,14 +125,14 @@ final class DeclaredTypes {
                 noted++;
                 tables
                     .computeIfAbsent(ElementKind.folded(table), any -> new LinkedHashMap<>())
-                    .put(ElementKind.folded(name), new Column(name, named(type)));
+                    .put(ElementKind.folded(name), new Column(name, DeclaredType.named(type)));
               });
     }
   }
 
   private void addField(String label, String type) {
     noted++;
-    fields.put(label, named(type));
+    fields.put(label, DeclaredType.named(type));
   }
 
   /** The nearest declaration around this one. */

@@ -19,7 +19,7 @@ import rds.protocol.XmlNames;
 /** All the elements of a feed that lie at one path, and what they hold between them. */
 final class ElementKind {
   /**
-   * What tells namesakes apart, as in {@code field[@name='x']} or {@code Cell[3]}.
+   * What tells siblings apart, as in {@code field[@name='x']} or {@code Cell[3]}.
    *
    * @param predicate the part of the path's step that stands in brackets, with them
    */
@@ -34,14 +34,14 @@ final class ElementKind {
   private final Map<String, ElementKind> children = new LinkedHashMap<>();
 
   /** The types that its elements name for their own values. */
-  final Set<DeclaredTypes.Type> declared = EnumSet.noneOf(DeclaredTypes.Type.class);
+  final Set<DeclaredType> declared = EnumSet.noneOf(DeclaredType.class);
 
   boolean hasText;
   boolean hasXhtml;
   private boolean repeats;
   private long count;
 
-  /** How many of the parent's elements hold one, and the number of the last that did. */
+  /** How many of the parent's elements hold one of these, and the number of the last that did. */
   private long holders;
 
   private long lastHolder;

@@ -17,9 +17,9 @@ record FeedTable(
     List<FeedValue> values) {
 
   /** A path from the row, what to call its column, and what the feed says of its type. */
-  record FeedValue(String alias, String name, DeclaredTypes.Type declared) {
+  record FeedValue(String alias, String name, DeclaredType declared) {
     FeedValue(String alias, String name) {
-      this(alias, name, DeclaredTypes.Type.OTHER);
+      this(alias, name, DeclaredType.OTHER);
     }
 
     FeedValue named(String other) {

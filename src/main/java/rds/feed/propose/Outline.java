@@ -35,7 +35,7 @@ public final class Outline {
   /** By their parent, the ends of paths to what look like links to a next page. */
   private final Map<ElementKind, String> nextLinks = new LinkedHashMap<>();
 
-  /** The unlabelled paths of elements that labels have proved not to tell apart. */
+  /** The paths of elements whose labels have proved useless, and are ignored in the next pass. */
   private final Set<String> unlabelled;
 
   private ElementKind open = document;
@@ -124,7 +124,10 @@ public final class Outline {
     return kind.repeats() || Conventions.isRecord(kind);
   }
 
-  /** Labels are columns only if all namesakes have one, they are few, and there are rows. */
+  /**
+   * A label names a column only if all siblings of that name have one, they are few, and lie in a
+   * row.
+   */
   private static boolean isMislabelled(ElementKind kind) {
     if (!kind.label.predicate().startsWith("[@")) {
       return false;
@@ -165,7 +168,7 @@ public final class Outline {
       String value = xml.getAttributeValue(i);
       String attribute = names.attribute(xml, i);
       if (Markers.isType(xml, i)) {
-        kind.declared.add(DeclaredTypes.named(value));
+        kind.declared.add(DeclaredType.named(value));
       }
       xhtml |= Markers.isXhtml(local, value);
       if (!Markers.isMarker(xml, i) && !kind.label.predicate().startsWith("[@" + attribute + "=")) {

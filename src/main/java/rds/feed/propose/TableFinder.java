@@ -105,8 +105,9 @@ final class TableFinder {
   }
 
   /**
-   * Whether a repeated element needs no table: it has no values, or just names the rows in it, as a
-   * day does its rates. Then each such element must have rows, or its name would be lost.
+   * Whether a repeated element needs no table: it has no values, or only one that can be a column
+   * of the rows inside it, such as the date of a day's exchange rates. Each must then have rows, or
+   * that value would be lost.
    */
   private boolean isGroup(ElementKind kind, List<ElementKind> inner, @Nullable FeedTable parent) {
     List<FeedValue> own = values(kind, false);
