@@ -5,7 +5,7 @@ import java.util.function.Function;
 import rds.database.Session;
 
 /**
- * A reading that stays as it is until something changes.
+ * A value to poll, which equals {@code unchanged} until the rows change.
  *
  * @param subject equal for probes that read the same thing in one database
  * @param pause between two readings

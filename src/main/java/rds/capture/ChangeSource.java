@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Optional;
 import rds.source.SourceQuery;
 
-/** How one response step tells its changes, within the snapshot that it was opened on. */
+/** Finds one response step's changed rows, within the snapshot that it was opened on. */
 public interface ChangeSource {
-  /** Why a change, or every run, brings a comparison where the task asked for less. */
+  /** Why callers must compare all rows, though the task asks for changes to be followed. */
   Optional<Obstacle> obstacle();
 
   /** All rows, with their position. */

@@ -18,19 +18,19 @@ import rds.database.Session;
 /**
  * Tells callers when their rows change. However many wait, a database costs one thread and one
  * connection for each kind of probe, and none while nobody does. It polls, because a notification
- * from a trigger would make PostgreSQL's writers take turns to commit.
+ * from a trigger can make the application's writers take turns to commit.
  */
 public final class ChangeWatcher implements AutoCloseable {
-  private record Beat(Database database, Duration pause) {}
+  private record Poller(Database database, Duration pause) {}
 
   private record Waiter(ChangeProbe probe, CompletableFuture<Boolean> changed) {}
 
-  private final Map<Beat, List<Waiter>> waiting = new HashMap<>();
-  private final WakeUpRate pace;
+  private final Map<Poller, List<Waiter>> waiting = new HashMap<>();
+  private final WakeUpRate rate;
   private boolean closed;
 
-  public ChangeWatcher(WakeUpRate pace) {
-    this.pace = pace;
+  public ChangeWatcher(WakeUpRate rate) {
+    this.rate = rate;
   }
 
   /** Gives true once any probe reads differently, or false when the time is up. */
@@ -41,42 +41,44 @@ public final class ChangeWatcher implements AutoCloseable {
     }
     CompletableFuture<Boolean> changed = new CompletableFuture<>();
     for (ChangeProbe probe : probes) {
-      Beat beat = new Beat(database, probe.pause());
-      if (!waiting.containsKey(beat)) {
-        Threads.named("rds-watcher").newThread(() -> watch(beat)).start();
+      Poller poller = new Poller(database, probe.pause());
+      if (!waiting.containsKey(poller)) {
+        Threads.named("rds-watcher").newThread(() -> watch(poller)).start();
       }
-      waiting.computeIfAbsent(beat, any -> new ArrayList<>()).add(new Waiter(probe, changed));
+      waiting.computeIfAbsent(poller, any -> new ArrayList<>()).add(new Waiter(probe, changed));
     }
     return changed.completeOnTimeout(false, time.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** Sends away those who wait, and all who come later. */
+  /** Ends every wait with false, now and from now on. */
   @Override
   public synchronized void close() {
     closed = true;
     waiting.values().stream().flatMap(List::stream).forEach(each -> each.changed().complete(false));
   }
 
-  private void watch(Beat beat) {
-    try (Session session = beat.database().session()) {
-      for (List<Waiter> waiters = left(beat); !waiters.isEmpty(); waiters = left(beat)) {
+  private void watch(Poller poller) {
+    try (Session session = poller.database().session()) {
+      for (List<Waiter> waiters = stillWaiting(poller);
+          !waiters.isEmpty();
+          waiters = stillWaiting(poller)) {
         Map<String, String> readings = new HashMap<>();
 
         for (Waiter waiter : waiters) {
           ChangeProbe probe = waiter.probe();
           String reading = readings.computeIfAbsent(probe.subject(), any -> read(probe, session));
           if (!reading.equals(probe.unchanged())) {
-            if (!pace.admit()) {
+            if (!rate.admit()) {
               break;
             }
             waiter.changed().complete(true);
           }
         }
-        LockSupport.parkNanos(beat.pause().toNanos());
+        LockSupport.parkNanos(poller.pause().toNanos());
       }
     } catch (RuntimeException | Error e) {
       // Each caller's next request meets the fault and reports it, or else starts a new thread.
-      abandon(beat).forEach(waiter -> waiter.changed().complete(true));
+      abandon(poller).forEach(waiter -> waiter.changed().complete(true));
     }
   }
 
@@ -86,13 +88,13 @@ public final class ChangeWatcher implements AutoCloseable {
     return reading;
   }
 
-  private synchronized List<Waiter> left(Beat beat) {
-    List<Waiter> waiters = requireNonNull(waiting.get(beat));
+  private synchronized List<Waiter> stillWaiting(Poller poller) {
+    List<Waiter> waiters = requireNonNull(waiting.get(poller));
     waiters.removeIf(waiter -> waiter.changed().isDone());
-    return waiters.isEmpty() ? abandon(beat) : List.copyOf(waiters);
+    return waiters.isEmpty() ? abandon(poller) : List.copyOf(waiters);
   }
 
-  private synchronized List<Waiter> abandon(Beat beat) {
-    return requireNonNullElse(waiting.remove(beat), List.of());
+  private synchronized List<Waiter> abandon(Poller poller) {
+    return requireNonNullElse(waiting.remove(poller), List.of());
   }
 }

@@ -19,9 +19,9 @@ import rds.Failure;
 import rds.compare.KeySet;
 
 /**
- * The hashed keys that one filtered query has shown. A log also holds the keys of rows that a
- * caller must not know of, so only these may be called gone. The file is a random id and then the
- * keys. Positions carry the id, so losing the file only brings a comparison.
+ * The hashed keys that one filtered query has sent. A log also holds the keys of rows that a caller
+ * must not know of, so only these may be called gone. The file is a random id and then the keys.
+ * Positions carry the id, so losing the file only brings a comparison.
  */
 public final class SentKeys {
   private final Path file;
@@ -30,25 +30,25 @@ public final class SentKeys {
   private long read;
 
   /** The files of one site. Every so often each starts again, which sheds keys that are gone. */
-  static final class Folder {
+  public static final class Folder {
     private static final Duration LIFE = Duration.ofDays(30);
-    private static final int MOST = 10_000;
+    private static final int MAX_FILES = 10_000;
 
     private final Path folder;
     private final Map<Path, SentKeys> open = new ConcurrentReferenceHashMap<>();
 
-    Folder(Path folder) {
+    public Folder(Path folder) {
       this.folder = folder;
     }
 
-    synchronized SentKeys of(long view) {
+    public synchronized SentKeys of(long queryHash) {
       String age = "." + System.currentTimeMillis() / LIFE.toMillis();
-      Path file = folder.resolve(Long.toHexString(view) + age);
+      Path file = folder.resolve(Long.toHexString(queryHash) + age);
       try {
         if (file.toFile().length() < Long.BYTES) {
           File[] others = requireNonNull(Files.createDirectories(folder).toFile().listFiles());
           for (File other : others) {
-            if (others.length >= MOST || !other.getName().endsWith(age)) {
+            if (others.length >= MAX_FILES || !other.getName().endsWith(age)) {
               Files.deleteIfExists(other.toPath());
             }
           }
@@ -56,16 +56,16 @@ public final class SentKeys {
           Files.write(
               file, ByteBuffer.allocate(Long.BYTES).putLong(new Random().nextLong()).array());
         }
-        SentKeys shown = open.computeIfAbsent(file, SentKeys::new);
-        shown.catchUp();
-        return shown;
+        SentKeys sent = open.computeIfAbsent(file, SentKeys::new);
+        sent.catchUp();
+        return sent;
       } catch (IOException e) {
         throw cannotKeep(file, e);
       }
     }
   }
 
-  /** Keys that are being shown. They must be saved before the stream ends. */
+  /** Keys that are being sent. They must be saved before the stream ends. */
   public final class Additions {
     private final KeySet fresh = new KeySet();
 

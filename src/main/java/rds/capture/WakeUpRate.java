@@ -5,13 +5,13 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
 
-/** Lets a crowd of waiting callers come in turn, as fast as the site serves them. */
+/** Limits how fast waiting callers are woken, so that they do not all ask for rows at once. */
 public final class WakeUpRate {
-  /** Woken callers take no place until they arrive, and would otherwise all arrive together. */
-  private static final int ON_THEIR_WAY = 16;
+  /** How many may have been woken and not yet have sent their request. */
+  private static final int MAX_WOKEN = 16;
 
-  /** One that is far away, or gone, holds up the others no longer than this. */
-  private static final long PATIENCE = Duration.ofMillis(200).toNanos();
+  /** After this long, a woken caller that has sent no request no longer counts. */
+  private static final long ARRIVAL_WAIT = Duration.ofMillis(200).toNanos();
 
   private final Deque<Long> woken = new ArrayDeque<>();
   private BooleanSupplier room = () -> true;
@@ -29,7 +29,7 @@ public final class WakeUpRate {
   /** Whether one more caller may be woken now. */
   synchronized boolean admit() {
     long now = System.nanoTime();
-    woken.removeIf(time -> now - time > PATIENCE);
-    return woken.size() < ON_THEIR_WAY && room.getAsBoolean() && woken.add(now);
+    woken.removeIf(time -> now - time > ARRIVAL_WAIT);
+    return woken.size() < MAX_WOKEN && room.getAsBoolean() && woken.add(now);
   }
 }

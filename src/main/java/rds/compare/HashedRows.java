@@ -11,7 +11,10 @@ import rds.protocol.Digest;
 import rds.spill.Spool;
 import rds.value.Row;
 
-/** One side's rows on disk, each with its key's hash and its weight, and a summary of them all. */
+/**
+ * One side's rows on disk, each with a hash of its key and one of the whole row (its weight), and a
+ * summary of them all.
+ */
 public final class HashedRows implements AutoCloseable {
   private static final int TALLIES = 64;
   private static final int BLOCK = 1 << 13;

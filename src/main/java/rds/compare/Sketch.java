@@ -60,7 +60,7 @@ public final class Sketch {
       long weight = sums[3 * cell];
       long key = weight == 0 ? 0 : Field61.multiply(sums[3 * cell + 1], Field61.inverse(weight));
       if (weight != 0 && sums[3 * cell + 2] == Field61.multiply(weight, check(key))) {
-        // No honest sketch yields a key twice, or more keys than it has cells.
+        // Only a forged or damaged sketch yields a key twice, or more keys than it has cells.
         if (!keys.add(key) || keys.size() > PARTS * partSize) {
           return Optional.empty();
         }

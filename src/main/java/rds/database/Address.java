@@ -51,7 +51,7 @@ public record Address(String url, @Nullable String user, @Nullable String passwo
   }
 
   /** A driver's or a server's words, without the secrets that they may quote. */
-  public String hide(String message) {
+  String hide(String message) {
     String shown = message.replace(url, toString());
     for (String secret : secrets()) {
       String quoted = Pattern.quote(secret);

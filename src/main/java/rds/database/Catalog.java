@@ -16,6 +16,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.RowMapperResultSetExtractor;
 import rds.Names;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
@@ -44,7 +46,7 @@ public class Catalog {
   }
 
   /** What a catalog says of a column; its type comes from a query, like that of any other. */
-  public record Facts(String name, String declared, boolean nullable, Fill fill) {}
+  public record ColumnInfo(String name, String declared, boolean nullable, Fill fill) {}
 
   protected final JdbcSession session;
   private final Map<Optional<String>, List<Name>> listed = new HashMap<>();
@@ -78,7 +80,7 @@ public class Catalog {
     return Optional.empty();
   }
 
-  /** Describing a table can take longer than all the rest of a small run. */
+  /** Reuses a description of this version, since making one can outlast the rest of a small run. */
   private Table describeOnce(Name name) {
     return version(name)
         .map(
@@ -118,13 +120,13 @@ public class Catalog {
     return session.call(
         connection -> {
           DatabaseMetaData meta = connection.getMetaData();
-          List<Facts> facts = columns(meta, name);
+          List<ColumnInfo> facts = columns(meta, name);
           String list =
               facts.stream().map(column -> session.quote(column.name())).collect(joining(", "));
           List<Column> typed =
               session.describe(Query.of("SELECT " + list + " FROM " + sql(name) + " WHERE 1 = 0"));
           List<TableColumn> columns = new ArrayList<>();
-          for (Facts column : facts) {
+          for (ColumnInfo column : facts) {
             ValueType type = typed.get(columns.size()).type();
             columns.add(
                 new TableColumn(
@@ -147,7 +149,7 @@ public class Catalog {
   public List<String> schemas(DatabaseMetaData meta) throws SQLException {
     return all(
         meta.supportsSchemasInDataManipulation() ? meta.getSchemas() : meta.getCatalogs(),
-        r -> r.getString(1));
+        (r, n) -> r.getString(1));
   }
 
   public List<Name> list(DatabaseMetaData meta, @Nullable String schema) throws SQLException {
@@ -155,18 +157,18 @@ public class Catalog {
     String[] kinds = {"TABLE", "BASE TABLE", "VIEW", "SYSTEM VERSIONED"};
     return all(
         meta.getTables(catalog(meta, in), pattern(meta, schema(meta, in)), "%", kinds),
-        r -> new Name(schema, r.getString("TABLE_NAME")));
+        (r, n) -> new Name(schema, r.getString("TABLE_NAME")));
   }
 
-  public List<Facts> columns(DatabaseMetaData meta, Name name) throws SQLException {
+  public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
         meta.getColumns(
             catalog(meta, name),
             pattern(meta, schema(meta, name)),
             pattern(meta, name.table()),
             "%"),
-        r ->
-            new Facts(
+        (r, n) ->
+            new ColumnInfo(
                 r.getString("COLUMN_NAME"),
                 r.getString("TYPE_NAME"),
                 r.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
@@ -176,7 +178,7 @@ public class Catalog {
   public List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
             meta.getPrimaryKeys(catalog(meta, name), schema(meta, name), name.table()),
-            r -> Map.entry(r.getInt("KEY_SEQ"), r.getString("COLUMN_NAME")))
+            (r, n) -> Map.entry(r.getInt("KEY_SEQ"), r.getString("COLUMN_NAME")))
         .stream()
         .sorted(Map.Entry.comparingByKey())
         .map(Map.Entry::getValue)
@@ -235,7 +237,7 @@ public class Catalog {
             c ->
                 !all(
                         c.getMetaData().getTables(null, "INFORMATION_SCHEMA", "TRIGGERS", null),
-                        r -> true)
+                        (r, n) -> true)
                     .isEmpty());
     List<String> labels =
         listed
@@ -264,7 +266,7 @@ public class Catalog {
                   child
                       ? meta.getImportedKeys(catalog, schema, name.table())
                       : meta.getExportedKeys(catalog, schema, name.table()),
-                  r ->
+                  (r, n) ->
                       new ForeignKey(
                           String.valueOf(r.getString("FK_NAME")),
                           side(r, "FK", home, name),
@@ -299,7 +301,7 @@ public class Catalog {
     };
   }
 
-  /** Makes whole foreign keys of parts that have one column each, in their order. */
+  /** Joins the rows of a catalog, which have one column each, into whole foreign keys. */
   public static List<ForeignKey> joined(List<ForeignKey> parts) {
     Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
     for (ForeignKey part : parts) {
@@ -359,17 +361,9 @@ public class Catalog {
             .replace("%", escape + "%");
   }
 
-  private interface Reader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
-  private static <T> List<T> all(ResultSet rows, Reader<T> reader) throws SQLException {
+  private static <T> List<T> all(ResultSet rows, RowMapper<T> mapper) throws SQLException {
     try (rows) {
-      List<T> all = new ArrayList<>();
-      while (rows.next()) {
-        all.add(reader.read(rows));
-      }
-      return all;
+      return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
     }
   }
 }

@@ -68,7 +68,9 @@ public class CommitMarks {
             : Fate.ROLLED_BACK;
   }
 
-  /** Deletes a mark once the session has ended, and now and then those that kills have left. */
+  /**
+   * Deletes a mark once the session has ended, and now and then the old marks of killed processes.
+   */
   public void forget(String mark) {
     session.onClose("DELETE FROM %s WHERE mark = '%s'".formatted(TABLE.name(), checked(mark)));
     if (mark.endsWith("00")) {

@@ -22,10 +22,6 @@ public final class Database implements AutoCloseable {
   private final Function<Session, ReplicatedWrites> replication;
   private final Map<String, Table> describedTables = new ConcurrentReferenceHashMap<>();
 
-  private Database(String label, DataSource source, JdbcSession.Work discard, Runnable closer) {
-    this(label, source, discard, closer, any -> ReplicatedWrites.NONE);
-  }
-
   private Database(
       String label,
       DataSource source,
@@ -42,7 +38,11 @@ public final class Database implements AutoCloseable {
   /** Connects anew for each session, which suits a command. */
   public static Database direct(Address address, ClassLoader drivers) {
     return new Database(
-        address.toString(), DriverSource.of(address, drivers), Connection::close, () -> {});
+        address.toString(),
+        DriverSource.of(address, drivers),
+        Connection::close,
+        () -> {},
+        any -> ReplicatedWrites.NONE);
   }
 
   /** Keeps up to this many connections, and makes none until one is needed. */
@@ -55,14 +55,15 @@ public final class Database implements AutoCloseable {
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
     pool.setConnectionTimeout(POOL_WAIT.toMillis());
-    return new Database(address.toString(), pool, pool::evictConnection, pool::close);
+    return new Database(
+        address.toString(), pool, pool::evictConnection, pool::close, any -> ReplicatedWrites.NONE);
   }
 
   /** Uses a program's own data source, which stays the program's to close. */
   public static Database of(DataSource source) {
     JdbcSession.Work discard =
         source instanceof HikariDataSource pool ? pool::evictConnection : Database::abort;
-    return new Database("the database", source, discard, () -> {});
+    return new Database("the database", source, discard, () -> {}, any -> ReplicatedWrites.NONE);
   }
 
   /** JDBC's way to end the connection behind a pool's proxy. */

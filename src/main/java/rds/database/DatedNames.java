@@ -6,7 +6,9 @@ import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Names for short-lived tables. They never meet, and tell their age, so that leftovers show. */
+/**
+ * Names for short-lived tables. Each is unique and holds its time, so that leftovers can be found.
+ */
 public record DatedNames(String prefix) {
   private static final Duration LEFTOVER_AGE = Duration.ofDays(1);
 

@@ -162,6 +162,6 @@ public record OwnTable(
             .stream()
             .map(Column::name)
         : session.call(c -> catalog.columns(c.getMetaData(), table)).stream()
-            .map(Catalog.Facts::name);
+            .map(Catalog.ColumnInfo::name);
   }
 }

@@ -21,7 +21,7 @@ public record ResultColumn(int index, ValueType type, @Nullable String name) {
   /** Its JDBC position among the columns of the statement that ran. */
   int in(List<String> labels) throws SQLException {
     String there = index < labels.size() ? labels.get(index) : "";
-    // In a subquery, SQLite spells a column as the query does, and no longer as its table does.
+    // In a subquery, an engine may spell a column as the query does, and not as its table does.
     if (name == null
         || there.equals(name)
         || (there.equalsIgnoreCase(name) && !labels.contains(name))) {

@@ -128,7 +128,8 @@ public class RowTransfer {
             TableColumn column = all.get(given.get(i));
             String text = batch.values().text(row * batch.width() + given.get(i));
             if (text == null) {
-              // With no type, since PostgreSQL takes a NULL of one type for no column of another.
+              // With no type, since an engine may refuse a NULL of one type for a column of
+              // another.
               statement.setNull(i + 1, Types.NULL);
             } else {
               types.writer(column).bind(statement, i + 1, text);

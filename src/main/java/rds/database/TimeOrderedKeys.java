@@ -20,7 +20,7 @@ public record TimeOrderedKeys(char letter) {
     return "%1$s > '%2$s' AND %1$s < '%3$s'".formatted(column, start(0), start(millis));
   }
 
-  public boolean isOne(String key) {
+  boolean isOne(String key) {
     return key.matches(letter + "\\d{13}\\p{XDigit}{22}");
   }
 

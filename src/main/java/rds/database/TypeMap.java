@@ -186,12 +186,12 @@ public class TypeMap {
   public Reader reader(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (rows, i, row) -> addBase64(rows.getBytes(i), row);
-      case BOOLEAN -> spelled(type, (rows, i) -> rows.getObject(i, Boolean.class));
-      case DATE -> spelled(type, (rows, i) -> rows.getObject(i, LocalDate.class));
-      case TIME -> spelled(type, (rows, i) -> rows.getObject(i, LocalTime.class));
-      case TIMESTAMP -> spelled(type, (rows, i) -> rows.getObject(i, LocalDateTime.class));
-      case INSTANT -> spelled(type, (rows, i) -> rows.getObject(i, OffsetDateTime.class));
-      default -> spelled(type, ResultSet::getString);
+      case BOOLEAN -> textReader(type, (rows, i) -> rows.getObject(i, Boolean.class));
+      case DATE -> textReader(type, (rows, i) -> rows.getObject(i, LocalDate.class));
+      case TIME -> textReader(type, (rows, i) -> rows.getObject(i, LocalTime.class));
+      case TIMESTAMP -> textReader(type, (rows, i) -> rows.getObject(i, LocalDateTime.class));
+      case INSTANT -> textReader(type, (rows, i) -> rows.getObject(i, OffsetDateTime.class));
+      default -> textReader(type, ResultSet::getString);
     };
   }
 
@@ -249,7 +249,7 @@ public class TypeMap {
   }
 
   /** Reads the UTF-8 bytes, or else the text, of whatever the getter gives. */
-  public static Reader spelled(ValueType type, Getter getter) {
+  public static Reader textReader(ValueType type, Getter getter) {
     StoredForm spelling = new StoredForm(type);
     return (rows, column, row) -> {
       Object value = getter.get(rows, column);

@@ -46,7 +46,7 @@ public record WorkTable(String name, Table like, List<TableColumn> copied, int k
     return IntStream.range(0, keys).mapToObj(WorkTable::column).collect(joining(", "));
   }
 
-  /** A query for no rows. The outer join sheds NOT NULL, which a bad row's stand-in breaks. */
+  /** A query for no rows. The outer join drops NOT NULL, since a bad row is staged with NULLs. */
   public String shape(String number, String note) {
     StringJoiner list = new StringJoiner(", ");
     for (int i = 0; i < copied.size(); i++) {

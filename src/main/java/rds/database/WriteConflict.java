@@ -36,7 +36,7 @@ public final class WriteConflict extends ReplicatedWrites.Trouble {
         if (tries >= LEAST_TRIES && System.nanoTime() - deadline > 0) {
           throw e;
         }
-        // By chance, so that two writers do not meet again.
+        // A random pause, so that two writers do not meet again.
         LockSupport.parkNanos(new Random().nextLong(Math.min(tries, 10) * 10_000_000L));
         reset.run();
       }

@@ -141,7 +141,7 @@ public final class Drafts {
     }
     try {
       session.rollback();
-      session.dialect().beginSnapshot(session, false);
+      session.dialect().beginSnapshot(false);
       SourceQuery source = SourceQuery.open(session, serve, site.documents(), Map.of());
       List<String> names = source.dataset().columns().stream().map(Column::name).toList();
       return KeySearch.among(names, source::read, site.home().scratch());

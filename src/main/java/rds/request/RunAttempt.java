@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import rds.database.Enforcement;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.feed.Feed;
@@ -104,7 +103,7 @@ final class RunAttempt implements AutoCloseable {
       }
     }
     if (!context.commits() && !context.verifies()) {
-      Enforcement.of(session).checkDeferred();
+      session.enforcement().checkDeferred();
     }
     return List.of();
   }

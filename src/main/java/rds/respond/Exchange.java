@@ -11,7 +11,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.capture.ChangeProbe;
-import rds.capture.ChangeSources;
 import rds.compare.KeySet;
 import rds.protocol.Dataset;
 import rds.protocol.Digest;

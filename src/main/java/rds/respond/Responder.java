@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeProbe;
-import rds.capture.ChangeSources;
 import rds.capture.ChangeWatcher;
 import rds.capture.WakeUpRate;
 import rds.database.Databases;

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeSource;
-import rds.capture.ChangeSources;
 import rds.database.Databases;
 import rds.database.Query;
 import rds.database.Session;
@@ -123,7 +122,7 @@ final class TaskExecution implements AutoCloseable {
     sources.forEach(
         (step, its) -> namingStep(step, () -> its.forEach(source -> reader.accept(step, source))));
     if (since.isEmpty()) {
-      session.dialect().checkSnapshot(session);
+      session.dialect().checkSnapshot();
     }
   }
 
@@ -155,9 +154,9 @@ final class TaskExecution implements AutoCloseable {
       }
     }
     if (marks && willCommit) {
-      session.dialect().beginMarking(session, conflicted);
+      session.dialect().beginMarking(conflicted);
     } else {
-      session.dialect().beginSnapshot(session, !commands.isEmpty());
+      session.dialect().beginSnapshot(!commands.isEmpty());
     }
   }
 
@@ -170,7 +169,7 @@ final class TaskExecution implements AutoCloseable {
         effects.addAll(requireNonNull(commands.get((RunSql) step)).run(session));
       }
     }
-    session.dialect().checkSnapshot(session);
+    session.dialect().checkSnapshot();
   }
 
   /** What each statement of {@code RunSQL} has done, in a preview's words. */
@@ -207,13 +206,13 @@ final class TaskExecution implements AutoCloseable {
 
   /** Hands over each sync step, and runs no {@code RunSQL}. */
   void openQueries(BiConsumer<ServeStep, SourceQuery> reader) {
-    session.dialect().beginSnapshot(session, false);
+    session.dialect().beginSnapshot(false);
     task.serves().forEach(serve -> read(serve, reader));
   }
 
   /** Describes the queries that no {@code RunSQL} comes before. */
   void check() {
-    session.dialect().beginSnapshot(session, false);
+    session.dialect().beginSnapshot(false);
     serves(task.steps().stream().takeWhile(ServeStep.class::isInstance))
         .forEach(serve -> read(serve, (step, source) -> {}));
   }

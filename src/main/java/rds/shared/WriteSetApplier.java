@@ -17,7 +17,6 @@ import rds.database.Query;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.SqlErrors;
-import rds.database.schema.TableSchema;
 import rds.merge.Patch;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.Recorder;
@@ -127,7 +126,7 @@ final class WriteSetApplier {
 
     private void checkReferences() {
       for (String name : SharedTable.names(session)) {
-        if (TableSchema.of(session, session.table(name).orElseThrow()).foreignKeys().stream()
+        if (session.schema(session.table(name).orElseThrow()).foreignKeys().stream()
             .anyMatch(key -> added.contains(name) || removed.contains(key.parent().table()))) {
           SharedTable.brokenReference(session, name)
               .ifPresent(

@@ -1,5 +1,6 @@
 package rds.source;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,24 +44,24 @@ public final class SourceQuery {
   private record Sent(ResultColumn pick, Column column) {}
 
   private final Session session;
-  private final Dataset head;
+  private final Dataset header;
   private final Query query;
   private final List<Column> queried;
   private final List<Sent> sent;
 
   /** Stands in for the query's rows. */
-  private final @Nullable Consumer<Consumer<Row>> given;
+  private final @Nullable Consumer<Consumer<Row>> substitute;
 
   private SourceQuery(
       Session session,
-      Dataset head,
+      Dataset header,
       Query query,
       List<Column> queried,
       List<Sent> sent,
-      @Nullable Consumer<Consumer<Row>> given) {
-    this.given = given;
+      @Nullable Consumer<Consumer<Row>> substitute) {
+    this.substitute = substitute;
     this.session = session;
-    this.head = head;
+    this.header = header;
     this.query = query;
     this.queried = queried;
     this.sent = sent;
@@ -140,7 +141,7 @@ public final class SourceQuery {
   }
 
   public Dataset dataset() {
-    return head.with(sent.stream().map(Sent::column).toList());
+    return header.with(sent.stream().map(Sent::column).toList());
   }
 
   public Query query() {
@@ -153,7 +154,7 @@ public final class SourceQuery {
   }
 
   /** Where each sent column stands among the query's. */
-  public List<Integer> picks() {
+  private List<Integer> picks() {
     return sent.stream().map(one -> one.pick().index()).toList();
   }
 
@@ -165,36 +166,68 @@ public final class SourceQuery {
   }
 
   public SourceQuery named(String alias) {
-    return headed(new Dataset(alias, List.of()));
+    return withHeader(new Dataset(alias, List.of()));
   }
 
   /** Says that it follows changes, by this key. */
   public SourceQuery keyed(List<String> key) {
-    return headed(new Dataset(head.alias(), List.of(), key, null, null, null));
+    return withHeader(new Dataset(header.alias(), List.of(), key, null, null, null));
   }
 
   /** Says why its changes are not followed. */
   public SourceQuery unfollowed(String why) {
-    return headed(new Dataset(head.alias(), List.of(), head.key(), null, why, null));
+    return withHeader(new Dataset(header.alias(), List.of(), header.key(), null, why, null));
   }
 
   public SourceQuery at(String position) {
     return at(position, null);
   }
 
-  /** Says where its rows bring a caller, and how many more there are than where it came from. */
+  /**
+   * Adds the position that a caller reaches with these rows, and the growth in their count since
+   * its last.
+   */
   public SourceQuery at(String position, @Nullable Long growth) {
-    return headed(
-        new Dataset(head.alias(), List.of(), head.key(), position, head.unfollowed(), growth));
+    return withHeader(
+        new Dataset(
+            header.alias(), List.of(), header.key(), position, header.unfollowed(), growth));
   }
 
-  private SourceQuery headed(Dataset other) {
-    return new SourceQuery(session, other, query, queried, sent, given);
+  public Session session() {
+    return session;
+  }
+
+  /** Differs between two queries, or two callers of one query, that may get different rows. */
+  public long hash() {
+    Stream<String> values =
+        query().parameters().stream()
+            .map(value -> value.text() == null ? "" : value.text().length() + ":" + value.text());
+    Stream<String> columns =
+        dataset().columns().stream()
+            .map(
+                column ->
+                    column.name()
+                        + column.type().kind()
+                        + column.type().size()
+                        + column.type().scale());
+    return Hashing.xxh3_64()
+        .hashCharsToLong(
+            List.of(
+                    query().sql(),
+                    values.toList(),
+                    columns.toList(),
+                    picks(),
+                    String.valueOf(dataset().key()))
+                .toString());
+  }
+
+  private SourceQuery withHeader(Dataset other) {
+    return new SourceQuery(session, other, query, queried, sent, substitute);
   }
 
   /** The same query in another session. */
   public SourceQuery on(Session other) {
-    return new SourceQuery(other, head, query, queried, sent, null);
+    return new SourceQuery(other, header, query, queried, sent, null);
   }
 
   /** The rows of another query with the same columns, whatever it calls them. */
@@ -205,11 +238,11 @@ public final class SourceQuery {
                 one ->
                     new Sent(new ResultColumn(one.pick().index(), one.pick().type()), one.column()))
             .toList();
-    return new SourceQuery(session, head, other, queried, byPosition, null);
+    return new SourceQuery(session, header, other, queried, byPosition, null);
   }
 
   private SourceQuery narrowedTo(Query other) {
-    return new SourceQuery(session, head, other, queried, sent, null);
+    return new SourceQuery(session, header, other, queried, sent, null);
   }
 
   /** The rows that meet a condition on the query's columns. */
@@ -220,9 +253,9 @@ public final class SourceQuery {
             Stream.concat(query.parameters().stream(), values.stream()).toList()));
   }
 
-  /** The same head over these rows, which have its columns. */
+  /** The same description, with these rows in place of the query's. */
   public SourceQuery giving(Consumer<Consumer<Row>> rows) {
-    return new SourceQuery(session, head, query, queried, sent, rows);
+    return new SourceQuery(session, header, query, queried, sent, rows);
   }
 
   /** The same rows with only the columns that have exactly these names; empty if one is unknown. */
@@ -234,11 +267,11 @@ public final class SourceQuery {
         ? Optional.of(
             new SourceQuery(
                 session,
-                head,
+                header,
                 query,
                 queried,
                 kept,
-                given == null || kept.equals(sent) ? given : narrowed(kept)))
+                substitute == null || kept.equals(sent) ? substitute : narrowed(kept)))
         : Optional.empty();
   }
 
@@ -257,8 +290,8 @@ public final class SourceQuery {
   }
 
   public void read(Consumer<Row> consumer) {
-    if (given != null) {
-      given.accept(consumer);
+    if (substitute != null) {
+      substitute.accept(consumer);
       return;
     }
     boolean retyped = sent.stream().anyMatch(one -> !one.pick().type().equals(one.column().type()));

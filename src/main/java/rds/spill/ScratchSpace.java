@@ -8,9 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Lends room for as much as a table may need without the heap growing, and frees it all at once.
- */
+/** Temporary spools and buffers that may outgrow the heap. Closing it frees them all. */
 public final class ScratchSpace implements AutoCloseable {
   private static final int ON_HEAP = 1 << 22;
 
@@ -22,7 +20,7 @@ public final class ScratchSpace implements AutoCloseable {
     this.folder = folder;
   }
 
-  /** One in the same folder, which is closed by itself. */
+  /** Another in the same folder, which must be closed separately. */
   public ScratchSpace another() {
     return new ScratchSpace(folder);
   }

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rds.SqlLexer;
 import rds.task.XmlBindings.Text;
 import rds.value.BadValue;
 import rds.value.FieldType;
@@ -19,8 +19,15 @@ import rds.value.Format;
 /** The rules that both kinds of task share. */
 final class CommonRules {
   static final String DATABASE = "default";
-  private static final Pattern QUOTED_OR_NO_BREAK =
-      Pattern.compile("'[^']*'|\"[^\"]*\"|`[^`]*`|--.*|\u00a0");
+
+  /** The engine is not known yet, and a backslash in a literal is an escape on only some. */
+  private static final List<SqlLexer> READINGS =
+      Stream.of(SqlLexer.ESCAPE_STRINGS, SqlLexer.BACKSLASH_ESCAPES)
+          .map(
+              literals ->
+                  SqlLexer.STANDARD.with(
+                      SqlLexer.Kind.QUOTED, literals, SqlLexer.DOLLAR_QUOTES, SqlLexer.BACKTICKS))
+          .toList();
 
   private CommonRules() {}
 
@@ -64,11 +71,26 @@ final class CommonRules {
     return new RunSql(sql(step.need(step.sql, "the <SQL> to run")), step.place);
   }
 
-  /** Pasted SQL may be indented with no-break spaces, which no database takes for space. */
+  /**
+   * Makes no-break spaces plain, except where a reading that closes every quote has them quoted.
+   */
   static String sql(Text element) {
-    return QUOTED_OR_NO_BREAK
-        .matcher(element.text)
-        .replaceAll(found -> found.group().equals("\u00a0") ? " " : "$0");
+    String text = element.text;
+    if (!text.contains(SqlLexer.NO_BREAK_SPACE)) {
+      return text;
+    }
+    List<List<SqlLexer.Token>> all = READINGS.stream().map(lexer -> lexer.tokens(text)).toList();
+    List<List<SqlLexer.Token>> closed =
+        all.stream()
+            .filter(tokens -> tokens.stream().noneMatch(token -> token.text().matches("['\"]")))
+            .toList();
+    StringBuilder sql = new StringBuilder(text.replace(SqlLexer.NO_BREAK_SPACE, " "));
+    (closed.isEmpty() ? all : closed)
+        .stream()
+            .flatMap(List::stream)
+            .filter(token -> token.kind() == SqlLexer.Kind.QUOTED)
+            .forEach(token -> sql.replace(token.start(), token.end(), token.text()));
+    return sql.toString();
   }
 
   static @Nullable String criteria(XmlBindings.Step step) {

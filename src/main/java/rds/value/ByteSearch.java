@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Searches text eight bytes at a time. Every value is searched for escapes at both ends. */
+/** Searches text eight bytes at a time. Both sender and receiver search every value for escapes. */
 public final class ByteSearch {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -39,7 +39,7 @@ public final class ByteSearch {
         return isPlainXml(Arrays.copyOfRange(text, at, at + Long.BYTES), 0, to - at);
       }
       long word = (long) WORD.get(text, at);
-      // One bit parts '<' from '>'.
+      // '<' and '>' differ only in the bit of value 2. With that bit set, one test finds both.
       long found =
           (word & TOPS)
               | below(word, ' ')

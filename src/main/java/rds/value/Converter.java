@@ -29,8 +29,8 @@ public final class Converter {
   private final ValueType target;
   private final @Nullable Notation notation;
 
-  /** Whether a value that the target holds needs no other thought. */
-  private final boolean straight;
+  /** Whether a value that is already in the target's text form can be copied as it is. */
+  private final boolean copiesAsIs;
 
   /**
    * @param source the type that the stream gives the field
@@ -55,7 +55,7 @@ public final class Converter {
             && (declared == FieldType.DATE_ONLY || !target.as(declared).equals(target));
     this.declared = saysMore ? declared : null;
     this.target = target;
-    this.straight =
+    this.copiesAsIs =
         notation == null
             && !saysMore
             && source.isBinary() == target.isBinary()
@@ -79,7 +79,7 @@ public final class Converter {
   /** A quick proof that the value is already as it will be stored. */
   public boolean keeps(Row in, int index) {
     return !in.hasValue(index)
-        || (straight
+        || (copiesAsIs
             && target.holds(in.bytes(), in.from(index), in.to(index))
             && !isPadded(in, index));
   }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads dates and times by a pattern of {@link DateTimeFormatter}. */
-final class DateReader implements Format.Reader {
+final class DateReader implements FormatReader {
   private static final ZonedDateTime SAMPLE =
       ZonedDateTime.of(2021, 11, 23, 16, 45, 56, 0, ZoneOffset.UTC);
 
@@ -31,15 +31,15 @@ final class DateReader implements Format.Reader {
   private final boolean namesZone;
   private final String mismatch;
 
-  DateReader(Format format) throws BadValue {
-    namesZone = format.hasAnyOf("zv");
+  DateReader(String pattern, Locale locale, boolean namesZone) throws BadValue {
+    this.namesZone = namesZone;
     try {
       formatter =
           new DateTimeFormatterBuilder()
               .parseCaseInsensitive()
-              .appendPattern(format.pattern().replaceAll("\\h", " "))
+              .appendPattern(pattern.replaceAll("\\h", " "))
               .parseDefaulting(ChronoField.ERA, 1)
-              .toFormatter(format.locale())
+              .toFormatter(locale)
               .withResolverStyle(ResolverStyle.STRICT);
       String example = formatter.format(SAMPLE.withZoneSameLocal(ZoneId.of("UTC")));
       mismatch = "is no date that fits its <Format>, as \"%s\" would".formatted(example);

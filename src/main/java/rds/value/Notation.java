@@ -6,10 +6,10 @@ import rds.Failure;
 
 /** A field's {@code Format} and {@code NullIf}: how its source writes values. Not thread-safe. */
 public final class Notation {
-  private final Format.@Nullable Reader reader;
+  private final @Nullable FormatReader reader;
   private final List<String> nulls;
 
-  private Notation(Format.@Nullable Reader reader, List<String> nulls) {
+  private Notation(@Nullable FormatReader reader, List<String> nulls) {
     this.reader = reader;
     this.nulls = nulls;
   }

@@ -4,11 +4,12 @@ import java.math.BigDecimal;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.text.ParsePosition;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** Reads numbers by a pattern of {@link DecimalFormat}. */
-final class NumberReader implements Format.Reader {
+final class NumberReader implements FormatReader {
   private static final int LONGEST = 200;
 
   private final DecimalFormat parser;
@@ -16,12 +17,12 @@ final class NumberReader implements Format.Reader {
   private final Pattern wellGrouped;
   private final String mismatch;
 
-  NumberReader(Format format) throws BadValue {
-    DecimalFormatSymbols symbols = DecimalFormatSymbols.getInstance(format.locale());
+  NumberReader(String written, Locale locale) throws BadValue {
+    DecimalFormatSymbols symbols = DecimalFormatSymbols.getInstance(locale);
     symbols.setGroupingSeparator(plain(String.valueOf(symbols.getGroupingSeparator())).charAt(0));
     symbols.setMinusSign('-');
     parser = new DecimalFormat("", symbols);
-    String pattern = format.pattern().replaceAll("\\h", " ");
+    String pattern = written.replaceAll("\\h", " ");
     if (!applies(parser::applyPattern, pattern)
         && !applies(parser::applyLocalizedPattern, pattern)) {
       throw new BadValue(

@@ -2,14 +2,17 @@ package rds.value;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import rds.value.ValueType.Extra;
-import rds.value.ValueType.Kind;
 
 /** The text forms of numbers and booleans. */
-final class Numbers {
+public final class Numbers {
+  /** Completes "the value". */
+  public static final String TOO_MANY_DIGITS =
+      "has more digits than SQLite keeps in a number; declare the column TEXT, which <CreateTable> does for <Type>Text</Type>";
+
   /** Parsing is quadratic in digits, and an exponent can ask for a billion of them. */
   static final int MAX_DIGITS = 20_000;
 
@@ -28,47 +31,41 @@ final class Numbers {
     };
   }
 
-  static String integer(ValueType type, String text) throws BadValue {
+  static String integer(String text, int bits, boolean unsigned) throws BadValue {
     BigInteger value;
     try {
       value = parse(text).toBigIntegerExact();
     } catch (ArithmeticException e) {
       throw new BadValue("is not a whole number");
     }
-    boolean unsigned = type.kind() == Kind.UNSIGNED;
+
     if ((unsigned && value.signum() < 0)
-        || (type.size() > 0 && value.bitLength() > type.size() - (unsigned ? 0 : 1))) {
+        || (bits > 0 && value.bitLength() > bits - (unsigned ? 0 : 1))) {
       throw new BadValue(
           "is out of range for %s integer of %d bits"
-              .formatted(unsigned ? "an unsigned" : "an", type.size()));
+              .formatted(unsigned ? "an unsigned" : "an", bits));
     }
     return value.toString();
   }
 
-  static String decimal(ValueType type, String text) throws BadValue {
-    String special = special(type, text);
-    if (special != null) {
-      return special;
-    }
-    BigDecimal value = rounded(type, parse(text));
-    if (value.signum() != 0 && value.precision() - value.scale() > type.wholeDigits()) {
+  static String decimal(String text, int wholeDigits, int scale, boolean asLongOrDouble)
+      throws BadValue {
+
+    BigDecimal value = rounded(scale, parse(text));
+    if (value.signum() != 0 && value.precision() - value.scale() > wholeDigits) {
       throw new BadValue(
-          "is too large: the column holds %d digits before the point"
-              .formatted(type.wholeDigits()));
+          "is too large: the column holds %d digits before the point".formatted(wholeDigits));
     }
-    if (type.kind() == Kind.NUMERIC && !isLong(value) && !ValueType.fitsDouble(value)) {
-      throw new BadValue(ValueType.TOO_LONG_FOR_SQLITE);
+    if (asLongOrDouble && !isLong(value) && !fitsDouble(value)) {
+      throw new BadValue(TOO_MANY_DIGITS);
     }
     return value.toPlainString();
   }
 
-  static String floating(ValueType type, String text) throws BadValue {
-    String special = special(type, text);
-    if (special != null) {
-      return special;
-    }
-    BigDecimal value = rounded(type, parse(text));
-    if (!survives(value, type.kind() == Kind.FLOAT ? value.floatValue() : value.doubleValue())) {
+  static String floating(String text, int scale, boolean single) throws BadValue {
+
+    BigDecimal value = rounded(scale, parse(text));
+    if (!survives(value, single ? value.floatValue() : value.doubleValue())) {
       throw new BadValue("has more digits than this floating-point column keeps");
     }
     return value.signum() == 0 && text.contains("-0") ? "-0.0" : value.toString();
@@ -82,14 +79,6 @@ final class Numbers {
       case "-inf", "-infinity" -> "-INF";
       default -> null;
     };
-  }
-
-  private static @Nullable String special(ValueType type, String text) throws BadValue {
-    String word = special(text);
-    if (word != null && !type.extras().contains(word.equals("NaN") ? Extra.NAN : Extra.INFINITY)) {
-      throw new BadValue("is not a number that this database can hold");
-    }
-    return word;
   }
 
   static BigDecimal parse(String text) throws BadValue {
@@ -111,9 +100,17 @@ final class Numbers {
     }
   }
 
-  private static BigDecimal rounded(ValueType type, BigDecimal value) {
-    return type.scale() >= 0 && value.scale() > type.scale()
-        ? value.setScale(type.scale(), RoundingMode.HALF_UP)
+  /** Whether the nearest double, shown with as many digits, is this number again. */
+  public static boolean fitsDouble(BigDecimal number) {
+    double stored = number.doubleValue();
+    MathContext digits =
+        new MathContext(number.stripTrailingZeros().precision(), RoundingMode.HALF_UP);
+    return Double.isFinite(stored) && new BigDecimal(stored).round(digits).compareTo(number) == 0;
+  }
+
+  private static BigDecimal rounded(int scale, BigDecimal value) {
+    return scale >= 0 && value.scale() > scale
+        ? value.setScale(scale, RoundingMode.HALF_UP)
         : value;
   }
 

@@ -10,7 +10,7 @@ public final class StoredForm {
 
   private final ValueType type;
 
-  /** Reads values of this type without its limits, which SQLite does not keep. */
+  /** Reads values of this type without its limits, which not every engine enforces. */
   public StoredForm(ValueType type) {
     Kind kind = type.kind() == Kind.NUMERIC ? Kind.DECIMAL : type.kind();
     this.type = ValueType.of(kind).with(ValueType.Extra.NAN, ValueType.Extra.INFINITY);

@@ -13,8 +13,6 @@ import java.time.temporal.ChronoField;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import rds.value.ValueType.Extra;
-import rds.value.ValueType.Kind;
 
 /** The text forms of dates and times. The JVM's zone plays no part. */
 final class Temporals {
@@ -35,63 +33,83 @@ final class Temporals {
 
   /** The parts that a text gave. At least one of date and time is there. */
   private record Parts(
-      @Nullable LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {}
+      @Nullable LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset) {
+    LocalDate requireDate() throws BadValue {
+      if (date == null) {
+        throw new BadValue("is a time with no date");
+      }
+      return date;
+    }
+
+    LocalDateTime utc(LocalDate day) {
+      return day.atTime(requireNonNullElse(time, LocalTime.MIDNIGHT))
+          .minusSeconds(offset == null ? 0 : offset.getTotalSeconds());
+    }
+  }
 
   private Temporals() {}
 
-  static String convert(ValueType type, String padded) throws BadValue {
-    String text = Texts.trim(padded);
-    if (isExtra(type, text)) {
-      return text;
-    }
+  static String time(String text, int scale) throws BadValue {
     Parts parts = parse(text);
-    LocalDate date = parts.date();
-    LocalTime time = requireNonNullElse(parts.time(), LocalTime.MIDNIGHT);
-    if (date == null) {
-      if (type.kind() != Kind.TIME && type.kind() != Kind.MOMENT) {
-        throw new BadValue("is a time with no date");
-      }
-      LocalDateTime utc = utc(LocalDate.EPOCH.atTime(time), parts.offset());
-      LocalDateTime rounded = round(utc, type.scale());
-      // Rounding up must not wrap round to the start of the day.
-      boolean wraps = !rounded.toLocalDate().equals(utc.toLocalDate());
-      return DateTimeFormatter.ISO_LOCAL_TIME.format(
-          wraps ? rounded.minusNanos(unit(type.scale())) : rounded);
-    }
-    if (type.kind() == Kind.TIME) {
+    if (parts.date() != null) {
       throw new BadValue("has a date, and the column holds only a time");
     }
-    if (type.kind() == Kind.DATE || (type.kind() == Kind.MOMENT && parts.time() == null)) {
-      if (parts.offset() == null && !time.equals(LocalTime.MIDNIGHT)) {
-        throw new BadValue(
-            "has a time, and the column holds only a date; <Type>DateOnly</Type> drops the time");
-      }
-      return date.toString();
-    }
-    LocalDateTime stored = round(utc(date.atTime(time), parts.offset()), type.scale());
-    if (stored.getYear() < 1 || stored.getYear() > 9999) {
-      throw new BadValue("falls outside the years 1 to 9999");
-    }
-    boolean zoned =
-        type.kind() == Kind.INSTANT || (type.kind() == Kind.MOMENT && parts.offset() != null);
-    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(stored) + (zoned ? "Z" : "");
+    LocalDateTime utc = parts.utc(LocalDate.EPOCH);
+    LocalDateTime rounded = round(utc, scale);
+    // Rounding up must not wrap round to the start of the day.
+    boolean wraps = !rounded.toLocalDate().equals(utc.toLocalDate());
+    return DateTimeFormatter.ISO_LOCAL_TIME.format(
+        wraps ? rounded.minusNanos(unit(scale)) : rounded);
   }
 
-  /** The date as written, whatever time follows it. */
-  static String dateOf(String text) throws BadValue {
-    LocalDate date = parse(Texts.trim(text)).date();
-    if (date == null) {
-      throw new BadValue("is a time with no date");
+  static String date(String text) throws BadValue {
+    Parts parts = parse(text);
+    LocalDate date = parts.requireDate();
+    if (parts.offset() == null
+        && parts.time() != null
+        && !parts.time().equals(LocalTime.MIDNIGHT)) {
+      throw new BadValue(
+          "has a time, and the column holds only a date; <Type>DateOnly</Type> drops the time");
     }
     return date.toString();
   }
 
-  private static boolean isExtra(ValueType type, String text) {
-    if (type.extras().contains(Extra.ZERO_DATE)) {
-      return (type.kind() == Kind.TIME ? SPAN : ZERO).matcher(text).matches();
+  static String timestamp(String text, int scale) throws BadValue {
+    return timestamp(parse(text), scale);
+  }
+
+  /** A date, a time or a timestamp, whichever the text is. */
+  static String moment(String text, int scale) throws BadValue {
+    Parts parts = parse(text);
+    if (parts.date() == null) {
+      return time(text, scale);
     }
-    return type.extras().contains(Extra.INFINITY)
-        && (type.kind() == Kind.TIME ? text.equals("24:00:00") : FAR.matcher(text).matches());
+    return parts.time() == null
+        ? parts.date().toString()
+        : timestamp(parts, scale) + (parts.offset() == null ? "" : "Z");
+  }
+
+  private static String timestamp(Parts parts, int scale) throws BadValue {
+    LocalDateTime stored = round(parts.utc(parts.requireDate()), scale);
+    if (stored.getYear() < 1 || stored.getYear() > 9999) {
+      throw new BadValue("falls outside the years 1 to 9999");
+    }
+    return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(stored);
+  }
+
+  /** The date as written, whatever time follows it. */
+  static String dateOf(String text) throws BadValue {
+    return parse(Texts.trim(text)).requireDate().toString();
+  }
+
+  /** Whether it is a date with a zero part, or a time outside one day. */
+  static boolean isOffCalendar(String text, boolean time) {
+    return (time ? SPAN : ZERO).matcher(text).matches();
+  }
+
+  /** Whether it is infinite or beyond the years 1 to 9999, or the time that ends a day. */
+  static boolean isOutOfRange(String text, boolean time) {
+    return time ? text.equals("24:00:00") : FAR.matcher(text).matches();
   }
 
   private static Parts parse(String text) throws BadValue {
@@ -102,10 +120,10 @@ final class Temporals {
         int digits = Integer.parseInt(full.group("date").replace("-", ""));
         LocalDate date = LocalDate.of(digits / 10_000, digits / 100 % 100, digits % 100);
         ChronoField.YEAR_OF_ERA.checkValidValue(date.getYear());
-        return new Parts(date, full.group("h") == null ? null : time(full), offset(full));
+        return new Parts(date, full.group("h") == null ? null : timeIn(full), offset(full));
       }
       if (bare.matches()) {
-        return new Parts(null, time(bare), offset(bare));
+        return new Parts(null, timeIn(bare), offset(bare));
       }
       OffsetDateTime mail =
           MailDates.parse(text)
@@ -120,7 +138,7 @@ final class Temporals {
     }
   }
 
-  private static LocalTime time(Matcher found) {
+  private static LocalTime timeIn(Matcher found) {
     return LocalTime.of(
         Integer.parseInt(found.group("h")),
         Integer.parseInt(found.group("m")),
@@ -134,10 +152,6 @@ final class Temporals {
       return null;
     }
     return Character.isLetter(zone.charAt(0)) ? ZoneOffset.UTC : ZoneOffset.of(zone);
-  }
-
-  private static LocalDateTime utc(LocalDateTime written, @Nullable ZoneOffset offset) {
-    return offset == null ? written : written.minusSeconds(offset.getTotalSeconds());
   }
 
   private static LocalDateTime round(LocalDateTime exact, int scale) {

@@ -8,7 +8,6 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import rds.value.ValueType.Kind;
 
 /** The text forms of text, bytes and uuids. */
 final class Texts {
@@ -24,14 +23,12 @@ final class Texts {
     return text.replace('\u00A0', ' ').strip();
   }
 
-  static String text(ValueType type, String text) throws BadValue {
-    String kept = type.kind() == Kind.CHAR ? unpadded(text) : text;
-    int length = kept.codePointCount(0, kept.length());
-    if (type.size() > 0 && length > type.size()) {
-      throw new BadValue(
-          "has %d characters, and the column holds %d".formatted(length, type.size()));
+  static String text(String text, int size) throws BadValue {
+    int length = text.codePointCount(0, text.length());
+    if (size > 0 && length > size) {
+      throw new BadValue("has %d characters, and the column holds %d".formatted(length, size));
     }
-    return kept;
+    return text;
   }
 
   /** Without the spaces with which an engine fills a CHAR. */
@@ -51,13 +48,13 @@ final class Texts {
     return parts.replaceFirst("$1-$2-$3-$4-$5").toLowerCase(Locale.ROOT);
   }
 
-  static String binary(ValueType type, String text) throws BadValue {
+  static String binary(String text, int size, boolean fixed) throws BadValue {
     byte[] bytes = bytes(text);
-    boolean fixed = type.kind() == Kind.FIXED_BINARY;
-    if (fixed ? bytes.length != type.size() : type.size() > 0 && bytes.length > type.size()) {
+
+    if (fixed ? bytes.length != size : size > 0 && bytes.length > size) {
       throw new BadValue(
           "has %d bytes, and the column holds %s%d"
-              .formatted(bytes.length, fixed ? "exactly " : "", type.size()));
+              .formatted(bytes.length, fixed ? "exactly " : "", size));
     }
     return Base64.getEncoder().encodeToString(bytes);
   }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  *
  * @param places by how many decimal places its unit is less than a second
  */
-record UnixTimeReader(int places) implements Format.Reader {
+record UnixTimeReader(int places) implements FormatReader {
   private static final Pattern COUNT = Pattern.compile("-?\\d{1,18}(\\.\\d{1,9})?");
 
   /** The start of the year 5000. A later time is one in a smaller unit. */

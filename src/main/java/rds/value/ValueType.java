@@ -1,8 +1,5 @@
 package rds.value;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.UUID;
@@ -17,10 +14,6 @@ import org.jspecify.annotations.Nullable;
 public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
   public static final int ANY_SCALE = -1;
 
-  /** Completes "the value". */
-  public static final String TOO_LONG_FOR_SQLITE =
-      "has more digits than SQLite keeps in a number; declare the column TEXT, which <CreateTable> does for <Type>Text</Type>";
-
   /** The families of column. */
   public enum Kind {
     TEXT(FieldType.TEXT),
@@ -31,7 +24,7 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
     INTEGER(FieldType.INTEGER),
     UNSIGNED(FieldType.INTEGER),
     DECIMAL(FieldType.NUMBER),
-    /** SQLite's decimal, which is really a 64-bit integer or a double. */
+    /** A decimal that the engine stores as a 64-bit integer or a double. */
     NUMERIC(FieldType.NUMBER),
     FLOAT(FieldType.NUMBER),
     DOUBLE(FieldType.NUMBER),
@@ -64,11 +57,11 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
     NAN,
     /** Infinite numbers and dates, and years outside 1 to 9999. */
     INFINITY,
-    /** MySQL's dates with a zero part, and its times outside one day. */
+    /** Dates with a zero part, and times outside one day. */
     ZERO_DATE,
-    /** SQLite's dates that are numbers, such as Unix times, whose unit only their writer knows. */
+    /** Dates that are numbers, such as Unix times, whose unit only their writer knows. */
     EPOCH,
-    /** SQLite's values of any class in one column, each in a form that tells its class. */
+    /** Values of any type in one column, each in a form that tells its type. */
     LITERALS
   }
 
@@ -92,14 +85,6 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
       case NUMBER -> of(Kind.NUMERIC);
       case BINARY -> of(Kind.BINARY);
     };
-  }
-
-  /** Whether the nearest double, shown with as many digits, is this number again. */
-  public static boolean fitsDouble(BigDecimal number) {
-    double stored = number.doubleValue();
-    MathContext digits =
-        new MathContext(number.stripTrailingZeros().precision(), RoundingMode.HALF_UP);
-    return Double.isFinite(stored) && new BigDecimal(stored).round(digits).compareTo(number) == 0;
   }
 
   public ValueType with(Extra... more) {
@@ -135,19 +120,46 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
   /** The text form of the value that such a column stores when given this text. */
   public String convert(String text) throws BadValue {
     return switch (kind) {
-      case TEXT, CHAR, LONG_TEXT, JSON, JSONB, OTHER, ANY -> Texts.text(this, text);
+      case TEXT, LONG_TEXT, JSON, JSONB, OTHER, ANY -> Texts.text(text, size);
+      case CHAR -> Texts.text(Texts.unpadded(text), size);
       case UUID -> Texts.uuid(text);
-      case BINARY, FIXED_BINARY -> Texts.binary(this, text);
+      case BINARY, FIXED_BINARY -> Texts.binary(text, size, kind == Kind.FIXED_BINARY);
       case BOOLEAN -> Numbers.truth(text);
-      case INTEGER, UNSIGNED -> Numbers.integer(this, text);
-      case DECIMAL, NUMERIC -> Numbers.decimal(this, text);
-      case FLOAT, DOUBLE -> Numbers.floating(this, text);
-      case DATE, TIME, TIMESTAMP, INSTANT, MOMENT -> Temporals.convert(this, text);
+      case INTEGER, UNSIGNED -> Numbers.integer(text, size, kind == Kind.UNSIGNED);
+      case DECIMAL, NUMERIC, FLOAT, DOUBLE -> number(text);
+      case DATE, TIME, TIMESTAMP, INSTANT, MOMENT -> temporal(Texts.trim(text));
+    };
+  }
+
+  private String number(String text) throws BadValue {
+    String special = Numbers.special(text);
+    if (special == null) {
+      return kind == Kind.FLOAT || kind == Kind.DOUBLE
+          ? Numbers.floating(text, scale, kind == Kind.FLOAT)
+          : Numbers.decimal(text, wholeDigits(), scale, kind == Kind.NUMERIC);
+    }
+    if (!extras.contains(special.equals("NaN") ? Extra.NAN : Extra.INFINITY)) {
+      throw new BadValue("is not a number that this database can hold");
+    }
+    return special;
+  }
+
+  private String temporal(String text) throws BadValue {
+    if (extras.contains(Extra.ZERO_DATE)
+        ? Temporals.isOffCalendar(text, kind == Kind.TIME)
+        : extras.contains(Extra.INFINITY) && Temporals.isOutOfRange(text, kind == Kind.TIME)) {
+      return text;
+    }
+    return switch (kind) {
+      case DATE -> Temporals.date(text);
+      case TIME -> Temporals.time(text, scale);
+      case MOMENT -> Temporals.moment(text, scale);
+      default -> Temporals.timestamp(text, scale) + (kind == Kind.INSTANT ? "Z" : "");
     };
   }
 
   /** A quick proof that {@link #convert} would change nothing. False means only "not sure". */
-  public boolean holds(byte[] text, int from, int to) {
+  boolean holds(byte[] text, int from, int to) {
     return switch (kind) {
       case TEXT, LONG_TEXT, OTHER, ANY -> size == 0 || to - from <= size;
       case CHAR -> (size == 0 || to - from <= size) && significantEnd(text, from, to) == to;

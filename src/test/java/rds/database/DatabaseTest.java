@@ -47,7 +47,7 @@ class DatabaseTest {
     try (Session session =
         new TestDb(db.engine(), db.url().replace("user=root", "user=clerk")).database().session()) {
       WorkTable work = WorkTable.of(session.table("t").orElseThrow(), List.of(), 0);
-      assertThatThrownBy(() -> session.dialect().create(session, work))
+      assertThatThrownBy(() -> session.dialect().create(work))
           .hasMessageContaining("CREATE TEMPORARY TABLES");
     }
   }

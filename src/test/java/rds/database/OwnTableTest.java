@@ -104,9 +104,9 @@ class OwnTableTest {
 
   private static boolean prepare(TestDb db, OwnTable table, Phaser start) {
     try (Session session = db.database().session()) {
-      session.dialect().beginRun(session, Thread.currentThread().getId());
+      session.dialect().beginRun(Thread.currentThread().getId());
       start.arriveAndAwaitAdvance();
-      session.dialect().beginWrites(session, true);
+      session.dialect().beginWrites(true);
       table.prepare(session);
       session.commit();
       return table.version(session) == table.latestVersion();

@@ -137,7 +137,7 @@ class SessionTest {
     TestDb ansi = new TestDb(db.engine(), db.url() + "&sessionVariables=sql_mode=ANSI");
     try (Session session = ansi.database().session()) {
       Table table = session.table("t").orElseThrow();
-      assertThatThrownBy(() -> session.dialect().checkTransactional(session, table))
+      assertThatThrownBy(() -> session.dialect().checkTransactional(table))
           .hasMessageContaining("t is a MyISAM table");
     }
   }

@@ -210,14 +210,14 @@ class UndoTest extends JournalSuite {
     for (boolean commit : List.of(false, true)) {
       String mark;
       try (Session session = link.target.database().session()) {
-        session.dialect().marks(session).prepare();
-        mark = session.dialect().marks(session).mark();
+        CommitMarks.of(session).prepare();
+        mark = CommitMarks.of(session).mark();
         if (commit) {
           session.commit();
         }
       }
       try (Session session = link.target.database().session()) {
-        assertThat(session.dialect().marks(session).fate(mark))
+        assertThat(CommitMarks.of(session).fate(mark))
             .isEqualTo(commit ? CommitMarks.Fate.COMMITTED : CommitMarks.Fate.ROLLED_BACK);
       }
     }

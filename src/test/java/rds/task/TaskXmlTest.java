@@ -157,6 +157,16 @@ class TaskXmlTest {
   }
 
   @Test
+  void keepsNoBreakSpacesInEveryEnginesLiterals() {
+    for (String literal :
+        List.of("$$a~b$$", "$t$a~'b$t$", "'a\\'~b'", "'a\\'~b\\'c'", "E'a\\'~b'", "'C:~\\'")) {
+      String kept = literal.replace('~', '\u00a0');
+      String criteria = "<SQLCriteria>a\u00a0=\u00a0%s</SQLCriteria>".formatted(kept);
+      assertThat(onlyPull(pull(criteria)).criteria()).isEqualTo("a = " + kept);
+    }
+  }
+
+  @Test
   void deletesOnlyWhenAsked() {
     assertThat(onlyPull(pull("")).deleteMissing()).isNull();
     String on = "<DeleteMissing>true</DeleteMissing>";

@@ -16,7 +16,6 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.capture.ChangeProbe;
 import rds.capture.ChangeSource;
-import rds.capture.ChangeSources;
 import rds.capture.NoChangeSource;
 import rds.capture.Obstacle;
 import rds.capture.QueryShape;
@@ -47,21 +46,23 @@ public final class ColumnChanges implements ChangeSource {
    *
    * @param marks its text without the count
    */
-  private record Reached(@Nullable String latest, ByteBuffer sums, String marks, long count) {}
+  private record Position(@Nullable String latest, ByteBuffer sums, String marks, long count) {}
 
   private final Session session;
   private final SourceQuery source;
   private final ChangedAtColumn column;
-  private final String view;
+  private final String queryHash;
 
   private ColumnChanges(Session session, SourceQuery source, ChangedAtColumn column) {
     this.session = session;
     this.source = source;
     this.column = column;
-    this.view = Long.toHexString(ChangeSources.view(source) + column.name().hashCode());
+    this.queryHash = Long.toHexString(source.hash() + column.name().hashCode());
   }
 
-  /** The column speaks only for its own row, so each row of the result must be made from one. */
+  /**
+   * The column records only its own row's changes, so each row of the result must be made from one.
+   */
   public static ChangeSource of(Session session, SourceQuery source, ChangedAtColumn column) {
     QueryShape shape = new QueryShape(source.query(), session.dialect());
     Obstacle joined =
@@ -94,29 +95,29 @@ public final class ColumnChanges implements ChangeSource {
     return parse(position).flatMap(this::since);
   }
 
-  private Optional<List<SourceQuery>> since(Reached then) {
-    String latest = column.latest(session, source, then.latest());
+  private Optional<List<SourceQuery>> since(Position previous) {
+    String latest = column.latest(session, source, previous.latest());
     long count = count();
     // A value that has gone back means a restore, or that the latest row was deleted.
-    if ((then.latest() != null && latest == null) || count < then.count()) {
+    if ((previous.latest() != null && latest == null) || count < previous.count()) {
       return Optional.empty();
     }
     String marks = marks(latest);
-    boolean same = marks.equals(then.marks());
-    if (same && count > then.count()) {
+    boolean same = marks.equals(previous.marks());
+    if (same && count > previous.count()) {
       // Rows have come with old values.
       return Optional.empty();
     }
-    SourceQuery changed = source.at(marks + "~" + count, count - then.count());
-    return Optional.of(List.of(changed.giving(same ? out -> {} : out -> read(then, out))));
+    SourceQuery changed = source.at(marks + "~" + count, count - previous.count());
+    return Optional.of(List.of(changed.giving(same ? out -> {} : out -> read(previous, out))));
   }
 
-  private void read(Reached then, Consumer<Row> out) {
+  private void read(Position previous, Consumer<Row> out) {
     int[] old = new int[BUCKETS];
-    for (ByteBuffer in = then.sums().duplicate(); in.remaining() > Integer.BYTES; ) {
+    for (ByteBuffer in = previous.sums().duplicate(); in.remaining() > Integer.BYTES; ) {
       old[in.get() & 0xFF] = in.getInt();
     }
-    SourceQuery recent = column.recent(source, then.latest());
+    SourceQuery recent = column.recent(source, previous.latest());
     int[] sums = sums(recent);
     if (!Arrays.equals(sums, old)) {
       recent.read(
@@ -127,7 +128,7 @@ public final class ColumnChanges implements ChangeSource {
             }
           });
     }
-    column.later(source, then.latest()).read(out);
+    column.later(source, previous.latest()).read(out);
   }
 
   @Override
@@ -135,28 +136,32 @@ public final class ColumnChanges implements ChangeSource {
     return parse(position).map(this::probes).orElse(List.of());
   }
 
-  private List<ChangeProbe> probes(Reached then) {
+  private List<ChangeProbe> probes(Position previous) {
     Function<Session, ColumnChanges> reopen =
         watcher -> {
           watcher.dialect().beginSnapshot(false);
           return new ColumnChanges(watcher, source.on(watcher), column);
         };
     Function<ColumnChanges, String> marks =
-        now -> now.marks(column.latest(now.session, now.source, then.latest()));
+        now -> now.marks(column.latest(now.session, now.source, previous.latest()));
     return List.of(
-        new ChangeProbe(view + then.latest(), PAUSE, reopen.andThen(marks), then.marks()),
         new ChangeProbe(
-            view, COUNTING_PAUSE, reopen.andThen(now -> "" + now.count()), "" + then.count()));
+            queryHash + previous.latest(), PAUSE, reopen.andThen(marks), previous.marks()),
+        new ChangeProbe(
+            queryHash,
+            COUNTING_PAUSE,
+            reopen.andThen(now -> "" + now.count()),
+            "" + previous.count()));
   }
 
   /** Empty if it is not a position of this query. */
-  private Optional<Reached> parse(String position) {
+  private Optional<Position> parse(String position) {
     String[] parts = position.split("~", -1);
     try {
-      return parts.length != 5 || !parts[0].equals(view)
+      return parts.length != 5 || !parts[0].equals(queryHash)
           ? Optional.empty()
           : Optional.of(
-              new Reached(
+              new Position(
                   parts[1].isEmpty() ? null : column.parse(parts[1]),
                   ByteBuffer.wrap(Base64.getUrlDecoder().decode(parts[2])),
                   position.substring(0, position.lastIndexOf('~')),
@@ -175,7 +180,7 @@ public final class ColumnChanges implements ChangeSource {
         .forEach(i -> packed.put((byte) i).putInt(sums[i]));
     return String.join(
         "~",
-        view,
+        queryHash,
         requireNonNullElse(latest, ""),
         Base64.getUrlEncoder().encodeToString(Arrays.copyOf(packed.array(), packed.position())),
         Integer.toHexString(Arrays.hashCode(sums(column.later(source, latest)))));

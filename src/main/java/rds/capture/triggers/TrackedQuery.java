@@ -12,7 +12,7 @@ import rds.database.Query;
 import rds.database.Session;
 import rds.source.SourceQuery;
 
-/** Proves how far the logs in a step's {@code Track} can speak for its query. */
+/** Checks that the logs in a step's {@code Track} record every change to its query's rows. */
 final class TrackedQuery {
   private final SourceQuery source;
   private final Session session;
@@ -25,7 +25,7 @@ final class TrackedQuery {
   TrackedQuery(SourceQuery source, List<ChangeLogState.Working> states) {
     this.source = source;
     this.logs = states.stream().map(ChangeLogState.Working::log).toList();
-    this.session = logs.get(0).session();
+    this.session = source.session();
     this.query = new QueryShape(source.query(), session.dialect());
     Stream<QueryShape> added =
         states.stream()
@@ -35,7 +35,7 @@ final class TrackedQuery {
   }
 
   /** Why the rows may change while none of the logs gets an entry. */
-  Optional<Obstacle> beyondLogs() {
+  Optional<Obstacle> untrackedInput() {
     return shapes.stream()
         .flatMap(shape -> shape.unrepeatable().stream())
         .findFirst()
@@ -62,7 +62,7 @@ final class TrackedQuery {
   }
 
   /** Why an entry in the first log may stand for other rows than those made from its own. */
-  Optional<Obstacle> beyondRow() {
+  Optional<Obstacle> notRowForRow() {
     List<TableUse> keyed = keyed();
     String what =
         keyed.size() > 1
@@ -73,7 +73,7 @@ final class TrackedQuery {
         : Optional.of(Obstacle.inQuery(what, logs.get(0).table()));
   }
 
-  /** Why the rows cannot be found by the first log's key, once {@link #beyondRow} is empty. */
+  /** Why the rows cannot be found by the first log's key, once {@link #notRowForRow} is empty. */
   Optional<Obstacle> keyNotSelected() {
     TableUse table = keyed().get(0);
     return logs.get(0).key().stream()

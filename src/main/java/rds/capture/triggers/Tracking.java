@@ -20,6 +20,7 @@ public final class Tracking {
   private static final String IN_PLACE = "in place";
 
   private final Session session;
+  private final ChangeLogs logs;
 
   /**
    * A table that has a change log.
@@ -32,6 +33,7 @@ public final class Tracking {
 
   public Tracking(Session session) {
     this.session = session;
+    this.logs = new ChangeLogs(session);
   }
 
   /**
@@ -42,7 +44,7 @@ public final class Tracking {
   public Tracked track(String name, List<String> key) {
     TrackingTriggers triggers = TrackingTriggers.of(session);
     Table table = TableLookup.require(session, name, Failure::wrong);
-    Optional<ChangeLog> old = ChangeLog.of(session, name);
+    Optional<ChangeLog> old = logs.of(name);
     List<String> wanted =
         key.isEmpty()
             ? old.map(ChangeLog::key)
@@ -55,7 +57,7 @@ public final class Tracking {
     String log = "rds_log_%08x".formatted((int) Hashing.xxh3_64().hashCharsToLong(table.sql()));
     List<String> plan = triggers.plan(log, table, columns);
     Tracked tracked = new Tracked(name.contains(".") ? name : table.name(), names, true, IN_PLACE);
-    if (old.filter(was -> was.key().equals(names)).filter(Tracking::needsNothing).isPresent()) {
+    if (old.filter(was -> was.key().equals(names)).filter(this::needsNothing).isPresent()) {
       return tracked;
     }
     boolean begun = false;
@@ -63,8 +65,8 @@ public final class Tracking {
       begin();
       triggers.requireSafe(log, table);
       begun = true;
-      ChangeLog.TRACKED.prepare(session);
-      ChangeLog.BATCHES.prepare(session);
+      ChangeLogs.TRACKED.prepare(session);
+      ChangeLogs.BATCHES.prepare(session);
       remove(log, old.map(ChangeLog::setUp).orElse(""));
       // Where DDL commits, a log that is left half made is thus still listed, and pruned.
       session
@@ -79,9 +81,9 @@ public final class Tracking {
       plan.forEach(session::define);
       String setUp = ChangeLog.VERSION_MARK + triggers.setUp(log, table.sql(), names);
       session.jdbc().update("UPDATE rds_tracked SET set_up = ? WHERE log = ?", setUp, log);
-      ChangeLog.of(session, name).orElseThrow().openBatch();
-      triggers.sealed(log, table.sql(), names);
-      triggers.registered(log);
+      logs.openBatch(logs.of(name).orElseThrow());
+      triggers.afterSealing(log, table.sql(), names);
+      triggers.afterListing(log);
       session.commit();
     } catch (DataAccessException e) {
       Failure failure = SqlErrors.failure("Cannot track " + name, e);
@@ -99,16 +101,16 @@ public final class Tracking {
   }
 
   /** New triggers are no cure for what this login lacks. */
-  private static boolean needsNothing(ChangeLog log) {
+  private boolean needsNothing(ChangeLog log) {
     return !log.isOutdated()
-        && !(log.state() instanceof ChangeLogState.Broken broken && broken.outOfDate());
+        && !(logs.state(log) instanceof ChangeLogState.Broken broken && broken.outOfDate());
   }
 
   /** Removes the log and its triggers, even if the table itself is gone. */
   public void untrack(String name) {
-    List<ChangeLog> all = ChangeLog.all(session);
+    List<ChangeLog> all = logs.all();
     ChangeLog log =
-        ChangeLog.of(session, name)
+        logs.of(name)
             .or(() -> Names.find(name, all, ChangeLog::table))
             .orElseThrow(
                 () ->
@@ -128,7 +130,7 @@ public final class Tracking {
 
   private void end(String log, String setUp) {
     begin();
-    boolean last = ChangeLog.all(session).stream().map(ChangeLog::name).allMatch(log::equals);
+    boolean last = logs.all().stream().map(ChangeLog::name).allMatch(log::equals);
     remove(log, setUp);
     if (last) {
       session.define("DROP TABLE rds_batches");
@@ -138,12 +140,12 @@ public final class Tracking {
   }
 
   public List<Tracked> list() {
-    return ChangeLog.all(session).stream().map(this::describe).toList();
+    return logs.all().stream().map(this::describe).toList();
   }
 
   private Tracked describe(ChangeLog log) {
     String state = log.isOutdated() ? "from an earlier release: track it again" : IN_PLACE;
-    if (log.state() instanceof ChangeLogState.Broken broken) {
+    if (logs.state(log) instanceof ChangeLogState.Broken broken) {
       state =
           broken.outOfDate()
               ? "out of date: track it again"
@@ -154,20 +156,20 @@ public final class Tracking {
 
   /** Forgets the changes that were sealed before this time, in whatever state each log is. */
   public void prune(Instant before) {
-    forEach(ChangeLog.all(session), log -> log.prune(before));
+    forEach(logs.all(), log -> logs.prune(log, before));
   }
 
   /** Replaces the working triggers that an earlier release made. Each copy then compares once. */
   public void upgrade() {
     forEach(
-        ChangeLog.all(session).stream().filter(log -> log.isOutdated() && log.isWhole()).toList(),
+        logs.all().stream().filter(log -> log.isOutdated() && logs.isIntact(log)).toList(),
         log -> track(log.table(), log.key()));
   }
 
   /** One log's failure is thrown only after the others have had their turn. */
-  private void forEach(List<ChangeLog> logs, Consumer<ChangeLog> work) {
+  private void forEach(List<ChangeLog> chosen, Consumer<ChangeLog> work) {
     List<RuntimeException> failures = new ArrayList<>();
-    for (ChangeLog log : logs) {
+    for (ChangeLog log : chosen) {
       try {
         work.accept(log);
       } catch (Failure | DataAccessException e) {
@@ -180,7 +182,7 @@ public final class Tracking {
     }
   }
 
-  /** SQLite cannot wait for its write lock in a transaction that has already read. */
+  /** Not every engine can wait for its write lock in a transaction that has already read. */
   private void begin() {
     session.commit();
     session.dialect().beginWrites(true);

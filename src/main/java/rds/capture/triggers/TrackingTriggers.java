@@ -53,7 +53,7 @@ public abstract class TrackingTriggers {
   public void requireSafe(String log, Table table) {}
 
   /** Called once a new log is listed in {@code rds_tracked}, before that commits. */
-  public void registered(String log) {}
+  public void afterListing(String log) {}
 
   /** Whether this is a server on which the logs and their lists cannot even be read. */
   public boolean isStandby() {
@@ -76,7 +76,7 @@ public abstract class TrackingTriggers {
   public abstract ChangeLogState state(ChangeLog log);
 
   /** Why a log's {@link #setUp} is no longer as it was. */
-  public ChangeLogState whyNotWhole(ChangeLog log) {
+  public ChangeLogState whyNotIntact(ChangeLog log) {
     return ChangeLogState.outOfDate(log);
   }
 
@@ -89,17 +89,17 @@ public abstract class TrackingTriggers {
   public abstract String schema();
 
   /** Starts a transaction that seals or prunes. */
-  public void beginUpkeep() {}
+  public void beginMaintenance() {}
 
   /** Puts the committed entries that have no batch into this one, and waits for no other. */
-  public long stamp(String log, long batch) {
+  public long assignBatch(String log, long batch) {
     return session.update(
         "UPDATE %s SET rds_batch = %d WHERE rds_batch = %d"
             .formatted(log, batch, ChangeLog.UNSEALED));
   }
 
   /** Deletes the entries up to this batch. */
-  public void drop(String log, long last) {
+  public void deleteEntries(String log, long last) {
     session.update("DELETE FROM %s WHERE rds_batch <= %d".formatted(log, last));
   }
 
@@ -109,16 +109,16 @@ public abstract class TrackingTriggers {
   }
 
   /** Called before a batch commits. */
-  public void sealed(String log, String table, List<String> key) {}
+  public void afterSealing(String log, String table, List<String> key) {}
 
   /** A condition that the columns hold a key which is among a log's entries. */
-  public String logged(List<String> columns, String entries) {
+  public String keyInLog(List<String> columns, String entries) {
     return "(%s) IN (SELECT %s FROM %s)"
         .formatted(String.join(", ", columns), columns(columns.size(), ""), entries);
   }
 
   /** Reads a few entries of a log that may be long. */
-  public void byIndex(Runnable reading) {
+  public void withIndexScans(Runnable reading) {
     reading.run();
   }
 

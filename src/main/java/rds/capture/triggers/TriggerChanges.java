@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import rds.Names;
 import rds.capture.ChangeProbe;
 import rds.capture.ChangeSource;
-import rds.capture.ChangeSources;
 import rds.capture.NoChangeSource;
 import rds.capture.Obstacle;
 import rds.capture.SentKeys;
@@ -33,18 +32,18 @@ import rds.value.Row;
 
 /**
  * Answers from change logs: it runs the step's query for the logged keys, and one that the query no
- * longer returns is gone. A position is the view's hash, and then a mark for each log.
+ * longer returns is gone. A position is an id of the query, and then a mark for each log.
  */
 public final class TriggerChanges implements ChangeSource {
   /** Past this many entries, a comparison costs less. */
-  private static final int MOST = 1_000_000;
+  private static final int MAX_ENTRIES = 1_000_000;
 
   private static final Duration PAUSE = Duration.ofMillis(5);
 
   private final SourceQuery source;
   private final List<ChangeLog> logs;
   private final Session session;
-  private final TrackingTriggers engine;
+  private final TrackingTriggers triggers;
   private final List<String> key;
 
   /** False if the logs only tell that something changed, and not which rows. */
@@ -52,32 +51,35 @@ public final class TriggerChanges implements ChangeSource {
 
   private final @Nullable Obstacle obstacle;
 
-  /** Null if no key is told, or if the step sends a whole table, in which none is a secret. */
-  private final @Nullable SentKeys shown;
+  /**
+   * Null if no deleted key is reported, or if the step sends a whole table, in which none is a
+   * secret.
+   */
+  private final @Nullable SentKeys sentKeys;
 
-  private final String view;
+  private final String queryId;
 
   public static ChangeSource of(
       ServeStep step,
       SourceQuery source,
       List<ChangeLogState.Working> states,
-      LongFunction<SentKeys> shownBy) {
+      LongFunction<SentKeys> sentKeysOf) {
     TrackedQuery query = new TrackedQuery(source, states);
-    Optional<Obstacle> beyondLogs = query.beyondLogs();
-    if (beyondLogs.isPresent()) {
-      return new NoChangeSource(source, beyondLogs.get());
+    Optional<Obstacle> untrackedInput = query.untrackedInput();
+    if (untrackedInput.isPresent()) {
+      return new NoChangeSource(source, untrackedInput.get());
     }
     ChangeLog first = states.get(0).log();
     List<String> key = requireNonNull(source.dataset().key());
     Optional<Obstacle> obstacle = Optional.empty();
     if (!first.key().isEmpty()) {
-      obstacle = query.beyondRow();
+      obstacle = query.notRowForRow();
       if (obstacle.isEmpty()) {
         key = loggedKey(step, source, first);
         obstacle = query.keyNotSelected();
       }
     }
-    return new TriggerChanges(source, states, key, obstacle.orElse(null), shownBy);
+    return new TriggerChanges(source, states, key, obstacle.orElse(null), sentKeysOf);
   }
 
   private TriggerChanges(
@@ -85,21 +87,21 @@ public final class TriggerChanges implements ChangeSource {
       List<ChangeLogState.Working> states,
       List<String> key,
       @Nullable Obstacle obstacle,
-      LongFunction<SentKeys> shownBy) {
+      LongFunction<SentKeys> sentKeysOf) {
     this.source = source;
     this.logs = states.stream().map(ChangeLogState.Working::log).toList();
-    this.session = logs.get(0).session();
-    this.engine = TrackingTriggers.of(session);
+    this.session = source.session();
+    this.triggers = TrackingTriggers.of(session);
     this.key = key;
     this.obstacle = obstacle;
     this.byKey = obstacle == null && !logs.get(0).key().isEmpty();
     String storage = states.stream().map(ChangeLogState.Working::storage).collect(joining());
-    long hash = Hashing.xxh3_64(ChangeSources.view(source)).hashCharsToLong(storage);
+    long hash = Hashing.xxh3_64(source.hash()).hashCharsToLong(storage);
     boolean whole =
         source.query().sql().equals("SELECT * FROM " + logs.get(0).quoted())
             && states.get(0).expressions().isEmpty();
-    this.shown = whole || !byKey ? null : shownBy.apply(hash);
-    this.view = Long.toHexString(shown == null ? hash : shown.id());
+    this.sentKeys = whole || !byKey ? null : sentKeysOf.apply(hash);
+    this.queryId = Long.toHexString(sentKeys == null ? hash : sentKeys.id());
   }
 
   /** The names under which the log's columns are sent, in the log's order. */
@@ -124,8 +126,8 @@ public final class TriggerChanges implements ChangeSource {
 
   @Override
   public SourceQuery whole() {
-    if (shown != null) {
-      SentKeys.Additions additions = shown.additions();
+    if (sentKeys != null) {
+      SentKeys.Additions additions = sentKeys.additions();
       keysOf(source).read(row -> additions.add(hash(row, IntStream.range(0, key.size()))));
       additions.save();
     }
@@ -137,14 +139,14 @@ public final class TriggerChanges implements ChangeSource {
     List<String> marks = marks(position);
     List<String> entries =
         IntStream.range(0, marks.size())
-            .mapToObj(i -> logs.get(i).after(marks.get(i)))
+            .mapToObj(i -> new ChangeLogs(session).after(logs.get(i), marks.get(i)))
             .flatMap(Optional::stream)
             .toList();
     if (entries.size() < logs.size()) {
       return Optional.empty();
     }
     long[] counts = new long[2];
-    engine.byIndex(
+    triggers.withIndexScans(
         () -> {
           session
               .jdbc()
@@ -158,7 +160,7 @@ public final class TriggerChanges implements ChangeSource {
           // An entry in another table's log is like one with no key: any row may have changed.
           counts[0] += entries.stream().skip(1).filter(other -> session.hasRows(other, 1)).count();
         });
-    if (counts[0] > counts[1] || counts[0] > MOST) {
+    if (counts[0] > counts[1] || counts[0] > MAX_ENTRIES) {
       return Optional.empty();
     }
     SourceQuery changed = source.at(position());
@@ -166,33 +168,34 @@ public final class TriggerChanges implements ChangeSource {
     if (counts[0] == 0) {
       return Optional.of(List.of(changed.giving(out -> {}), gone.giving(out -> {})));
     }
-    KeySet told = new KeySet();
+    KeySet reported = new KeySet();
     boolean integers =
         gone.dataset().columns().stream()
             .allMatch(column -> column.type().family() == FieldType.INTEGER);
     return Optional.of(
         List.of(
-            changed.giving(out -> engine.byIndex(() -> changed(entries.get(0), told, out))),
+            changed.giving(
+                out -> triggers.withIndexScans(() -> changed(entries.get(0), reported, out))),
             gone.giving(
                 out -> {
                   // Each row that came has an entry of its own, if equal keys are always the same.
-                  if (!integers || told.size() < counts[0]) {
-                    engine.byIndex(() -> gone(entries.get(0), told, out));
+                  if (!integers || reported.size() < counts[0]) {
+                    triggers.withIndexScans(() -> gone(entries.get(0), reported, out));
                   }
                 })));
   }
 
-  private void changed(String entries, KeySet told, Consumer<Row> out) {
+  private void changed(String entries, KeySet reported, Consumer<Row> out) {
     List<String> names = source.dataset().columns().stream().map(Column::name).toList();
     int[] at = key.stream().mapToInt(names::indexOf).toArray();
     List<String> columns = logs.get(0).key().stream().map(this::selected).toList();
-    SentKeys.Additions additions = shown == null ? null : shown.additions();
+    SentKeys.Additions additions = sentKeys == null ? null : sentKeys.additions();
     source
-        .where(engine.logged(columns, entries), List.of())
+        .where(triggers.keyInLog(columns, entries), List.of())
         .read(
             row -> {
               long hash = hash(row, IntStream.of(at));
-              told.add(hash);
+              reported.add(hash);
               if (additions != null) {
                 additions.add(hash);
               }
@@ -204,7 +207,7 @@ public final class TriggerChanges implements ChangeSource {
   }
 
   /** The log is read in the query's shape, so that a key is spelled as it was when it was sent. */
-  private void gone(String entries, KeySet told, Consumer<Row> out) {
+  private void gone(String entries, KeySet reported, Consumer<Row> out) {
     List<String> columns = logs.get(0).key().stream().map(this::selected).toList();
     String list =
         source.queried().stream()
@@ -215,7 +218,7 @@ public final class TriggerChanges implements ChangeSource {
         .read(
             row -> {
               long hash = hash(row, IntStream.range(0, key.size()));
-              if (told.add(hash) && (shown == null || shown.has(hash))) {
+              if (reported.add(hash) && (sentKeys == null || sentKeys.has(hash))) {
                 out.accept(row);
               }
             });
@@ -228,19 +231,21 @@ public final class TriggerChanges implements ChangeSource {
     for (int i = 0; i < marks.size(); i++) {
       String log = logs.get(i).name();
       probes.add(
-          new ChangeProbe(log, PAUSE, watcher -> ChangeLog.head(watcher, log), marks.get(i)));
+          new ChangeProbe(log, PAUSE, watcher -> new ChangeLogs(watcher).head(log), marks.get(i)));
     }
     return probes;
   }
 
   private String position() {
-    return logs.stream().map(ChangeLog::mark).collect(joining(".", view + ".", ""));
+    return logs.stream()
+        .map(new ChangeLogs(session)::mark)
+        .collect(joining(".", queryId + ".", ""));
   }
 
-  /** One for each log, or none if the position is not of this view. */
+  /** One for each log, or none if the position is not of this query. */
   private List<String> marks(String position) {
     List<String> parts = List.of(position.split("\\.", -1));
-    return parts.get(0).equals(view) && parts.size() == logs.size() + 1
+    return parts.get(0).equals(queryId) && parts.size() == logs.size() + 1
         ? parts.subList(1, parts.size())
         : List.of();
   }

@@ -34,11 +34,11 @@ final class MySqlCatalog extends Catalog {
   }
 
   @Override
-  public List<Facts> columns(DatabaseMetaData meta, Name name) {
+  public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) {
     return session.query(
         "SHOW COLUMNS FROM " + sql(name),
         (r, n) ->
-            new Facts(
+            new ColumnInfo(
                 r.getString("Field"),
                 r.getString("Type"),
                 r.getString("Null").equals("YES"),

@@ -13,7 +13,7 @@ import rds.capture.triggers.ChangeLogState;
 import rds.database.Session;
 import rds.database.SqlErrors;
 
-/** Reads the {@link ChangeLogState} of a whole log on MySQL or MariaDB. */
+/** Reads the {@link ChangeLogState} of an intact log on MySQL or MariaDB. */
 final class MySqlLogState {
   private static final int LACKS_PRIVILEGE = 1227;
 
@@ -25,7 +25,7 @@ final class MySqlLogState {
           WHERE event_object_schema = database() AND event_object_table = ? AND trigger_name LIKE ?))
       FROM information_schema.tables WHERE table_schema = database() AND table_name = ?""";
 
-  private record Facts(boolean readOnly, boolean partitioned, String database, String made) {}
+  private record ColumnInfo(boolean readOnly, boolean partitioned, String database, String made) {}
 
   private final Session session;
   private final ChangeLog log;
@@ -40,14 +40,15 @@ final class MySqlLogState {
   }
 
   ChangeLogState read() {
-    Facts facts =
+    ColumnInfo facts =
         requireNonNull(
             session
                 .jdbc()
                 .queryForObject(
                     FACTS,
                     (r, n) ->
-                        new Facts(r.getBoolean(1), r.getBoolean(2), r.getString(3), r.getString(4)),
+                        new ColumnInfo(
+                            r.getBoolean(1), r.getBoolean(2), r.getString(3), r.getString(4)),
                     table,
                     log.name() + "%",
                     table));

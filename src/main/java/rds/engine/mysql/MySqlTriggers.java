@@ -26,10 +26,10 @@ import rds.database.schema.TableColumn;
 
 /**
  * Triggers for each row. None fires for a cascade, so the tables where one can start get triggers
- * too. Nor does one fire for {@code TRUNCATE}, which shows when a few witness rows have all gone.
+ * too. Nor does one fire for {@code TRUNCATE}, which is noticed when a sample of rows has all gone.
  */
 final class MySqlTriggers extends TrackingTriggers {
-  private static final int WITNESSES = 8;
+  private static final int SAMPLE_ROWS = 8;
   private static final int IDS_AT_ONCE = 500;
 
   /** The errors by which the log itself is missing, altered or forbidden. */
@@ -162,7 +162,7 @@ final class MySqlTriggers extends TrackingTriggers {
   }
 
   @Override
-  public ChangeLogState whyNotWhole(ChangeLog log) {
+  public ChangeLogState whyNotIntact(ChangeLog log) {
     try {
       session.jdbc().execute("SHOW CREATE TRIGGER " + log.name() + "_0");
     } catch (DataAccessException e) {
@@ -173,7 +173,7 @@ final class MySqlTriggers extends TrackingTriggers {
                 "That table is %s.".formatted(log.table())));
       }
     }
-    return super.whyNotWhole(log);
+    return super.whyNotIntact(log);
   }
 
   @Override
@@ -211,17 +211,17 @@ final class MySqlTriggers extends TrackingTriggers {
 
   /** A stricter level would lock the gaps into which the triggers insert. */
   @Override
-  public void beginUpkeep() {
+  public void beginMaintenance() {
     session.update("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
   }
 
   @Override
-  public long stamp(String log, long batch) {
+  public long assignBatch(String log, long batch) {
     return byId(log, "= " + ChangeLog.UNSEALED, "UPDATE %s SET rds_batch = " + batch);
   }
 
   @Override
-  public void drop(String log, long last) {
+  public void deleteEntries(String log, long last) {
     byId(log, "<= " + last, "DELETE " + log + " FROM %s");
   }
 
@@ -243,7 +243,7 @@ final class MySqlTriggers extends TrackingTriggers {
     return changed;
   }
 
-  /** A witness that is back may have been loaded again, and then has an entry that says so. */
+  /** A sampled row that is back may have been loaded again, and then has an entry that says so. */
   @Override
   public boolean truncated(ChangeLog log) {
     if (log.key().isEmpty()) {
@@ -268,7 +268,7 @@ final class MySqlTriggers extends TrackingTriggers {
   }
 
   @Override
-  public void sealed(String log, String table, List<String> key) {
+  public void afterSealing(String log, String table, List<String> key) {
     session.update("DELETE FROM " + log + "_seen");
     session.update(
         "INSERT INTO %s_seen (%s) SELECT %sUUID_SHORT() FROM %s LIMIT %d"
@@ -277,6 +277,6 @@ final class MySqlTriggers extends TrackingTriggers {
                 columns(key.size(), "rds_id"),
                 key.stream().map(name -> session.quote(name) + ", ").collect(joining()),
                 table,
-                WITNESSES));
+                SAMPLE_ROWS));
   }
 }

@@ -109,13 +109,16 @@ final class MySqlTypes extends TypeMap {
   @Override
   public Reader reader(ValueType type) {
     return switch (type.kind()) {
-      case TEXT, CHAR, LONG_TEXT -> spelled(type, ResultSet::getBytes);
-      case UNSIGNED -> spelled(type, type.scale() == 0 ? MySqlTypes::bits : ResultSet::getString);
+      case TEXT, CHAR, LONG_TEXT -> textReader(type, ResultSet::getBytes);
+      case UNSIGNED ->
+          textReader(type, type.scale() == 0 ? MySqlTypes::bits : ResultSet::getString);
       case FLOAT, DOUBLE ->
-          type.scale() < 0 ? super.reader(type) : spelled(type, (rows, i) -> fixed(rows, i, type));
-      case DATE -> spelled(type, MySqlTypes::date);
-      case TIME -> spelled(type, ResultSet::getString);
-      case TIMESTAMP, INSTANT -> spelled(type, MySqlTypes::dateTime);
+          type.scale() < 0
+              ? super.reader(type)
+              : textReader(type, (rows, i) -> fixed(rows, i, type));
+      case DATE -> textReader(type, MySqlTypes::date);
+      case TIME -> textReader(type, ResultSet::getString);
+      case TIMESTAMP, INSTANT -> textReader(type, MySqlTypes::dateTime);
       default -> super.reader(type);
     };
   }

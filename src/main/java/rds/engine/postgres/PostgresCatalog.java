@@ -87,7 +87,7 @@ final class PostgresCatalog extends Catalog {
 
   /** A login that may read only some columns sees a table of just those. */
   @Override
-  public List<Facts> columns(DatabaseMetaData meta, Name name) {
+  public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) {
     return session.query(
         """
             SELECT attname, typname, NOT (attnotnull OR typnotnull),
@@ -100,7 +100,7 @@ final class PostgresCatalog extends Catalog {
               AND (has_column_privilege(attrelid, attnum, 'SELECT') OR NOT has_any_column_privilege(attrelid, 'SELECT'))
             ORDER BY attnum""",
         (r, n) ->
-            new Facts(
+            new ColumnInfo(
                 r.getString(1),
                 r.getString(2),
                 r.getBoolean(3),

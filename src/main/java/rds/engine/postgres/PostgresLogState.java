@@ -5,8 +5,9 @@ import org.springframework.jdbc.core.RowMapper;
 import rds.capture.Obstacle;
 import rds.capture.triggers.ChangeLog;
 import rds.capture.triggers.ChangeLogState;
+import rds.database.Session;
 
-/** Reads the {@link ChangeLogState} of a whole log on PostgreSQL. */
+/** Reads the {@link ChangeLogState} of an intact log on PostgreSQL. */
 final class PostgresLogState {
   /**
    * Whether the function can write to its log and this login can read and seal it; the catalog rows
@@ -38,7 +39,7 @@ final class PostgresLogState {
 
   private PostgresLogState() {}
 
-  static ChangeLogState read(ChangeLog log) {
+  static ChangeLogState read(Session session, ChangeLog log) {
     ChangeLogState outOfDate = ChangeLogState.outOfDate(log);
     RowMapper<ChangeLogState> read =
         (r, n) -> {
@@ -51,7 +52,7 @@ final class PostgresLogState {
                   log, r.getString(3), List.of((String[]) r.getArray(4).getArray()))
               : ChangeLogState.blocked(Obstacle.unwritable(rights.formatted(log.name())));
         };
-    return log.session().jdbc().query(STATE, read, log.quoted(), log.name()).stream()
+    return session.query(STATE, read, log.quoted(), log.name()).stream()
         .findFirst()
         .orElse(outOfDate);
   }

@@ -37,7 +37,7 @@ final class PostgresTriggers extends TrackingTriggers {
           + " WHERE k.attrelid = TG_RELID AND k.attname = %s AND l.attrelid = rds_log AND l.attname = '%s')";
 
   /** Said of a table with children on which its triggers do not fire. */
-  private static final String STRANGERS = " strangers";
+  private static final String UNTRACKED_CHILDREN = " strangers";
 
   PostgresTriggers(Session session) {
     super(session);
@@ -48,7 +48,7 @@ final class PostgresTriggers extends TrackingTriggers {
     String kind = kind(log, table.sql());
     if (!kind.matches("[rp].*")) {
       throw refusal(table, "it is a view or a foreign table");
-    } else if (kind.contains(STRANGERS)) {
+    } else if (kind.contains(UNTRACKED_CHILDREN)) {
       throw refusal(table, "other tables inherit from it, or a partition is a foreign table");
     }
     boolean byRow = !kind.equals("r");
@@ -90,7 +90,7 @@ final class PostgresTriggers extends TrackingTriggers {
             + values(byRow ? "OLD" : "rds_old", key)
             + ChangeLog.UNSEALED
             + (byRow ? "" : " FROM rds_old");
-    String young =
+    String added =
         "SELECT "
             + values(byRow ? "NEW" : "rds_new", key)
             + ChangeLog.UNSEALED
@@ -115,7 +115,7 @@ final class PostgresTriggers extends TrackingTriggers {
         .formatted(
             "INSERT INTO " + log,
             old,
-            young,
+            added,
             exact ? "" : "ALL",
             ChangeLog.UNSEALED,
             altered,
@@ -128,7 +128,7 @@ final class PostgresTriggers extends TrackingTriggers {
    * version 1 is left, which has no such comment, the lists stay as they are.
    */
   @Override
-  public void registered(String log) {
+  public void afterListing(String log) {
     String statements =
         """
         SELECT format('COMMENT ON FUNCTION %I() IS %L', log, json_build_array(name, quoted, key_columns, set_up))
@@ -216,17 +216,18 @@ final class PostgresTriggers extends TrackingTriggers {
         UNION SELECT ?::text FROM pg_partition_tree(?::regclass) JOIN pg_class c ON c.oid = relid WHERE relkind = 'f'
         UNION SELECT ' disabled' FROM pg_partition_tree(?::regclass) JOIN pg_trigger ON tgrelid = relid
         WHERE starts_with(tgname, ?) AND tgenabled <> 'A'""";
-    return String.join("", session.texts(flaws, STRANGERS, table, STRANGERS, table, table, log));
+    return String.join(
+        "", session.texts(flaws, UNTRACKED_CHILDREN, table, UNTRACKED_CHILDREN, table, table, log));
   }
 
   @Override
   public ChangeLogState state(ChangeLog log) {
-    return PostgresLogState.read(log);
+    return PostgresLogState.read(session, log);
   }
 
   /** A batch that a crash loses is noticed by its token, so its commit need not wait. */
   @Override
-  public void beginUpkeep() {
+  public void beginMaintenance() {
     session
         .jdbc()
         .execute(
@@ -236,16 +237,16 @@ final class PostgresTriggers extends TrackingTriggers {
 
   /** The planner takes an array to be short, and pushes it down into any query. */
   @Override
-  public String logged(List<String> columns, String entries) {
+  public String keyInLog(List<String> columns, String entries) {
     String first =
         "%s = ANY (ARRAY(SELECT %s FROM %s))"
             .formatted(columns.get(0), ChangeLog.column(0), entries);
-    return columns.size() == 1 ? first : first + " AND " + super.logged(columns, entries);
+    return columns.size() == 1 ? first : first + " AND " + super.keyInLog(columns, entries);
   }
 
   /** A log's statistics are always out of date, since sealing rewrites what they describe. */
   @Override
-  public void byIndex(Runnable reading) {
+  public void withIndexScans(Runnable reading) {
     session.jdbc().execute("SET LOCAL enable_seqscan = off");
     reading.run();
     session.jdbc().execute("SET LOCAL enable_seqscan TO DEFAULT");

@@ -72,7 +72,7 @@ final class PostgresTypes extends TypeMap {
   /** {@link PostgresCopy} selects every value as the server's text, and bytes as bytes. */
   @Override
   public Reader reader(ValueType type) {
-    return type.isBinary() ? super.reader(type) : spelled(type, ResultSet::getBytes);
+    return type.isBinary() ? super.reader(type) : textReader(type, ResultSet::getBytes);
   }
 
   /** The server would take these for text, which it does not convert by itself. */

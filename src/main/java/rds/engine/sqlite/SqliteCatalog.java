@@ -47,7 +47,7 @@ final class SqliteCatalog extends Catalog {
   }
 
   @Override
-  public List<Facts> columns(DatabaseMetaData meta, Name name) {
+  public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) {
     return session
         .query(
             """
@@ -55,19 +55,19 @@ final class SqliteCatalog extends Catalog {
           WHEN dflt_value IS NOT NULL THEN 'DEFAULT' ELSE 'NOTHING' END
         FROM pragma_table_xinfo(?) WHERE hidden <> 1""",
             (r, n) ->
-                new Facts(
+                new ColumnInfo(
                     r.getString(1), r.getString(2), r.getBoolean(3), Fill.valueOf(r.getString(4))),
             name.table())
         .stream()
         .map(
             column ->
                 isRowId(meta, name, column)
-                    ? new Facts(column.name(), column.declared(), false, Fill.IDENTITY)
+                    ? new ColumnInfo(column.name(), column.declared(), false, Fill.IDENTITY)
                     : column)
         .toList();
   }
 
-  private boolean isRowId(DatabaseMetaData meta, Name name, Facts column) {
+  private boolean isRowId(DatabaseMetaData meta, Name name, ColumnInfo column) {
     return column.declared().equalsIgnoreCase("INTEGER")
         && primaryKey(meta, name).equals(List.of(column.name()));
   }

@@ -30,14 +30,14 @@ final class SqliteTriggers extends TrackingTriggers {
     }
     String into = "INSERT INTO %s (%s)".formatted(log, columns(key.size(), "rds_batch"));
     String old = "%s SELECT %s%d".formatted(into, values("old", key), ChangeLog.UNSEALED);
-    String young = "%s SELECT %s%d;".formatted(into, values("new", key), ChangeLog.UNSEALED);
+    String added = "%s SELECT %s%d;".formatted(into, values("new", key), ChangeLog.UNSEALED);
     String rekeyed =
         key.stream()
             .map(column -> " OR old.%s IS NOT new.%1$s COLLATE BINARY".formatted(column.sql()))
             .collect(joining("", " WHERE 0", ";"));
     Map<String, String> bodies = new LinkedHashMap<>();
-    bodies.put("AFTER INSERT", young);
-    bodies.put("AFTER UPDATE", old + rekeyed + young);
+    bodies.put("AFTER INSERT", added);
+    bodies.put("AFTER UPDATE", old + rekeyed + added);
     bodies.put("AFTER DELETE", old + ";");
     String displaced =
         clashes(table, key).stream()

@@ -19,6 +19,7 @@ import rds.database.RowsRefused;
 import rds.database.TypeMap;
 import rds.database.schema.TableColumn;
 import rds.value.Column;
+import rds.value.Numbers;
 import rds.value.StoredForm;
 import rds.value.ValueType;
 import rds.value.ValueType.Extra;
@@ -158,7 +159,7 @@ final class SqliteTypes extends TypeMap {
     if (type.isBinary()) {
       return super.reader(type);
     }
-    return spelled(type, utf8 ? ResultSet::getBytes : ResultSet::getString);
+    return textReader(type, utf8 ? ResultSet::getBytes : ResultSet::getString);
   }
 
   @Override
@@ -187,8 +188,8 @@ final class SqliteTypes extends TypeMap {
 
   /** A NUMERIC column would keep a long whole number as an integer, and this one cannot. */
   private static void checkReal(String text) {
-    if (text.length() > 15 && !ValueType.fitsDouble(new BigDecimal(text))) {
-      throw new RowsRefused(text + " " + ValueType.TOO_LONG_FOR_SQLITE);
+    if (text.length() > 15 && !Numbers.fitsDouble(new BigDecimal(text))) {
+      throw new RowsRefused(text + " " + Numbers.TOO_MANY_DIGITS);
     }
   }
 

@@ -87,7 +87,7 @@ public record TargetTables(RunContext context, Session session) {
           }
         });
     Table table = require(step, mapping);
-    session.dialect().checkTransactional(session, table);
+    session.dialect().checkTransactional(table);
     checkExclusions(step, mapping, table);
     MergeTarget target = mapping.target(session, table, pending);
     // A value that does not fit yet is one more difference.

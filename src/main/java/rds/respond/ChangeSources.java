@@ -1,4 +1,4 @@
-package rds.capture;
+package rds.respond;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,13 +9,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.capture.ChangeSource;
+import rds.capture.NoChangeSource;
+import rds.capture.Obstacle;
+import rds.capture.SentKeys;
 import rds.capture.column.ChangedAtColumn;
 import rds.capture.column.ColumnChanges;
-import rds.capture.triggers.ChangeLog;
 import rds.capture.triggers.ChangeLogState;
+import rds.capture.triggers.ChangeLogs;
 import rds.capture.triggers.TriggerChanges;
 import rds.database.Session;
 import rds.database.SqlErrors;
@@ -23,20 +26,20 @@ import rds.source.SourceQuery;
 import rds.task.ServeStep;
 
 /** Opens the change sources of response steps. One serves a whole site. */
-public final class ChangeSources {
-  private final SentKeys.Folder shown;
+final class ChangeSources {
+  private final SentKeys.Folder sentKeys;
 
-  /** Keeps notes on which keys each query has shown, in the {@code scratch} folder. */
-  public ChangeSources(Path scratch) {
-    shown = new SentKeys.Folder(scratch.resolve("shown"));
+  /** Records which keys each query has sent, in the {@code scratch} folder. */
+  ChangeSources(Path scratch) {
+    sentKeys = new SentKeys.Folder(scratch.resolve("shown"));
   }
 
   /**
    * Seals the logs that the steps read, before the snapshot in which the result opens them.
    *
-   * @param caller tells apart those who must not learn of the keys that another was shown
+   * @param caller tells apart those who must not learn of the keys that another was sent
    */
-  public BiFunction<ServeStep, SourceQuery, ChangeSource> prepare(
+  BiFunction<ServeStep, SourceQuery, ChangeSource> prepare(
       Session session, String caller, List<ServeStep> steps) {
     Map<String, ChangeLogState> states = new HashMap<>();
     for (ServeStep step : steps) {
@@ -63,16 +66,20 @@ public final class ChangeSources {
         logs.add((ChangeLogState.Working) state);
       }
       return TriggerChanges.of(
-          step, keyed, logs, view -> shown.of(Hashing.xxh3_64(view).hashCharsToLong(caller)));
+          step,
+          keyed,
+          logs,
+          queryHash -> sentKeys.of(Hashing.xxh3_64(queryHash).hashCharsToLong(caller)));
     };
   }
 
   /** The state is read before the snapshot, so a position never claims more than its rows show. */
   private static ChangeLogState seal(Session session, String table) {
     try {
-      ChangeLogState state = ChangeLog.stateOf(session, table);
+      ChangeLogs logs = new ChangeLogs(session);
+      ChangeLogState state = logs.stateOf(table);
       if (state instanceof ChangeLogState.Working working) {
-        working.log().seal();
+        logs.seal(working.log());
       }
       return state;
     } catch (DataAccessException e) {
@@ -86,7 +93,7 @@ public final class ChangeSources {
   }
 
   /** The source, with the key by which it will name rows that are gone, if it follows changes. */
-  public static SourceQuery described(ServeStep step, SourceQuery source) {
+  static SourceQuery described(ServeStep step, SourceQuery source) {
     if (step.follow() == null) {
       return source;
     }
@@ -104,29 +111,5 @@ public final class ChangeSources {
                                         "<Track> needs the key column \"%s\" to be sent. Select it, and give it a <Field> if others have one."
                                             .formatted(name))))
             .toList());
-  }
-
-  /** Differs between two queries, or two callers of one query, that may get different rows. */
-  public static long view(SourceQuery source) {
-    Stream<String> values =
-        source.query().parameters().stream()
-            .map(value -> value.text() == null ? "" : value.text().length() + ":" + value.text());
-    Stream<String> columns =
-        source.dataset().columns().stream()
-            .map(
-                column ->
-                    column.name()
-                        + column.type().kind()
-                        + column.type().size()
-                        + column.type().scale());
-    return Hashing.xxh3_64()
-        .hashCharsToLong(
-            List.of(
-                    source.query().sql(),
-                    values.toList(),
-                    columns.toList(),
-                    source.picks(),
-                    String.valueOf(source.dataset().key()))
-                .toString());
   }
 }
