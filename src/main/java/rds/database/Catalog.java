@@ -112,6 +112,23 @@ public class Catalog {
         .orElse(new Name(null, written));
   }
 
+  /** What follows FROM in a query for the types of the table's columns. */
+  protected String shape(Name name) {
+    return sql(name);
+  }
+
+  /** Whether the login may ask about the table at this end of a foreign key. */
+  protected boolean mayDescribe(ForeignKey.Side side) {
+    return true;
+  }
+
+  /**
+   * Whether the login may read these columns in all of the table's rows, as the key's check does.
+   */
+  public boolean mayRead(ForeignKey.Side side) {
+    return true;
+  }
+
   public final String sql(Name name) {
     return name.sql(session);
   }
@@ -124,7 +141,8 @@ public class Catalog {
           String list =
               facts.stream().map(column -> session.quote(column.name())).collect(joining(", "));
           List<Column> typed =
-              session.describe(Query.of("SELECT " + list + " FROM " + sql(name) + " WHERE 1 = 0"));
+              session.describe(
+                  Query.of("SELECT " + list + " FROM " + shape(name) + " WHERE 1 = 0"));
           List<TableColumn> columns = new ArrayList<>();
           for (ColumnInfo column : facts) {
             ValueType type = typed.get(columns.size()).type();

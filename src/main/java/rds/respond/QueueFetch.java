@@ -119,6 +119,7 @@ final class QueueFetch implements AutoCloseable {
       TaskExecution execution, boolean marks, Predicate<SourceQuery> wanted) {
     Map<ServeStep, QueueRows> datasets = new LinkedHashMap<>();
     Map<ServeStep, Spool> before = new HashMap<>();
+    Map<ServeStep, Long> backlogs = new HashMap<>();
     execution.begin(marks);
     if (marks) {
       execution.afterSql().forEach(step -> before.put(step, probe(execution, step)));
@@ -128,6 +129,9 @@ final class QueueFetch implements AutoCloseable {
           if (wanted.test(source)) {
             datasets.put(
                 step, new QueueRows(source, key(step, source), spool(source), scratch.spool()));
+            if (marks && execution.beforeSql().contains(step)) {
+              backlog(execution, step).ifPresent(count -> backlogs.put(step, count));
+            }
           }
         });
     datasets.forEach(
@@ -139,7 +143,16 @@ final class QueueFetch implements AutoCloseable {
             }
           }
         });
+    backlogs.forEach(
+        (step, count) ->
+            requireNonNull(datasets.get(step))
+                .requireSent(count - backlog(execution, step).orElse(count), step.place()));
     return datasets.values();
+  }
+
+  /** For a query with a limit, how many rows it could give. The statement may lack that limit. */
+  private static Optional<Long> backlog(TaskExecution execution, ServeStep step) {
+    return execution.tryReading(step, SourceQuery::countWithoutLimit).flatMap(count -> count);
   }
 
   /** A query that fails out of its turn, as on a temporary table, has none of its rows then. */

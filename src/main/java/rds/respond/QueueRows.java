@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import rds.Failure;
 import rds.compare.KeySet;
 import rds.protocol.Dataset;
 import rds.source.SourceQuery;
 import rds.spill.Spool;
+import rds.task.Place;
 import rds.value.Row;
 
 /**
@@ -86,6 +88,18 @@ final class QueueRows {
       KeySet keys = new KeySet();
       other.forEach(row -> keys.add(hash(row)));
       lacking.add(row -> !keys.contains(hash(row)));
+    }
+  }
+
+  /** Fails if the task marks rows, and more have left the query than it gave. */
+  void requireSent(long gone, Place place) {
+    long[] sent = {0};
+    fresh.forEach(row -> sent[0]++);
+    if (!lacking.isEmpty() && gone > sent[0]) {
+      throw Failure.failed(
+          ("%s: <RunSQL> marks %,d rows, but the query's limit lets only %,d be sent, so nothing was marked."
+                  + " Give the statement the same order and limit, or remove the query's.")
+              .formatted(place, gone, sent[0]));
     }
   }
 

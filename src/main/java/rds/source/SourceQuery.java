@@ -1,5 +1,7 @@
 package rds.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,6 +14,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
@@ -39,6 +43,8 @@ import rds.value.ValueType.Kind;
 /** A response step, resolved against its database: the query, and what each column is sent as. */
 public final class SourceQuery {
   private static final String ID = "ID";
+  private static final Pattern LIMIT =
+      Pattern.compile("(?i)\\b(LIMIT\\s+[\\d?]|FETCH\\s+(FIRST|NEXT)\\b)[\\w\\s?,]*+$");
 
   /** A column of the query, and the stream's column that it becomes. */
   private record Sent(ResultColumn pick, Column column) {}
@@ -297,6 +303,26 @@ public final class SourceQuery {
     boolean retyped = sent.stream().anyMatch(one -> !one.pick().type().equals(one.column().type()));
     session.scan(
         query, sent.stream().map(Sent::pick).toList(), retyped ? retyping(consumer) : consumer);
+  }
+
+  /**
+   * How many rows the query would give without its closing LIMIT or FETCH; empty if it has none.
+   */
+  public Optional<Long> countWithoutLimit() {
+    Matcher limit = LIMIT.matcher(query.sql());
+    if (!limit.find()) {
+      return Optional.empty();
+    }
+    int kept =
+        query.parameters().size() - (int) limit.group().chars().filter(c -> c == '?').count();
+    long[] count = {0};
+    session.scan(
+        new Query(
+            "SELECT COUNT(*) FROM (%s\n) rds_q".formatted(query.sql().substring(0, limit.start())),
+            query.parameters().subList(0, kept)),
+        ResultColumn.first(List.of(ValueType.of(Kind.INTEGER))),
+        row -> count[0] = Long.parseLong(requireNonNull(row.text(0))));
+    return Optional.of(count[0]);
   }
 
   /** The first rows. */

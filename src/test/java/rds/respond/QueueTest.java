@@ -63,6 +63,20 @@ class QueueTest extends EngineSuite {
   }
 
   @Test
+  void rowsBeyondTheQuerysLimitAreNeverMarked() {
+    String limited = QUEUE.replaceFirst("sent = 0", "sent = 0 ORDER BY id LIMIT 1");
+    link.failure(pull(limited, ""));
+    assertThat(link.source.rows("SELECT id FROM q WHERE sent = 0")).hasSize(2);
+
+    String first =
+        "id = (SELECT id FROM (SELECT MIN(id) id FROM q WHERE sent = 0) head)</SQL></RunSQL>";
+    String step = pull(limited.replace("sent = 0</SQL></RunSQL>", first), "");
+    assertThat(link.sync(step).inserted()).isEqualTo(1);
+    link.sync(step);
+    assertThat(copy()).containsExactly("1|a", "2|b");
+  }
+
+  @Test
   void rowsThatOnlyLeavesOutWaitForALaterRun() {
     link.sync(pull(QUEUE, "<Only>SELECT MAX(1) FROM (SELECT COUNT(*) n FROM q) one</Only>"));
     assertThat(copy()).containsExactly("1|a");

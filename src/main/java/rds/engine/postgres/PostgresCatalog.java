@@ -108,6 +108,38 @@ final class PostgresCatalog extends Catalog {
         sql(name));
   }
 
+  /**
+   * Its row type needs no rights. A trigger or a cascade may write a table that the login cannot.
+   */
+  @Override
+  protected String shape(Name name) {
+    return "(SELECT (NULL::%s).*) rds_t".formatted(sql(name));
+  }
+
+  @Override
+  protected boolean mayDescribe(ForeignKey.Side side) {
+    return holds(side, "true");
+  }
+
+  @Override
+  public boolean mayRead(ForeignKey.Side side) {
+    String readable = "has_column_privilege(c.oid, ?, 'SELECT') AND NOT row_security_active(c.oid)";
+    return side.columns().stream().allMatch(column -> holds(side, readable, column));
+  }
+
+  /** A cast to regclass would fail in a schema that the login may not use. */
+  private boolean holds(ForeignKey.Side side, String condition, String... values) {
+    return session
+        .texts(
+            """
+            SELECT (has_schema_privilege(n.oid, 'USAGE') AND %s)::text
+            FROM parse_ident(?) part, pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE nspname = part[1]::name AND relname = part[2]::name"""
+                .formatted(condition),
+            Stream.concat(Stream.of(values), Stream.of(side.sql())).toArray())
+        .contains("true");
+  }
+
   @Override
   public List<String> primaryKey(DatabaseMetaData meta, Name name) {
     return indexes(name, "indisprimary").stream()
