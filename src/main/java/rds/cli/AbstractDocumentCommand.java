@@ -36,12 +36,11 @@ abstract class AbstractDocumentCommand extends Subcommand {
   }
 
   void show(Function<Site, Document> which) {
-    withSite(
-        site -> {
-          Document document = which.apply(site);
-          terminal().out().print(document.xml());
-          noteObstacles(site, document);
-        });
+    try (Site site = open()) {
+      Document document = which.apply(site);
+      terminal().out().print(document.xml());
+      noteObstacles(site, document);
+    }
   }
 
   private void noteObstacles(Site site, Document document) {
@@ -56,22 +55,20 @@ abstract class AbstractDocumentCommand extends Subcommand {
   }
 
   void remove(Function<Site, Document> which) {
-    withSite(
-        site -> {
-          Document document = which.apply(site);
-          Dependents.warning(new Dependents(site).of(document)).ifPresent(this::note);
-          site.documents().remove(document);
-          say("Removed the " + describe(document) + ".");
-        });
+    try (Site site = open()) {
+      Document document = which.apply(site);
+      Dependents.warning(new Dependents(site).of(document)).ifPresent(this::note);
+      site.documents().remove(document);
+      say("Removed the " + describe(document) + ".");
+    }
   }
 
   void enable(Function<Site, Document> which, boolean enabled) {
-    withSite(
-        site -> {
-          Document document = which.apply(site);
-          site.documents().enable(document, enabled);
-          say((enabled ? "Enabled the " : "Disabled the ") + describe(document) + ".");
-        });
+    try (Site site = open()) {
+      Document document = which.apply(site);
+      site.documents().enable(document, enabled);
+      say((enabled ? "Enabled the " : "Disabled the ") + describe(document) + ".");
+    }
   }
 
   private static String describe(Document document) {

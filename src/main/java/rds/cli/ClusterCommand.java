@@ -14,6 +14,7 @@ import picocli.CommandLine.Parameters;
 import rds.Words;
 import rds.database.Address;
 import rds.manage.ClusterSetup;
+import rds.site.Site;
 import rds.site.cluster.Cluster;
 
 @Command(
@@ -75,15 +76,15 @@ final class ClusterCommand extends Subcommand {
 
   @Command(header = "List the nodes that serve, and those that have died.")
   void nodes() {
-    withSite(
-        site ->
-            table(
-                site.cluster().isPresent()
-                    ? "No node is serving. Start one with: rds serve"
-                    : "This site is no cluster. To make it one: rds cluster create",
-                List.of("NODE", "STATE", "STARTED", "RUNS", "URL"),
-                site.cluster().map(Cluster::nodes).orElse(List.of()),
-                ClusterCommand::row));
+    try (Site site = open()) {
+      table(
+          site.cluster().isPresent()
+              ? "No node is serving. Start one with: rds serve"
+              : "This site is no cluster. To make it one: rds cluster create",
+          List.of("NODE", "STATE", "STARTED", "RUNS", "URL"),
+          site.cluster().map(Cluster::nodes).orElse(List.of()),
+          ClusterCommand::row);
+    }
   }
 
   private static List<String> row(Cluster.Node node) {

@@ -76,11 +76,10 @@ final class DatabaseCommand extends Subcommand {
 
   @Command(header = "Forget a database. Its tables stay as they are.")
   void remove(@Parameters(paramLabel = "NAME", description = NAME) String name) {
-    withSite(
-        site -> {
-          Dependents.warning(new Dependents(site).ofDatabase(name)).ifPresent(this::note);
-          site.databases().remove(name);
-        });
+    try (Site site = open()) {
+      Dependents.warning(new Dependents(site).ofDatabase(name)).ifPresent(this::note);
+      site.databases().remove(name);
+    }
     say("Removed the database \"" + name + "\".");
   }
 }

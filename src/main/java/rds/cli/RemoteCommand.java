@@ -134,12 +134,11 @@ final class RemoteCommand extends Subcommand {
   void remove(
       @Parameters(paramLabel = "URL_PREFIX|NAME", description = "As the list shows it.")
           String remote) {
-    withSite(
-        site -> {
-          Remote stored = site.remotes().named(remote);
-          Dependents.warning(new Dependents(site).ofRemote(stored)).ifPresent(this::note);
-          site.remotes().remove(stored);
-        });
+    try (Site site = open()) {
+      Remote stored = site.remotes().named(remote);
+      Dependents.warning(new Dependents(site).ofRemote(stored)).ifPresent(this::note);
+      site.remotes().remove(stored);
+    }
     say("Removed the remote " + remote + ".");
   }
 }

@@ -50,17 +50,16 @@ final class SettingCommand extends Subcommand {
 
   /** TLS takes two commands, so a pair that does not work yet is told, and not refused. */
   private void change(Setting setting, Consumer<Settings> change) {
-    withSite(
-        site -> {
-          change.accept(site.settings());
-          say(setting.changed());
-          try {
-            if (setting.isTls()) {
-              site.settings().tls();
-            }
-          } catch (Failure e) {
-            note("The site cannot start like this. " + e.getMessage());
-          }
-        });
+    try (Site site = open()) {
+      change.accept(site.settings());
+      say(setting.changed());
+      try {
+        if (setting.isTls()) {
+          site.settings().tls();
+        }
+      } catch (Failure e) {
+        note("The site cannot start like this. " + e.getMessage());
+      }
+    }
   }
 }

@@ -84,19 +84,16 @@ final class TaskCommand extends AbstractDocumentCommand {
       if (side != null) {
         return site.documents().named(side.kind(), name);
       }
-      List<Document> tasks = new ArrayList<>(site.documents().list(Kind.REQUEST));
-      tasks.addAll(site.documents().list(Kind.RESPONSE));
+      List<Document> tasks = site.documents().tasks();
       List<Document> found =
           tasks.stream().filter(task -> task.name().equalsIgnoreCase(name.strip())).toList();
       if (found.size() == 1) {
         return found.get(0);
       }
+      String hint = Names.hint(name, tasks.stream().map(Document::name).toList());
       throw Failure.wrong(
           found.isEmpty()
-              ? "There is no task \""
-                  + name
-                  + "\"."
-                  + Names.hint(name, tasks.stream().map(Document::name).toList())
+              ? "There is no task \"" + name + "\"." + hint
               : "Both kinds of task have this name. Add --request or --response.");
     }
   }
@@ -118,10 +115,8 @@ final class TaskCommand extends AbstractDocumentCommand {
               description = "The time zone of --cron, such as Europe/Paris. By default UTC.")
           @Nullable String zone)
       throws IOException {
-    store(
-        side.kind(),
-        new Documents.Edit(name, terminal().xml(file), schedule(when, zone), null),
-        file);
+    var edit = new Documents.Edit(name, terminal().xml(file), schedule(when, zone), null);
+    store(side.kind(), edit, file);
   }
 
   private static @Nullable Schedule schedule(@Nullable When when, @Nullable String zone) {
@@ -179,12 +174,8 @@ final class TaskCommand extends AbstractDocumentCommand {
         rows.add(List.of(task.name(), "request", yesNo(task.enabled()), task.schedule().words()));
       }
       for (Document task : site.documents().list(Kind.RESPONSE)) {
-        rows.add(
-            List.of(
-                task.name(),
-                "response",
-                yesNo(task.enabled()),
-                ReportText.readers(site.grants().of(task))));
+        String readers = ReportText.readers(site.grants().of(task));
+        rows.add(List.of(task.name(), "response", yesNo(task.enabled()), readers));
       }
     }
     rows.removeIf(row -> side != null && !row.get(1).equals(Words.lower(side.kind())));

@@ -60,12 +60,10 @@ public final class ClusterSetup {
           to.atomically(
               () -> {
                 requireEmpty(to, address);
-                move(from, to);
+                copyToPostgres(from, to);
                 Journal.copy(new FolderArchive(home.journal()), new StoreArchive(to));
-                to.update(
-                    "INSERT INTO cluster VALUES (?, ?)",
-                    Store.VERSION,
-                    secrets.seal(UUID.randomUUID().toString()));
+                String id = secrets.seal(UUID.randomUUID().toString());
+                to.update("INSERT INTO cluster VALUES (?, ?)", Store.VERSION, id);
               });
         }
         Path old = Files.createTempDirectory(home.folder(), "before-cluster-");
@@ -105,18 +103,18 @@ public final class ClusterSetup {
     try (Store to = SqliteStore.open(home.store())) {
       from.snapshot(
           () -> {
-            to.atomically(
-                () -> {
-                  copyTables(tables(to), from, to);
-                  // The journal may outlast the history, so no run's number may come again.
-                  to.update("DELETE FROM sqlite_sequence WHERE name = 'runs'");
-                  to.update(
-                      "INSERT INTO sqlite_sequence VALUES ('runs', ?)",
-                      from.number("SELECT last_value FROM runs_id_seq"));
-                });
+            to.atomically(() -> copyToSqlite(from, to));
             Journal.copy(new StoreArchive(from), new FolderArchive(home.journal()));
           });
     }
+  }
+
+  private static void copyToSqlite(Store from, Store to) {
+    copyTables(tables(to), from, to);
+    // The journal may outlast the history, so no run's number may come again.
+    to.update("DELETE FROM sqlite_sequence WHERE name = 'runs'");
+    long last = from.number("SELECT last_value FROM runs_id_seq");
+    to.update("INSERT INTO sqlite_sequence VALUES ('runs', ?)", last);
   }
 
   private static void checkDatabases(Site site, DatabasePolicy policy) {
@@ -156,15 +154,12 @@ public final class ClusterSetup {
     }
   }
 
-  private static void move(Store from, Store to) {
+  private static void copyToPostgres(Store from, Store to) {
     copyTables(tables(from), from, to);
+    String setval = "SELECT setval(pg_get_serial_sequence(?, 'id'), ?)";
     from.scan(
         "SELECT name, seq FROM sqlite_sequence WHERE seq > 0",
-        row ->
-            to.number(
-                "SELECT setval(pg_get_serial_sequence(?, 'id'), ?)",
-                row.getString(1),
-                row.getLong(2)));
+        row -> to.number(setval, row.getString(1), row.getLong(2)));
   }
 
   /** In the order of their creation, so each comes after those that it refers to. */

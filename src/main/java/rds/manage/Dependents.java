@@ -29,6 +29,11 @@ public record Dependents(Site site) {
       return new Dependent(document.kind().noun(), document.name(), document);
     }
 
+    static Dependent of(Grants.Grant grant) {
+      String name = grant.grantee();
+      return new Dependent(Accounts.GROUPS.contains(name) ? "group" : "account", name, null);
+    }
+
     @Override
     public String toString() {
       return "the " + noun + " \"" + name + "\"";
@@ -89,16 +94,11 @@ public record Dependents(Site site) {
   private List<Dependent> ofView(SqlObjects.View view) {
     Predicate<String> names =
         Pattern.compile("(?iU)(?<![\\w</])" + Pattern.quote(view.name()) + "(?!\\w)").asPredicate();
-    return Stream.concat(
-            tasks(
-                task ->
-                    task.database().equalsIgnoreCase(view.database())
-                        && !Long.valueOf(task.document().id()).equals(view.task())
-                        && names.test(task.document().xml()))
-                .stream(),
-            site.documents().list(Kind.CONTENT).stream()
-                .filter(content -> names.test(content.xml()))
-                .map(Dependent::of))
+    Stream<Document> tasks =
+        ofDatabase(view.database()).stream().flatMap(task -> Stream.ofNullable(task.document()));
+    return Stream.concat(tasks, site.documents().list(Kind.CONTENT).stream())
+        .filter(each -> !Long.valueOf(each.id()).equals(view.task()) && names.test(each.xml()))
+        .map(Dependent::of)
         .toList();
   }
 
@@ -111,24 +111,18 @@ public record Dependents(Site site) {
                   task.steps().stream()
                       .flatMap(Dependents::content)
                       .anyMatch(name -> isNameOf(document, name)));
-      case RESPONSE ->
-          site.grants().of(document).stream()
-              .map(Grants.Grant::grantee)
-              .map(
-                  name ->
-                      new Dependent(
-                          Accounts.GROUPS.contains(name) ? "group" : "account", name, null))
-              .toList();
+      case RESPONSE -> site.grants().of(document).stream().map(Dependent::of).toList();
       case REQUEST ->
           site.sqlObjects().views().stream()
               .filter(view -> Long.valueOf(document.id()).equals(view.task()))
-              .flatMap(
-                  view ->
-                      Stream.concat(
-                          Stream.of(new Dependent("view", view.name(), null)),
-                          ofView(view).stream()))
+              .flatMap(this::withReaders)
               .toList();
     };
+  }
+
+  private Stream<Dependent> withReaders(SqlObjects.View view) {
+    return Stream.concat(
+        Stream.of(new Dependent("view", view.name(), null)), ofView(view).stream());
   }
 
   private static boolean isNameOf(Document content, String name) {
@@ -137,8 +131,7 @@ public record Dependents(Site site) {
   }
 
   private List<Dependent> tasks(Predicate<Task> depends) {
-    return Stream.of(Kind.REQUEST, Kind.RESPONSE)
-        .flatMap(kind -> site.documents().list(kind).stream())
+    return site.documents().tasks().stream()
         .flatMap(Task::of)
         .filter(depends)
         .map(task -> Dependent.of(task.document()))

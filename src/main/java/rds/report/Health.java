@@ -1,5 +1,7 @@
 package rds.report;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -67,19 +69,10 @@ public record Health(Site site) {
       String id = Long.toString(task.id());
       checks.add(new Check(Subject.REQUEST, id, task.name(), task.enabled(), trouble, task));
     }
-    checks.addAll(
-        site.store()
-            .list(
-                "SELECT id, name, enabled, error, cure FROM documents LEFT JOIN failed_responses ON task = id"
-                    + " WHERE kind = 'RESPONSE' ORDER BY folded",
-                (row, n) ->
-                    new Check(
-                        Subject.RESPONSE,
-                        row.getString("id"),
-                        row.getString("name"),
-                        row.getBoolean("enabled"),
-                        row.getBoolean("enabled") ? Store.failure(row, Failure.Kind.FAILED) : null,
-                        null)));
+    String responses =
+        "SELECT id, name, enabled, error, cure FROM documents LEFT JOIN failed_responses ON task = id"
+            + " WHERE kind = 'RESPONSE' ORDER BY folded";
+    checks.addAll(site.store().list(responses, Health::response));
     for (String schema : site.shared().names()) {
       // Each node of a cluster follows the log by itself.
       String node = site.cluster().map(Cluster::name).orElse("this machine");
@@ -87,6 +80,13 @@ public record Health(Site site) {
       checks.add(new Check(Subject.SCHEMA, schema + " on " + node, schema, true, trouble, null));
     }
     return checks;
+  }
+
+  private static Check response(ResultSet row, int number) throws SQLException {
+    boolean enabled = row.getBoolean("enabled");
+    Failure trouble = enabled ? Store.failure(row, Failure.Kind.FAILED) : null;
+    return new Check(
+        Subject.RESPONSE, row.getString("id"), row.getString("name"), enabled, trouble, null);
   }
 
   public List<Check> troubles() {

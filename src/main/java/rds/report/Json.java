@@ -23,7 +23,7 @@ public final class Json {
   private Json() {}
 
   public static String run(RunDetail detail) {
-    return object(json -> run(json, detail.run(), detail.steps(), detail.warnings()));
+    return object(json -> run(json, detail));
   }
 
   /** A status and nothing more, which anyone may know. */
@@ -69,21 +69,18 @@ public final class Json {
   }
 
   public static String shared(List<SchemaStatus> schemas) {
+    boolean ok = schemas.stream().allMatch(each -> each.trouble() == null);
     return object(
         json -> {
-          json.writeStringProperty(
-              "status",
-              schemas.stream().allMatch(each -> each.trouble() == null) ? "ok" : "failing");
-          objects(
-              json,
-              "schemas",
-              schemas,
-              schema -> {
-                json.writeStringProperty("schema", schema.schema());
-                json.writeStringProperty("file", schema.file().toString());
-                objects(json, "nodes", schema.nodes(), node -> node(json, schema, node));
-              });
+          json.writeStringProperty("status", ok ? "ok" : "failing");
+          objects(json, "schemas", schemas, schema -> schema(json, schema));
         });
+  }
+
+  private static void schema(JsonGenerator json, SchemaStatus schema) {
+    json.writeStringProperty("schema", schema.schema());
+    json.writeStringProperty("file", schema.file().toString());
+    objects(json, "nodes", schema.nodes(), node -> node(json, schema, node));
   }
 
   private static void node(JsonGenerator json, SchemaStatus schema, SchemaStatus.Node node) {
@@ -119,7 +116,7 @@ public final class Json {
         "error", check.trouble() == null ? null : check.trouble().getMessage());
   }
 
-  public static String webhookTest() {
+  static String webhookTest() {
     return object(
         json -> {
           json.writeStringProperty("event", "test");
@@ -137,20 +134,14 @@ public final class Json {
     json.writeStringProperty("next", task.due() == null ? null : Words.exact(task.due()));
   }
 
-  private static void run(
-      JsonGenerator json, RunRecord run, List<Outcome> steps, List<String> warnings) {
-    summary(
-        json,
-        run,
-        run.failure() == null
-            ? Words.lower(run.status())
-            : run.failure().kind() == Failure.Kind.UNFINISHED ? "partial" : "failed");
-    objects(json, "steps", steps, step -> step(json, step, run.mode()));
-    if (!warnings.isEmpty()) {
-      json.writeArrayPropertyStart("warnings");
-      warnings.forEach(json::writeString);
-      json.writeEndArray();
-    }
+  private static void run(JsonGenerator json, RunDetail detail) {
+    RunRecord run = detail.run();
+    Failure failure = run.failure();
+    String failed =
+        failure != null && failure.kind() == Failure.Kind.UNFINISHED ? "partial" : "failed";
+    summary(json, run, failure == null ? Words.lower(run.status()) : failed);
+    objects(json, "steps", detail.steps(), step -> step(json, step, run.mode()));
+    stringsIfAny(json, "warnings", detail.warnings());
   }
 
   private static void summary(JsonGenerator json, RunRecord run, String status) {
@@ -169,11 +160,7 @@ public final class Json {
     json.writeNumberProperty("deleted", step.deleted());
     json.writeNumberProperty("duplicates", step.duplicates());
     json.writeNumberProperty("skipped", step.skipped());
-    if (!step.drift().isEmpty()) {
-      json.writeArrayPropertyStart("drift");
-      step.drift().forEach(json::writeString);
-      json.writeEndArray();
-    }
+    stringsIfAny(json, "drift", step.drift());
     if (step.linked() + step.sent() > 0) {
       json.writeNumberProperty("linked", step.linked());
       json.writeNumberProperty("sent", step.sent());
@@ -188,6 +175,14 @@ public final class Json {
             json.writeStringProperty("key", row.key());
             json.writeStringProperty("detail", row.detail());
           });
+    }
+  }
+
+  private static void stringsIfAny(JsonGenerator json, String name, List<String> strings) {
+    if (!strings.isEmpty()) {
+      json.writeArrayPropertyStart(name);
+      strings.forEach(json::writeString);
+      json.writeEndArray();
     }
   }
 

@@ -48,10 +48,7 @@ final class WebhookAlerts {
         .toList();
   }
 
-  /**
-   * A quick retry is still to come, or the site is catching up with what fell due while it was
-   * down.
-   */
+  /** A quick retry is still to come, or the site has just started and is catching up. */
   private boolean maySoonRecover(@Nullable TaskStatus task) {
     return task != null
         && (task.retrying()

@@ -79,9 +79,7 @@ record LocalCopy(String url, String alias, Map<String, String> columns, List<Str
         : table.sql();
   }
 
-  /**
-   * The step that keeps a local table equal. Its fields are listed, so the table keeps its shape.
-   */
+  /** The step that syncs a local table. It lists the fields, so the table keeps its shape. */
   List<String> step(String table) {
     List<String> lines = new ArrayList<>();
     lines.add(element("URL", url));

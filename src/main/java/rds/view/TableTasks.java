@@ -63,17 +63,12 @@ public final class TableTasks {
     Table table = table(database, written);
     String served = served(written, table);
     String name = name(database, served);
+    Documents documents = site.documents();
+    Documents.Edit edit = new Documents.Edit(name, xml(database, served, table));
     Document task =
-        site.documents()
+        documents
             .find(Document.Kind.RESPONSE, name)
-            .orElseGet(
-                () ->
-                    site.documents()
-                        .save(
-                            Document.Kind.RESPONSE,
-                            null,
-                            new Documents.Edit(name, xml(database, served, table)),
-                            author));
+            .orElseGet(() -> documents.save(Document.Kind.RESPONSE, null, edit, author));
     if (!task.name().endsWith("/" + table.name()) && !task.name().endsWith("." + table.name())) {
       throw Failure.wrong(
           "The task %s serves a table whose name differs from this one's only in case. Write a response task for it."
@@ -130,12 +125,12 @@ public final class TableTasks {
     site.documents()
         .find(Document.Kind.RESPONSE, name(database, table))
         .ifPresent(site.documents()::remove);
-    site.sqlObjects().indexes().stream()
-        .filter(
-            index ->
-                index.database().equalsIgnoreCase(database)
-                    && index.table().equalsIgnoreCase(table))
-        .forEach(this::drop);
+    indexes(database).filter(index -> index.table().equalsIgnoreCase(table)).forEach(this::drop);
+  }
+
+  private Stream<SqlObjects.Index> indexes(String database) {
+    return site.sqlObjects().indexes().stream()
+        .filter(index -> index.database().equalsIgnoreCase(database));
   }
 
   String index(String database, String name, String table) {
@@ -148,11 +143,8 @@ public final class TableTasks {
 
   String dropIndex(String database, String name, @Nullable String table) {
     List<SqlObjects.Index> found =
-        site.sqlObjects().indexes().stream()
-            .filter(
-                index ->
-                    index.database().equalsIgnoreCase(database)
-                        && index.name().equalsIgnoreCase(name))
+        indexes(database)
+            .filter(index -> index.name().equalsIgnoreCase(name))
             .filter(index -> table == null || index.table().equalsIgnoreCase(table))
             .toList();
     if (found.size() != 1) {
@@ -167,12 +159,7 @@ public final class TableTasks {
 
   /** A table's tracking ends with its last index. */
   private void drop(SqlObjects.Index index) {
-    if (site.sqlObjects().indexes().stream()
-            .filter(
-                other ->
-                    other.database().equalsIgnoreCase(index.database())
-                        && other.table().equals(index.table()))
-            .count()
+    if (indexes(index.database()).filter(other -> other.table().equals(index.table())).count()
         == 1) {
       try (Session session = site.databases().named(index.database()).session()) {
         Tracking tracking = new Tracking(session);
@@ -190,14 +177,11 @@ public final class TableTasks {
   }
 
   private Table table(String database, String name) {
-    try (Session session = site.databases().named(database).session()) {
-      return TableLookup.require(
-          session,
-          name,
-          missing ->
-              Failure.wrong(
-                  missing + " For another of the site's databases, write DATABASE.TABLE."));
-    }
+    String hint = " For another of the site's databases, write DATABASE.TABLE.";
+    return site.databases()
+        .inSession(
+            database,
+            session -> TableLookup.require(session, name, why -> Failure.wrong(why + hint)));
   }
 
   /** The table's own spelling, after its schema if that was written. */

@@ -25,14 +25,7 @@ import rds.site.tasks.SqlObjects;
 import rds.task.TaskText;
 
 /** Materialized views: each is a local table, and a request task of its name that refreshes it. */
-final class Views {
-  private final Site site;
-  private final String author;
-
-  Views(Site site, String author) {
-    this.site = site;
-    this.author = author;
-  }
+record Views(Site site, String author) {
 
   /** Fills the view at once, so that a mistake shows now. If it fails, nothing is left of it. */
   String create(
@@ -92,9 +85,7 @@ final class Views {
     }
   }
 
-  /**
-   * Whoever was granted the view loses that, or a later table of its name would be open to them.
-   */
+  /** Its grants go too, or they would open a later table of the same name. */
   String drop(ViewStatement.DropView drop) {
     List<SqlObjects.View> all = site.sqlObjects().views();
     SqlObjects.View view = Names.find(drop.name(), all, SqlObjects.View::name).orElse(null);

@@ -19,13 +19,8 @@ final class SiteLog {
   private SiteLog() {}
 
   static void ran(RunRecord run) {
-    String head =
-        "Run %d, %s: %s in %s"
-            .formatted(
-                run.id(),
-                ReportText.title(run),
-                Words.lower(run.status()),
-                Words.duration(run.millis()));
+    String result = Words.lower(run.status()) + " in " + Words.duration(run.millis());
+    String head = "Run " + run.id() + ", " + ReportText.title(run) + ": " + result;
     if (run.failure() == null) {
       log.info("{}, {} changed", head, Words.count(run.changed(), "row"));
     } else {

@@ -13,7 +13,7 @@ import rds.site.store.Store;
 /** Accounts and their tokens, of which only hashes are kept. */
 public final class Accounts {
   public static final String ANONYMOUS = "anonymous";
-  public static final String PUBLIC = "public";
+  static final String PUBLIC = "public";
 
   /** What a task can be granted to besides an account: anyone, or every account. */
   public static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
@@ -34,17 +34,12 @@ public final class Accounts {
     return store.transaction(
         () -> {
           if (find(name).isPresent()) {
+            String rotate = "For a new token: rds account rotate " + Words.shell(name);
             throw Failure.wrong("There is already an account \"%s\".".formatted(name))
-                .curedBy(
-                    Cure.Action.ROTATE_TOKEN.of(
-                        name, "For a new token: rds account rotate " + Words.shell(name)));
+                .curedBy(Cure.Action.ROTATE_TOKEN.of(name, rotate));
           }
-          return issue(
-              store.number(
-                  "INSERT INTO accounts (name, folded, admin) VALUES (?, ?, ?) RETURNING id",
-                  name,
-                  NameRules.folded(name),
-                  admin));
+          String sql = "INSERT INTO accounts (name, folded, admin) VALUES (?, ?, ?) RETURNING id";
+          return issue(store.number(sql, name, NameRules.folded(name), admin));
         });
   }
 
@@ -84,24 +79,19 @@ public final class Accounts {
   }
 
   public Account named(String name) {
-    return find(name)
-        .orElseThrow(
-            () ->
-                NameRules.unknown(
-                    "account",
-                    name,
-                    list().stream().map(Account::name).toList(),
-                    Cure.Action.ADD_ACCOUNT,
-                    "rds account add NAME"));
+    return find(name).orElseThrow(() -> unknown(name));
+  }
+
+  private Failure unknown(String name) {
+    List<String> known = store.texts("SELECT name FROM accounts ORDER BY folded");
+    return NameRules.unknown(
+        "account", name, known, Cure.Action.ADD_ACCOUNT, "rds account add NAME");
   }
 
   public Optional<Account> withToken(String token) {
-    return select(
-            "id = (SELECT account FROM tokens WHERE hash = ? AND (expires IS NULL OR expires > ?))",
-            Secrets.hash(token),
-            Instant.now())
-        .stream()
-        .findFirst();
+    String owner =
+        "id = (SELECT account FROM tokens WHERE hash = ? AND (expires IS NULL OR expires > ?))";
+    return select(owner, Secrets.hash(token), Instant.now()).stream().findFirst();
   }
 
   private String issue(long account) {

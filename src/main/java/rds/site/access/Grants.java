@@ -66,13 +66,11 @@ public final class Grants {
 
   /** Whether this caller may read the task. An admin, too, needs a grant. */
   public boolean mayRead(Document task, @Nullable Account caller) {
-    return of(task).stream()
-        .map(Grant::grantee)
-        .anyMatch(
-            grantee ->
-                grantee.equals(Accounts.ANONYMOUS)
-                    || (caller != null
-                        && (grantee.equals(Accounts.PUBLIC) || grantee.equals(caller.name()))));
+    List<String> roles =
+        caller == null
+            ? List.of(Accounts.ANONYMOUS)
+            : List.of(Accounts.ANONYMOUS, Accounts.PUBLIC, caller.name());
+    return of(task).stream().map(Grant::grantee).anyMatch(roles::contains);
   }
 
   public boolean mayWrite(Document task, Account caller) {

@@ -88,11 +88,8 @@ public final class Invitations {
     // Each node prints a link for the first admin as it starts, and any of them must work.
     store.update(
         "DELETE FROM invitations WHERE account = ? OR expires <= ?", account, Instant.now());
-    store.update(
-        "INSERT INTO invitations VALUES (?, ?, ?)",
-        Secrets.hash(code),
-        account,
-        Instant.now().plus(LIFE));
+    Instant expires = Instant.now().plus(LIFE);
+    store.update("INSERT INTO invitations VALUES (?, ?, ?)", Secrets.hash(code), account, expires);
     return "/admin/welcome?code=" + code;
   }
 }

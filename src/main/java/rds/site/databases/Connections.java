@@ -1,11 +1,11 @@
 package rds.site.databases;
 
 import java.io.IOException;
-import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +44,8 @@ public final class Connections implements AutoCloseable {
     policy.check(address);
     Database database =
         pooled
-            ? Database.pooled(address, loader(drivers()), poolSize())
-            : Database.direct(address, loader(drivers()));
+            ? Database.pooled(address, drivers(), poolSize())
+            : Database.direct(address, drivers());
     opened.put(name, new Opened(address, database));
     return database;
   }
@@ -53,7 +53,7 @@ public final class Connections implements AutoCloseable {
   /** A database that connects anew for each session. */
   public Database direct(Address address) {
     policy.check(address);
-    return Database.direct(address, loader(drivers()));
+    return Database.direct(address, drivers());
   }
 
   /** Fetches and runs cannot take the last connections, which are the admin's. */
@@ -61,23 +61,15 @@ public final class Connections implements AutoCloseable {
     return settings.number(Setting.FETCHES_AT_ONCE) + settings.number(Setting.RUNS_AT_ONCE) + 4;
   }
 
-  private List<Path> drivers() {
+  private ClassLoader drivers() {
     try (Stream<Path> files = Files.list(home.drivers())) {
-      return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
+      List<URL> jars = new ArrayList<>();
+      for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
+        jars.add(jar.toUri().toURL());
+      }
+      return new URLClassLoader(jars.toArray(URL[]::new), Connections.class.getClassLoader());
     } catch (IOException e) {
       throw FailureText.explain(e);
-    }
-  }
-
-  private static ClassLoader loader(List<Path> jars) {
-    try {
-      URL[] urls = new URL[jars.size()];
-      for (int i = 0; i < urls.length; i++) {
-        urls[i] = jars.get(i).toUri().toURL();
-      }
-      return new URLClassLoader(urls, Connections.class.getClassLoader());
-    } catch (MalformedURLException e) {
-      throw new IllegalStateException(e);
     }
   }
 

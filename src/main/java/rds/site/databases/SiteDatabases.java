@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -130,10 +131,11 @@ public final class SiteDatabases implements Databases {
 
   /** This name as the site spells it; empty if it has no such database, or was given a URL. */
   public Optional<String> spelled(String name) {
-    return names().stream()
-        .filter(name::equalsIgnoreCase)
-        .filter(each -> !isReplaced(each))
-        .findFirst();
+    return spelling(name).filter(each -> !isReplaced(each));
+  }
+
+  private Optional<String> spelling(String name) {
+    return names().stream().filter(name::equalsIgnoreCase).findFirst();
   }
 
   /** Every name of the database that has this one. */
@@ -146,18 +148,14 @@ public final class SiteDatabases implements Databases {
   /** A name that other processes know too. A URL given in its place is stored, if it is new. */
   public String storedName(String name, Consumer<String> told) {
     if (!isEveryReplaced()) {
-      return names().stream()
-          .filter(name::equalsIgnoreCase)
-          .findFirst()
-          .orElseThrow(() -> unknown(name));
+      return spelling(name).orElseThrow(() -> unknown(name));
     }
     Address given = address(name);
-    return store.transaction(
-        () ->
-            names().stream()
-                .filter(each -> isSameDatabase(storedAddress(each), given))
-                .findFirst()
-                .orElseGet(() -> storeUnderFreeName(given, told)));
+    return store.transaction(() -> nameOf(given).orElseGet(() -> storeUnderFreeName(given, told)));
+  }
+
+  private Optional<String> nameOf(Address given) {
+    return names().stream().filter(each -> isSameDatabase(storedAddress(each), given)).findFirst();
   }
 
   private String storeUnderFreeName(Address given, Consumer<String> told) {
@@ -207,10 +205,9 @@ public final class SiteDatabases implements Databases {
     }
   }
 
-  private List<String> names() {
-    List<String> names =
-        new ArrayList<>(
-            store.texts("SELECT name FROM databases WHERE folded <> ? ORDER BY folded", DEFAULT));
+  public List<String> names() {
+    String others = "SELECT name FROM databases WHERE folded <> ? ORDER BY folded";
+    List<String> names = new ArrayList<>(store.texts(others, DEFAULT));
     if (policy.builtIn().isPresent() || stored(DEFAULT).isPresent()) {
       names.add(0, DEFAULT);
     }
@@ -296,5 +293,11 @@ public final class SiteDatabases implements Databases {
     return file.matches() && !file.group(2).startsWith("/")
         ? file.group(1) + Path.of(file.group(2)).toAbsolutePath() + file.group(3)
         : url;
+  }
+
+  public <T> T inSession(String name, Function<Session, T> work) {
+    try (Session session = named(name).session()) {
+      return work.apply(session);
+    }
   }
 }

@@ -8,7 +8,6 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -53,15 +52,8 @@ public final class SiteRemotes implements Remotes {
           if (old != null) {
             remove(old);
           }
-          for (String taken : Arrays.asList(remote.prefix().toString(), remote.name())) {
-            Optional<URI> owner =
-                Optional.ofNullable(taken).flatMap(this::find).map(Remote::prefix);
-            if (owner.isPresent()) {
-              throw Failure.wrong(
-                  "\"%s\" already belongs to the remote %s. Choose another, or change that remote first."
-                      .formatted(taken, owner.get()));
-            }
-          }
+          requireFree(remote.prefix().toString());
+          Optional.ofNullable(remote.name()).ifPresent(this::requireFree);
           store.update(
               "INSERT INTO remotes VALUES (?, ?, ?, ?, ?, ?)",
               remote.prefix().toString(),
@@ -71,6 +63,15 @@ public final class SiteRemotes implements Remotes {
               credential == null ? null : secrets.seal(credential.secret()),
               remote.trustedCa());
         });
+  }
+
+  private void requireFree(String prefixOrName) {
+    Optional<Remote> owner = find(prefixOrName);
+    if (owner.isPresent()) {
+      throw Failure.wrong(
+          "\"%s\" already belongs to the remote %s. Choose another, or change that remote first."
+              .formatted(prefixOrName, owner.get().prefix()));
+    }
   }
 
   /** Asks for consent before a secret is stored for a place that it would reach unencrypted. */
@@ -150,7 +151,7 @@ public final class SiteRemotes implements Remotes {
         : credential(scheme, row.getString("label"), secrets.open(row.getString("sealed_secret")));
   }
 
-  /** The credential of a scheme, which is named as its record is. */
+  /** A scheme is stored as the simple name of its record, so those names must stay. */
   public static Credential credential(String scheme, String label, String secret) {
     return switch (scheme) {
       case "Bearer" -> new Credential.Bearer(secret);

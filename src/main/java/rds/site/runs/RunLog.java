@@ -102,11 +102,9 @@ public final class RunLog {
   /** Asks the runs of this name on other nodes to stop. */
   void cancelElsewhere(String name, String by) {
     if (node.get() != null) {
-      store.update(
-          "UPDATE runs SET cancelled_by = ? WHERE status = 'RUNNING' AND name = ? AND node <> ?",
-          by,
-          name,
-          node.get());
+      String sql =
+          "UPDATE runs SET cancelled_by = ? WHERE status = 'RUNNING' AND name = ? AND node <> ?";
+      store.update(sql, by, name, node.get());
     }
   }
 
@@ -222,13 +220,8 @@ public final class RunLog {
         step.sent(),
         step.pushed());
     for (RowNote note : step.rows()) {
-      store.update(
-          "INSERT INTO run_rows (run, step, kind, row_key, detail) VALUES (?, ?, ?, ?, ?)",
-          run,
-          number,
-          note.kind(),
-          note.key(),
-          note.detail());
+      String sql = "INSERT INTO run_rows (run, step, kind, row_key, detail) VALUES (?, ?, ?, ?, ?)";
+      store.update(sql, run, number, note.kind(), note.key(), note.detail());
     }
     List<byte[]> blocks = step.moreBadRows().blocks();
     for (int block = 0; block < blocks.size(); block++) {

@@ -45,7 +45,7 @@ public enum Setting {
   }
 
   /** The value until one is set; empty for none. */
-  public String defaultValue() {
+  String defaultValue() {
     return defaultValue;
   }
 

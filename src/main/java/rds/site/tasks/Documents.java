@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Failure;
@@ -29,10 +31,7 @@ public final class Documents implements Contents {
   private final Store store;
   private final Timetable timetable;
 
-  /**
-   * A change to a document. What is null stays as it is; a new document is enabled and runs on
-   * demand.
-   */
+  /** A change. What is null stays as it is, or for a new document: enabled, and on demand. */
   public record Edit(
       String name, String xml, @Nullable Schedule schedule, @Nullable Boolean enabled) {
     public Edit(String name, String xml) {
@@ -99,12 +98,8 @@ public final class Documents implements Contents {
   }
 
   private void keepVersion(long id, String xml, String author) {
-    store.update(
-        "INSERT INTO versions (document, xml, author, saved) VALUES (?, ?, ?, ?)",
-        id,
-        xml,
-        author,
-        Instant.now());
+    String insert = "INSERT INTO versions (document, xml, author, saved) VALUES (?, ?, ?, ?)";
+    store.update(insert, id, xml, author, Instant.now());
     store.update(
         """
         DELETE FROM versions WHERE document = ? AND id NOT IN
@@ -193,15 +188,15 @@ public final class Documents implements Contents {
   }
 
   public Document named(Kind kind, String name) {
+    Supplier<List<String>> known = () -> list(kind).stream().map(Document::name).toList();
     return find(kind, name)
         .orElseThrow(
-            () ->
-                NameRules.unknown(
-                    kind.noun(),
-                    name,
-                    list(kind).stream().map(Document::name).toList(),
-                    kind.adding,
-                    kind.command));
+            () -> NameRules.unknown(kind.noun(), name, known.get(), kind.adding, kind.command));
+  }
+
+  /** The request tasks, and then the response tasks. */
+  public List<Document> tasks() {
+    return Stream.concat(list(Kind.REQUEST).stream(), list(Kind.RESPONSE).stream()).toList();
   }
 
   /** The newest first. */
@@ -220,11 +215,9 @@ public final class Documents implements Contents {
   /** A disabled content fails, since the table of its name might show more than it did. */
   private static Content content(Document document) {
     if (!document.enabled()) {
+      String enable = "Enable it with: rds content enable " + Words.shell(document.name());
       throw Failure.wrong("The content \"%s\" is disabled.".formatted(document.name()))
-          .curedBy(
-              Cure.Action.ENABLE_CONTENT.of(
-                  Long.toString(document.id()),
-                  "Enable it with: rds content enable " + Words.shell(document.name())));
+          .curedBy(Cure.Action.ENABLE_CONTENT.of(Long.toString(document.id()), enable));
     }
     return TaskXml.content(document.xml());
   }

@@ -47,14 +47,11 @@ public final class SqlObjects {
   public void addView(
       String database, String select, String stem, Documents.Edit task, String author) {
     store.atomically(
-        () ->
-            store.update(
-                "INSERT INTO views VALUES (?, ?, ?, ?, ?)",
-                task.name(),
-                database,
-                select,
-                stem,
-                documents.save(Document.Kind.REQUEST, null, task, author).id()));
+        () -> {
+          long id = documents.save(Document.Kind.REQUEST, null, task, author).id();
+          String sql = "INSERT INTO views VALUES (?, ?, ?, ?, ?)";
+          store.update(sql, task.name(), database, select, stem, id);
+        });
   }
 
   /** Does work on a view while no run of its task, and no other such work, is under way. */
@@ -76,18 +73,13 @@ public final class SqlObjects {
   }
 
   public void add(Index index) {
-    store.update(
-        "INSERT INTO delta_indexes VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        index.database(),
-        index.name(),
-        index.table());
+    String sql = "INSERT INTO delta_indexes VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+    store.update(sql, index.database(), index.name(), index.table());
   }
 
   public void remove(Index index) {
-    store.update(
-        "DELETE FROM delta_indexes WHERE database_name = ? AND name = ? AND table_name = ?",
-        index.database(),
-        index.name(),
-        index.table());
+    String sql =
+        "DELETE FROM delta_indexes WHERE database_name = ? AND name = ? AND table_name = ?";
+    store.update(sql, index.database(), index.name(), index.table());
   }
 }

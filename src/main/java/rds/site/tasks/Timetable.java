@@ -71,7 +71,7 @@ public final class Timetable {
   }
 
   /** Adds or updates a task. An unchanged or null schedule leaves its next run where it is. */
-  public void put(long task, @Nullable Schedule schedule) {
+  void put(long task, @Nullable Schedule schedule) {
     store.update("INSERT INTO timetable (task) VALUES (?) ON CONFLICT DO NOTHING", task);
     if (schedule != null && !schedule.equals(of(task).orElseThrow().schedule())) {
       Schedule.Cron cron = schedule instanceof Schedule.Cron c ? c : null;
@@ -97,7 +97,7 @@ public final class Timetable {
         task);
   }
 
-  public void restart(long task) {
+  void restart(long task) {
     of(task).ifPresent(status -> setDue(task, status.schedule().first(Instant.now())));
   }
 

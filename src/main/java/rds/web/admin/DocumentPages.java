@@ -60,13 +60,9 @@ abstract class DocumentPages {
     String xml = earlier.map(Document.Version::xml).orElse(stored.xml());
     ModelAndView page =
         page(editing(stored, stored.name(), xml, stored.enabled(), earlier.isEmpty()));
+    String notice = "This is the XML that was saved %s. Save to go back to it.";
     earlier.ifPresent(
-        each ->
-            page.addObject(
-                Page.NOTICE,
-                "This is the XML that was saved "
-                    + Words.when(each.saved())
-                    + ". Save to go back to it."));
+        each -> page.addObject(Page.NOTICE, notice.formatted(Words.when(each.saved()))));
     return page;
   }
 
@@ -100,12 +96,9 @@ abstract class DocumentPages {
         () -> {
           Documents.Edit edit =
               new Documents.Edit(typed.name(), typed.xml(), schedule(form), typed.enabled());
-          typed
-              .revision()
-              .requireSeen(
-                  form,
-                  kind.noun(),
-                  revision(typed.name().strip(), typed.xml(), typed.enabled(), edit.schedule()));
+          Revision next =
+              revision(typed.name().strip(), typed.xml(), typed.enabled(), edit.schedule());
+          typed.revision().requireSeen(form, kind.noun(), next);
           if (old != null && !old.name().equalsIgnoreCase(typed.name().strip())) {
             InUse.requireConfirmed(form, "Rename", old.name(), new Dependents(site).of(old));
           }
@@ -178,14 +171,8 @@ abstract class DocumentPages {
 
   private static Revision revision(
       String name, String xml, boolean enabled, @Nullable Schedule schedule) {
-    return Revision.of(
-        "Name",
-        name,
-        "State",
-        enabled ? "enabled" : "disabled",
-        "Schedule",
-        schedule == null ? "" : schedule.words(),
-        "XML",
-        xml);
+    String state = enabled ? "enabled" : "disabled";
+    String when = schedule == null ? "" : schedule.words();
+    return Revision.of("Name", name, "State", state, "Schedule", when, "XML", xml);
   }
 }

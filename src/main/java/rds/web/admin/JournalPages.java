@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.http.ContentDisposition;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -18,6 +17,7 @@ import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
 import rds.manage.Export;
 import rds.protocol.Compression;
+import rds.respond.Reply;
 import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.runs.PendingRun;
@@ -61,22 +61,17 @@ record JournalPages(Site site, Responder responder) {
   void export(@PathVariable long id, HttpServletResponse response) {
     Document task = PageAnswers.found(site.documents().find(Document.Kind.RESPONSE, id));
     String file = task.name().replaceAll("[^\\w-]+", "_") + ".xml.gz";
-    Failure failure =
-        new Export(task, null, Map.of())
-            .answer(
-                responder,
-                Compression.GZIP,
-                (status, headers) -> {
-                  if (status != 200) {
-                    return OutputStream.nullOutputStream();
-                  }
-                  response.setContentType("application/gzip");
-                  response.setHeader(
-                      "Content-Disposition",
-                      ContentDisposition.attachment().filename(file).build().toString());
-                  return response.getOutputStream();
-                })
-            .failure();
+    Reply download =
+        (status, headers) -> {
+          if (status != 200) {
+            return OutputStream.nullOutputStream();
+          }
+          response.setContentType("application/gzip");
+          response.setHeader("Content-Disposition", "attachment; filename=\"" + file + "\"");
+          return response.getOutputStream();
+        };
+    Export export = new Export(task, null, Map.of());
+    Failure failure = export.answer(responder, Compression.GZIP, download).failure();
     // A later failure stands in the file, in place of its End.
     if (failure != null && response.getContentType() == null) {
       throw failure;

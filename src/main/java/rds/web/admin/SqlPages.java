@@ -43,21 +43,18 @@ record SqlPages(Site site) {
     public void rows(List<Column> columns, Consumer<Consumer<Row>> reader) {
       List<List<@Nullable String>> rows = new ArrayList<>();
       reader.accept(row -> rows.add(row.texts()));
-      tables.add(
-          new Preview(
-              rows.size() < SHOWN_ROWS
-                  ? Words.count(rows.size(), "row")
-                  : "The first " + SHOWN_ROWS + " rows",
-              columns,
-              rows));
+      String title =
+          rows.size() < SHOWN_ROWS
+              ? Words.count(rows.size(), "row")
+              : "The first " + SHOWN_ROWS + " rows";
+      tables.add(new Preview(title, columns, rows));
     }
   }
 
   @GetMapping
   ModelAndView show() {
     return PageAnswers.show("sql")
-        .addObject(
-            "databases", site.databases().list().stream().map(SiteDatabases.Entry::name).toList())
+        .addObject("databases", site.databases().names())
         .addObject("views", site.sqlObjects().views())
         .addObject("indexes", site.sqlObjects().indexes())
         .addObject(

@@ -19,9 +19,7 @@ record StartPages(Site site, RequestPages requests, ResponsePages responses) {
 
   @GetMapping("/url")
   ModelAndView url() {
-    return PageAnswers.show("url")
-        .addObject(
-            "databases", site.databases().list().stream().map(SiteDatabases.Entry::name).toList());
+    return PageAnswers.show("url").addObject("databases", site.databases().names());
   }
 
   @PostMapping("/url")

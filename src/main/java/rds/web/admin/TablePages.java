@@ -47,10 +47,10 @@ record TablePages(Site site) {
                 .addObject("database", database);
     return PageAnswers.attempt(
         () -> {
-          ModelAndView page =
-              empty.get().addObject("tables", Listing.of(in(database, TableNames::all), n -> n));
+          List<String> names = site.databases().inSession(database, TableNames::all);
+          ModelAndView page = empty.get().addObject("tables", Listing.of(names, n -> n));
           try {
-            return page.addObject("tracked", in(database, each -> new Tracking(each).list()));
+            return page.addObject("tracked", tracking(database, Tracking::list));
           } catch (Failure | DataAccessException e) {
             // A login that may only read the application's tables can still serve them.
             return page.addObject("untrackable", FailureText.explain(e).problem());
@@ -61,14 +61,13 @@ record TablePages(Site site) {
 
   @GetMapping("/rows")
   ModelAndView rows(@RequestParam String database, @RequestParam String table) {
-    return PageAnswers.attempt(
-        () ->
-            in(
-                    database,
-                    session -> rows(session, TableLookup.require(session, table, Failure::wrong)))
+    Function<Session, ModelAndView> page =
+        session ->
+            rows(session, TableLookup.require(session, table, Failure::wrong))
                 .addObject("database", database)
-                .addObject("table", table),
-        () -> tables(database));
+                .addObject("table", table);
+    return PageAnswers.attempt(
+        () -> site.databases().inSession(database, page), () -> tables(database));
   }
 
   @PostMapping("/track")
@@ -95,14 +94,10 @@ record TablePages(Site site) {
         IntStream.range(0, columns.size())
             .filter(i -> key.isEmpty() || key.contains(columns.get(i).name()))
             .toArray();
+    String select = table.columns().stream().map(TableColumn::sql).collect(joining(", "));
+    String order = key.stream().map(session::quote).collect(joining(", "));
     String sql =
-        "SELECT "
-            + table.columns().stream().map(TableColumn::sql).collect(joining(", "))
-            + " FROM "
-            + table.sql()
-            + (key.isEmpty()
-                ? ""
-                : key.stream().map(session::quote).collect(joining(", ", " ORDER BY ", "")));
+        "SELECT " + select + " FROM " + table.sql() + (key.isEmpty() ? "" : " ORDER BY " + order);
     Listing.Builder<List<@Nullable String>> rows = new Listing.Builder<>();
     int most = rows.search.isEmpty() ? (int) Math.min(rows.skip + Listing.SIZE, 1 << 30) : 0;
     session.scan(
@@ -121,17 +116,12 @@ record TablePages(Site site) {
   }
 
   private ModelAndView change(String database, Function<Tracking, String> work) {
+    String page = "databases/tables?database=" + Page.escaped(database);
     return PageAnswers.attempt(
-        () ->
-            PageAnswers.redirect(
-                "databases/tables?database=" + Page.escaped(database),
-                in(database, session -> work.apply(new Tracking(session)))),
-        () -> tables(database));
+        () -> PageAnswers.redirect(page, tracking(database, work)), () -> tables(database));
   }
 
-  private <T> T in(String database, Function<Session, T> work) {
-    try (Session session = site.databases().named(database).session()) {
-      return work.apply(session);
-    }
+  private <T> T tracking(String database, Function<Tracking, T> work) {
+    return site.databases().inSession(database, session -> work.apply(new Tracking(session)));
   }
 }

@@ -8,9 +8,7 @@ import rds.Words;
 import rds.request.RunOptions.Mode;
 import rds.site.history.RunRecord;
 
-/**
- * One measure of a task's recent syncs as bars, the newest at the right, in percent of the frame.
- */
+/** One measure of a task's recent syncs, the newest at the right. Sizes are percentages. */
 public record Chart(String title, String most, List<Bar> bars) {
   public static final int RUNS = 40;
 
@@ -49,11 +47,8 @@ public record Chart(String title, String most, List<Bar> bars) {
       // Even one row among millions gets a bar that can be seen.
       double height =
           run.failure() != null ? 100 : value == 0 ? 1 : Math.max(4, 100.0 * value / most);
-      String label =
-          "Run "
-              + run.id()
-              + ": "
-              + (run.failure() == null ? words.apply(value) : Words.lower(run.status()));
+      String result = run.failure() == null ? words.apply(value) : Words.lower(run.status());
+      String label = "Run " + run.id() + ": " + result;
       bars.add(new Bar(run, 100 - slot * (bars.size() + 0.8), slot * 0.8, height, label));
     }
     return new Chart(title, words.apply(most), bars);

@@ -48,16 +48,7 @@ class Security {
             form ->
                 form.loginPage(SIGN_IN)
                     .successHandler((request, response, who) -> toWanted(request, response))
-                    .failureHandler(
-                        (request, response, why) -> {
-                          request
-                              .getSession()
-                              .setAttribute(TYPED_NAME, request.getParameter("username"));
-                          toSignIn(
-                              request,
-                              response,
-                              why instanceof LockedException ? "?wait" : "?wrong");
-                        }))
+                    .failureHandler(Security::refused))
         .logout(out -> out.logoutUrl("/admin/sign-out").logoutSuccessUrl(SIGN_IN))
         .requestCache(cache -> cache.disable())
         .exceptionHandling(
@@ -84,6 +75,12 @@ class Security {
             .find(then.name())
             .filter(now -> now.admin() && Objects.equals(now.passwordHash(), then.passwordHash()))
             .isPresent();
+  }
+
+  private static void refused(
+      HttpServletRequest request, HttpServletResponse response, Exception why) throws IOException {
+    request.getSession().setAttribute(TYPED_NAME, request.getParameter("username"));
+    toSignIn(request, response, why instanceof LockedException ? "?wait" : "?wrong");
   }
 
   private static void denied(
