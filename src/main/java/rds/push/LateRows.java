@@ -41,8 +41,8 @@ record LateRows(Recorder recorder, List<RunSql> steps, List<Pushed> pushes) impl
   }
 
   /**
-   * Whether another session can read the rows that the statements have changed, as they were. If
-   * not, the last chance is before them, when SQLite already keeps other writers out.
+   * Whether another session can still read the rows as they were before the statements marked them.
+   * If not, late rows are looked for before the statements run.
    */
   private boolean showsUnmarked(Session session) {
     return !session.dialect().writerLocksAll()

@@ -84,7 +84,7 @@ public final class Responder implements AutoCloseable {
   }
 
   /** Waiting callers are woken only while the site says that it could let them in. */
-  public void heed(BooleanSupplier hasRoom) {
+  public void wakeOnlyIf(BooleanSupplier hasRoom) {
     wakeUps.heed(hasRoom);
   }
 
@@ -141,7 +141,7 @@ public final class Responder implements AutoCloseable {
   }
 
   /** Answers the callers who wait, so that a site can stop. */
-  public void dismiss() {
+  public void releaseWaiters() {
     watcher.close();
   }
 
@@ -228,7 +228,7 @@ public final class Responder implements AutoCloseable {
 
   @Override
   public void close() {
-    dismiss();
+    releaseWaiters();
     snapshots.close();
   }
 

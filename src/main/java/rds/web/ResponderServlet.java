@@ -65,7 +65,7 @@ public final class ResponderServlet extends HttpServlet {
     int places = site.settings().number(Setting.FETCHES_AT_ONCE);
     admission = new Admission(places);
     metrics.gauge(admission);
-    responder.heed(() -> admission.inside() < Math.max(1, places * 3 / 4));
+    responder.wakeOnlyIf(() -> admission.inside() < Math.max(1, places * 3 / 4));
   }
 
   @Override

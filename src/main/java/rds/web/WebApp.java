@@ -71,7 +71,7 @@ class WebApp {
       Site site, Responder responder, Optional<NodeRelay> relay) {
     return closing -> {
       site.cluster().ifPresent(Cluster::leave);
-      responder.dismiss();
+      responder.releaseWaiters();
       relay.ifPresent(NodeRelay::dismiss);
     };
   }

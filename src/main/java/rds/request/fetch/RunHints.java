@@ -25,8 +25,9 @@ import rds.remote.RemoteClient;
  */
 public record RunHints(List<Source> sources, Instant due) {
   /**
-   * One site's description, and the position of each dataset that gave one.
+   * One site to wait on: its description, and the position of each dataset that gave one.
    *
+   * @param asked the task's URL, which redirects may have led to {@code url}
    * @param followed whether every step asked it for changes, as the next run then most likely will
    */
   record Source(

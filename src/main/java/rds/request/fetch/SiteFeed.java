@@ -68,7 +68,9 @@ final class SiteFeed implements Feed {
     return Dataset.find(step.feed().rowAlias(), description.datasets());
   }
 
-  /** Says what a step needs of its dataset. Steps that share one must each need all rows. */
+  /**
+   * Says what a step needs of its dataset. Steps that share a dataset must each ask for all rows.
+   */
   void need(PullStep step, Collection<String> names, RowSelection selection) {
     String alias = datasetOf(step).alias();
     columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
