@@ -37,7 +37,7 @@ public interface Archive {
   /** A block of an entry, or of a sealed draft. */
   ByteBuffer block(long run, long position, int length);
 
-  /** Deletes the entries written before this time. It may put the work off for up to an hour. */
+  /** Deletes the entries written before this time. It may put that off for up to an hour. */
   void prune(Instant before);
 
   /** The highest run whose entry was pruned, or 0. */

@@ -3,6 +3,7 @@ package rds.journal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.DSYNC;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,21 +60,15 @@ public final class FolderArchive implements Archive {
 
   @Override
   public Draft draft(long run) {
-    FileChannel file =
-        io(
-            () ->
-                FileChannel.open(
-                    file(Files.createDirectories(drafts), run), CREATE, WRITE, TRUNCATE_EXISTING));
+    Path path = file(io(() -> Files.createDirectories(drafts)), run);
+    FileChannel file = io(() -> FileChannel.open(path, CREATE, WRITE, TRUNCATE_EXISTING));
     return new Draft() {
       @Override
       public long append(byte[] block, int length) {
-        return io(
-            () -> {
-              if (file.position() == 0) {
-                write(file, ByteBuffer.wrap(HEAD));
-              }
-              return write(file, ByteBuffer.wrap(block, 0, length));
-            });
+        if (io(file::position) == 0) {
+          io(() -> write(file, ByteBuffer.wrap(HEAD)));
+        }
+        return io(() -> write(file, ByteBuffer.wrap(block, 0, length)));
       }
 
       @Override
@@ -171,12 +165,9 @@ public final class FolderArchive implements Archive {
 
   @Override
   public void markPruned(long run) {
-    io(
-        () -> {
-          Path next = Files.createTempFile(entries, "pruned", null);
-          Files.writeString(next, Math.max(pruned(), run) + "\n", WRITE, StandardOpenOption.DSYNC);
-          return Files.move(next, pruned, StandardCopyOption.ATOMIC_MOVE);
-        });
+    Path next = io(() -> Files.createTempFile(entries, "pruned", null));
+    io(() -> Files.writeString(next, Math.max(pruned(), run) + "\n", WRITE, DSYNC));
+    io(() -> Files.move(next, pruned, StandardCopyOption.ATOMIC_MOVE));
   }
 
   @Override
@@ -246,14 +237,14 @@ public final class FolderArchive implements Archive {
     try (FileChannel names = FileChannel.open(folder, READ)) {
       names.force(true);
     } catch (IOException e) {
-      // See above.
+      // Not every file system can do it.
     }
     return folder;
   }
 
-  private <T> T io(Io<T> work) {
+  private <T> T io(Io<T> action) {
     try {
-      return work.get();
+      return action.get();
     } catch (IOException e) {
       throw Failure.failed(
           "Cannot use the journal in %s: %s. Check the disk's space and the folder's owner."

@@ -9,9 +9,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import rds.database.CommitMarks;
 import rds.database.Database;
 import rds.database.Session;
@@ -41,13 +42,12 @@ public final class Journal {
 
   private static void copy(JournalEntry entry, Archive from, Archive to) {
     try (Archive.Draft draft = to.draft(entry.run())) {
-      JournalEntry moved =
-          entry.moved(
-              block ->
-                  draft.append(
-                      from.block(entry.run(), block.position(), block.length()).array(),
-                      block.length()));
-      draft.seal(moved.write(), entry.time());
+      ToLongFunction<JournalEntry.Block> copy =
+          block -> {
+            byte[] bytes = from.block(entry.run(), block.position(), block.length()).array();
+            return draft.append(bytes, block.length());
+          };
+      draft.seal(entry.moved(copy).write(), entry.time());
     }
   }
 
@@ -60,7 +60,7 @@ public final class Journal {
     return archive.index(run).map(index -> JournalEntry.read(run, index));
   }
 
-  /** An entry without its rows' index, of which memory holds millions. */
+  /** An entry without the index of its rows, so that millions fit in memory. */
   public record Summary(long run, RunOrigin origin, Instant time) {}
 
   /** The entries from this run on, in the order of their commits. */
@@ -91,7 +91,7 @@ public final class Journal {
     try (WriteTransaction transaction = WriteTransaction.open(database, draft.mark().hashCode())) {
       transaction.beginWriting();
       Session session = transaction.session();
-      CommitMarks marks = session.dialect().marks(session);
+      CommitMarks marks = CommitMarks.of(session);
       switch (marks.fate(draft.mark())) {
         case COMMITTED -> {
           archive.keep(draft.run());
@@ -103,8 +103,8 @@ public final class Journal {
     }
   }
 
-  /** Hands over the chosen columns of a part's rows, for as long as the reader answers true. */
-  void read(long run, JournalEntry.Part part, int[] columns, Predicate<Row> reader) {
+  /** Hands over the chosen columns of a part's rows. */
+  void read(long run, JournalEntry.Part part, int[] columns, Consumer<Row> reader) {
     List<RowImage.Field> fields = part.image().columns();
     Row values = new Row();
     Row row = new Row();
@@ -123,9 +123,7 @@ public final class Journal {
             row.addNull();
           }
         }
-        if (!reader.test(row)) {
-          return;
-        }
+        reader.accept(row);
       }
     }
   }

@@ -59,17 +59,13 @@ public record JournalEntry(
             .values());
   }
 
-  /** The parts that hold these rows as they were before their update; none, if it was none. */
+  /**
+   * The parts that hold these rows as they were before their update; empty for rows that were not
+   * updated.
+   */
   List<Part> before(Part after) {
     RowImage image = after.image();
-    RowImage before =
-        new RowImage(
-            RowImage.Kind.BEFORE_UPDATE,
-            image.table(),
-            image.columns(),
-            image.criteria(),
-            image.cascaded(),
-            image.triggersOff());
+    RowImage before = image.as(RowImage.Kind.BEFORE_UPDATE);
     return parts.stream()
         .filter(part -> image.kind() == RowImage.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))

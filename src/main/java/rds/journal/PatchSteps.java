@@ -24,6 +24,7 @@ import rds.value.ValueType;
 final class PatchSteps {
   /** What a step does with a column. */
   enum Use {
+    /** It is part of the key by which the row is found. */
     FIND(MappedColumn.Role.SYNCED),
     /** The row must have this value. */
     MATCH(MappedColumn.Role.SYNCED),
@@ -42,12 +43,12 @@ final class PatchSteps {
 
   private record Used(Field field, Use use) {}
 
-  private record Reading(
+  private record TargetKey(
       String table, List<Used> fields, @Nullable String criteria, boolean triggersOff) {}
 
   private final Journal journal;
   private final Session session;
-  private final Map<Reading, MergeTarget> targets = new HashMap<>();
+  private final Map<TargetKey, MergeTarget> targets = new HashMap<>();
 
   PatchSteps(Journal journal, Session session) {
     this.journal = journal;
@@ -72,54 +73,44 @@ final class PatchSteps {
         }
       }
     }
-    Reading reading =
-        new Reading(
+    TargetKey key =
+        new TargetKey(
             part.image().table(), fields, part.image().criteria(), part.image().triggersOff());
     int[] columns = positions.stream().mapToInt(Integer::intValue).toArray();
     return new Step(
         action,
-        targets.computeIfAbsent(reading, this::target),
-        sink ->
-            journal.read(
-                run,
-                part,
-                columns,
-                row -> {
-                  sink.accept(row);
-                  return true;
-                }));
+        targets.computeIfAbsent(key, this::target),
+        sink -> journal.read(run, part, columns, sink));
   }
 
   Table table(Part part) {
     return table(part.image().table());
   }
 
-  private MergeTarget target(Reading reading) {
-    Table table = table(reading.table());
-    session.dialect().checkTransactional(session, table);
-    int keys = (int) reading.fields().stream().filter(each -> each.use() == Use.FIND).count();
-    List<MappedColumn> fields = reading.fields().stream().map(each -> mapped(table, each)).toList();
+  private MergeTarget target(TargetKey key) {
+    Table table = table(key.table());
+    session.dialect().checkTransactional(table);
+    int keys = (int) key.fields().stream().filter(each -> each.use() == Use.FIND).count();
+    List<MappedColumn> fields = key.fields().stream().map(each -> mapped(table, each)).toList();
     return new MergeTarget(
         table,
         fields,
         keys,
-        reading.criteria(),
+        key.criteria(),
         null,
         false,
         List.of(),
-        new MergeTarget.Rules(reading.triggersOff(), false, false));
+        new MergeTarget.Rules(key.triggersOff(), false, false));
   }
 
   private MappedColumn mapped(Table table, Used used) {
     Field field = used.field();
-    TableColumn column =
-        table
-            .column(field.name())
-            .orElseThrow(
-                () ->
-                    Failure.failed(
-                        "The journal has values for %s.%s, but the table has no such column. Add it first."
-                            .formatted(table.name(), field.name())));
+    TableColumn column = table.column(field.name()).orElse(null);
+    if (column == null) {
+      throw Failure.failed(
+          "The journal has values for %s.%s, but the table has no such column. Add it first."
+              .formatted(table.name(), field.name()));
+    }
     if (column.type().kind() == ValueType.Kind.ANY
         || session.dialect().verbatim(column).equals(field.type())) {
       column = column.typed(field.type());
@@ -133,12 +124,8 @@ final class PatchSteps {
   }
 
   private Table table(String name) {
-    return session
-        .table(name)
-        .orElseThrow(
-            () ->
-                Failure.failed(
-                    "The journal has rows for the table %s, which this database lacks. Create it first, or name another database with --db."
-                        .formatted(name)));
+    String lacking =
+        "The journal has rows for the table %s, which this database lacks. Create it first, or name another database with --db.";
+    return session.table(name).orElseThrow(() -> Failure.failed(lacking.formatted(name)));
   }
 }

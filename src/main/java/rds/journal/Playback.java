@@ -20,8 +20,10 @@ import rds.journal.JournalEntry.Part;
 import rds.merge.Patch;
 import rds.merge.Patch.Step;
 import rds.merge.WriteTransaction;
+import rds.merge.apply.RowConflict;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
+import rds.merge.record.Cascades;
 import rds.merge.record.Recorder;
 import rds.merge.record.RowImage;
 import rds.spill.ScratchSpace;
@@ -60,17 +62,17 @@ public final class Playback implements AutoCloseable {
   /** Reverses a run, and commits; unless its rows are no longer as it left them. */
   public List<Outcome> undo(JournalEntry entry) {
     List<List<Step>> merges = planner.backwards(entry);
-    Patch patch = Patch.of(transaction, scratch, true);
+    Patch patch = new Patch(transaction, scratch, true);
     warn(entry, "undone");
     try {
       return play(
           patch,
           merges::forEach,
           () -> {
-            warnOfCascades(entry, patch);
+            warnOfCascades(entry);
             warnOfColumns(entry, patch);
           });
-    } catch (Patch.Conflict e) {
+    } catch (RowConflict e) {
       throw Failure.failed(
           "Run %d cannot be undone, because rows have changed since: %s\nNothing was changed. Undo the later runs first, or put those rows back."
               .formatted(entry.run(), e.getMessage()));
@@ -81,36 +83,28 @@ public final class Playback implements AutoCloseable {
   public List<Outcome> replay(List<Long> runs) {
     // A table that was made after the backup, or dropped for good, must not block the others.
     boolean anyThere =
-        entries(runs).anyMatch(entry -> entry.parts().stream().anyMatch(this::hasTable));
+        runs.stream().anyMatch(run -> entry(run).parts().stream().anyMatch(this::hasTable));
+    Consumer<Consumer<List<Step>>> merges =
+        out -> {
+          for (long run : runs) {
+            JournalEntry entry = entry(run);
+            planner.forwards(entry, part -> !anyThere || hasTable(part)).forEach(out);
+            warn(entry, "replayed");
+          }
+        };
     try {
-      return play(
-          Patch.of(transaction, scratch, false),
-          out ->
-              entries(runs)
-                  .forEachOrdered(
-                      entry -> {
-                        planner.forwards(entry, part -> !anyThere || hasTable(part)).forEach(out);
-                        warn(entry, "replayed");
-                      }),
-          () -> {});
-    } catch (Patch.Conflict e) {
+      return play(new Patch(transaction, scratch, false), merges, () -> {});
+    } catch (RowConflict e) {
       throw Failure.failed(
           "The replay failed, and nothing was changed: %s\nSkip the runs that rest on a skipped one too, or put right the rows that are in the way."
               .formatted(e.getMessage()));
     }
   }
 
-  private Stream<JournalEntry> entries(List<Long> runs) {
-    return runs.stream()
-        .map(
-            run ->
-                journal
-                    .entry(run)
-                    .orElseThrow(
-                        () ->
-                            Failure.failed(
-                                "Run %d has just left the journal. Raise keep-journal, and start from a later backup."
-                                    .formatted(run))));
+  private JournalEntry entry(long run) {
+    String gone =
+        "Run %d has just left the journal. Raise keep-journal, and start from a later backup.";
+    return journal.entry(run).orElseThrow(() -> Failure.failed(gone.formatted(run)));
   }
 
   private List<Outcome> play(Patch patch, Consumer<Consumer<List<Step>>> merges, Runnable review) {
@@ -167,10 +161,10 @@ public final class Playback implements AutoCloseable {
     }
   }
 
-  private void warnOfCascades(JournalEntry entry, Patch patch) {
+  private void warnOfCascades(JournalEntry entry) {
     boolean old = entry.version() == 1;
     for (Table table : tables().toList()) {
-      List<String> unseen = patch.cascadesFrom(table, !old);
+      List<String> unseen = Cascades.children(session, table, !old);
       if (!unseen.isEmpty()) {
         warnings.add(
             "Changes to %s cascade to %s. What they did there is not in the journal, because %s."

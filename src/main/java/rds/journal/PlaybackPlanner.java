@@ -1,5 +1,6 @@
 package rds.journal;
 
+import com.dynatrace.hash4j.hashing.HashStream64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import rds.database.Enforcement;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
@@ -77,8 +77,8 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
       case DELETED -> into.main().add(steps.of(Action.ADD, run, part, whole(part)));
       case AFTER_UPDATE -> {
         Function<Field, Use> uses = updated(entry, part);
-        Function<Field, Use> sure = uses.andThen(use -> use == Use.OFFER ? Use.SKIP : use);
-        into.main().add(steps.of(expect, run, part, sure));
+        Function<Field, Use> certain = uses.andThen(use -> use == Use.OFFER ? Use.SKIP : use);
+        into.main().add(steps.of(expect, run, part, certain));
         for (Part before : entry.before(part)) {
           (image.cascaded() ? into.then() : into.main())
               .add(steps.of(Action.PUT, run, before, uses));
@@ -143,13 +143,13 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
 
   /** To insert a row as it was, whatever a trigger makes of it or a circle leaves for later. */
   private Function<Field, Use> whole(Part part) {
-    TableSchema schema = TableSchema.of(session, steps.table(part));
-    boolean insisting = !schema.isPlain() && overrulesTriggers(part);
+    TableSchema schema = session.schema(steps.table(part));
+    boolean restoresAll = !schema.isPlain() && overrulesTriggers(part);
     return field ->
         switch (field.role()) {
           case KEY -> Use.FIND;
           case WRITTEN -> Use.MATCH;
-          case KEPT -> insisting || schema.refersBy(field.name()) ? Use.MATCH : Use.FILL;
+          case KEPT -> restoresAll || schema.refersBy(field.name()) ? Use.MATCH : Use.FILL;
           case EMPTY -> Use.SKIP;
         };
   }
@@ -227,25 +227,20 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
         row -> {
           String key = row.texts().subList(0, keys).toString().toLowerCase(Locale.ROOT);
           for (int i : columns) {
-            sums[i] +=
-                sign
-                    * Hashing.xxh3_64()
-                        .hashStream()
-                        .putString(key)
-                        .putBoolean(row.hasValue(i))
-                        .putBytes(row.bytes(), row.from(i), row.to(i) - row.from(i))
-                        .getAsLong();
+            HashStream64 hash = Hashing.xxh3_64().hashStream().putString(key);
+            hash.putBoolean(row.hasValue(i))
+                .putBytes(row.bytes(), row.from(i), row.to(i) - row.from(i));
+            sums[i] += sign * hash.getAsLong();
           }
-          return true;
         });
   }
 
   /** Whether a value stays as it is written, or can be put right if a trigger overwrites it. */
   private boolean overrulesTriggers(Part part) {
-    return Enforcement.of(session).obstacle(onUpdate(part)).isEmpty();
+    return session.enforcement().obstacle(onUpdate(part)).isEmpty();
   }
 
   private List<Trigger> onUpdate(Part part) {
-    return TableSchema.of(session, steps.table(part)).triggersOn(Trigger.Event.UPDATE);
+    return session.schema(steps.table(part)).triggersOn(Trigger.Event.UPDATE);
   }
 }

@@ -23,10 +23,14 @@ import rds.value.Row;
  * kept after; a run that changes no row leaves nothing.
  */
 public final class Recording implements Recorder, AutoCloseable {
-  /** A first load fills both cores already, so speed counts for more than size. */
+  /** A first load keeps the processors busy already, so speed counts for more than size. */
   private static final int LEVEL = -5;
 
-  private record Slot(int merge, RowImage image) {}
+  private record Slot(int merge, RowImage image) {
+    JournalEntry.Part emptyPart() {
+      return new JournalEntry.Part(merge, image, new ArrayList<>());
+    }
+  }
 
   private record Written(Slot slot, JournalEntry.Block block) {}
 
@@ -49,7 +53,7 @@ public final class Recording implements Recorder, AutoCloseable {
   @Override
   public void begin(Session session) {
     rollBack(0);
-    session.dialect().marks(session).prepare();
+    CommitMarks.of(session).prepare();
   }
 
   @Override
@@ -98,7 +102,7 @@ public final class Recording implements Recorder, AutoCloseable {
       session.commit();
       return;
     }
-    CommitMarks marks = session.dialect().marks(session);
+    CommitMarks marks = CommitMarks.of(session);
     String mark = marks.mark();
     JournalEntry entry =
         new JournalEntry(
@@ -121,15 +125,10 @@ public final class Recording implements Recorder, AutoCloseable {
   }
 
   private List<JournalEntry.Part> parts() {
-    Map<Slot, List<JournalEntry.Block>> blocks = new LinkedHashMap<>();
+    Map<Slot, JournalEntry.Part> parts = new LinkedHashMap<>();
     written.forEach(
-        each -> blocks.computeIfAbsent(each.slot(), any -> new ArrayList<>()).add(each.block()));
-    return blocks.entrySet().stream()
-        .map(
-            each ->
-                new JournalEntry.Part(
-                    each.getKey().merge(), each.getKey().image(), each.getValue()))
-        .toList();
+        each -> parts.computeIfAbsent(each.slot(), Slot::emptyPart).blocks().add(each.block()));
+    return List.copyOf(parts.values());
   }
 
   /** A sealed draft stays even if the commit failed, since only the database knows for sure. */

@@ -9,12 +9,12 @@ import rds.merge.stage.Stage;
 
 /**
  * Finds the incoming rows of a table that an inheriting table already holds. A source's query of a
- * parent gives its heirs' rows too, and does not say whose each is.
+ * parent gives their rows too, and does not say whose each is.
  *
  * @param own a condition for the rows that are left to no other step
  */
 record InheritedRows(Stage stage, String own) {
-  /** Every value must agree, since a parent and its heir may each have a row with one key. */
+  /** Every value must agree, since both tables may each have a row with one key. */
   BitSet among(BitSet rows) {
     MergeTarget target = stage.target;
     stage.expect(rows.cardinality());

@@ -13,6 +13,7 @@ import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.merge.apply.Bisection;
 import rds.merge.apply.ChangeSet;
+import rds.merge.apply.ExampleRows;
 import rds.merge.apply.PendingWrite;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
@@ -24,7 +25,9 @@ import rds.protocol.RowSink;
 import rds.value.Row;
 
 /**
- * Brings related tables into line with incoming rows: stage all, upsert forwards, delete backwards.
+ * Brings related tables into line with incoming rows: stages them, upserts parents first, and
+ * deletes children first. Tables go in waves, since one that looks ids up in another needs that
+ * written.
  */
 public final class Merge {
   private final List<TableMerge> tables;
@@ -36,7 +39,7 @@ public final class Merge {
   private final List<TableMerge> parents = new ArrayList<>();
 
   private final Rows rows;
-  private final RecordedWrites witness;
+  private final RecordedWrites writes;
   private final TriggerWrites triggers;
   private final Progress progress;
 
@@ -58,14 +61,13 @@ public final class Merge {
       WriteTransaction transaction, List<TableMerge> tables, List<TableMerge> earlier, Rows rows) {
     this.tables = tables;
     this.rows = rows;
-    this.witness =
-        new RecordedWrites(transaction.session(), transaction.recorder(), tables.get(0).scratch);
+    this.writes = transaction.writes(tables.get(0).scratch);
     this.progress = transaction.progress();
-    this.triggers = new TriggerWrites(tables, earlier, witness, progress);
+    this.triggers = new TriggerWrites(tables, earlier, writes);
     List<Table> all =
         Stream.concat(tables.stream(), earlier.stream()).map(each -> each.target.table()).toList();
     for (TableMerge table : tables) {
-      if (table.shareWithHeirs(all)) {
+      if (table.leaveInheritedRowsTo(all)) {
         parents.add(table);
       }
     }
@@ -74,14 +76,14 @@ public final class Merge {
   /**
    * Makes the changes, and commits nothing.
    *
-   * @param trial whether this is a dry run, which notes examples and leaves sequences alone
-   * @param unguarded lifts {@code MaxDelete}
+   * @param dryRun whether to note examples, and leave sequences alone
+   * @param allowDeletes lifts {@code MaxDelete}
    * @return the tables that need more of their source's rows. If there are any, the transaction
    *     must be rolled back.
    */
-  public List<TableMerge> apply(boolean trial, boolean unguarded) {
-    if (trial) {
-      tables.forEach(table -> table.stage.trial());
+  public List<TableMerge> apply(boolean dryRun, boolean allowDeletes) {
+    if (dryRun) {
+      tables.forEach(table -> table.stage.dryRun());
     }
     for (int i = 0; i < tables.size(); i++) {
       if (tables.get(i).awaitRowsOf(tables.subList(i + 1, tables.size()))) {
@@ -89,96 +91,119 @@ public final class Merge {
       }
     }
     for (List<List<TableMerge>> left = waves(); !left.isEmpty(); ) {
-      left = apply(left, trial, unguarded);
+      left = new Pass(dryRun, allowDeletes).run(left);
       left.forEach(wave -> wave.forEach(TableMerge::restart));
     }
-    if (!trial && insufficient().isEmpty()) {
-      tables.forEach(table -> TableMerge.advanceIdentities(table.stage, table.tally));
+    if (!dryRun && needingMoreRows().isEmpty()) {
+      tables.forEach(table -> table.stage.advanceIdentities());
     }
-    return insufficient();
+    return needingMoreRows();
   }
 
   /** What foreign keys have deleted or changed along with the rows that were written. */
   public List<Outcome> cascaded() {
-    return witness.cascaded();
+    return writes.cascaded();
   }
 
-  private List<TableMerge> insufficient() {
-    return tables.stream().filter(TableMerge::isInsufficient).toList();
+  private List<TableMerge> needingMoreRows() {
+    return tables.stream().filter(TableMerge::needsMoreRows).toList();
   }
 
   /**
-   * Gives the waves to be merged once more. A new parent may have to wait for a deletion, which
-   * waits for its children's; its own new children then come in that second pass.
+   * One pass over the waves. A new parent may have to wait for a deletion, which waits for its
+   * children's. Its own new children then need a second pass.
    */
-  private List<List<TableMerge>> apply(
-      List<List<TableMerge>> waves, boolean trial, boolean unguarded) {
-    List<List<TableMerge>> again = new ArrayList<>();
-    List<PendingWrite> upserts = new ArrayList<>();
-    List<PendingWrite> deletes = new ArrayList<>();
-    List<TableMerge> unfinished = new ArrayList<>();
-    for (List<TableMerge> wave : waves) {
-      witness.recorder().nextMerge();
-      if (!unfinished.isEmpty()) {
-        wave.forEach(TableMerge::rehearse);
+  private final class Pass {
+    private final boolean dryRun;
+    private final boolean allowDeletes;
+    private final List<PendingWrite> upserts = new ArrayList<>();
+    private final List<PendingWrite> deletes = new ArrayList<>();
+
+    /** The tables with upserts that wait for deletions. */
+    private final List<TableMerge> blocked = new ArrayList<>();
+
+    private final List<List<TableMerge>> again = new ArrayList<>();
+
+    Pass(boolean dryRun, boolean allowDeletes) {
+      this.dryRun = dryRun;
+      this.allowDeletes = allowDeletes;
+    }
+
+    /** Gives the waves for another pass. Any step may find that a table needs more rows. */
+    List<List<TableMerge>> run(List<List<TableMerge>> waves) {
+      boolean done = waves.stream().allMatch(this::merge) && writeRest() && finish();
+      return done ? again : List.of();
+    }
+
+    private boolean merge(List<TableMerge> wave) {
+      writes.recorder().nextMerge();
+      if (!blocked.isEmpty()) {
+        wave.forEach(TableMerge::expectSecondPass);
         again.add(wave);
       }
       boolean last = wave.contains(tables.get(tables.size() - 1));
       // Rows that go straight in are journalled without the ids that later waves refer to.
-      if (!trial
-          && last
-          && again.isEmpty()
-          && Bisection.pending(deletes) == 0
-          && loadDirectly(wave)) {
-        break;
+      boolean mayLoad = !dryRun && last && again.isEmpty() && Bisection.pending(deletes) == 0;
+      return (mayLoad && loadDirectly(wave)) || (stage(wave) && plan(wave, last));
+    }
+
+    private boolean plan(List<TableMerge> wave, boolean last) {
+      wave.forEach(table -> table.resolveIds(writes, dryRun));
+      List<PendingWrite> itsUpserts = upserts(wave);
+      List<PendingWrite> itsDeletes = deletes(wave, false, allowDeletes);
+      both(itsUpserts, itsDeletes).forEach(triggers::expect);
+      if (!needingMoreRows().isEmpty()) {
+        return false;
       }
-      stage(wave);
-      if (!insufficient().isEmpty()) {
-        return List.of();
-      }
-      wave.forEach(table -> table.link(witness, progress, trial));
-      wave.forEach(TableMerge::checkReferences);
-      List<PendingWrite> writes = upserts(wave);
-      List<PendingWrite> removals = deletes(wave, false, unguarded);
-      Stream.concat(writes.stream(), removals.stream()).forEach(triggers::expect);
-      if (!insufficient().isEmpty()) {
-        return List.of();
-      }
-      if (trial) {
-        noteExamples(writes, removals);
+      if (dryRun) {
+        both(itsUpserts, itsDeletes).forEach(ExampleRows::note);
       }
       progress.begin("Writing " + names());
-      deletes.addAll(0, removals);
-      if (last
-          && Stream.concat(wave.stream(), lookingAhead.stream()).noneMatch(TableMerge::waits)) {
-        upserts.addAll(writes);
-      } else if (writeEarly(writes, deletes)) {
-        wave.forEach(table -> table.complete(witness, progress, !lookingAhead.contains(table)));
+      deletes.addAll(0, itsDeletes);
+      if (last && both(wave, lookingAhead).noneMatch(TableMerge::hasOpenReferences)) {
+        upserts.addAll(itsUpserts);
       } else {
-        wave.forEach(table -> table.complete(witness, progress, false));
-        upserts.addAll(writes);
-        unfinished.addAll(wave);
+        writeEarly(wave, itsUpserts);
       }
+      return true;
     }
-    // Before the deletions, which an old reference could stand in the way of.
-    lookingAhead.forEach(table -> table.complete(witness, progress, false));
-    upserts.sort(Comparator.comparingInt(TriggerWrites::turn));
-    writeHeirsFirst(upserts, deletes);
-    new ChangeSet(upserts, deletes, witness, progress).apply();
-    restoreCascaded();
-    if (!insufficient().isEmpty()) {
-      return List.of();
+
+    /** Writes rows whose ids others need. Some may have to wait for deletions to make room. */
+    private void writeEarly(List<TableMerge> wave, List<PendingWrite> itsUpserts) {
+      ChangeSet changes = new ChangeSet(itsUpserts, List.of(), writes);
+      if (Bisection.pending(deletes) == 0) {
+        changes.apply();
+      } else if (!changes.applyAccepted()) {
+        wave.forEach(table -> table.fillInReferences(writes, false));
+        upserts.addAll(itsUpserts);
+        blocked.addAll(wave);
+        return;
+      }
+      wave.forEach(table -> table.fillInReferences(writes, !lookingAhead.contains(table)));
     }
-    unfinished.forEach(table -> table.complete(witness, progress, !lookingAhead.contains(table)));
-    if (again.isEmpty()) {
-      lookingAhead.forEach(table -> table.complete(witness, progress, true));
-      triggers.repair(unguarded);
+
+    private boolean writeRest() {
+      // Before the deletions, which an old reference could stand in the way of.
+      lookingAhead.forEach(table -> table.fillInReferences(writes, false));
+      upserts.sort(Comparator.comparingInt(TriggerWrites::order));
+      writeInheritingFirst(upserts, deletes);
+      new ChangeSet(upserts, deletes, writes).apply();
+      restoreCascaded();
+      return needingMoreRows().isEmpty();
     }
-    return insufficient().isEmpty() ? again : List.of();
+
+    private boolean finish() {
+      blocked.forEach(table -> table.fillInReferences(writes, !lookingAhead.contains(table)));
+      if (again.isEmpty()) {
+        lookingAhead.forEach(table -> table.fillInReferences(writes, true));
+        triggers.repair(allowDeletes);
+      }
+      return needingMoreRows().isEmpty();
+    }
   }
 
-  /** Which rows are new to a parent shows only once its heirs have theirs. */
-  private void writeHeirsFirst(List<PendingWrite> upserts, List<PendingWrite> deletes) {
+  /** Which rows are new to a parent shows only once the tables that inherit from it have theirs. */
+  private void writeInheritingFirst(List<PendingWrite> upserts, List<PendingWrite> deletes) {
     if (parents.isEmpty()) {
       return;
     }
@@ -187,7 +212,7 @@ public final class Merge {
             write.kind == RowNote.Kind.INSERT
                 && parents.stream().anyMatch(parent -> parent.stage == write.stage);
     upserts.removeIf(waits);
-    new ChangeSet(upserts, deletes, witness, progress).search();
+    new ChangeSet(upserts, deletes, writes).applyAccepted();
     List<PendingWrite> inserts = upserts(parents).stream().filter(waits).toList();
     inserts.forEach(triggers::expect);
     upserts.addAll(0, inserts);
@@ -196,29 +221,25 @@ public final class Merge {
   /** A cascade may have taken or changed rows that the source still has. */
   private void restoreCascaded() {
     List<TableMerge> reached =
-        tables.stream().filter(table -> witness.cascadedInto(table.target.table())).toList();
-    reached.forEach(TableMerge::doubtUnfetched);
-    if (!reached.isEmpty() && insufficient().isEmpty()) {
-      witness.recorder().nextMerge();
-      new ChangeSet(upserts(reached), List.of(), witness, progress).apply();
+        tables.stream().filter(table -> writes.cascadedInto(table.target.table())).toList();
+    reached.forEach(TableMerge::unfetchedMayHaveChanged);
+    if (!reached.isEmpty() && needingMoreRows().isEmpty()) {
+      writes.recorder().nextMerge();
+      new ChangeSet(upserts(reached), List.of(), writes).apply();
     }
   }
 
-  /** Counts and notes the differences, and writes to no real table. Returns as {@link #apply}. */
+  /** Counts and notes the differences, and changes to no real table. Returns as {@link #apply}. */
   public List<TableMerge> list() {
-    stage(tables);
-    if (!insufficient().isEmpty()) {
-      return insufficient();
+    if (stage(tables)) {
+      for (PendingWrite write : both(upserts(tables), deletes(tables, true, true)).toList()) {
+        ExampleRows.note(write);
+        write.stage.counts.count(write.kind, write.pending.cardinality());
+      }
     }
-    List<PendingWrite> upserts = upserts(tables);
-    List<PendingWrite> deletes = deletes(tables, true, true);
-    noteExamples(upserts, deletes);
-    Stream.concat(upserts.stream(), deletes.stream())
-        .forEach(change -> change.tally.count(change.kind, change.pending.cardinality()));
-    return insufficient();
+    return needingMoreRows();
   }
 
-  /** A table that looks ids up in an earlier one is staged only once that has been written. */
   private List<List<TableMerge>> waves() {
     List<List<TableMerge>> waves = new ArrayList<>();
     for (TableMerge table : tables) {
@@ -230,22 +251,14 @@ public final class Merge {
     return waves;
   }
 
-  /** Writes rows whose ids others need. False if some must wait for deletions to make room. */
-  private boolean writeEarly(List<PendingWrite> writes, List<PendingWrite> deletes) {
-    ChangeSet changes = new ChangeSet(writes, List.of(), witness, progress);
-    if (deletes.stream().anyMatch(change -> !change.pending.isEmpty())) {
-      return changes.search();
-    }
-    changes.apply();
-    return true;
-  }
-
-  private void stage(List<TableMerge> wave) {
-    List<RowBatcher> intakes = receive(wave, table -> table.stage, false);
+  /** False if a table needs more rows. */
+  private boolean stage(List<TableMerge> wave) {
+    List<RowBatcher> batchers = receive(wave, table -> table.stage, false);
     progress.begin("Matching " + names());
     for (int i = 0; i < wave.size(); i++) {
-      wave.get(i).staged(intakes.get(i));
+      wave.get(i).staged(batchers.get(i));
     }
+    return needingMoreRows().isEmpty();
   }
 
   private static List<PendingWrite> upserts(List<TableMerge> wave) {
@@ -253,18 +266,14 @@ public final class Merge {
   }
 
   private static List<PendingWrite> deletes(
-      List<TableMerge> wave, boolean listing, boolean unguarded) {
+      List<TableMerge> wave, boolean listing, boolean allowDeletes) {
     List<PendingWrite> deletes = new ArrayList<>();
-    wave.forEach(table -> deletes.add(0, table.deletes(listing, unguarded)));
+    wave.forEach(table -> deletes.add(0, table.deletes(listing, allowDeletes)));
     return deletes;
   }
 
-  private void noteExamples(List<PendingWrite> upserts, List<PendingWrite> deletes) {
-    for (TableMerge table : tables) {
-      Stream.concat(upserts.stream(), deletes.stream())
-          .filter(change -> change.stage == table.stage)
-          .forEach(table::noteExamples);
-    }
+  private static <T> Stream<T> both(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream());
   }
 
   /** Empty tables need no staging. Anything out of the ordinary undoes this, and is staged. */
@@ -272,16 +281,15 @@ public final class Merge {
     if (!wave.stream().allMatch(TableMerge::isFirstLoad)) {
       return false;
     }
-    List<RowBatcher> intakes = new ArrayList<>();
-    if (witness
-        .attempt(
-            () -> intakes.addAll(receive(wave, table -> new Direct(witness, table.target), true)))
-        .isPresent()) {
+    List<RowBatcher> batchers = new ArrayList<>();
+    Runnable load =
+        () -> batchers.addAll(receive(wave, table -> new DirectLoad(writes, table.target), true));
+    if (writes.attempt(load).isPresent()) {
       progress.advance(-progress.rows());
       return false;
     }
     for (int i = 0; i < wave.size(); i++) {
-      wave.get(i).loaded(intakes.get(i));
+      wave.get(i).loaded(batchers.get(i));
     }
     return true;
   }
@@ -292,22 +300,16 @@ public final class Merge {
       boolean locking) {
     progress.begin("Receiving " + names());
     try (BatchLoader loader = new BatchLoader()) {
-      List<RowBatcher> intakes =
-          wave.stream()
-              .map(
-                  table ->
-                      new RowBatcher(
-                              table.rowAlias,
-                              table.target,
-                              table.tally,
-                              destination.apply(table),
-                              loader,
-                              progress)
-                          .translating(table.references))
-              .toList();
-      rows.read(tables.indexOf(wave.get(0)), List.copyOf(intakes), locking);
-      intakes.forEach(RowBatcher::pause);
-      return intakes;
+      List<RowBatcher> batchers = new ArrayList<>();
+      for (TableMerge table : wave) {
+        RowBatcher.Destination to = destination.apply(table);
+        batchers.add(
+            new RowBatcher(table.rowAlias, table.target, table.stage.counts, to, loader, progress)
+                .translating(table.lookups));
+      }
+      rows.read(tables.indexOf(wave.get(0)), List.copyOf(batchers), locking);
+      batchers.forEach(RowBatcher::pause);
+      return batchers;
     }
   }
 
@@ -316,14 +318,14 @@ public final class Merge {
         + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "");
   }
 
-  private record Direct(RecordedWrites witness, MergeTarget target)
+  private record DirectLoad(RecordedWrites writes, MergeTarget target)
       implements RowBatcher.Destination {
     @Override
     public void load(Row values, int width, int count) {
-      witness
+      writes
           .session()
           .load(new Batch(target.table().sql(), target.columns(), values, width, 0, count));
-      witness.loaded(target, values, width);
+      writes.loaded(target, values, width);
     }
 
     @Override

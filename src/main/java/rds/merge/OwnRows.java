@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import rds.database.Query;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.Cascades;
 import rds.merge.record.TableRows;
@@ -49,7 +48,7 @@ final class OwnRows implements Cascades.Guard, AutoCloseable {
       MergeTarget target = each.stage().target;
       if (target.table().sql().equals(table.table().sql()) && (each.removed() || !deleting)) {
         table.scan(
-            Query.of(table.session().dialect().from(target.join(each.stage().rows.table))),
+            table.session().dialect().from(target.join(each.stage().rows.table)),
             row -> own.put(row, identity, 1));
       }
     }

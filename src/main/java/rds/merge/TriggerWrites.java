@@ -5,8 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import rds.Failure;
-import rds.Progress;
-import rds.database.Enforcement;
 import rds.database.schema.Trigger.Event;
 import rds.merge.apply.Bisection;
 import rds.merge.apply.ChangeSet;
@@ -23,31 +21,26 @@ final class TriggerWrites {
 
   private final List<TableMerge> tables;
   private final List<TableMerge> earlier;
-  private final RecordedWrites witness;
-  private final Progress progress;
+  private final RecordedWrites writes;
+
   private final Map<TableMerge, RowsDigest> asLeft = new LinkedHashMap<>();
   private boolean fired;
 
   /**
    * @param earlier the run's steps that have been merged before these
    */
-  TriggerWrites(
-      List<TableMerge> tables,
-      List<TableMerge> earlier,
-      RecordedWrites witness,
-      Progress progress) {
+  TriggerWrites(List<TableMerge> tables, List<TableMerge> earlier, RecordedWrites writes) {
     List<String> own = tables.stream().map(table -> table.target.table().sql()).toList();
     this.tables = tables;
     this.earlier =
         earlier.stream().filter(table -> !own.contains(table.target.table().sql())).toList();
-    this.witness = witness;
-    this.progress = progress;
+    this.writes = writes;
   }
 
-  /** Must hear of each change before it is made. */
+  /** Must be told of each change before it is made. */
   void expect(PendingWrite change) {
     if (!change.pending.isEmpty() && writesSyncedTables(change.stage)) {
-      witness.overrulesTriggersOf(change.stage.target.table());
+      writes.overrulesTriggersOf(change.stage.target.table());
     }
     if (!change.pending.isEmpty() && change.firesTriggers()) {
       fired |= !change.stage.effects().triggers(change.event()).isEmpty();
@@ -76,7 +69,7 @@ final class TriggerWrites {
    * In a table that triggers write, updates go before them, so that the journal has the rows as the
    * run found them. Inserts go after them, since a trigger may make the very same rows.
    */
-  static int turn(PendingWrite change) {
+  static int order(PendingWrite change) {
     return !change.stage.isWrittenByTriggers() ? 1 : change.kind == RowNote.Kind.UPDATE ? 0 : 2;
   }
 
@@ -84,17 +77,11 @@ final class TriggerWrites {
    * This restores what the merge meant to leave, so only the deletion of rows is journalled and
    * counted. It stops if a table proves to need more of its source's rows.
    */
-  void repair(boolean unguarded) {
+  void repair(boolean allowDeletes) {
     fireDeferred();
-    List<TableMerge> altered =
-        tables.stream()
-            .filter(
-                table ->
-                    table.stage.isWrittenByTriggers()
-                        || (table.waits() && table.stage.isAlteredByUpdates()))
-            .toList();
+    List<TableMerge> altered = tables.stream().filter(TriggerWrites::mayBeAltered).toList();
     for (int round = 0; !altered.isEmpty(); round++) {
-      altered.forEach(TableMerge::confirmUnfetched);
+      altered.forEach(TableMerge::checkUnfetched);
       List<PendingWrite> repairs =
           altered.stream()
               .flatMap(table -> table.upserts().stream())
@@ -102,19 +89,18 @@ final class TriggerWrites {
               .toList();
       List<PendingWrite> additions =
           altered.stream()
-              .filter(TableMerge::deletesAdditions)
-              .map(table -> table.additions(unguarded).avoidingTriggers())
+              .flatMap(table -> table.deletesAfterTriggers(allowDeletes).stream())
               .toList();
       if (Bisection.pending(repairs) + Bisection.pending(additions) == 0
-          || altered.stream().anyMatch(TableMerge::isInsufficient)) {
+          || altered.stream().anyMatch(TableMerge::needsMoreRows)) {
         break;
       }
       if (round == ROUNDS) {
         throw failure(altered.get(0), "each time that they are put right", "");
       }
-      witness.recorder().nextMerge();
-      new ChangeSet(List.of(), additions, witness, progress).apply();
-      new ChangeSet(repairs, List.of(), witness.silent(), progress).apply();
+      writes.recorder().nextMerge();
+      new ChangeSet(List.of(), additions, writes).apply();
+      new ChangeSet(repairs, List.of(), writes.unrecorded()).apply();
       fireDeferred();
     }
     requireEarlierAsLeft();
@@ -122,23 +108,26 @@ final class TriggerWrites {
 
   private void fireDeferred() {
     if (fired) {
-      Enforcement.of(witness.session()).fireDeferredWriters();
+      writes.session().enforcement().fireDeferredWriters();
     }
   }
 
+  private static boolean mayBeAltered(TableMerge table) {
+    return table.stage.isWrittenByTriggers()
+        || (table.hasOpenReferences() && table.stage.isAlteredByUpdates());
+  }
+
   /**
-   * What such rows should hold is no longer known, since a {@code RunSQL} may have changed them.
+   * Earlier steps' rows cannot be put right, since a {@code RunSQL} may have changed them on
+   * purpose.
    */
   private void requireEarlierAsLeft() {
-    asLeft.forEach(
-        (table, digest) -> {
-          if (!digest.equals(RowsDigest.ofAll(table.stage))) {
-            throw failure(
-                table,
-                "after its step has ended",
-                "Put the steps next to each other, so that RDS can put the rows right. ");
-          }
-        });
+    String cure = "Put the steps next to each other, so that RDS can put the rows right. ";
+    for (TableMerge table : asLeft.keySet()) {
+      if (!RowsDigest.ofAll(table.stage).equals(asLeft.get(table))) {
+        throw failure(table, "after its step has ended", cure);
+      }
+    }
   }
 
   private static Failure failure(TableMerge table, String when, String cure) {

@@ -1,11 +1,12 @@
 package rds.merge;
 
-import java.util.ArrayList;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 import rds.Progress;
 import rds.database.Database;
 import rds.database.Session;
+import rds.merge.record.RecordedWrites;
 import rds.merge.record.Recorder;
+import rds.spill.ScratchSpace;
 
 /**
  * The one way to change rows: a session of its own, a lock, and one commit. Closing it rolls back.
@@ -27,7 +28,7 @@ public final class WriteTransaction implements AutoCloseable {
   private final Recorder recorder;
   private final Progress progress;
   private final Runnable cancel;
-  private final List<Runnable> checks = new ArrayList<>();
+
   private Phase phase = Phase.READING;
 
   private WriteTransaction(Session session, long lock, Recorder recorder, Progress progress) {
@@ -45,7 +46,7 @@ public final class WriteTransaction implements AutoCloseable {
         new WriteTransaction(database.session(), lock, recorder, progress);
     try {
       progress.onStop(transaction.cancel);
-      transaction.session.dialect().beginRun(transaction.session, lock);
+      transaction.session.dialect().beginRun(lock);
       return transaction;
     } catch (RuntimeException e) {
       transaction.close();
@@ -73,14 +74,14 @@ public final class WriteTransaction implements AutoCloseable {
   /** On SQLite this locks out every other writer, so nothing may wait for the network after it. */
   public void beginDdl() {
     enter(Phase.READING, Phase.DDL);
-    session.dialect().beginWrites(session, true);
+    session.dialect().beginWrites(true);
     recorder.begin(session);
   }
 
   /** In place of {@link #beginDdl}, for a transaction that fills only work tables. */
   public void beginDdlOfWorkTables() {
     enter(Phase.READING, Phase.DDL);
-    session.dialect().beginWrites(session, false);
+    session.dialect().beginWrites(false);
   }
 
   /** Ends the DDL phase, which a transaction with no DDL need not have begun. */
@@ -92,30 +93,22 @@ public final class WriteTransaction implements AutoCloseable {
     session.endDdlPhase();
   }
 
-  /** Adds a check of what was written, which throws to prevent the commit. It may still write. */
-  public void beforeCommit(Runnable check) {
-    checks.add(check);
+  /** What this package's planners write through, and can get only here. */
+  RecordedWrites writes(@Nullable ScratchSpace forCascades) {
+    return new RecordedWrites(session, recorder, progress, forCascades);
   }
 
-  /** Runs the checks that have not yet run, in order. A dry run ends with this. */
-  public void check() {
-    while (!checks.isEmpty()) {
-      checks.remove(0).run();
-    }
-  }
-
-  /** Checks, and commits the rows together with their journal entry. */
+  /** Commits the rows together with their journal entry. */
   public void commit() {
     require(Phase.WRITING);
-    check();
     progress.begin("Committing");
     recorder.commit(session);
   }
 
   /** Rolls back, and returns to the first phase without letting go of the lock. */
   public void restart() {
-    session.dialect().restartRun(session, lock);
-    checks.clear();
+    session.dialect().restartRun(lock);
+
     phase = Phase.READING;
   }
 

@@ -76,7 +76,7 @@ final class RequestRun {
       attempt.plan(steps);
       List<PullStep> insufficient = attempt.apply(commands, allowDeletes);
       if (insufficient.isEmpty()) {
-        transaction.check();
+
         writeBack.check(transaction.session());
         return context.commits() ? attempt.commit(skipped) : Optional.empty();
       }

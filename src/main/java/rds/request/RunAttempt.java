@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.feed.Feed;
+import rds.merge.LookupOrder;
 import rds.merge.Merge;
 import rds.merge.TableMerge;
 import rds.merge.WriteTransaction;
@@ -171,7 +172,8 @@ final class RunAttempt implements AutoCloseable {
     return ready;
   }
 
-  private List<PullStep> merge(List<PullStep> group, boolean allowDeletes) {
+  private List<PullStep> merge(List<PullStep> steps, boolean allowDeletes) {
+    List<PullStep> group = LookupOrder.of(steps, step -> prepare(step).target());
     List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
     Merge merge =
         new Merge(

@@ -16,6 +16,7 @@ import rds.database.Database;
 import rds.database.ReplicatedWrites;
 import rds.database.Session;
 import rds.merge.WriteTransaction;
+import rds.merge.record.Recorder;
 
 /** A node's SQLite file, and the only code that commits to it. */
 final class Replica implements AutoCloseable {
@@ -93,7 +94,8 @@ final class Replica implements AutoCloseable {
   /** Applies consecutive records in one transaction, less those that another process just has. */
   LogPosition apply(
       List<ConsumerRecord<byte[], byte[]>> records, LogReader log, Progress progress) {
-    try (WriteTransaction transaction = WriteTransaction.open(database(), 0)) {
+    try (WriteTransaction transaction =
+        WriteTransaction.open(database(), 0, Recorder.NONE, progress)) {
       Session session = transaction.session();
       // The log holds what cascades did, and rows that the writer has checked: a CHECK may ask the
       // time.
@@ -105,7 +107,7 @@ final class Replica implements AutoCloseable {
           "synchronous = NORMAL",
           "journal_size_limit = 16000000");
       LogPosition position = position(session);
-      WriteSetApplier applier = new WriteSetApplier(session, progress);
+      WriteSetApplier applier = new WriteSetApplier(transaction, progress);
       for (ConsumerRecord<byte[], byte[]> record : records) {
         if (record.offset() >= position.next()) {
           LogPosition past = position.past(record.offset(), LogReader.anchor(record));

@@ -18,8 +18,9 @@ import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.merge.Patch;
+import rds.merge.WriteTransaction;
+import rds.merge.apply.RowConflict;
 import rds.merge.plan.MergeTarget;
-import rds.merge.record.Recorder;
 import rds.value.Row;
 
 /**
@@ -27,6 +28,7 @@ import rds.value.Row;
  * write alone, so it is the same on every node. Any other error is thrown, and is tried again.
  */
 final class WriteSetApplier {
+  private final WriteTransaction transaction;
   private final Session session;
   private final Progress progress;
   private final Map<String, Removal> removals = new HashMap<>();
@@ -34,8 +36,9 @@ final class WriteSetApplier {
   /** Many small writes to one table share these, and so their work tables. */
   private record Removal(Patch patch, MergeTarget whole, MergeTarget key) {}
 
-  WriteSetApplier(Session session, Progress progress) {
-    this.session = session;
+  WriteSetApplier(WriteTransaction transaction, Progress progress) {
+    this.transaction = transaction;
+    this.session = transaction.session();
     this.progress = progress;
   }
 
@@ -72,7 +75,7 @@ final class WriteSetApplier {
         if (overtaken) {
           checkReferences();
         }
-      } catch (Patch.Conflict e) {
+      } catch (RowConflict e) {
         throw new RowsRefused(e.getMessage());
       } catch (DataAccessException e) {
         if (e.getCause() instanceof SQLException cause
@@ -101,7 +104,7 @@ final class WriteSetApplier {
               name,
               any ->
                   new Removal(
-                      new Patch(session, Recorder.NONE, progress),
+                      new Patch(transaction),
                       table.target(names.size()),
                       table.target(table.keys())));
       removal

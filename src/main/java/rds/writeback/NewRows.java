@@ -116,7 +116,7 @@ record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
                 Patch.Action.AMEND,
                 target,
                 sink -> keys.forEach((local, theirs) -> sink.accept(Row.of(local, theirs)))));
-    Patch patch = new Patch(transaction.session(), transaction.recorder(), transaction.progress());
+    Patch patch = new Patch(transaction);
     transaction.beginDdl();
     patch.prepare(steps);
     transaction.beginWriting();

@@ -22,8 +22,8 @@ import rds.database.Query;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
+import rds.merge.GeneratedKeyInserts;
 import rds.merge.WriteTransaction;
-import rds.merge.ids.GeneratedKeyInserts;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
@@ -138,9 +138,7 @@ public final class SourceInserts {
     session.dialect().checkTransactional(session, table);
     Receipts stored = new Receipts(session, table, account);
     MergeTarget target = target(sent);
-    GeneratedKeyInserts inserts =
-        new GeneratedKeyInserts(
-            session, target, key, transaction.recorder(), transaction.progress());
+    GeneratedKeyInserts inserts = new GeneratedKeyInserts(transaction, target, key);
     transaction.beginWriting();
     Map<UUID, InsertResult> results = stored.find(receipts);
     long repeated = results.size();

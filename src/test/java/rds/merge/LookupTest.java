@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.request.Report;
+import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.OwnIdsSuite;
 
@@ -52,8 +53,11 @@ class LookupTest extends OwnIdsSuite {
   @Test
   void twoTablesMayLookEachOtherUp() {
     link.both(
-        "ALTER TABLE people ADD first_reg INT",
-        "ALTER TABLE people ADD FOREIGN KEY (first_reg) REFERENCES regs (id)");
+        "ALTER TABLE people ADD first_reg INT"
+            + (engine == Engine.SQLITE ? " REFERENCES regs (id)" : ""));
+    if (engine != Engine.SQLITE) {
+      link.both("ALTER TABLE people ADD FOREIGN KEY (first_reg) REFERENCES regs (id)");
+    }
     add(link.source, "Ada");
     add(link.target, "Zoe");
     link.target.sql("INSERT INTO regs (person, course) VALUES (1, 'own')");

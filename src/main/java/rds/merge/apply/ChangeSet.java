@@ -8,80 +8,87 @@ import java.util.Locale;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import rds.Failure;
-import rds.Limit;
-import rds.Progress;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.merge.outcome.RowNote.Kind;
-import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
 import rds.merge.plan.SqlText;
 import rds.merge.record.RecordedWrites;
+import rds.merge.stage.RowMatch;
 import rds.merge.stage.RowNumbers;
+import rds.merge.stage.Stage;
 import rds.value.Row;
 
 /**
- * Makes the changes of several tables. Rows that the database refuses are tried again after the
- * others, until a pass gains nothing, and are then bad rows.
+ * The writes that a planner wants made in several tables, and the one applier of them: a sync, an
+ * undo, a replay and write-back all end here. Rows that the database refuses are tried again after
+ * the others, until a pass gains nothing, and are then bad rows.
  */
 public final class ChangeSet {
   private final List<PendingWrite> upserts;
   private final List<PendingWrite> deletes;
-  private final RecordedWrites witness;
-  private final Progress progress;
-  private final Bisection halving;
+  private final RecordedWrites writes;
+
+  private final Bisection bisection;
 
   /** Upserts come parents first, and deletes children first. */
-  public ChangeSet(
-      List<PendingWrite> upserts,
-      List<PendingWrite> deletes,
-      RecordedWrites witness,
-      Progress progress) {
+  public ChangeSet(List<PendingWrite> upserts, List<PendingWrite> deletes, RecordedWrites writes) {
     this.upserts = upserts;
     this.deletes = deletes;
-    this.witness = witness;
-    this.progress = progress;
-    this.halving = new Bisection(witness, progress);
+    this.writes = writes;
+
+    this.bisection = new Bisection(writes);
+  }
+
+  /**
+   * Updates the rows that differ from a stage's, as a merge of its own, and gives their numbers.
+   */
+  public static BitSet update(Stage stage, RecordedWrites writes) {
+    RowMatch match = RowMatch.of(stage, stage.rows);
+    PendingWrite update = new PendingWrite(Kind.UPDATE, match, match.changed);
+    writes.recorder().nextMerge();
+    new ChangeSet(List.of(update), List.of(), writes).apply();
+    writes.recorder().nextMerge();
+    return match.changed;
   }
 
   public void apply() {
-    search();
+    applyAccepted();
     Stream.concat(upserts.stream(), deletes.stream())
         .filter(change -> !change.pending.isEmpty())
         .forEach(this::report);
   }
 
   /** Makes the changes that it can, and leaves the others pending. True if there are none. */
-  public boolean search() {
+  public boolean applyAccepted() {
     boolean gained = true;
     for (int pass = 0; gained && pending() > 0; pass++) {
       long before = pending();
       for (List<PendingWrite> changes : List.of(upserts, deletes)) {
-        halving.whole(changes);
-        untangle(changes, false);
-        halving.halve(changes, pass);
+        bisection.whole(changes);
+        resolveCircles(changes, false);
+        bisection.bisect(changes, pass);
       }
       if (pending() == before) {
-        untangle(upserts, true);
-        untangle(deletes, true);
+        resolveCircles(upserts, true);
+        resolveCircles(deletes, true);
       }
-      gained = pending() < before || (pass == 0 && halving.isUnfinished());
+      gained = pending() < before || (pass == 0 && bisection.isUnfinished());
     }
     Stream.concat(upserts.stream(), deletes.stream()).forEach(PendingWrite::count);
     return pending() == 0;
   }
 
-  /** Writes rows of which none could go first, and then those that waited for them. */
-  private void untangle(List<PendingWrite> changes, boolean thorough) {
+  /** Writes rows that stand in each other's way, and then those that waited for them. */
+  private void resolveCircles(List<PendingWrite> changes, boolean bisecting) {
     long before = Bisection.pending(changes);
     if (before > 0) {
-      UniqueSwaps.resolve(changes, witness, progress, thorough);
-      CircularReferences.resolve(changes, witness, progress, thorough);
+      UniqueSwaps.resolve(changes, writes, bisecting);
+      CircularReferences.resolve(changes, writes, bisecting);
     }
     if (Bisection.pending(changes) < before) {
-      halving.whole(changes);
+      bisection.whole(changes);
     }
   }
 
@@ -90,30 +97,23 @@ public final class ChangeSet {
   }
 
   private void report(PendingWrite change) {
-    Bisection.Findings found = halving.findings(change);
+    Bisection.Findings found = bisection.findings(change);
     BitSet refused = RowNumbers.both(found.refused, change.pending);
+    Stage stage = change.stage;
     // No other statement may run during the scan.
-    TableSchema schema = change.stage.schema();
-    int numberAt = change.work().table.copied().size();
-    change
-        .work()
-        .scan(
-            change.stage.among(refused),
-            row ->
-                change.tally.note(
-                    Kind.BAD,
-                    row,
-                    0,
-                    () ->
-                        blame(
-                            change,
-                            schema,
-                            row,
-                            found.reason(LazyWorkTable.number(row, numberAt)))));
-    change.tally.count(Kind.BAD, refused.cardinality());
-    change.tally.requireNoBadRows();
+    TableSchema schema = stage.schema();
+    LazyWorkTable table = change.workTable();
+    table.scan(
+        stage.among(refused),
+        row -> {
+          int number = LazyWorkTable.number(row, table.table.copied().size());
+          stage.counts.note(
+              Kind.BAD, row, 0, () -> explain(change, schema, row, found.reason(number)));
+        });
+    stage.counts.count(Kind.BAD, refused.cardinality());
+    stage.counts.requireNoBadRows();
     if (found.unfinished) {
-      throw tooManyRefused(change.stage.target, change.tally);
+      throw stage.counts.tooManyRefused();
     }
     if (change.kind != Kind.DELETE) {
       change.pending.stream().forEach(change.stage::setAside);
@@ -121,7 +121,7 @@ public final class ChangeSet {
   }
 
   /** Adds the values that the database's message seems to be about; SQLite's names none. */
-  private static String blame(PendingWrite change, TableSchema schema, Row row, String reason) {
+  private static String explain(PendingWrite change, TableSchema schema, Row row, String reason) {
     if (change.kind == Kind.DELETE) {
       return "it has to go, but it cannot be deleted: " + reason;
     }
@@ -142,24 +142,13 @@ public final class ChangeSet {
         lower.matches(".*(foreign key|referential).*")
             ? refers
             : lower.matches(".*(unique|duplicate).*") ? unique : i -> i >= target.keys();
+    int[] fields = IntStream.range(0, columns.size()).filter(likely).toArray();
     String values =
-        Stream.of(likely.and(named), likely)
-            .map(
-                test ->
-                    IntStream.range(0, columns.size())
-                        .filter(test)
-                        .limit(5)
-                        .mapToObj(i -> change.tally.value(i, row, i))
-                        .collect(joining(", ")))
-            .filter(list -> !list.isEmpty())
-            .findFirst()
-            .orElse("the row");
-    return values + " was refused: " + reason;
-  }
-
-  public static Failure tooManyRefused(MergeTarget target, StepCounts tally) {
-    return Failure.failed(
-        "The database refused more rows for %s than %s The first:%s"
-            .formatted(target.table().name(), Limit.REFUSED_ROWS.describe(), tally.listed(10)));
+        IntStream.of(fields)
+            .filter(IntStream.of(fields).anyMatch(named) ? named : i -> true)
+            .limit(5)
+            .mapToObj(i -> change.stage.counts.value(i, row, i))
+            .collect(joining(", "));
+    return (values.isEmpty() ? "the row" : values) + " was refused: " + reason;
   }
 }

@@ -7,8 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import rds.Progress;
-import rds.database.Enforcement;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Timing;
@@ -26,19 +24,18 @@ import rds.merge.stage.Stage;
  * could go first. A reference is left NULL for a moment, or else checked later.
  */
 final class CircularReferences {
-  private final RecordedWrites witness;
-  private final Progress progress;
-  private final boolean thorough;
+  private final RecordedWrites writes;
+
+  private final boolean bisecting;
   private final List<PendingWrite> changes;
 
   /** The foreign keys that lie on a circle of the changes' tables. */
   private final List<ForeignKey> keys;
 
-  private CircularReferences(
-      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
-    this.witness = witness;
-    this.progress = progress;
-    this.thorough = thorough;
+  private CircularReferences(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
+    this.writes = writes;
+
+    this.bisecting = bisecting;
     List<ForeignKey> all =
         changes.stream().flatMap(change -> change.stage.schema().foreignKeys().stream()).toList();
     keys =
@@ -51,27 +48,26 @@ final class CircularReferences {
   /**
    * Writes what it can of the pending inserts or deletions.
    *
-   * @param thorough whether to search for the rows that cannot be written, and write the others
+   * @param bisecting whether to search for the rows that cannot be written, and write the others
    */
-  static void resolve(
-      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
+  static void resolve(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
     List<PendingWrite> stuck =
         changes.stream()
             .filter(change -> change.kind != RowNote.Kind.UPDATE && !change.pending.isEmpty())
             .toList();
-    new CircularReferences(stuck, witness, progress, thorough).resolve();
+    new CircularReferences(stuck, writes, bisecting).resolve();
   }
 
   private void resolve() {
     if (changes.stream().anyMatch(change -> !nullable(change).isEmpty())) {
       InterimWrite.run(
           changes,
-          witness,
-          thorough,
+          writes,
+          bisecting,
           changes.get(0).kind == RowNote.Kind.INSERT ? this::insert : this::delete);
     }
     if (Bisection.pending(changes) > 0 && changes.stream().anyMatch(this::needsDeferring)) {
-      InterimWrite.run(changes, witness, thorough, this::defer);
+      InterimWrite.run(changes, writes, bisecting, this::defer);
     }
   }
 
@@ -88,7 +84,7 @@ final class CircularReferences {
   private void insert(List<PendingWrite> parts) {
     List<BitSet> rows = pending(parts);
     parts.forEach(part -> part.leavingNull(nullable(part)));
-    write(parts, witness.silent());
+    write(parts, writes.unrecorded());
     if (Bisection.pending(parts) > 0) {
       return;
     }
@@ -97,18 +93,15 @@ final class CircularReferences {
       BitSet inserted = rows.get(i);
       if (!inserted.isEmpty() && !nullable(part).isEmpty()) {
         PendingWrite completion =
-            new PendingWrite(
-                RowNote.Kind.UPDATE,
-                part.stage,
-                RowMatch.none(part.stage),
-                part.tally,
-                RowNumbers.copy(inserted));
-        write(List.of(completion.asRepair()), witness.silent());
+            new PendingWrite(RowNote.Kind.UPDATE, RowMatch.none(part.stage), inserted);
+        write(List.of(completion.asRepair()), writes.unrecorded());
         part.pending.or(completion.pending);
       }
       if (!inserted.isEmpty()) {
-        witness.insert(
-            part.stage.target, () -> part.stage.join(part.stage.rows, inserted), () -> {});
+        writes.read(
+            RowImage.Kind.INSERTED,
+            part.stage.target,
+            () -> part.stage.join(part.stage.rows, inserted));
       }
     }
   }
@@ -120,12 +113,12 @@ final class CircularReferences {
   private void delete(List<PendingWrite> parts) {
     List<PendingWrite> left = parts.stream().filter(part -> !part.pending.isEmpty()).toList();
     boolean stepwise = left.stream().anyMatch(part -> hasSideEffects(part.stage));
-    RecordedWrites by = stepwise ? witness : witness.silent();
+    RecordedWrites by = stepwise ? writes : writes.unrecorded();
     by.recorder().nextMerge();
     for (PendingWrite part : left) {
       Stage stage = part.stage;
       if (!stepwise) {
-        witness.read(
+        writes.read(
             RowImage.Kind.DELETED, stage.target, () -> stage.join(stage.keys, part.pending));
       }
       if (!nullable(part).isEmpty()) {
@@ -138,8 +131,7 @@ final class CircularReferences {
 
   private static boolean hasSideEffects(Stage stage) {
     return stage.isAlteredByUpdates()
-        || ForeignKey.to(stage.session, stage.target.table()).stream()
-            .anyMatch(ForeignKey::cascades);
+        || stage.session.referrers(stage.target.table()).stream().anyMatch(ForeignKey::cascades);
   }
 
   private void defer(List<PendingWrite> parts) {
@@ -151,16 +143,17 @@ final class CircularReferences {
                 part ->
                     Stream.concat(
                         part.stage.schema().foreignKeys().stream(),
-                        ForeignKey.to(session, part.stage.target.table()).stream()))
+                        session.referrers(part.stage.target.table()).stream()))
             .filter(key -> key.timing() != Timing.IMMEDIATE)
             .toList();
-    Enforcement.of(session)
+    session
+        .enforcement()
         .deferring(
             deferrable,
             () -> {
               parts.forEach(part -> part.stage.deferring(true));
               try {
-                write(parts, witness);
+                write(parts, writes);
               } finally {
                 parts.forEach(part -> part.stage.deferring(false));
               }
@@ -174,18 +167,13 @@ final class CircularReferences {
 
   private BitSet orphans(Stage stage, BitSet rows) {
     return stage
-        .attempt(witness, () -> new ConstraintCheck(stage).requireParents(rows, key -> true, ""))
-        .map(PendingWrite.Refused::rows)
+        .attempt(writes, () -> new ConstraintCheck(stage).requireParents(rows, key -> true, ""))
+        .map(Stage.Refusal::rows)
         .orElseGet(BitSet::new);
   }
 
   private void write(List<PendingWrite> parts, RecordedWrites by) {
-    Bisection halving = new Bisection(by, progress);
-    if (thorough) {
-      halving.exhaust(parts);
-    } else {
-      halving.whole(parts);
-    }
+    Bisection.write(parts, by, bisecting);
   }
 
   /** The columns by which the change's rows can leave the circle. */

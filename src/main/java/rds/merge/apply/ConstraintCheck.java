@@ -6,32 +6,22 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import rds.database.Enforcement;
-import rds.database.Join;
-import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Timing;
+import rds.merge.plan.LazyWorkTable;
 import rds.merge.stage.Stage;
 
 /**
  * Finds the rows that break a constraint which the database checks only at the commit, or not at
  * all while triggers are off. It is for use inside an attempt.
  */
-final class ConstraintCheck {
+record ConstraintCheck(Stage stage) {
   private static final String OTHER = "rds_o";
-
-  private final Stage stage;
-  private final Session session;
-
-  ConstraintCheck(Stage stage) {
-    this.stage = stage;
-    this.session = stage.session;
-  }
 
   /** For rows that were just written with triggers off. */
   void requireAll(BitSet rows) {
     if (!stage.deferring()) {
-      requireParents(rows, key -> true, Enforcement.of(session).keepingParents());
+      requireParents(rows, key -> true, stage.session.enforcement().keepingParents());
     }
     requireUnique(rows);
   }
@@ -48,13 +38,12 @@ final class ConstraintCheck {
         List<String> columns = key.child().columns();
         String given =
             columns.stream().map(column -> own(column) + " IS NOT NULL").collect(joining(" AND "));
-        stage.refuse(
-            stage.numbers(
-                stage
-                    .join(stage.rows, rows)
-                    .and(
-                        "%s AND NOT EXISTS (%s%s)"
-                            .formatted(given, related(key.parent(), columns), lock))),
+        String orphan =
+            "%s AND NOT EXISTS (%s%s)".formatted(given, related(key.parent(), columns), lock);
+        refuse(
+            stage.rows,
+            rows,
+            orphan,
             "its foreign key (%s) refers to no row of %s"
                 .formatted(String.join(", ", columns), key.parent().table()));
       }
@@ -65,38 +54,47 @@ final class ConstraintCheck {
     String table = stage.target.table().sql();
     for (List<String> columns : stage.schema().deferrableUniques()) {
       String same = related(new ForeignKey.Side("", table, columns), columns);
-      stage.refuse(
-          stage.numbers(
-              stage
-                  .join(stage.rows, rows)
-                  .and("(SELECT COUNT(*) FROM (%s) rds_s) > 1".formatted(same))),
+      String repeated = "(SELECT COUNT(*) FROM (%s) rds_s) > 1".formatted(same);
+      refuse(
+          stage.rows,
+          rows,
+          repeated,
           "another row has the same unique " + String.join(", ", columns));
     }
   }
 
   /** For rows that are about to be deleted. */
   void requireNoDeferredChildren(BitSet rows) {
-    for (ForeignKey key : ForeignKey.to(session, stage.target.table())) {
+    for (ForeignKey key : stage.session.referrers(stage.target.table())) {
       if (key.timing() == Timing.DEFERRED && key.onDelete() == ForeignKey.Action.REFUSE) {
-        Join referred =
-            stage
-                .join(stage.keys, rows)
-                .and("EXISTS (%s)".formatted(related(key.child(), key.parent().columns())));
-        stage.refuse(
-            stage.numbers(referred), "rows of %s still refer to it".formatted(key.child().table()));
+        String referred = "EXISTS (%s)".formatted(related(key.child(), key.parent().columns()));
+        refuse(
+            stage.keys,
+            rows,
+            referred,
+            "rows of %s still refer to it".formatted(key.child().table()));
       }
     }
+  }
+
+  private void refuse(LazyWorkTable table, BitSet rows, String condition, String reason) {
+    stage.refuse(stage.numbers(stage.join(table, rows).and(condition)), reason);
   }
 
   /** A query for the rows of the other side that agree with these columns of the table's row. */
   private String related(ForeignKey.Side other, List<String> columns) {
     return IntStream.range(0, columns.size())
         .mapToObj(
-            i -> OTHER + "." + session.quote(other.columns().get(i)) + " = " + own(columns.get(i)))
+            i ->
+                OTHER
+                    + "."
+                    + stage.session.quote(other.columns().get(i))
+                    + " = "
+                    + own(columns.get(i)))
         .collect(joining(" AND ", "SELECT 1 FROM %s %s WHERE ".formatted(other.sql(), OTHER), ""));
   }
 
   private String own(String column) {
-    return stage.target.table().sql() + "." + session.quote(column);
+    return stage.target.table().sql() + "." + stage.session.quote(column);
   }
 }

@@ -19,20 +19,21 @@ final class InterimWrite {
   private InterimWrite() {}
 
   /**
-   * @param thorough false to give up after one round
+   * @param bisecting false to give up after one round
    * @param procedure writes what it can of the changes that it is given, and leaves the rest
    *     pending
    */
   static void run(
       List<PendingWrite> changes,
-      RecordedWrites witness,
-      boolean thorough,
+      RecordedWrites writes,
+      boolean bisecting,
       Consumer<List<PendingWrite>> procedure) {
-    List<BitSet> hopeful = changes.stream().map(change -> RowNumbers.copy(change.pending)).toList();
-    for (int round = 0; round < (thorough ? ROUNDS : 1); round++) {
+    List<BitSet> candidates =
+        changes.stream().map(change -> RowNumbers.copy(change.pending)).toList();
+    for (int round = 0; round < (bisecting ? ROUNDS : 1); round++) {
       List<PendingWrite> parts =
           IntStream.range(0, changes.size())
-              .mapToObj(i -> changes.get(i).of(hopeful.get(i)))
+              .mapToObj(i -> changes.get(i).of(candidates.get(i)))
               .toList();
       long rows = Bisection.pending(parts);
       Runnable whole =
@@ -42,16 +43,16 @@ final class InterimWrite {
               throw new RowsRefused("some rows are left");
             }
           };
-      if (witness.attempt(whole).isEmpty()) {
+      if (writes.attempt(whole).isEmpty()) {
         IntStream.range(0, parts.size())
-            .forEach(i -> changes.get(i).adopt(parts.get(i), hopeful.get(i)));
+            .forEach(i -> changes.get(i).adopt(parts.get(i), candidates.get(i)));
         return;
       }
       long left = Bisection.pending(parts);
       if (left == 0 || left == rows) {
         return;
       }
-      IntStream.range(0, parts.size()).forEach(i -> hopeful.get(i).andNot(parts.get(i).pending));
+      IntStream.range(0, parts.size()).forEach(i -> candidates.get(i).andNot(parts.get(i).pending));
     }
   }
 }

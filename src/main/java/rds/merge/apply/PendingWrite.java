@@ -10,18 +10,18 @@ import rds.database.schema.ForeignKey;
 import rds.database.schema.TableColumn;
 import rds.database.schema.Trigger.Event;
 import rds.merge.outcome.RowNote;
-import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.record.RecordedWrites;
+import rds.merge.record.RowImage;
 import rds.merge.stage.RowMatch;
 import rds.merge.stage.RowNumbers;
 import rds.merge.stage.Stage;
 
-/** One kind of write to one table, and the work rows for which it is still to be made. */
+/** One kind of write to one table, and the staged rows for which it is still to be made. */
 public final class PendingWrite {
   public final RowNote.Kind kind;
   public final Stage stage;
-  public final StepCounts tally;
+
   public final BitSet pending;
   final RowMatch match;
 
@@ -35,27 +35,20 @@ public final class PendingWrite {
 
   private long written;
 
-  /**
-   * Why a write was undone.
-   *
-   * @param rows the ones at fault, if they are known
-   */
-  public record Refused(String reason, BitSet rows) {}
-
-  public PendingWrite(
-      RowNote.Kind kind, Stage stage, RowMatch match, StepCounts tally, BitSet pending) {
+  /** For these rows of the match's stage. */
+  public PendingWrite(RowNote.Kind kind, RowMatch match, BitSet rows) {
     this.kind = kind;
-    this.stage = stage;
+    this.stage = match.stage;
     this.match = match;
-    this.tally = tally;
-    this.pending = pending;
+
+    this.pending = RowNumbers.copy(rows);
     avoidsTriggers = stage.target.rules().triggersOff();
     stage.expect(pending.cardinality());
   }
 
   /** The same write for these rows, with a count of its own. */
   PendingWrite of(BitSet rows) {
-    PendingWrite part = new PendingWrite(kind, stage, match, tally, RowNumbers.copy(rows));
+    PendingWrite part = new PendingWrite(kind, match, rows);
     part.repair = repair;
     part.avoidsTriggers = avoidsTriggers;
     return part;
@@ -82,13 +75,13 @@ public final class PendingWrite {
     pending.andNot(rows);
   }
 
-  /** Enters in the tally what was written since this was last called. */
+  /** Adds to the counts what was written since this was last called. */
   void count() {
-    tally.count(kind, repair ? 0 : written);
+    stage.counts.count(kind, repair ? 0 : written);
     written = 0;
   }
 
-  public LazyWorkTable work() {
+  public LazyWorkTable workTable() {
     return kind == RowNote.Kind.DELETE ? stage.keys : stage.rows;
   }
 
@@ -106,65 +99,72 @@ public final class PendingWrite {
   }
 
   /** Writes these rows, or none of them and says why. */
-  Optional<Refused> attempt(BitSet rows, RecordedWrites witness) {
+  Optional<Stage.Refusal> attempt(BitSet rows, RecordedWrites writes) {
     long[] count = {0};
-    Optional<Refused> refused = stage.attempt(witness, () -> count[0] = write(rows, witness));
+    Optional<Stage.Refusal> refused = stage.attempt(writes, () -> count[0] = write(rows, writes));
     if (refused.isEmpty()) {
       written += count[0];
       pending.andNot(rows);
     } else if (kind == RowNote.Kind.UPDATE && !repair && !refused.get().rows().isEmpty()) {
       // A row that another writer or a cascade has taken meanwhile is not at fault.
-      BitSet blamed = refused.get().rows();
-      pending.andNot(RowNumbers.without(blamed, RowMatch.of(stage, stage.rows, blamed).matched));
+      BitSet atFault = refused.get().rows();
+      pending.andNot(RowNumbers.without(atFault, RowMatch.of(stage, stage.rows, atFault).matched));
     }
     return refused;
   }
 
-  private long write(BitSet rows, RecordedWrites witness) {
-    TableWriter writer = writer();
+  private long write(BitSet rows, RecordedWrites writes) {
     ReadBack readBack = new ReadBack(stage, event(), !firesTriggers());
-    ConstraintCheck constraints = new ConstraintCheck(stage);
-    long[] count = {0};
-    if (kind == RowNote.Kind.DELETE) {
-      if (stage.checksDeferred()) {
-        constraints.requireNoDeferredChildren(rows);
-      }
-      Join pairs = stage.join(stage.keys, rows);
-      witness.delete(stage.target, pairs, () -> count[0] = writer.delete(rows, pairs));
-    } else if (kind == RowNote.Kind.UPDATE) {
-      Join pairs = stage.join(stage.rows, rows);
-      Map<String, String> values = writer.values(match.respelled);
-      witness.update(
-          stage.target,
-          pairs,
-          values,
-          () -> {
-            count[0] = writer.update(rows, match.narrowed(pairs), values);
-            if (check(rows, readBack, repair)) {
-              stage.chooseAgain(stage.rows, rows);
-            }
-          });
-    } else {
-      // Rows that a trigger of this run has made need only their values.
-      BitSet made =
-          stage.isWrittenByTriggers() ? RowMatch.of(stage, stage.rows, rows).matched : new BitSet();
-      witness.insert(
-          stage.target,
-          () -> stage.join(stage.rows, rows),
-          () -> {
-            count[0] = made.cardinality() + writer.insert(RowNumbers.without(rows, made), nulled);
-            check(rows, readBack, !made.isEmpty());
-          });
+    long count =
+        switch (event()) {
+          case INSERT -> insert(rows, readBack, writes);
+          case UPDATE -> update(rows, readBack, writes);
+          case DELETE -> delete(rows, readBack, writes);
+        };
+    if (kind != RowNote.Kind.DELETE && stage.checksDeferred() && nulled.isEmpty()) {
+      new ConstraintCheck(stage).requireDeferred(rows);
     }
-    if (kind == RowNote.Kind.DELETE) {
-      check(rows, readBack, false);
-    } else if (stage.checksDeferred() && nulled.isEmpty()) {
-      constraints.requireDeferred(rows);
-    }
-    // The database leaves out the rows that were put right, or that the statement's own cascade
-    // took.
+    // The database's count leaves out rows that were put right, or that a cascade took first.
     boolean proved = readBack.isNeeded() || (kind == RowNote.Kind.DELETE && cascadesToItself());
-    return proved ? Math.max(count[0], rows.cardinality()) : count[0];
+    return proved ? Math.max(count, rows.cardinality()) : count;
+  }
+
+  private long insert(BitSet rows, ReadBack readBack, RecordedWrites writes) {
+    // Rows that a trigger of this run has made need only their values.
+    BitSet made =
+        stage.isWrittenByTriggers() ? RowMatch.of(stage, stage.rows, rows).matched : new BitSet();
+    long count = made.cardinality() + writer().insert(RowNumbers.without(rows, made), nulled);
+    check(rows, readBack, !made.isEmpty());
+    writes.read(RowImage.Kind.INSERTED, stage.target, () -> stage.join(stage.rows, rows));
+    return count;
+  }
+
+  private long update(BitSet rows, ReadBack readBack, RecordedWrites writes) {
+    Join pairs = stage.join(stage.rows, rows);
+    Map<String, String> values = writer().values(match.respelled);
+    long[] count = {0};
+    writes.update(
+        stage.target,
+        pairs,
+        values,
+        () -> {
+          count[0] = writer().update(rows, match.narrowed(pairs), values);
+          if (check(rows, readBack, repair)) {
+            stage.chooseAgain(stage.rows, rows);
+          }
+        });
+    return count[0];
+  }
+
+  private long delete(BitSet rows, ReadBack readBack, RecordedWrites writes) {
+    if (stage.checksDeferred()) {
+      new ConstraintCheck(stage).requireNoDeferredChildren(rows);
+    }
+    Join pairs = stage.join(stage.keys, rows);
+    long[] count = {0};
+    writes.delete(stage.target, pairs, () -> count[0] = writer().delete(rows, pairs));
+    check(rows, readBack, false);
+    return count[0];
   }
 
   private boolean check(BitSet rows, ReadBack readBack, boolean anyway) {
@@ -184,14 +184,14 @@ public final class PendingWrite {
   }
 
   /** Sets these columns to NULL in the rows that are to be deleted. */
-  void detach(List<TableColumn> columns, RecordedWrites witness) {
+  void detach(List<TableColumn> columns, RecordedWrites writes) {
     Map<String, String> values = new LinkedHashMap<>();
     columns.forEach(
         column -> values.put(column.sql(), TableWriter.nullLike(stage.target.qualified(column))));
     Join pairs = stage.join(stage.keys, pending);
     // No row of the stage is written, so none needs checking.
-    witness.update(
-        stage.target.setting(columns),
+    writes.update(
+        stage.target.updating(stage.target.key(), columns),
         pairs,
         values,
         () -> new TableWriter(stage, true).update(new BitSet(), pairs, values));

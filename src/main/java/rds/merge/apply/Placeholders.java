@@ -8,19 +8,20 @@ import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.RowsRefused;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
+import rds.merge.plan.SelectList;
 import rds.merge.stage.Stage;
 import rds.value.BadValue;
+import rds.value.Row;
 import rds.value.ValueType;
 
 /** Values for a unique column that are likely to be free: one for each row of a swap. */
@@ -108,29 +109,20 @@ final class Placeholders {
   /** Numbers past all that the table and the stage hold. */
   private static IntFunction<@Nullable String> beyond(Stage stage, int field, boolean high) {
     TableColumn column = stage.target.columns().get(field);
-    String extreme = "SELECT " + (high ? "MAX" : "MIN") + "(%s) FROM %s";
     List<BigDecimal> extremes = new ArrayList<>();
-    for (String query :
-        List.of(
-            extreme.formatted(column.sql(), stage.target.table().sql()),
-            extreme.formatted(WorkTable.column(field), stage.rows.name()))) {
-      stage.session.scan(
-          Query.of(query),
-          ResultColumn.first(List.of(column.type())),
-          row -> {
-            String text = row.text(0);
-            if (text != null && text.matches("-?[\\d.]+")) {
-              extremes.add(new BigDecimal(text));
-            }
-          });
-    }
+    Consumer<Row> keep =
+        row -> {
+          String text = row.text(0);
+          if (text != null && text.matches("-?[\\d.]+")) {
+            extremes.add(new BigDecimal(text));
+          }
+        };
+    Function<String, SelectList> extreme =
+        name -> new SelectList().add((high ? "MAX(" : "MIN(") + name + ")", column.type());
+    extreme.apply(column.sql()).scan(stage.session, stage.target.table().sql(), keep);
+    extreme.apply(WorkTable.column(field)).scan(stage.session, stage.rows.name(), keep);
     BigDecimal last =
-        extremes.stream()
-            .max(
-                high
-                    ? Comparator.<BigDecimal>naturalOrder()
-                    : Comparator.<BigDecimal>reverseOrder())
-            .orElse(BigDecimal.ZERO);
+        extremes.stream().reduce(high ? BigDecimal::max : BigDecimal::min).orElse(BigDecimal.ZERO);
     return n -> last.add(BigDecimal.valueOf(high ? 1L + n : -1L - n)).toPlainString();
   }
 }

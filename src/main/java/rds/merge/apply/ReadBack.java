@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import rds.database.Enforcement;
 import rds.database.Join;
 import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
@@ -73,7 +72,7 @@ final class ReadBack {
         "Name %s in the step's <Exclude>, or have the trigger leave RDS's writes alone"
             .formatted(names);
     Optional<String> obstacle =
-        Enforcement.of(stage.session).obstacle(stage.effects().triggers(Event.UPDATE));
+        stage.session.enforcement().obstacle(stage.effects().triggers(Event.UPDATE));
     if (obstacle.isPresent()
         && triggers.stream().anyMatch(fired -> fired.events().contains(Event.UPDATE))) {
       stage.refuse(
@@ -114,7 +113,7 @@ final class ReadBack {
   }
 
   private String switchingOff() {
-    return Enforcement.of(stage.session).obstacle(triggers).isEmpty()
+    return stage.session.enforcement().obstacle(triggers).isEmpty()
         ? ", or give the step <Triggers>Off</Triggers>"
         : "";
   }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import rds.database.Enforcement;
 import rds.database.Join;
 import rds.database.Query;
 import rds.database.ResultColumn;
@@ -20,7 +19,7 @@ record SpareValues(Stage stage, int field, BitSet rows) {
 
   /** Empty for a column that is neither. */
   Optional<List<String>> find() {
-    List<String> labels = Enforcement.of(stage.session).labels(stage.target.table(), column());
+    List<String> labels = stage.session.enforcement().labels(stage.target.table(), column());
     if (!labels.isEmpty()) {
       return Optional.of(spareLabels(labels));
     }
@@ -54,7 +53,7 @@ record SpareValues(Stage stage, int field, BitSet rows) {
   }
 
   private String fromRows() {
-    return " FROM %s %s WHERE %s".formatted(stage.rows.name(), Join.WORK, stage.among(rows));
+    return " FROM " + stage.rows.where(stage.among(rows));
   }
 
   private List<String> read(String query) {

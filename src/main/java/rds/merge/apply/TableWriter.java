@@ -1,18 +1,16 @@
 package rds.merge.apply;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import rds.database.Enforcement;
 import rds.database.Join;
-import rds.database.Session;
 import rds.database.schema.TableColumn;
 import rds.database.schema.Trigger.Event;
 import rds.merge.plan.MappedColumn;
@@ -20,35 +18,22 @@ import rds.merge.plan.MergeTarget;
 import rds.merge.stage.RowNumbers;
 import rds.merge.stage.Stage;
 
-/** The statements that write staged rows to their table. Each gives the database's own count. */
-final class TableWriter {
-  private final Stage stage;
-  private final Session session;
-  private final MergeTarget target;
-  private final ConstraintCheck constraints;
-  private final boolean avoidsTriggers;
-
-  /**
-   * @param avoidsTriggers whether the application's triggers are kept from firing, where they can
-   *     be
-   */
-  TableWriter(Stage stage, boolean avoidsTriggers) {
-    this.stage = stage;
-    this.session = stage.session;
-    this.target = stage.target;
-    this.constraints = new ConstraintCheck(stage);
-    this.avoidsTriggers = avoidsTriggers;
-  }
+/**
+ * The statements that write staged rows to their table. Each gives the database's own count.
+ *
+ * @param avoidsTriggers whether the application's triggers are kept from firing, where they can be
+ */
+record TableWriter(Stage stage, boolean avoidsTriggers) {
 
   /** Each quoted column that an update sets, with its expression. */
   Map<String, String> values(boolean withKey) {
     Map<String, String> values = new LinkedHashMap<>();
-    List<MappedColumn> fields = target.fields();
-    for (int i = withKey ? 0 : target.keys(); i < fields.size(); i++) {
+    List<MappedColumn> fields = stage.target.fields();
+    for (int i = withKey ? 0 : stage.target.keys(); i < fields.size(); i++) {
       TableColumn column = fields.get(i).column();
       boolean fixed =
           stage.schema().fixed().contains(column.name())
-              || (i < target.keys() && column.fill() == TableColumn.Fill.IDENTITY);
+              || (i < stage.target.keys() && column.fill() == TableColumn.Fill.IDENTITY);
       if (fields.get(i).role() != MappedColumn.Role.INITIAL && !fixed) {
         values.put(column.sql(), stage.incoming(i));
       }
@@ -62,41 +47,32 @@ final class TableWriter {
       return false;
     }
     var triggers = stage.effects().triggers(event);
-    return !triggers.isEmpty() && Enforcement.of(session).obstacle(triggers).isEmpty();
+    return !triggers.isEmpty() && stage.session.enforcement().obstacle(triggers).isEmpty();
   }
 
   long update(BitSet rows, Join pairs, Map<String, String> values) {
-    return values.isEmpty()
-        ? 0
-        : run(
-            Event.UPDATE,
-            rows,
-            pairs,
-            values,
-            () -> session.update(session.dialect().update(pairs, values)));
+    LongSupplier update = () -> stage.session.update(stage.session.dialect().update(pairs, values));
+    return values.isEmpty() ? 0 : run(Event.UPDATE, rows, pairs, values, update);
   }
 
   long delete(BitSet rows, Join pairs) {
-    return run(
-        Event.DELETE, rows, pairs, Map.of(), () -> session.update(session.dialect().delete(pairs)));
+    LongSupplier delete = () -> stage.session.update(stage.session.dialect().delete(pairs));
+    return run(Event.DELETE, rows, pairs, Map.of(), delete);
   }
 
   /** Inserts the rows, with NULL in these columns. */
   long insert(BitSet rows, List<TableColumn> nulled) {
-    List<TableColumn> columns = target.columns();
+    List<TableColumn> columns = stage.target.columns();
     List<Integer> defaulted =
         stage.absent().keySet().stream()
             .filter(i -> columns.get(i).fill() != TableColumn.Fill.NOTHING)
             .toList();
+    Join pairs = stage.target.join(stage.rows.table);
     return run(
-        Event.INSERT,
-        rows,
-        target.join(stage.rows.table),
-        Map.of(),
-        () -> insert(rows, defaulted, Set.of(), nulled));
+        Event.INSERT, rows, pairs, Map.of(), () -> insert(rows, defaulted, Set.of(), nulled));
   }
 
-  /** A column gets its default only by being left out, so rows go by which of those they lack. */
+  /** A column gets its default only by being left out, so rows are grouped by which they lack. */
   private long insert(
       BitSet rows, List<Integer> undecided, Set<Integer> omitted, List<TableColumn> nulled) {
     if (rows.isEmpty()) {
@@ -111,22 +87,21 @@ final class TableWriter {
       return insert(RowNumbers.without(rows, lacking), rest, omitted, nulled)
           + insert(lacking, rest, more, nulled);
     }
-    List<TableColumn> all = target.columns();
+    List<TableColumn> all = stage.target.columns();
     List<Integer> given =
         IntStream.range(0, all.size()).filter(i -> !omitted.contains(i)).boxed().toList();
-    String values =
-        given.stream()
-            .map(
-                i ->
-                    nulled.contains(all.get(i))
-                        ? nullLike(MergeTarget.staged(i))
-                        : MergeTarget.staged(i))
-            .collect(joining(", "));
+    StringJoiner values = new StringJoiner(", ");
+    for (int i : given) {
+      String staged = MergeTarget.staged(i);
+      values.add(nulled.contains(all.get(i)) ? nullLike(staged) : staged);
+    }
     String head =
-        session.dialect().insert(target.table().sql(), given.stream().map(all::get).toList());
-    return session.update(
-        "%s SELECT %s FROM %s %s WHERE %s"
-            .formatted(head, values, stage.rows.name(), Join.WORK, stage.among(rows)));
+        stage
+            .session
+            .dialect()
+            .insert(stage.target.table().sql(), given.stream().map(all::get).toList());
+    return stage.session.update(
+        head + " SELECT " + values + " FROM " + stage.rows.where(stage.among(rows)));
   }
 
   /** A bare NULL has no type, which some engines refuse. */
@@ -139,13 +114,13 @@ final class TableWriter {
     if (!switchesTriggersOff(event)) {
       return statement.getAsLong();
     }
-    Enforcement enforcement = Enforcement.of(session);
+    Enforcement enforcement = stage.session.enforcement();
     long[] count = {0};
     enforcement.withoutTriggers(
-        new Enforcement.Write(target.table(), event, pairs, values),
+        new Enforcement.Write(stage.target.table(), event, pairs, values),
         () -> count[0] = statement.getAsLong());
     if (event != Event.DELETE && !enforcement.checksWithoutTriggers()) {
-      constraints.requireAll(rows);
+      new ConstraintCheck(stage).requireAll(rows);
     }
     return count[0];
   }

@@ -7,14 +7,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import rds.Progress;
 import rds.database.Batch;
-import rds.database.Enforcement;
 import rds.database.Join;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.WorkTable;
-import rds.database.schema.ForeignKey;
 import rds.database.schema.TableColumn;
 import rds.merge.outcome.RowNote;
 import rds.merge.plan.LazyWorkTable;
@@ -49,7 +46,7 @@ final class UniqueSwaps {
     stage = change.stage;
     session = stage.session;
     target = stage.target;
-    String unique = String.join(";", Enforcement.of(session).uniqueDefinitions(target.table()));
+    String unique = String.join(";", session.enforcement().uniqueDefinitions(target.table()));
     fields =
         IntStream.range(target.keys(), target.fields().size())
             .filter(i -> target.fields().get(i).role() == MappedColumn.Role.SYNCED)
@@ -63,47 +60,41 @@ final class UniqueSwaps {
   }
 
   /**
-   * Writes what it can of the pending updates; {@code thorough} as for {@link CircularReferences}.
+   * Writes what it can of the pending updates; {@code bisecting} as for {@link CircularReferences}.
    */
-  static void resolve(
-      List<PendingWrite> changes, RecordedWrites witness, Progress progress, boolean thorough) {
+  static void resolve(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
     for (PendingWrite change : changes) {
       if (change.kind == RowNote.Kind.UPDATE && change.pending.cardinality() > 1) {
-        new UniqueSwaps(change).resolve(witness, progress, thorough);
+        new UniqueSwaps(change).resolve(writes, bisecting);
       }
     }
   }
 
-  private void resolve(RecordedWrites witness, Progress progress, boolean thorough) {
+  private void resolve(RecordedWrites writes, boolean bisecting) {
     if (fields.isEmpty()) {
       return;
     }
     referenced =
-        ForeignKey.to(session, target.table()).stream()
+        session.referrers(target.table()).stream()
             .flatMap(key -> key.parent().columns().stream())
             .collect(Collectors.toSet());
     for (Placeholders.Style style : Placeholders.Style.values()) {
       boolean[] accepted = {false};
       InterimWrite.run(
           List.of(change),
-          witness,
-          thorough,
+          writes,
+          bisecting,
           parts -> {
             PendingWrite part = parts.get(0);
             BitSet rows = RowNumbers.copy(part.pending);
-            witness.update(
+            writes.update(
                 target,
                 stage.join(stage.rows, rows),
                 part.writer().values(part.match.respelled),
                 () -> {
-                  vacate(rows, style);
+                  writePlaceholders(rows, style);
                   accepted[0] = true;
-                  Bisection halving = new Bisection(witness.silent(), progress);
-                  if (thorough) {
-                    halving.exhaust(parts);
-                  } else {
-                    halving.whole(parts);
-                  }
+                  Bisection.write(parts, writes.unrecorded(), bisecting);
                   stage.chooseAgain(stage.rows, rows);
                 });
           });
@@ -113,8 +104,8 @@ final class UniqueSwaps {
     }
   }
 
-  /** The placeholders lie in the stage meanwhile, under negative numbers. */
-  private void vacate(BitSet rows, Placeholders.Style style) {
+  /** Meanwhile the placeholders are kept in the stage, under negative numbers. */
+  private void writePlaceholders(BitSet rows, Placeholders.Style style) {
     Map<String, String> values = new LinkedHashMap<>();
     Map<Integer, Placeholders> placeholders = new LinkedHashMap<>();
     for (int field : fields) {
@@ -140,12 +131,12 @@ final class UniqueSwaps {
     }
     String negative = LazyWorkTable.NUMBER + " < 0";
     Join pairs =
-        stage.sparingOthers(target.join(stage.rows.table).and(negative), stage.rows, negative);
+        stage.lockingOnlyMatches(target.join(stage.rows.table).and(negative), stage.rows, negative);
     Runnable update = () -> session.update(session.dialect().update(pairs, values));
     if (fields.stream().anyMatch(field -> referenced.contains(column(field).name()))) {
       update.run();
     } else {
-      Enforcement.of(session).provisionally(stage.schema(), update);
+      session.enforcement().provisionally(stage.schema(), update);
     }
     session.update("DELETE FROM %s WHERE %s < 0".formatted(stage.rows.name(), WorkTable.NUMBER));
   }
@@ -168,13 +159,7 @@ final class UniqueSwaps {
           batch.add(Integer.toString(- ++count[0]));
         });
     session.load(
-        new Batch(
-            stage.rows.name(),
-            stage.rows.table.columns().subList(0, width),
-            batch,
-            width,
-            0,
-            batch.size() / width));
+        new Batch(stage.rows.name(), stage.rows.numbered(), batch, width, 0, batch.size() / width));
   }
 
   private TableColumn column(int field) {

@@ -4,16 +4,15 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import rds.Failure;
-import rds.Progress;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
+import rds.merge.apply.ChangeSet;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.IdMap;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
 import rds.merge.plan.ResolvedLookup;
+import rds.merge.plan.SelectList;
 import rds.merge.record.RecordedWrites;
 import rds.merge.stage.Stage;
 import rds.spill.ScratchSpace;
@@ -24,35 +23,32 @@ import rds.value.ValueType;
 /** One field's references to rows that have no local id yet. */
 final class ForwardReferences {
   private final Stage stage;
-  private final StepCounts tally;
+  private final StepCounts counts;
   private final ScratchSpace scratch;
   private final int field;
   private final ResolvedLookup lookup;
   private final int keys;
-  private final ColumnUpdate amendment;
+
+  /** The rows' keys with the local ids, once those are known. */
+  private final Stage resolved;
+
   private final Row entry = new Row();
 
   /** For each reference: its row's key, the reference, and the row's number. */
   private Spool waiting;
 
-  ForwardReferences(
-      Stage stage, StepCounts tally, ScratchSpace scratch, int field, ResolvedLookup lookup) {
+  ForwardReferences(Stage stage, ScratchSpace scratch, int field, ResolvedLookup lookup) {
     MergeTarget target = stage.target;
     this.stage = stage;
-    this.tally = tally;
+    counts = stage.counts;
     this.scratch = scratch;
     this.field = field;
     this.lookup = lookup;
     keys = target.keys();
     waiting = scratch.spool();
-    amendment =
-        new ColumnUpdate(
-            stage.session,
-            target.table(),
-            target.key(),
-            List.of(target.columns().get(field)),
-            target.criteria(),
-            target.rules().triggersOff());
+    resolved =
+        new Stage(
+            stage.session, target.updating(target.key(), List.of(target.columns().get(field))));
   }
 
   void clear() {
@@ -76,31 +72,32 @@ final class ForwardReferences {
   }
 
   /** Told of a reference: the number of its row, and that of the row it means, or -1. */
-  interface Need {
-    void accept(int number, int provider);
+  interface Dependency {
+    void accept(int number, int referred);
   }
 
-  void needs(Need need) {
-    IdMap coming = coming();
+  void dependencies(Dependency dependency) {
+    IdMap stagedIds = stagedIds();
     waiting.forEach(
         row -> {
-          int found = coming.find(row, keys);
-          need.accept(
-              number(row), found < 0 || coming.isAmbiguous(found) ? -1 : coming.number(found));
+          int found = stagedIds.find(row, keys);
+          dependency.accept(
+              number(row),
+              found < 0 || stagedIds.isAmbiguous(found) ? -1 : stagedIds.number(found));
         });
   }
 
   /** Sets aside those of these rows whose reference here is to no row, or to another of them. */
-  void strand(BitSet stranded) {
-    IdMap coming = coming();
+  void setAsideOrphans(BitSet orphans) {
+    IdMap stagedIds = stagedIds();
     waiting.forEach(
         row -> {
-          int found = coming.find(row, keys);
+          int found = stagedIds.find(row, keys);
           boolean lost =
-              found < 0 || coming.isAmbiguous(found) || stranded.get(coming.number(found));
+              found < 0 || stagedIds.isAmbiguous(found) || orphans.get(stagedIds.number(found));
           if (lost && !stage.aside().get(number(row))) {
             stage.setAside(number(row));
-            tally.bad(row, 0, () -> describe(row, "no row, old or new,"));
+            counts.bad(row, 0, () -> describe(row, "no row, old or new,"));
           }
         });
   }
@@ -110,10 +107,10 @@ final class ForwardReferences {
    *
    * @param last whether every row that the database will take is there
    */
-  BitSet fillIn(RecordedWrites witness, Progress progress, boolean last) {
+  BitSet fillIn(RecordedWrites writes, boolean last) {
     IdMap known = lookup.read(stage.session, scratch);
-    amendment.rows().fill(out -> waiting.forEach(row -> resolve(row, known, last, out)));
-    return amendment.apply(witness, progress);
+    resolved.rows.fill(out -> waiting.forEach(row -> resolve(row, known, last, out)));
+    return ChangeSet.update(resolved, writes);
   }
 
   private void resolve(Row row, IdMap known, boolean last, Consumer<Row> out) {
@@ -126,31 +123,30 @@ final class ForwardReferences {
       for (int i = 0; i < keys; i++) {
         entry.add(row, i);
       }
-      known.give(found, entry);
+      known.addValueTo(found, entry);
       entry.add(row, keys + 1);
       out.accept(entry);
     } else if (last) {
       throw Failure.failed(
           "The row %s could be neither completed nor skipped, so nothing was changed: %s. Mend the row that it refers to.%s"
               .formatted(
-                  tally.key(row, 0),
+                  counts.key(row, 0),
                   describe(row, found < 0 ? "a row that was refused" : "several rows"),
-                  tally.listed(10)));
+                  counts.listed()));
     }
   }
 
   /** From the ids that good staged rows bring, to those rows' numbers. */
-  private IdMap coming() {
+  private IdMap stagedIds() {
     ValueType type = lookup.match().type();
     IdMap numbers = new IdMap(type, scratch);
-    stage.session.scan(
-        Query.of(
-            "SELECT %s, %s FROM %s"
-                .formatted(
-                    WorkTable.column(provider(stage.target, lookup)),
-                    WorkTable.NUMBER,
-                    stage.rows.name())),
-        ResultColumn.first(List.of(type, LazyWorkTable.NUMBER_TYPE)),
+    SelectList list =
+        new SelectList()
+            .add(WorkTable.column(idField(stage.target, lookup)), type)
+            .number(WorkTable.NUMBER);
+    list.scan(
+        stage.session,
+        stage.rows.name(),
         row -> {
           if (row.hasValue(0) && !stage.aside().get(LazyWorkTable.number(row, 1))) {
             numbers.put(row, 0, row, 1);
@@ -160,7 +156,7 @@ final class ForwardReferences {
   }
 
   /** The field that brings the ids which a lookup matches, or -1. */
-  static int provider(MergeTarget target, ResolvedLookup lookup) {
+  static int idField(MergeTarget target, ResolvedLookup lookup) {
     return target.columns().stream().map(TableColumn::name).toList().indexOf(lookup.match().name());
   }
 
@@ -169,6 +165,6 @@ final class ForwardReferences {
   }
 
   private String describe(Row row, String howMany) {
-    return tally.value(field, row, keys) + " " + lookup.matching(howMany);
+    return counts.value(field, row, keys) + " " + lookup.matching(howMany);
   }
 }

@@ -2,7 +2,6 @@ package rds.merge.ids;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.StringJoiner;
@@ -10,21 +9,20 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import rds.Progress;
 import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.Session;
-import rds.database.WorkTable;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
+import rds.merge.apply.ChangeSet;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.IdMap;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 import rds.merge.record.RecordedWrites;
 import rds.merge.stage.RowMatch;
+import rds.merge.stage.RowNumbers;
 import rds.merge.stage.Stage;
 import rds.spill.ScratchSpace;
 import rds.value.FieldType;
@@ -37,74 +35,65 @@ import rds.value.ValueType;
  */
 public final class MatchOnLinks {
   private final Stage stage;
-  private final StepCounts tally;
+  private final StepCounts counts;
   private final ScratchSpace scratch;
   private final MergeTarget target;
   private final List<TableColumn> id;
   private final List<TableColumn> compared;
 
   /** The new rows' compared columns, then their keys. */
-  private final LazyWorkTable probes;
+  private final LazyWorkTable newRows;
 
-  private final ColumnUpdate amendment;
+  /** The local rows' ids, with the keys that they are to get. */
+  private final Stage links;
 
-  public MatchOnLinks(Stage stage, StepCounts tally, ScratchSpace scratch) {
+  public MatchOnLinks(Stage stage, ScratchSpace scratch) {
     this.scratch = scratch;
     this.stage = stage;
-    this.tally = tally;
+    counts = stage.counts;
     target = stage.target;
     Table table = target.table();
     id = table.primaryKey().stream().map(name -> table.column(name).orElseThrow()).toList();
     compared = target.matchOn().stream().map(target.columns()::get).toList();
-    probes =
-        new LazyWorkTable(
-            stage.session,
-            WorkTable.of(
-                table,
-                Stream.concat(compared.stream(), target.key().stream()).toList(),
-                compared.size()));
-    amendment =
-        new ColumnUpdate(
-            stage.session, table, id, target.key(), null, target.rules().triggersOff());
+    newRows =
+        stage.workTable(
+            Stream.concat(compared.stream(), target.key().stream()).toList(), compared.size());
+    links = new Stage(stage.session, target.withoutCriteria().updating(id, target.key()));
     if (!stage.session.dialect().hasTemporaryTables()) {
-      probes.create();
+      newRows.create();
     }
   }
 
   /** Links what is certain, and sets doubtful rows aside. */
-  public void make(int received, RecordedWrites witness, Progress progress, boolean noting) {
-    new ReusedKeys(stage, tally, scratch).setAside();
-    tally.requireNoBadRows();
+  public void make(int received, RecordedWrites writes, boolean dryRun) {
+    new ReusedKeys(stage, scratch).setAside();
+    counts.requireNoBadRows();
     Session session = stage.session;
     if (!session.hasRows(target.table().sql() + " WHERE " + target.unkeyed(), 1)) {
       return;
     }
-    BitSet fresh = new BitSet();
-    fresh.set(0, received);
-    fresh.andNot(RowMatch.of(stage, stage.rows).matched);
-    fresh.andNot(stage.aside());
+    BitSet fresh = RowMatch.of(stage, stage.rows).unmatched(received);
     if (fresh.isEmpty()) {
       return;
     }
     copy(
         Stream.concat(target.matchOn().stream(), IntStream.range(0, target.keys()).boxed())
-            .map(MergeTarget::staged)
-            .toList(),
-        probes,
-        stage.rows.name() + " " + Join.WORK + " WHERE " + stage.among(fresh));
+            .map(MergeTarget::staged),
+        newRows,
+        stage.rows.where(stage.among(fresh)));
     BitSet certain = certain();
-    tally.requireNoBadRows();
+    counts.requireNoBadRows();
     if (!certain.isEmpty()) {
       Stream<String> keys =
           IntStream.range(0, target.keys()).mapToObj(i -> MergeTarget.staged(compared.size() + i));
       copy(
-          Stream.concat(id.stream().map(target::qualified), keys).toList(),
-          amendment.rows(),
+          Stream.concat(id.stream().map(target::qualified), keys),
+          links.rows,
           session.dialect().from(pairs().and(stage.among(certain))));
-      if (noting) {
+      if (dryRun) {
         note(certain);
       }
-      tally.count(RowNote.Kind.LINK, amendment.apply(witness, progress).cardinality());
+      counts.count(RowNote.Kind.LINK, ChangeSet.update(links, writes).cardinality());
     }
   }
 
@@ -112,7 +101,7 @@ public final class MatchOnLinks {
   private BitSet certain() {
     BitSet paired = new BitSet();
     BitSet ambiguous = new BitSet();
-    IdMap suitors = new IdMap(ValueType.of(FieldType.TEXT), scratch);
+    IdMap numbersByLocalId = new IdMap(ValueType.of(FieldType.TEXT), scratch);
     Row local = new Row();
     scan(
         pairs(),
@@ -121,7 +110,7 @@ public final class MatchOnLinks {
           int number = LazyWorkTable.number(pair, id.size());
           local.clear();
           local.add(pair.bytes(), 0, pair.to(id.size() - 1));
-          int first = suitors.number(suitors.put(local, 0, pair, id.size()));
+          int first = numbersByLocalId.number(numbersByLocalId.put(local, 0, pair, id.size()));
           if (first != number || paired.get(number)) {
             ambiguous.set(first);
             ambiguous.set(number);
@@ -129,15 +118,11 @@ public final class MatchOnLinks {
           paired.set(number);
         });
     if (!ambiguous.isEmpty()) {
+      String why =
+          " is an ambiguous match: several rows with no link share it, here or at the source";
       stage.rows.scan(
           stage.among(ambiguous),
-          row ->
-              tally.bad(
-                  row,
-                  0,
-                  () ->
-                      matched(i -> tally.value(i, row, i))
-                          + " is an ambiguous match: several rows with no link share it, here or at the source"));
+          row -> counts.bad(row, 0, () -> matched(i -> counts.value(i, row, i)) + why));
       ambiguous.stream().forEach(stage::setAside);
     }
     paired.andNot(ambiguous);
@@ -145,26 +130,20 @@ public final class MatchOnLinks {
   }
 
   private void note(BitSet linked) {
-    BitSet first = new BitSet();
-    linked.stream().limit(StepCounts.EXAMPLES).forEach(first::set);
-    int probed = id.size() + 1;
+    BitSet first = RowNumbers.first(linked, StepCounts.EXAMPLES);
+    int firstCompared = id.size() + 1;
     scan(
         pairs().and(stage.among(first)),
-        probes.table.columns().subList(0, probes.table.copied().size()),
+        newRows.numbered(),
         row -> {
           String local =
               IntStream.range(0, id.size())
                   .mapToObj(i -> StepCounts.value(id.get(i), row, i))
                   .collect(joining(", "));
-          tally.note(
-              RowNote.Kind.LINK,
-              row,
-              probed + compared.size(),
-              () ->
-                  "the local row "
-                      + local
-                      + ", by "
-                      + matched(i -> tally.value(i, row, probed + target.matchOn().indexOf(i))));
+          String by =
+              matched(i -> counts.value(i, row, firstCompared + target.matchOn().indexOf(i)));
+          String detail = "the local row " + local + ", by " + by;
+          counts.note(RowNote.Kind.LINK, row, firstCompared + compared.size(), () -> detail);
         });
   }
 
@@ -172,35 +151,17 @@ public final class MatchOnLinks {
     return target.matchOn().stream().map(value).collect(joining(", "));
   }
 
-  /** Reads each pair's local id, its number, and these columns of its probe. */
+  /** Reads each pair's local id, its number, and these columns of its new row. */
   private void scan(Join join, List<TableColumn> more, Consumer<Row> consumer) {
-    StringJoiner list = new StringJoiner(", ");
-    List<ValueType> types = new ArrayList<>();
-    id.forEach(column -> list.add(target.qualified(column)));
-    id.forEach(column -> types.add(column.type()));
-    list.add(LazyWorkTable.NUMBER);
-    types.add(LazyWorkTable.NUMBER_TYPE);
-    more.forEach(column -> list.add(Join.WORK + "." + column.sql()));
-    more.forEach(column -> types.add(column.type()));
-    stage.session.scan(
-        Query.of("SELECT " + list + " FROM " + stage.session.dialect().from(join)),
-        ResultColumn.first(types),
-        consumer);
+    new SelectList()
+        .add(target.table().sql(), id)
+        .number(LazyWorkTable.NUMBER)
+        .add(Join.WORK, more)
+        .scan(stage.session, stage.session.dialect().from(join), consumer);
   }
 
-  private void copy(List<String> values, LazyWorkTable into, String from) {
-    into.clear();
-    String columns =
-        IntStream.range(0, values.size()).mapToObj(WorkTable::column).collect(joining(", "));
-    stage.session.update(
-        "INSERT INTO %s (%s, %s) SELECT %s, %s FROM %s"
-            .formatted(
-                into.name(),
-                columns,
-                WorkTable.NUMBER,
-                String.join(", ", values),
-                LazyWorkTable.NUMBER,
-                from));
+  private static void copy(Stream<String> values, LazyWorkTable into, String from) {
+    into.fill(values.collect(joining(", ")) + ", " + LazyWorkTable.NUMBER, from);
     into.filled();
   }
 
@@ -215,7 +176,7 @@ public final class MatchOnLinks {
     }
     return new Join(
         target.table().sql(),
-        probes.name(),
+        newRows.name(),
         compared.stream().map(target::qualified).toList(),
         condition.add(target.unkeyed()).toString(),
         target.table().isIndexed(compared.stream().map(TableColumn::name).toList()));

@@ -1,18 +1,17 @@
 package rds.merge.ids;
 
 import static java.util.stream.Collectors.joining;
+import static rds.merge.stage.RowMatch.local;
 
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.schema.TableColumn;
-import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 import rds.merge.stage.RowMatch;
 import rds.merge.stage.Stage;
 import rds.spill.RowMarks;
@@ -25,8 +24,8 @@ import rds.value.ValueType;
  * id again once its row is deleted, and nothing tells that from an edit but the values: the {@code
  * MatchOn} columns differ, another text does too, and no text stays that only this local row has.
  */
-record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
-  private static final int[] BOTH = {0, 1};
+record ReusedKeys(Stage stage, ScratchSpace outer) {
+  private static final int[] FIELD_AND_VALUE = {0, 1};
 
   void setAside() {
     MergeTarget target = stage.target;
@@ -37,19 +36,20 @@ record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
             .toArray();
     boolean[] any = {false};
     if (texts.length > 0) {
-      suspects(texts, (pair, differing) -> any[0] = true);
+      candidates(texts, (pair, differing) -> any[0] = true);
     }
     if (!any[0]) {
       return;
     }
     try (ScratchSpace scratch = outer.another()) {
-      RowMarks counts = count(texts, scratch);
-      suspects(
+      RowMarks uses = count(texts, scratch);
+      candidates(
           texts,
           (pair, differing) -> {
             if (IntStream.of(texts)
                 .filter(i -> Arrays.binarySearch(differing, i) < 0 && isSet(pair, local(i)))
-                .noneMatch(i -> counts.get(Row.of(i + "", pair.text(local(i))), BOTH) == 1)) {
+                .noneMatch(
+                    i -> uses.get(Row.of(i + "", pair.text(local(i))), FIELD_AND_VALUE) == 1)) {
               refuse(pair);
             }
           });
@@ -57,7 +57,7 @@ record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
   }
 
   /** The pairs that differ in a column to match on, and in one of these. */
-  private void suspects(int[] texts, BiConsumer<Row, int[]> consumer) {
+  private void candidates(int[] texts, BiConsumer<Row, int[]> consumer) {
     MergeTarget target = stage.target;
     String mismatch =
         target.matchOn().stream()
@@ -77,19 +77,18 @@ record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
   /** How many local rows have each value in each of these fields. */
   private RowMarks count(int[] fields, ScratchSpace scratch) {
     List<TableColumn> columns = IntStream.of(fields).mapToObj(this::column).toList();
-    RowMarks counts = new RowMarks(scratch);
-    stage.session.scan(
-        Query.of(
-            columns.stream()
-                .map(TableColumn::sql)
-                .collect(joining(", ", "SELECT ", " FROM " + stage.target.table().sql()))),
-        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
+    RowMarks uses = new RowMarks(scratch);
+    String table = stage.target.table().sql();
+    SelectList list = new SelectList().add(table, columns);
+    list.scan(
+        stage.session,
+        table,
         row -> {
           for (int i = 0; i < fields.length; i++) {
-            counts.add(Row.of(fields[i] + "", row.text(i)), BOTH, 1);
+            uses.add(Row.of(fields[i] + "", row.text(i)), FIELD_AND_VALUE, 1);
           }
         });
-    return counts;
+    return uses;
   }
 
   private void refuse(Row pair) {
@@ -102,7 +101,7 @@ record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
     Row key = new Row();
     IntStream.range(0, target.keys()).forEach(i -> key.add(pair, local(i)));
     String theirs = matched(pair, 1);
-    tally.bad(
+    stage.counts.bad(
         key,
         0,
         () ->
@@ -113,17 +112,12 @@ record ReusedKeys(Stage stage, StepCounts tally, ScratchSpace outer) {
 
   private String matched(Row pair, int side) {
     return stage.target.matchOn().stream()
-        .map(i -> tally.value(i, pair, local(i) + side))
+        .map(i -> stage.counts.value(i, pair, local(i) + side))
         .collect(joining(", "));
   }
 
   private TableColumn column(int field) {
     return stage.target.fields().get(field).column();
-  }
-
-  /** Where a pair has the field's local value. The incoming one follows it. */
-  private static int local(int field) {
-    return 1 + 2 * field;
   }
 
   private static boolean isSet(Row row, int index) {

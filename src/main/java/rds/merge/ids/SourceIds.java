@@ -49,7 +49,7 @@ public final class SourceIds {
       if (ids == null || !row.hasValue(first + i)) {
         out.add(row, first + i);
       } else if (entry >= 0 && !ids.isAmbiguous(entry)) {
-        ids.give(entry, out);
+        ids.addValueTo(entry, out);
       } else {
         out.add(UNKNOWN, 0, 1);
         out.add(row, first + i);

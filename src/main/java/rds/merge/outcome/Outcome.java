@@ -70,6 +70,12 @@ public record Outcome(
     this(table, received, inserted, updated, deleted, duplicates, skipped, 0, 0, false, rows);
   }
 
+  /** Only counts of the rows written, with examples. */
+  public static Outcome of(
+      String table, long inserted, long updated, long deleted, List<RowNote> rows) {
+    return new Outcome(table, 0, inserted, updated, deleted, 0, 0, rows);
+  }
+
   /** With what became of the step's new rows. */
   public Outcome sending(long moreSent, long unsent, List<RowNote> notes) {
     return new Outcome(
@@ -130,14 +136,11 @@ public record Outcome(
 
   /** The rows that this and another wrote to the same table. */
   public Outcome plus(Outcome other) {
-    return new Outcome(
+    return of(
         table,
-        0,
         inserted + other.inserted,
         updated + other.updated,
         deleted + other.deleted,
-        0,
-        0,
         List.of());
   }
 

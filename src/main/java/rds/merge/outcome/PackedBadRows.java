@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * A step's bad rows beyond its examples, compressed in blocks. They are much alike, so that the
- * room holds a million or so.
+ * A step's bad rows beyond its examples, compressed in blocks. They are much alike, so about a
+ * million fit in the size limit.
  */
 public record PackedBadRows(List<byte[]> blocks) {
   public static final PackedBadRows NONE = new PackedBadRows(List.of());
@@ -27,7 +27,7 @@ public record PackedBadRows(List<byte[]> blocks) {
     return rows;
   }
 
-  /** Takes rows until its room is full. */
+  /** Takes rows until the size limit is reached. */
   static final class Packer {
     private final List<byte[]> blocks = new ArrayList<>();
     private final StringBuilder open = new StringBuilder();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import rds.Failure;
+import rds.Limit;
 import rds.database.schema.TableColumn;
 import rds.merge.outcome.RowNote.Kind;
 import rds.merge.plan.MergeTarget;
@@ -25,7 +26,7 @@ public final class StepCounts {
   private final Map<Kind, List<RowNote>> notes = new EnumMap<>(Kind.class);
   private PackedBadRows.Packer moreBadRows = new PackedBadRows.Packer();
   private long received;
-  private volatile boolean forgiving;
+  private volatile boolean tolerant;
 
   public StepCounts(MergeTarget target) {
     this.target = target;
@@ -35,11 +36,9 @@ public final class StepCounts {
     received = rows;
   }
 
-  /**
-   * While this is on, a bad row ends nothing. Either way, rows that were not written are forgotten.
-   */
-  public synchronized void forgiving(boolean on) {
-    forgiving = on;
+  /** Forgets the bad and repeated rows so far. While this is on, a bad row does not end the run. */
+  public synchronized void tolerateBadRows(boolean on) {
+    tolerant = on;
     moreBadRows = new PackedBadRows.Packer();
     for (Kind kind : List.of(Kind.BAD, Kind.DUPLICATE)) {
       counts.remove(kind);
@@ -101,12 +100,9 @@ public final class StepCounts {
     String text =
         new String(row.bytes(), row.from(index), Math.min(length, 4 * SHOWN_CHARACTERS + 4), UTF_8);
     StringBuilder shown = new StringBuilder();
-    text.codePoints()
-        .limit(SHOWN_CHARACTERS)
-        .forEach(
-            c ->
-                shown.append(
-                    Character.isISOControl(c) ? "\\u%04X".formatted(c) : Character.toString(c)));
+    for (int c : text.codePoints().limit(SHOWN_CHARACTERS).toArray()) {
+      shown.append(Character.isISOControl(c) ? "\\u%04X".formatted(c) : Character.toString(c));
+    }
     shown.append(text.codePointCount(0, text.length()) > SHOWN_CHARACTERS ? "..." : "");
     boolean bare = !column.type().isText() && text.matches("[\\w.:+-]+");
     return bare ? shown.toString() : "\"" + shown + "\"";
@@ -115,7 +111,7 @@ public final class StepCounts {
   /** Ends the run if a row is bad and may not be skipped. */
   public void requireNoBadRows() {
     long bad = count(Kind.BAD);
-    if (bad > 0 && !target.skipBadRows() && !forgiving) {
+    if (bad > 0 && !target.skipBadRows() && !tolerant) {
       throw Failure.failed(
           "%s%d bad row%s for %s, so nothing was changed:%s\nMend the rows, or add <BadRows>Skip</BadRows> to apply the others."
               .formatted(
@@ -123,14 +119,27 @@ public final class StepCounts {
                   bad,
                   bad == 1 ? "" : "s",
                   target.table().name(),
-                  listed(10)));
+                  listed()));
     }
   }
 
+  /** Fails early, once there are enough bad rows to show. */
+  public void requireFewBadRows() {
+    if (count(Kind.BAD) >= EXAMPLES) {
+      requireNoBadRows();
+    }
+  }
+
+  public Failure tooManyRefused() {
+    return Failure.failed(
+        "The database refused more rows for %s than %s The first:%s"
+            .formatted(target.table().name(), Limit.REFUSED_ROWS.describe(), listed()));
+  }
+
   /** The first bad rows, a line each. */
-  public synchronized String listed(int most) {
+  public synchronized String listed() {
     return notes.getOrDefault(Kind.BAD, List.of()).stream()
-        .limit(most)
+        .limit(10)
         .map(note -> "\n  " + note.key() + ": " + note.detail())
         .collect(joining());
   }

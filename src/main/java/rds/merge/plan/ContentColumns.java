@@ -37,7 +37,7 @@ final class ContentColumns {
     TableColumn column = table.column(name).orElse(null);
     if (column == null
         || column.fill() == TableColumn.Fill.COMPUTED
-        || Mapping.isMapped(column.name(), mapped)) {
+        || MappedColumn.anyFills(column.name(), mapped)) {
       return;
     }
     Converter converter = new Converter(ValueType.of(kind), null, column.type());

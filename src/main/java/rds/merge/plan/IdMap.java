@@ -27,7 +27,7 @@ public final class IdMap {
 
   private final ValueType type;
   private final ScratchSpace scratch;
-  private final Row held = new Row();
+  private final Row buffer = new Row();
   private ByteBuffer entries;
 
   /** Each is a key's hash in the high half, and where its entry starts, plus one, in the low. */
@@ -56,7 +56,7 @@ public final class IdMap {
     int keyLength = keys.to(key) - keys.from(key);
     int valueLength = values.to(value) - values.from(value);
     while (entries.remaining() < HEAD + keyLength + valueLength) {
-      entries = twice(entries.capacity()).put(entries.flip());
+      entries = doubled(entries.capacity()).put(entries.flip());
     }
     entry = entries.position();
     entries.putInt(keyLength).putInt(valueLength).put((byte) 0);
@@ -64,7 +64,7 @@ public final class IdMap {
     entries.put(values.bytes(), values.from(value), valueLength);
     slots.put(slot, (long) hash << 32 | (entry + 1));
     if (++size > slots.capacity() / 4 * 3) {
-      spread();
+      growSlots();
     }
     return entry;
   }
@@ -79,14 +79,14 @@ public final class IdMap {
   }
 
   /** Adds the entry's value to the row. */
-  public void give(int entry, Row out) {
+  public void addValueTo(int entry, Row out) {
     out.add(entries, entry + HEAD + entries.getInt(entry), entries.getInt(entry + VALUE_LENGTH));
   }
 
   public int number(int entry) {
-    held.clear();
-    give(entry, held);
-    return LazyWorkTable.number(held, 0);
+    buffer.clear();
+    addValueTo(entry, buffer);
+    return LazyWorkTable.number(buffer, 0);
   }
 
   /** Whether each key that has one value here has that one value there too. */
@@ -110,8 +110,8 @@ public final class IdMap {
     Row pair = new Row();
     for (int entry = 0; entry < entries.position(); ) {
       pair.clear();
-      giveKey(entry, pair);
-      give(entry, pair);
+      addKeyTo(entry, pair);
+      addValueTo(entry, pair);
       if (!isAmbiguous(entry) && !test.test(pair)) {
         return false;
       }
@@ -120,15 +120,15 @@ public final class IdMap {
     return true;
   }
 
-  private void giveKey(int entry, Row out) {
+  private void addKeyTo(int entry, Row out) {
     out.add(entries, entry + HEAD, entries.getInt(entry));
   }
 
   private boolean holds(int entry, Row row, int index) {
-    held.clear();
-    give(entry, held);
+    buffer.clear();
+    addValueTo(entry, buffer);
     return Arrays.equals(
-        held.bytes(), held.from(0), held.to(0), row.bytes(), row.from(index), row.to(index));
+        buffer.bytes(), buffer.from(0), buffer.to(0), row.bytes(), row.from(index), row.to(index));
   }
 
   private int hash(Row row, int index) {
@@ -152,14 +152,19 @@ public final class IdMap {
   }
 
   private boolean hasKey(int entry, Row row, int index) {
-    held.clear();
-    giveKey(entry, held);
+    buffer.clear();
+    addKeyTo(entry, buffer);
     return Arrays.equals(
-        held.bytes(), held.from(0), end(held, 0), row.bytes(), row.from(index), end(row, index));
+        buffer.bytes(),
+        buffer.from(0),
+        end(buffer, 0),
+        row.bytes(),
+        row.from(index),
+        end(row, index));
   }
 
-  private void spread() {
-    LongBuffer wider = twice(slots.capacity() * Long.BYTES).asLongBuffer();
+  private void growSlots() {
+    LongBuffer wider = doubled(slots.capacity() * Long.BYTES).asLongBuffer();
     int mask = wider.capacity() - 1;
     for (int old = 0; old < slots.capacity(); old++) {
       long found = slots.get(old);
@@ -174,7 +179,7 @@ public final class IdMap {
     slots = wider;
   }
 
-  private ByteBuffer twice(int bytes) {
+  private ByteBuffer doubled(int bytes) {
     if (bytes >= MOST_BYTES) {
       throw Failure.failed(
           "A <Lookup> or <MatchOn> has more than 1 GB of ids to pair. Split the table, or copy the source's ids as they are.");

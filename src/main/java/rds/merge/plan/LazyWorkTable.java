@@ -7,19 +7,14 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import rds.database.Batch;
 import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
-import rds.value.FieldType;
 import rds.value.Row;
-import rds.value.ValueType;
 
-/** A work table that is created when it is first needed. */
+/** A work table that is created when it is first needed. Each of its rows has a number. */
 public final class LazyWorkTable {
   public static final String NUMBER = Join.WORK + "." + WorkTable.NUMBER;
-  public static final ValueType NUMBER_TYPE = ValueType.of(FieldType.INTEGER);
 
   private static final int BATCH_BYTES = 1 << 19;
 
@@ -39,7 +34,7 @@ public final class LazyWorkTable {
   /** Must not be first called inside an attempt, whose rollback could take the table away. */
   public LazyWorkTable create() {
     if (!created) {
-      session.dialect().create(session, table);
+      session.dialect().create(table);
       created = true;
     }
     return this;
@@ -59,7 +54,7 @@ public final class LazyWorkTable {
   /** Replaces its rows with the given ones, which have all its columns up to the number. */
   public void fill(Consumer<Consumer<Row>> rows) {
     clear();
-    List<TableColumn> columns = table.columns().subList(0, table.copied().size() + 1);
+    List<TableColumn> columns = numbered();
     Row batch = new Row();
     Runnable flush =
         () -> {
@@ -83,19 +78,32 @@ public final class LazyWorkTable {
     filled();
   }
 
+  /** Replaces its rows with a query's, which end in the number, and counts them. */
+  public long fill(String select, String from) {
+    clear();
+    String columns = numbered().stream().map(TableColumn::sql).collect(joining(", "));
+    return session.update(
+        "INSERT INTO %s (%s) SELECT %s FROM %s".formatted(name(), columns, select, from));
+  }
+
+  /** Readies it for joins, as by an index or statistics. */
   public void filled() {
-    session.dialect().filled(session, table);
+    session.dialect().filled(table);
   }
 
   /** Reads the copied columns, then the number, of the rows that meet the condition. */
   public void scan(String condition, Consumer<Row> consumer) {
-    List<TableColumn> columns = table.columns().subList(0, table.copied().size() + 1);
-    String list = columns.stream().map(TableColumn::sql).collect(joining(", "));
-    String sql = "SELECT %s FROM %s %s WHERE %s".formatted(list, name(), Join.WORK, condition);
-    session.scan(
-        Query.of(sql),
-        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
-        consumer);
+    new SelectList().add(Join.WORK, numbered()).scan(session, where(condition), consumer);
+  }
+
+  /** What follows FROM to give the rows that meet the condition. */
+  public String where(String condition) {
+    return name() + " " + Join.WORK + " WHERE " + condition;
+  }
+
+  /** The copied columns, then the number. */
+  public List<TableColumn> numbered() {
+    return table.columns().subList(0, table.copied().size() + 1);
   }
 
   /** That the rows of two work tables, by their aliases, have the same key. */

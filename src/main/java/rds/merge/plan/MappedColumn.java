@@ -1,5 +1,6 @@
 package rds.merge.plan;
 
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.database.schema.Table;
@@ -50,6 +51,10 @@ public record MappedColumn(
     STAMP,
     /** It is set in a new row only. */
     INITIAL
+  }
+
+  static boolean anyFills(String column, List<MappedColumn> mapped) {
+    return mapped.stream().anyMatch(field -> field.column().name().equals(column));
   }
 
   public boolean looksUpIn(Table table) {

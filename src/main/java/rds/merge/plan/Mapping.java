@@ -119,7 +119,7 @@ public final class Mapping {
         continue;
       }
       TableColumn column = table.column(field.name()).orElseThrow(() -> noColumn(table, field));
-      if (isMapped(column.name(), mapped)) {
+      if (MappedColumn.anyFills(column.name(), mapped)) {
         throw field
             .place()
             .wrong("Two fields fill the column \"%s\". Remove one.".formatted(column.name()));
@@ -153,7 +153,10 @@ public final class Mapping {
     return target;
   }
 
-  /** A table shows its heirs' rows too. Those with a step of their own are left to it. */
+  /**
+   * A table also shows the rows of tables that inherit from it. Those with a step of their own are
+   * left to it.
+   */
   private @Nullable String criteria(Session session, Table table) {
     if (table.heirs().isEmpty()) {
       return step.criteria();
@@ -172,24 +175,19 @@ public final class Mapping {
   private List<Integer> matchOn(Table table, List<MappedColumn> mapped) {
     List<Integer> fields = new ArrayList<>();
     for (String name : step.ownIds().matchOn()) {
+      List<MappedColumn> others = mapped.subList(step.key().size(), mapped.size());
+      String wrong = "\"%s\" in <MatchOn> must be a column that the step fills, outside its <Key>.";
       MappedColumn field =
-          Names.find(
-                  name,
-                  mapped.subList(step.key().size(), mapped.size()),
-                  each -> each.column().name())
+          Names.find(name, others, each -> each.column().name())
               .filter(each -> each.role() == Role.SYNCED)
-              .orElseThrow(
-                  () ->
-                      step.place()
-                          .wrong(
-                              "\"%s\" in <MatchOn> must be a column that the step fills, outside its <Key>."
-                                  .formatted(name)));
+              .orElseThrow(() -> step.place().wrong(wrong.formatted(name)));
       fields.add(mapped.indexOf(field));
     }
     List<MappedColumn> key = mapped.subList(0, step.key().size());
     if (!fields.isEmpty()
         && (table.primaryKey().isEmpty()
-            || table.primaryKey().stream().anyMatch(column -> isMapped(column, key)))) {
+            || table.primaryKey().stream()
+                .anyMatch(column -> MappedColumn.anyFills(column, key)))) {
       throw step.place()
           .wrong(
               "<MatchOn> needs %s to have ids of its own: a primary key, beside the <Key> that holds the source's."
@@ -221,23 +219,17 @@ public final class Mapping {
     Stream<Field> all =
         dataset != null
             ? dataset.columns().stream().map(column -> Field.named(column.name(), step.place()))
-            : requireNonNull(table).columns().stream()
-                .map(
-                    column ->
-                        new Field(
-                            column.name(),
-                            XmlNames.escape(column.name()),
-                            null,
-                            null,
-                            null,
-                            List.of(),
-                            step.place()));
+            : requireNonNull(table).columns().stream().map(column -> escaped(column.name()));
     return all.filter(field -> table == null || table.column(field.name()).isPresent())
         .filter(
             field ->
                 content.fields().isEmpty()
                     || Names.find(field.name(), content.fields(), Field::name).isPresent())
         .toList();
+  }
+
+  private Field escaped(String column) {
+    return new Field(column, XmlNames.escape(column), null, null, null, List.of(), step.place());
   }
 
   /** The stream's column for a field; empty if the feed is foreign, or {@code Value} stands in. */
@@ -299,10 +291,6 @@ public final class Mapping {
         fallback,
         Role.SYNCED,
         lookup);
-  }
-
-  static boolean isMapped(String column, List<MappedColumn> mapped) {
-    return mapped.stream().anyMatch(field -> field.column().name().equals(column));
   }
 
   private static Failure noColumn(Table table, Field field) {

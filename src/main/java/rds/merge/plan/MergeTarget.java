@@ -38,7 +38,7 @@ public record MergeTarget(
    * @param linked whether the key is the source's id for a row that has a life of its own here
    */
   public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
-    public static final Rules USUAL = new Rules(false, false, false);
+    static final Rules USUAL = new Rules(false, false, false);
 
     /** Triggers that cannot be kept from firing still fire. */
     public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false);
@@ -54,6 +54,13 @@ public record MergeTarget(
     this(table, fields, keys, criteria, deleteMissing, skipBadRows, List.of(), Rules.USUAL);
   }
 
+  /** For an update that finds rows by some columns and sets others, all as they are stored. */
+  public MergeTarget updating(List<TableColumn> by, List<TableColumn> set) {
+    List<MappedColumn> others =
+        Stream.concat(by.stream(), set.stream()).map(MappedColumn::asStored).toList();
+    return new MergeTarget(table, others, by.size(), criteria, null, false, List.of(), rules);
+  }
+
   /** The same, but a bad row does not end the run. */
   public MergeTarget skipping() {
     return new MergeTarget(table, fields, keys, criteria, deleteMissing, true, matchOn, rules);
@@ -61,14 +68,6 @@ public record MergeTarget(
 
   public MergeTarget withoutCriteria() {
     return new MergeTarget(table, fields, keys, null, deleteMissing, skipBadRows, matchOn, rules);
-  }
-
-  /** The same rows, with only these columns beside the key. */
-  public MergeTarget setting(List<TableColumn> columns) {
-    List<MappedColumn> others =
-        Stream.concat(fields.stream().limit(keys), columns.stream().map(MappedColumn::asStored))
-            .toList();
-    return new MergeTarget(table, others, keys, criteria, null, skipBadRows, List.of(), rules);
   }
 
   /** Whether two of the source's keys could become one here, which only all rows together show. */
@@ -125,10 +124,10 @@ public record MergeTarget(
   }
 
   /** Pairs covered rows with a work table's. The table's column leads, so its collation rules. */
-  public Join join(WorkTable work) {
+  public Join join(WorkTable workTable) {
     return new Join(
         table.sql(),
-        work.name(),
+        workTable.name(),
         key().stream().map(this::qualified).toList(),
         sameKey() + andCriteria(),
         table.isIndexed(keyNames()));

@@ -2,8 +2,6 @@ package rds.merge.plan;
 
 import java.util.List;
 import java.util.function.UnaryOperator;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
@@ -48,26 +46,26 @@ public record ResolvedLookup(Table table, TableColumn match, TableColumn result,
     IdMap ids = new IdMap(match.type(), scratch);
     Converter converter = new Converter(result.type(), null, stored);
     Row local = new Row();
-    session.scan(
-        Query.of(
-            "SELECT %s, %s FROM %s WHERE %1$s IS NOT NULL"
-                .formatted(match.sql(), result.sql(), table.sql())),
-        ResultColumn.first(List.of(match.type(), result.type())),
-        row -> {
-          try {
-            local.clear();
-            converter.convert(row, 1, local);
-            if (local.hasValue(0)) {
-              ids.put(row, 0, local, 0);
-            }
-          } catch (BadValue e) {
-            // The field cannot refer to this row, so a reference to it is a bad row.
-          }
-        });
+    new SelectList()
+        .add(table.sql(), List.of(match, result))
+        .scan(
+            session,
+            table.sql() + " WHERE " + match.sql() + " IS NOT NULL",
+            row -> {
+              try {
+                local.clear();
+                converter.convert(row, 1, local);
+                if (local.hasValue(0)) {
+                  ids.put(row, 0, local, 0);
+                }
+              } catch (BadValue e) {
+                // The field cannot refer to this row, so a reference to it is a bad row.
+              }
+            });
     return ids;
   }
 
-  /** Completes "the value". */
+  /** The rest of a message about a value, as in "is the id of no row in teams". */
   public String matching(String howMany) {
     return "is the %s of %s in %s".formatted(match.name(), howMany, table.name());
   }

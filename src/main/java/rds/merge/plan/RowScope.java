@@ -4,7 +4,7 @@ import java.util.Optional;
 import rds.spill.Spool;
 import rds.value.Row;
 
-/** Which local rows the incoming rows speak for. */
+/** The local rows for which rows were fetched, where a step did not fetch all of them. */
 public interface RowScope {
   /** How many local rows that is. */
   long localRows();
@@ -24,7 +24,7 @@ public interface RowScope {
     return true;
   }
 
-  /** Called when earlier steps have been merged; false if they have spoilt the scope. */
+  /** Called when earlier steps have been merged; false if they have made the scope out of date. */
   default boolean confirm() {
     return true;
   }

@@ -7,16 +7,16 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
-import rds.database.Enforcement;
+import java.util.stream.Stream;
+import rds.Failure;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
-import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 import rds.database.schema.Trigger.Event;
 
@@ -37,12 +37,9 @@ public final class SideEffects {
   private final Session session;
   private final Table table;
   private final Map<Event, List<Trigger>> fired = new EnumMap<>(Event.class);
-  private final Map<Event, Reach> reached = new EnumMap<>(Event.class);
 
-  /**
-   * @param statements the parts of statements that name the tables written; null if any may be
-   */
-  private record Reach(@Nullable String statements) {}
+  /** The parts of the triggers' statements that name the tables written; empty if any may be. */
+  private final Map<Event, Optional<String>> reached = new EnumMap<>(Event.class);
 
   public SideEffects(Session session, Table table) {
     this.session = session;
@@ -54,14 +51,13 @@ public final class SideEffects {
     return fired.computeIfAbsent(
         event,
         any -> {
-          List<Trigger> triggers =
-              new ArrayList<>(TableSchema.of(session, table).triggersOn(event));
-          if (event == Event.DELETE && Enforcement.of(session).cascadesFireTriggers()) {
+          List<Trigger> triggers = new ArrayList<>(session.schema(table).triggersOn(event));
+          if (event == Event.DELETE && session.enforcement().cascadesFireTriggers()) {
             children(table)
                 .forEach(
                     child ->
                         triggers.addAll(
-                            TableSchema.of(session, child).triggers().stream()
+                            session.schema(child).triggers().stream()
                                 .filter(trigger -> !trigger.events().equals(Set.of(Event.INSERT)))
                                 .toList()));
           }
@@ -69,39 +65,59 @@ public final class SideEffects {
         });
   }
 
-  /** Whether those triggers may write rows of this table, other than the row they fire for. */
-  public boolean mayWrite(Event event, Table other) {
-    String statements = reached.computeIfAbsent(event, any -> follow(triggers(event))).statements();
-    return statements == null || SqlText.names(statements, other.name());
+  /**
+   * Fails unless the triggers of inserts and updates, and of any deletions, can be switched off.
+   */
+  public void requireSwitchable(boolean deleting) {
+    List<Trigger> triggers =
+        Stream.of(Event.values())
+            .filter(event -> event != Event.DELETE || deleting)
+            .flatMap(event -> triggers(event).stream())
+            .distinct()
+            .toList();
+    Optional<String> obstacle = session.enforcement().obstacle(triggers);
+    if (obstacle.isPresent()) {
+      String names = triggers.stream().map(Trigger::label).collect(Collectors.joining(" and "));
+      throw Failure.failed(
+          "<Triggers>Off</Triggers> cannot keep %s from firing on %s: %s. Nothing was changed."
+              .formatted(names, table.name(), obstacle.get()));
+    }
   }
 
-  private Reach follow(List<Trigger> first) {
+  /**
+   * Whether the write's triggers may write rows of this table, other than the row they fire for.
+   */
+  public boolean mayWrite(Event event, Table other) {
+    Optional<String> statements = reached.computeIfAbsent(event, any -> follow(triggers(event)));
+    return statements.isEmpty() || SqlText.names(statements.get(), other.name());
+  }
+
+  private Optional<String> follow(List<Trigger> first) {
     StringBuilder statements = new StringBuilder();
     Set<String> seen = new HashSet<>();
     for (Deque<Trigger> left = new ArrayDeque<>(first); !left.isEmpty(); ) {
       String body = left.remove().body();
       if (body == null) {
-        return new Reach(null);
+        return Optional.empty();
       }
       String writes = writes(body);
       statements.append(writes);
       for (String name : writes.isEmpty() ? List.<String>of() : session.tables()) {
         if (SqlText.names(writes, name) && seen.add(name)) {
           Table written = session.table(name).orElseThrow();
-          if (TableSchema.of(session, written).filtered()) {
+          if (session.schema(written).filtered()) {
             // A view does not say which tables lie behind it.
-            return new Reach(null);
+            return Optional.empty();
           }
-          left.addAll(TableSchema.of(session, written).triggers());
+          left.addAll(session.schema(written).triggers());
           for (Table child : children(written)) {
             statements.append(child.name()).append(';');
-            left.addAll(
-                seen.add(child.name()) ? TableSchema.of(session, child).triggers() : List.of());
+            left.addAll(seen.add(child.name()) ? session.schema(child).triggers() : List.of());
           }
         }
       }
     }
-    return new Reach(statements.toString());
+    return Optional.of(statements.toString());
   }
 
   private static String writes(String body) {
@@ -118,7 +134,7 @@ public final class SideEffects {
     List<Table> found = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (int i = -1; i < found.size(); i++) {
-      for (ForeignKey key : ForeignKey.to(session, i < 0 ? parent : found.get(i))) {
+      for (ForeignKey key : session.referrers(i < 0 ? parent : found.get(i))) {
         if (key.cascades() && seen.add(key.child().sql())) {
           session.table(key.child().table()).ifPresent(found::add);
         }

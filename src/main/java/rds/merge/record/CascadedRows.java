@@ -12,11 +12,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import rds.database.Query;
 import rds.database.RowsRefused;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
-import rds.database.schema.TableSchema;
 import rds.database.schema.Trigger;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
@@ -37,7 +35,7 @@ final class CascadedRows {
   /** The rows that are deleted or changed. */
   private final RowMarks reached;
 
-  private final RowMarks gone;
+  private final RowMarks removed;
   private final Map<ForeignKey, RowMarks> changedBy = new HashMap<>();
   private final Spool deleted;
   private final Spool updated;
@@ -45,9 +43,11 @@ final class CascadedRows {
   private final List<RowNote> notes = new ArrayList<>();
 
   /** The rows that look like changed ones before the statement, and are not. */
-  private final RowMarks bystanders;
+  private final RowMarks lookalikes;
 
-  private final RowMarks likenesses;
+  /** The values that the changed rows keep, by which they are found again. */
+  private final RowMarks keptValues;
+
   private @Nullable String refusal;
   private long deletes;
   private long updates;
@@ -57,9 +57,9 @@ final class CascadedRows {
     this.scratch = scratch;
     identity = table.identity();
     reached = new RowMarks(scratch);
-    gone = new RowMarks(scratch);
-    bystanders = new RowMarks(scratch);
-    likenesses = new RowMarks(scratch);
+    removed = new RowMarks(scratch);
+    lookalikes = new RowMarks(scratch);
+    keptValues = new RowMarks(scratch);
     deleted = scratch.spool();
     updated = scratch.spool();
   }
@@ -68,7 +68,7 @@ final class CascadedRows {
   void own(Row row, boolean deleting) {
     reached.put(row, identity, -1);
     if (deleting) {
-      gone.put(row, identity, -1);
+      removed.put(row, identity, -1);
     }
   }
 
@@ -85,7 +85,7 @@ final class CascadedRows {
       boolean deleting,
       int query,
       Predicate<Row> permitted) {
-    if (deleting ? !isNew(gone, row, query) : gone.get(row, identity) != 0) {
+    if (deleting ? !isNew(removed, row, query) : removed.get(row, identity) != 0) {
       return false;
     }
     if (isNew(reached, row, query)) {
@@ -96,16 +96,12 @@ final class CascadedRows {
       }
       (deleting ? deleted : updated).add(row);
       if ((deleting ? deletes++ : updates++) < EXAMPLES) {
-        notes.add(
-            new RowNote(
-                deleting ? RowNote.Kind.DELETE : RowNote.Kind.UPDATE,
-                key(row),
-                "by its foreign key to " + parent.name()));
+        RowNote.Kind kind = deleting ? RowNote.Kind.DELETE : RowNote.Kind.UPDATE;
+        notes.add(new RowNote(kind, key(row), "by its foreign key to " + parent.name()));
       }
     }
     if (!deleting) {
-      IntStream.of(table.positions(key.child().columns()))
-          .forEach(i -> written.add(table.columns().get(i).name()));
+      IntStream.of(table.positions(key.child().columns())).forEach(i -> written.add(name(i)));
     }
     return deleting
         || isNew(changedBy.computeIfAbsent(key, any -> new RowMarks(scratch)), row, query);
@@ -127,12 +123,9 @@ final class CascadedRows {
   }
 
   private String key(Row row) {
-    return IntStream.of(table.identity())
+    return IntStream.of(identity)
         .limit(10)
-        .mapToObj(
-            i ->
-                StepCounts.value(
-                    table.table().column(table.columns().get(i).name()).orElseThrow(), row, i))
+        .mapToObj(i -> StepCounts.value(table.table().column(name(i)).orElseThrow(), row, i))
         .collect(joining(", "));
   }
 
@@ -141,25 +134,22 @@ final class CascadedRows {
   }
 
   Outcome outcome() {
-    return new Outcome(table.table().name(), 0, 0, updates, deletes, 0, 0, notes);
+    return Outcome.of(table.table().name(), 0, updates, deletes, notes);
   }
 
   /** Records the rows as they are before the statement. */
   void recordBefore(Recorder recorder) {
     record(recorder, RowImage.Kind.DELETED, Set.of(), deleted::forEach);
     boolean keepsKey = keepsKey();
-    record(
-        recorder,
-        keepsKey ? RowImage.Kind.BEFORE_UPDATE : RowImage.Kind.REPLACED,
-        written,
-        updated::forEach);
+    RowImage.Kind kind = keepsKey ? RowImage.Kind.BEFORE_UPDATE : RowImage.Kind.REPLACED;
+    record(recorder, kind, written, updated::forEach);
     if (updates > 0 && !keepsKey) {
       int[] unchanged = unchanged();
-      updated.forEach(row -> likenesses.put(row, unchanged, 1));
+      updated.forEach(row -> keptValues.put(row, unchanged, 1));
       alike(
           row -> {
             if (reached.get(row, identity) == 0) {
-              bystanders.add(row, identity, 1);
+              lookalikes.add(row, identity, 1);
             }
           });
     }
@@ -170,33 +160,26 @@ final class CascadedRows {
     if (updates == 0) {
       return;
     }
-    String name = table.table().sql();
     if (keepsKey()) {
-      record(
-          recorder,
-          RowImage.Kind.AFTER_UPDATE,
-          written,
-          out ->
-              table.matching(
-                  name,
-                  identity,
-                  updated::forEach,
-                  keys ->
-                      table.scan(
-                          new Query(name + " WHERE " + keys.sql(), keys.parameters()), out)));
+      record(recorder, RowImage.Kind.AFTER_UPDATE, written, this::findByKey);
     } else {
-      record(
-          recorder,
-          RowImage.Kind.REPLACING,
-          written,
-          out ->
-              alike(
-                  row -> {
-                    if (!bystanders.take(row, identity)) {
-                      out.accept(row);
-                    }
-                  }));
+      record(recorder, RowImage.Kind.REPLACING, written, this::findByValues);
     }
+  }
+
+  private void findByKey(Consumer<Row> out) {
+    String name = table.table().sql();
+    table.matching(
+        name, identity, updated::forEach, keys -> table.scan(name + " WHERE ", keys, "", out));
+  }
+
+  private void findByValues(Consumer<Row> out) {
+    alike(
+        row -> {
+          if (!lookalikes.take(row, identity)) {
+            out.accept(row);
+          }
+        });
   }
 
   private boolean keepsKey() {
@@ -204,28 +187,32 @@ final class CascadedRows {
   }
 
   private boolean isWritten(int column) {
-    return written.contains(table.columns().get(column).name());
+    return written.contains(name(column));
+  }
+
+  private String name(int column) {
+    return table.columns().get(column).name();
   }
 
   /** The rows that agree with a changed one in what the change leaves alone. */
   private void alike(Consumer<Row> consumer) {
     int[] unchanged = unchanged();
     table.scan(
-        Query.of(table.table().sql()),
+        table.table().sql(),
         row -> {
-          if (likenesses.get(row, unchanged) != 0) {
+          if (keptValues.get(row, unchanged) != 0) {
             consumer.accept(row);
           }
         });
   }
 
-  /** A trigger may change any column, though hardly a key. */
+  /**
+   * The identifying columns that stay as they are. With no key, a trigger may change any of them.
+   */
   private int[] unchanged() {
     boolean sure =
         table.keys() > 0
-            || TableSchema.of(table.session(), table.table())
-                .triggersOn(Trigger.Event.UPDATE)
-                .isEmpty();
+            || table.session().schema(table.table()).triggersOn(Trigger.Event.UPDATE).isEmpty();
     return IntStream.of(identity)
         .filter(i -> sure && !isWritten(i) && TableRows.isStored(table.columns().get(i)))
         .toArray();
@@ -233,6 +220,6 @@ final class CascadedRows {
 
   private void record(
       Recorder recorder, RowImage.Kind kind, Set<String> set, Consumer<Consumer<Row>> rows) {
-    RowImageWriter.record(recorder, table.image(kind, set, true), rows);
+    recorder.recordAll(table.image(kind, set, true), rows);
   }
 }

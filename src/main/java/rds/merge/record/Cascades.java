@@ -9,12 +9,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import rds.Failure;
 import rds.database.Join;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
@@ -59,7 +59,7 @@ public final class Cascades implements AutoCloseable {
     parents = scratch.spool();
   }
 
-  /** Those of a statement that deletes the table's rows in these pairs. */
+  /** Finds the cascades of a statement that deletes the table's rows in these pairs. */
   void ofDelete(Table table, Join pairs) {
     List<ForeignKey> keys = onDelete(table);
     if (!keys.isEmpty()) {
@@ -68,7 +68,7 @@ public final class Cascades implements AutoCloseable {
     }
   }
 
-  /** Those of a statement that sets each quoted column to its expression. */
+  /** Finds the cascades of a statement that sets each quoted column to its expression. */
   void ofUpdate(Table table, Join pairs, Map<String, String> values) {
     List<TableColumn> set =
         table.columns().stream().filter(column -> values.containsKey(column.sql())).toList();
@@ -96,7 +96,7 @@ public final class Cascades implements AutoCloseable {
   private void start(Table table, Join pairs, List<ForeignKey> keys, boolean deleted) {
     TableRows rows = rowsOf(table).table;
     long from = parents.size();
-    rows.scan(Query.of(session.dialect().from(pairs) + locks.clause(table, true)), parents::add);
+    rows.scan(session.dialect().from(pairs) + locks.clause(table, true), parents::add);
     plan(keys, deleted, rows, from);
   }
 
@@ -116,7 +116,7 @@ public final class Cascades implements AutoCloseable {
   private void follow(Table table, Join pairs, boolean deleting) {
     if (!steps.isEmpty()) {
       CascadedRows own = rowsOf(table);
-      own.table.scan(Query.of(session.dialect().from(pairs)), row -> own.own(row, deleting));
+      own.table.scan(session.dialect().from(pairs), row -> own.own(row, deleting));
     }
     while (!steps.isEmpty()) {
       Step step = steps.remove();
@@ -137,23 +137,8 @@ public final class Cascades implements AutoCloseable {
     Table child = children.table.table();
     List<ForeignKey> next =
         step.deleting() ? onDelete(child) : onUpdate(child, key.child().columns());
-    // The parent's column leads, since its collation rules.
-    String join =
-        IntStream.range(0, key.child().columns().size())
-            .mapToObj(
-                i ->
-                    "%s.%s = %s.%s"
-                        .formatted(
-                            PARENT,
-                            session.quote(key.parent().columns().get(i)),
-                            child.sql(),
-                            session.quote(key.child().columns().get(i))))
-            .collect(
-                joining(
-                    " AND ",
-                    "%s %s JOIN %s ON "
-                        .formatted(step.parents().table().sql(), PARENT, child.sql()),
-                    " WHERE "));
+
+    String join = join(key, step.parents().table(), child);
     String locking = locks.clause(child, true);
     Predicate<Row> permitted = guard.permits(children.table, step.deleting());
     long from = parents.size();
@@ -165,7 +150,9 @@ public final class Cascades implements AutoCloseable {
             some -> {
               int query = ++queries;
               children.table.scan(
-                  new Query(join + some.sql() + locking, some.parameters()),
+                  join,
+                  some,
+                  locking,
                   row -> {
                     if (children.reach(
                             row, key, step.parents().table(), step.deleting(), query, permitted)
@@ -178,7 +165,17 @@ public final class Cascades implements AutoCloseable {
     plan(next, step.deleting(), children.table, from);
   }
 
-  /** Nothing refers to a NULL. */
+  /** What follows FROM, up to WHERE. The parent's column leads, since its collation rules. */
+  private String join(ForeignKey key, Table parent, Table child) {
+    StringJoiner on = new StringJoiner(" AND ");
+    for (int i = 0; i < key.child().columns().size(); i++) {
+      String referred = PARENT + "." + session.quote(key.parent().columns().get(i));
+      on.add(referred + " = " + child.sql() + "." + session.quote(key.child().columns().get(i)));
+    }
+    return "%s %s JOIN %s ON %s WHERE ".formatted(parent.sql(), PARENT, child.sql(), on);
+  }
+
+  /** Reads a step's parents, less those with a NULL in the key, to which nothing can refer. */
   private void read(Step step, Consumer<Row> out) {
     int[] referred = step.parents().positions(step.key().parent().columns());
     Row row = new Row();
@@ -190,8 +187,25 @@ public final class Cascades implements AutoCloseable {
     }
   }
 
-  /** The key's child table, unless the login may not read it, or the parent's end. */
-  public static Optional<Table> readable(Session session, RowLocks locks, ForeignKey key) {
+  /**
+   * The tables that changes to this one cascade to.
+   *
+   * @param hidden whether to give only those that the login may not see whole
+   */
+  public static List<String> children(Session session, Table table, boolean hidden) {
+    RowLocks locks = new RowLocks(session);
+    Predicate<Table> whole = child -> !session.schema(child).filtered();
+    return session.referrers(table).stream()
+        .filter(ForeignKey::cascades)
+        .filter(key -> !hidden || readable(session, locks, key).filter(whole).isEmpty())
+        .map(key -> key.child().table())
+        .distinct()
+        .toList();
+  }
+
+  /** The key's child table, unless the login may not read it or the columns that it refers to. */
+  private static Optional<Table> readable(Session session, RowLocks locks, ForeignKey key) {
+
     // Even describing a table takes the right to read it, so that is asked first.
     return session
         .table(key.parent().table())
@@ -202,17 +216,17 @@ public final class Cascades implements AutoCloseable {
   }
 
   private List<ForeignKey> onDelete(Table table) {
-    return ForeignKey.to(session, table).stream()
+    return session.referrers(table).stream()
         .filter(key -> key.onDelete() != Action.REFUSE)
         .toList();
   }
 
-  /** Only an indexed column can be referred to, which spares most updates the question. */
+  /** Only an indexed column can be referred to, so most updates need not read the foreign keys. */
   private List<ForeignKey> onUpdate(Table table, Collection<String> set) {
     Predicate<List<String>> touched = columns -> set.stream().anyMatch(name -> has(columns, name));
     return table.indexes().stream().map(Table.Index::columns).noneMatch(touched)
         ? List.of()
-        : ForeignKey.to(session, table).stream()
+        : session.referrers(table).stream()
             .filter(key -> key.onUpdate() != Action.REFUSE && touched.test(key.parent().columns()))
             .toList();
   }

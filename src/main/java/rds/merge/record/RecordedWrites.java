@@ -1,7 +1,5 @@
 package rds.merge.record;
 
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -14,21 +12,20 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import rds.Progress;
 import rds.capture.PositionTable;
 import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableColumn.Fill;
-import rds.database.schema.TableSchema;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 import rds.spill.ScratchSpace;
 import rds.value.Row;
 
@@ -43,18 +40,17 @@ public final class RecordedWrites {
   private final Session session;
   private final Recorder recorder;
   private final RowLocks locks;
+  private final Progress progress;
   private final @Nullable ScratchSpace scratch;
   private final List<Cascaded> cascaded = new ArrayList<>();
-  private final Map<MergeTarget, Long> unread = new LinkedHashMap<>();
+  private final Map<MergeTarget, Long> loadedUnrecorded = new LinkedHashMap<>();
   private final Set<String> overruled = new HashSet<>();
   private Cascades.Guard guard = Cascades.Guard.NONE;
 
-  /** For writes that cannot cascade. */
-  public RecordedWrites(Session session, Recorder recorder) {
-    this(session, recorder, null);
-  }
-
-  public RecordedWrites(Session session, Recorder recorder, @Nullable ScratchSpace scratch) {
+  /** Only a write transaction makes these. With no scratch space, it looks for no cascades. */
+  public RecordedWrites(
+      Session session, Recorder recorder, Progress progress, @Nullable ScratchSpace scratch) {
+    this.progress = progress;
     this.session = session;
     this.recorder = recorder;
     this.scratch = scratch;
@@ -67,6 +63,10 @@ public final class RecordedWrites {
 
   public Recorder recorder() {
     return recorder;
+  }
+
+  public Progress progress() {
+    return progress;
   }
 
   public RowLocks locks() {
@@ -86,17 +86,17 @@ public final class RecordedWrites {
     overruled.add(table.sql());
   }
 
-  /** As {@link Session#attempt}; what was recorded of refused work goes with it. */
-  public Optional<String> attempt(Runnable work) {
+  /** As {@link Session#attempt}; what was recorded of a refused action is dropped. */
+  public Optional<String> attempt(Runnable action) {
     int mark = recorder.mark();
     int counted = cascaded.size();
     Optional<String> refusal =
         session.attempt(
             () -> {
-              work.run();
-              unread.forEach(this::readLoaded);
+              action.run();
+              loadedUnrecorded.forEach(this::readLoaded);
             });
-    unread.clear();
+    loadedUnrecorded.clear();
     if (refusal.isPresent()) {
       recorder.rollBack(mark);
       cascaded.subList(counted, cascaded.size()).clear();
@@ -104,13 +104,7 @@ public final class RecordedWrites {
     return refusal;
   }
 
-  /** Runs a statement that inserts the rows of these pairs, and records them. */
-  public void insert(MergeTarget target, Supplier<Join> pairs, Runnable write) {
-    write.run();
-    read(RowImage.Kind.INSERTED, target, pairs);
-  }
-
-  /** Likewise for an update, which sets each quoted column to its expression. */
+  /** Runs and records an update of these pairs, which sets each quoted column to its expression. */
   public void update(MergeTarget target, Join pairs, Map<String, String> values, Runnable write) {
     cascading(
         cascades -> cascades.ofUpdate(target.table(), pairs, values),
@@ -128,9 +122,9 @@ public final class RecordedWrites {
         write);
   }
 
-  /** For writes inside one of those, which the outer one records. */
-  public RecordedWrites silent() {
-    return new RecordedWrites(session, Recorder.NONE);
+  /** For writes that are not to be recorded, such as the parts of one that is recorded whole. */
+  public RecordedWrites unrecorded() {
+    return new RecordedWrites(session, Recorder.NONE, progress, null);
   }
 
   /** Whether a cascade has deleted or changed rows of the table. */
@@ -148,18 +142,19 @@ public final class RecordedWrites {
   private static Outcome sum(Outcome a, Outcome b) {
     List<RowNote> examples =
         Stream.concat(a.rows().stream(), b.rows().stream()).limit(StepCounts.EXAMPLES).toList();
-    return new Outcome(
-        a.table(), 0, 0, a.updated() + b.updated(), a.deleted() + b.deleted(), 0, 0, examples);
+    return Outcome.of(a.table(), 0, a.updated() + b.updated(), a.deleted() + b.deleted(), examples);
   }
 
   /** A statement that cascades is a merge of its own, since others may write the same rows. */
   private void cascading(Consumer<Cascades> find, Runnable before, Runnable write) {
-    try (Cascades cascades =
-        scratch == null ? null : new Cascades(session, locks, guard, scratch)) {
-      if (cascades != null) {
-        find.accept(cascades);
-      }
-      List<CascadedRows> found = cascades == null ? List.of() : cascades.found();
+    if (scratch == null) {
+      before.run();
+      write.run();
+      return;
+    }
+    try (Cascades cascades = new Cascades(session, locks, guard, scratch)) {
+      find.accept(cascades);
+      List<CascadedRows> found = cascades.found();
       List<CascadedRows> recorded = records() ? found : List.of();
       if (!found.isEmpty()) {
         recorder.nextMerge();
@@ -192,7 +187,7 @@ public final class RecordedWrites {
     // A key that is not unique may stand in the work table once for each of its rows.
     boolean repeats = !updating && !target.hasUniqueKey();
     // A policy may show a row that it does not let the login lock.
-    if (locking && (repeats || TableSchema.of(session, table).filtered())) {
+    if (locking && (repeats || session.schema(table).filtered())) {
       locks.lock(table, from, !updating);
     } else if (locking) {
       from += locks.clause(table, !updating);
@@ -201,13 +196,13 @@ public final class RecordedWrites {
       from = "%s WHERE EXISTS (SELECT 1 FROM %s)".formatted(join.table(), join.workWhere());
     }
     // A large value that an update cannot change, and that a row can do without, is left out.
-    Predicate<TableColumn> spared =
+    Predicate<TableColumn> omitted =
         column ->
             updating
                 && column.type().isBinary()
                 && column.nullable()
-                && TableSchema.of(session, table).isPlain();
-    scan(kind, target, unmapped(target).stream().filter(spared.negate()).toList(), from);
+                && session.schema(table).isPlain();
+    scan(kind, target, unmapped(target).stream().filter(omitted.negate()).toList(), from);
   }
 
   /**
@@ -220,7 +215,7 @@ public final class RecordedWrites {
       recorder.record(
           image(RowImage.Kind.INSERTED, target, target.columns(), unmapped), values, width);
     } else if (records()) {
-      unread.merge(target, (long) values.size() / width, Long::sum);
+      loadedUnrecorded.merge(target, (long) values.size() / width, Long::sum);
     }
   }
 
@@ -238,15 +233,9 @@ public final class RecordedWrites {
     List<TableColumn> columns = new ArrayList<>(target.columns());
     columns.addAll(more);
     columns.replaceAll(column -> column.typed(session.dialect().verbatim(column)));
-    String list = columns.stream().map(target::qualified).collect(joining(", "));
-    return RowImageWriter.record(
-        recorder,
-        image(kind, target, columns, List.of()),
-        out ->
-            session.scan(
-                Query.of("SELECT " + list + " FROM " + from),
-                ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
-                out));
+    SelectList list = new SelectList().add(target.table().sql(), columns);
+    return recorder.recordAll(
+        image(kind, target, columns, List.of()), out -> list.scan(session, from, out));
   }
 
   private static List<TableColumn> unmapped(MergeTarget target) {

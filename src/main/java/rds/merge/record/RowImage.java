@@ -21,7 +21,10 @@ public record RowImage(
     @Nullable String criteria,
     boolean cascaded,
     boolean triggersOff) {
-  /** When the rows looked so. An update leaves two images, which pair up by key. */
+  /**
+   * At which point of which write the rows were read. An update leaves two images, which pair up by
+   * key.
+   */
   public enum Kind {
     INSERTED,
     BEFORE_UPDATE,
@@ -50,6 +53,10 @@ public record RowImage(
   public RowImage with(Stream<Field> more) {
     List<Field> all = Stream.concat(columns.stream(), more).toList();
     return new RowImage(kind, table, all, criteria, cascaded, triggersOff);
+  }
+
+  public RowImage as(Kind other) {
+    return new RowImage(other, table, columns, criteria, cascaded, triggersOff);
   }
 
   public int keys() {

@@ -1,17 +1,13 @@
 package rds.merge.record;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.springframework.dao.DataAccessException;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.schema.Table;
-import rds.database.schema.TableSchema;
-import rds.merge.plan.LazyWorkTable;
+import rds.merge.plan.SelectList;
 
 /** Locks rows by reading them, as far as the login may. */
 public final class RowLocks {
@@ -28,9 +24,9 @@ public final class RowLocks {
    * @param keys whether no other row may come to refer to them either
    */
   public String clause(Table table, boolean keys) {
-    String clause = session.dialect().locking(session, table, keys);
+    String clause = session.dialect().locking(table, keys);
     // Whoever updates a table may lock its rows. The right to delete them is not always enough.
-    boolean sure = !keys && !TableSchema.of(session, table).filtered();
+    boolean sure = !keys && !session.schema(table).filtered();
     return clause.isEmpty() || sure || allows("1", table.sql(), clause) ? clause : "";
   }
 
@@ -38,10 +34,7 @@ public final class RowLocks {
   public void lock(Table table, String from, boolean keys) {
     String clause = clause(table, keys);
     if (!clause.isEmpty()) {
-      session.scan(
-          Query.of("SELECT 1 FROM " + from + clause),
-          ResultColumn.first(List.of(LazyWorkTable.NUMBER_TYPE)),
-          row -> {});
+      new SelectList().number("1").scan(session, from + clause, row -> {});
     }
   }
 
@@ -56,14 +49,14 @@ public final class RowLocks {
         sql -> ifAllowed(() -> session.jdbc().execute(sql)));
   }
 
-  /** Does the work unless the login lacks a right to it, and says whether it did. */
-  public boolean ifAllowed(Runnable work) {
-    return session.attempt(() -> probe(work)).isEmpty();
+  /** Does the action unless the login lacks a right to it, and says whether it did. */
+  public boolean ifAllowed(Runnable action) {
+    return session.attempt(() -> probe(action)).isEmpty();
   }
 
-  private static void probe(Runnable work) {
+  private static void probe(Runnable action) {
     try {
-      work.run();
+      action.run();
     } catch (DataAccessException e) {
       throw SqlErrors.isForbidden(e) ? new RowsRefused("it is not allowed") : e;
     }

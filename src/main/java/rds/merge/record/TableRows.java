@@ -72,14 +72,17 @@ public record TableRows(Session session, Table table, List<TableColumn> columns,
         .toArray();
   }
 
-  String list() {
-    return columns.stream().map(c -> table.sql() + "." + c.sql()).collect(joining(", "));
+  /** Reads the rows of what follows FROM. */
+  public void scan(String from, Consumer<Row> consumer) {
+    scan(from, Query.of(""), "", consumer);
   }
 
-  /** Reads the rows of what follows FROM. */
-  public void scan(Query from, Consumer<Row> consumer) {
+  /** Likewise, where a condition with parameters stands between two parts of that. */
+  public void scan(String from, Query condition, String end, Consumer<Row> consumer) {
+    String list = columns.stream().map(c -> table.sql() + "." + c.sql()).collect(joining(", "));
     session.scan(
-        new Query("SELECT " + list() + " FROM " + from.sql(), from.parameters()),
+        new Query(
+            "SELECT " + list + " FROM " + from + condition.sql() + end, condition.parameters()),
         ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
         consumer);
   }
@@ -114,7 +117,9 @@ public record TableRows(Session session, Table table, List<TableColumn> columns,
     return values;
   }
 
-  /** Groups things, for statements that have so many parameters for each. */
+  /**
+   * Splits items into batches of one statement, in which each item takes {@code each} parameters.
+   */
   public static <T> void batches(
       int each, Consumer<Consumer<T>> source, Consumer<List<T>> consumer) {
     List<T> batch = new ArrayList<>();

@@ -1,9 +1,7 @@
 package rds.merge.stage;
 
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -11,16 +9,13 @@ import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.WorkTable;
-import rds.database.schema.TableColumn;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 import rds.value.Row;
-import rds.value.ValueType;
 
 /**
  * Settles staged rows that share a key. The last wins, unless their keys differed at the source, or
@@ -31,7 +26,7 @@ public final class Duplicates {
   private static final int FEW = 5;
 
   private final Stage stage;
-  private final StepCounts tally;
+  private final StepCounts counts;
   private final MergeTarget target;
   private final int fields;
 
@@ -40,9 +35,9 @@ public final class Duplicates {
 
   private long differing;
 
-  private Duplicates(Stage stage, StepCounts tally) {
+  private Duplicates(Stage stage) {
     this.stage = stage;
-    this.tally = tally;
+    counts = stage.counts;
     this.target = stage.target;
     this.fields = target.fields().size();
   }
@@ -52,16 +47,15 @@ public final class Duplicates {
    *
    * @param total how many rows the source has
    */
-  public static boolean settle(Stage stage, StepCounts tally, LongSupplier total) {
+  public static boolean settle(Stage stage, LongSupplier total) {
     String key = stage.rows.table.keyList();
-    stage.keys.clear();
     long repeated =
-        stage.session.update(
-            "INSERT INTO %s (%s, %s) SELECT %2$s, MAX(%3$s) FROM %s GROUP BY %2$s HAVING COUNT(*) > 1"
-                .formatted(stage.keys.name(), key, WorkTable.NUMBER, stage.rows.name()));
+        stage.keys.fill(
+            key + ", MAX(" + WorkTable.NUMBER + ")",
+            stage.rows.name() + " GROUP BY " + key + " HAVING COUNT(*) > 1");
     if (repeated > 0) {
       stage.keys.filled();
-      Duplicates duplicates = new Duplicates(stage, tally);
+      Duplicates duplicates = new Duplicates(stage);
       duplicates.settle();
       duplicates.requireFew(total);
     }
@@ -90,12 +84,12 @@ public final class Duplicates {
           stage.setAside(number);
           if (collides) {
             String keys = spellings.getOrDefault(number(last), "this one from another");
-            tally.bad(row, 0, () -> "keys collide: the table cannot tell " + keys);
+            counts.bad(row, 0, () -> "keys collide: the table cannot tell " + keys);
           } else {
             differing +=
                 stage.aside().get(number(last)) || agrees(row, target.synced().size()) ? 0 : 1;
-            tally.count(RowNote.Kind.DUPLICATE, 1);
-            tally.note(RowNote.Kind.DUPLICATE, row, 0, () -> "a later row has the same key");
+            counts.count(RowNote.Kind.DUPLICATE, 1);
+            counts.note(RowNote.Kind.DUPLICATE, row, 0, () -> "a later row has the same key");
           }
         });
   }
@@ -109,7 +103,7 @@ public final class Duplicates {
       throw Failure.failed(
           ("%,d of the %,d rows for %s repeat a key with other values, as %s does, so nothing was changed."
                   + " Add to <Key> the columns that tell the rows apart, or say <Duplicates>Last</Duplicates> to keep only the last of each.")
-              .formatted(differing, rows, target.table().name(), tally.key(last, 0)));
+              .formatted(differing, rows, target.table().name(), counts.key(last, 0)));
     }
   }
 
@@ -126,7 +120,7 @@ public final class Duplicates {
 
   private String sentKey(Row row) {
     String noted = notedKey(row);
-    return noted == null ? tally.key(row, 0) : "\"" + noted.replaceAll("\\p{Cntrl}", " ") + "\"";
+    return noted == null ? counts.key(row, 0) : "\"" + noted.replaceAll("\\p{Cntrl}", " ") + "\"";
   }
 
   /** Whether the row's first values are those of the last one. */
@@ -149,23 +143,20 @@ public final class Duplicates {
 
   /** Each row whose key is repeated, group by group, and the last of each first. */
   private void scan(Consumer<Row> consumer) {
-    List<TableColumn> columns = stage.rows.table.columns();
-    List<String> list =
-        new ArrayList<>(columns.stream().map(column -> "rds_a." + column.sql()).toList());
-    List<ValueType> types = new ArrayList<>(columns.stream().map(TableColumn::type).toList());
-    list.add("rds_b." + WorkTable.NUMBER);
-    types.add(LazyWorkTable.NUMBER_TYPE);
-    String sql =
-        "SELECT %s FROM %s rds_b, %s rds_a WHERE %s ORDER BY rds_b.%s, rds_a.%5$s DESC"
+    String from =
+        "%s rds_b, %s rds_a WHERE %s ORDER BY rds_b.%s, rds_a.%4$s DESC"
             .formatted(
-                String.join(", ", list),
                 stage.keys.name(),
                 stage.rows.name(),
                 stage.keys.sameKey("rds_a", "rds_b"),
                 WorkTable.NUMBER);
-    stage.session.scan(
-        Query.of(sql),
-        ResultColumn.first(types),
+    SelectList list =
+        new SelectList()
+            .add("rds_a", stage.rows.table.columns())
+            .number("rds_b." + WorkTable.NUMBER);
+    list.scan(
+        stage.session,
+        from,
         row -> {
           if (number(row) == LazyWorkTable.number(row, fields + 2)) {
             last.clear();

@@ -10,8 +10,6 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
 import rds.database.WorkTable;
-import rds.merge.ids.LookupTranslator;
-import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
@@ -37,8 +35,19 @@ public final class RowBatcher implements RowSink {
 
     void absent(int number, int field);
 
-    /** Hears why a row is bad, which a tally keeps only for the first few. */
+    /** Hears why a row is bad, which {@link StepCounts} keeps only for the first few. */
     default void explain(int number, Supplier<String> reason) {}
+  }
+
+  /** Turns the source's ids into local ones, in the fields that have a {@code Lookup}. */
+  public interface Translator {
+    /** Called before the first row, while the session is free. */
+    void open();
+
+    /**
+     * Replaces the batch's last value, this field of the numbered row, or takes it off and throws.
+     */
+    void translate(int field, Row batch, int number) throws BadValue;
   }
 
   private final String rowAlias;
@@ -47,14 +56,14 @@ public final class RowBatcher implements RowSink {
   private final List<String> aliases = new ArrayList<>();
   private final int[] positions;
   private final long[] rounded;
-  private final StepCounts tally;
+  private final StepCounts counts;
   private final Destination destination;
   private final BatchLoader loader;
   private final Progress progress;
   private final byte[] digits = new byte[10];
   private Row batch = new Row();
   private Row spare = new Row();
-  private @Nullable LookupTranslator references;
+  private @Nullable Translator translator;
   private boolean keyConverted;
   private boolean takesEmptyKeys;
   private int batched;
@@ -63,14 +72,14 @@ public final class RowBatcher implements RowSink {
   public RowBatcher(
       String rowAlias,
       MergeTarget target,
-      StepCounts tally,
+      StepCounts counts,
       Destination destination,
       BatchLoader loader,
       Progress progress) {
     this.rowAlias = rowAlias;
     this.target = target;
     this.fields = target.fields().toArray(MappedColumn[]::new);
-    this.tally = tally;
+    this.counts = counts;
     this.destination = destination;
     this.loader = loader;
     this.progress = progress;
@@ -92,8 +101,8 @@ public final class RowBatcher implements RowSink {
   }
 
   /** Translates the fields that have a lookup. */
-  public RowBatcher translating(@Nullable LookupTranslator with) {
-    references = with;
+  public RowBatcher translating(@Nullable Translator with) {
+    translator = with;
     return this;
   }
 
@@ -135,10 +144,10 @@ public final class RowBatcher implements RowSink {
   }
 
   private void take(Row row, int refused, String refusal) {
-    if (rows == 0 && references != null) {
-      // The session is the loader's while that works.
+    if (rows == 0 && translator != null) {
+      // The loader's thread may be using the session.
       loader.await();
-      references.open();
+      translator.open();
     }
     int number = rows;
     rows = Math.incrementExact(rows);
@@ -193,7 +202,7 @@ public final class RowBatcher implements RowSink {
     }
     if (batch.hasValue(added)) {
       if (field.lookup() != null) {
-        requireNonNull(references).translate(index, batch, rows - 1);
+        requireNonNull(translator).translate(index, batch, rows - 1);
         return batch.hasValue(added);
       }
       return true;
@@ -251,12 +260,10 @@ public final class RowBatcher implements RowSink {
     for (int i = 0; i < Math.max(target.keys(), bad + 1); i++) {
       given.add(isSent(row, i) ? row : batch, isSent(row, i) ? positions[i] : first + i);
     }
-    Supplier<String> fault = () -> tally.value(bad, given, bad) + " " + reason;
-    tally.bad(given, 0, fault);
+    Supplier<String> fault = () -> counts.value(bad, given, bad) + " " + reason;
+    counts.bad(given, 0, fault);
     destination.explain(number, fault);
-    if (tally.count(RowNote.Kind.BAD) >= StepCounts.EXAMPLES) {
-      tally.requireNoBadRows();
-    }
+    counts.requireFewBadRows();
     if (IntStream.range(first, first + target.keys()).allMatch(batch::hasValue)) {
       batch.truncate(first + target.keys());
       IntStream.range(target.keys(), fields.length).forEach(i -> batch.addNull());
@@ -282,7 +289,7 @@ public final class RowBatcher implements RowSink {
   private void flush() {
     Row full = batch;
     int count = batched;
-    tally.received(rows);
+    counts.received(rows);
     progress.advance(count);
     if (count > 0) {
       loader.start(() -> destination.load(full, fields.length + 2, count));

@@ -1,23 +1,20 @@
 package rds.merge.stage;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.schema.TableColumn;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MappedColumn;
+import rds.merge.plan.SelectList;
 import rds.value.Row;
 import rds.value.ValueType;
 
 /** How a work table's rows stand to the local ones: which have one, and which of those differ. */
 public final class RowMatch {
+  public final Stage stage;
   public final BitSet matched = new BitSet();
   public final BitSet changed = new BitSet();
 
@@ -28,7 +25,7 @@ public final class RowMatch {
   public boolean respelled;
 
   private final BitSet equal = new BitSet();
-  private final Stage stage;
+
   private final Join join;
   private final int[] fields;
 
@@ -37,11 +34,11 @@ public final class RowMatch {
     void accept(Row pair, int[] differing);
   }
 
-  private RowMatch(Stage stage, LazyWorkTable work) {
+  private RowMatch(Stage stage, LazyWorkTable workTable) {
     this.stage = stage;
-    this.join = stage.target.join(work.table);
+    this.join = stage.target.join(workTable.table);
     this.fields =
-        IntStream.range(0, work.table.copied().size())
+        IntStream.range(0, workTable.table.copied().size())
             .filter(i -> stage.target.fields().get(i).role() == MappedColumn.Role.SYNCED)
             .toArray();
   }
@@ -50,16 +47,16 @@ public final class RowMatch {
     return new RowMatch(stage, stage.rows);
   }
 
-  public static RowMatch of(Stage stage, LazyWorkTable work) {
-    return of(stage, work, "1 = 1");
+  public static RowMatch of(Stage stage, LazyWorkTable workTable) {
+    return of(stage, workTable, "1 = 1");
   }
 
-  public static RowMatch of(Stage stage, LazyWorkTable work, BitSet rows) {
-    return of(stage, work, stage.among(rows));
+  public static RowMatch of(Stage stage, LazyWorkTable workTable, BitSet rows) {
+    return of(stage, workTable, stage.among(rows));
   }
 
-  private static RowMatch of(Stage stage, LazyWorkTable work, String condition) {
-    RowMatch match = new RowMatch(stage, work);
+  private static RowMatch of(Stage stage, LazyWorkTable workTable, String condition) {
+    RowMatch match = new RowMatch(stage, workTable);
     int keys = stage.target.keys();
     Optional<String> anyDiffers = match.differs();
     if (anyDiffers.isEmpty()) {
@@ -75,15 +72,10 @@ public final class RowMatch {
     String state =
         "CASE WHEN %s THEN 2 WHEN %s THEN 1 ELSE 0 END"
             .formatted(match.differs(0, keys).orElseThrow(), anyDiffers.get());
-    String sql =
-        "SELECT %s, %s FROM %s"
-            .formatted(
-                LazyWorkTable.NUMBER,
-                state,
-                stage.session.dialect().from(match.join.and(condition)));
-    stage.session.scan(
-        Query.of(sql),
-        ResultColumn.first(List.of(LazyWorkTable.NUMBER_TYPE, LazyWorkTable.NUMBER_TYPE)),
+    SelectList list = new SelectList().number(LazyWorkTable.NUMBER).number(state);
+    list.scan(
+        stage.session,
+        match.from(condition),
         row ->
             match.add(
                 LazyWorkTable.number(row, 0),
@@ -104,6 +96,15 @@ public final class RowMatch {
     return RowNumbers.without(changed, equal);
   }
 
+  /** The numbers below {@code rows} that have no local row, and are not set aside. */
+  public BitSet unmatched(int rows) {
+    BitSet unmatched = new BitSet();
+    unmatched.set(0, rows);
+    unmatched.andNot(matched);
+    unmatched.andNot(stage.aside());
+    return unmatched;
+  }
+
   /** Leaves out the pairs that are already equal, where SQL can tell. */
   public Join narrowed(Join all) {
     return differs().map(all::and).orElse(all);
@@ -114,13 +115,7 @@ public final class RowMatch {
     int at = Arrays.binarySearch(fields, field);
     return differs(at, at + 1)
         .map(
-            differs ->
-                stage.session.hasRows(
-                    stage
-                        .session
-                        .dialect()
-                        .from(join.and(stage.among(rows)).and("(" + differs + ")")),
-                    1))
+            differs -> stage.session.hasRows(from(stage.among(rows) + " AND (" + differs + ")"), 1))
         .orElse(true);
   }
 
@@ -129,17 +124,18 @@ public final class RowMatch {
     return differs(0, fields.length);
   }
 
-  /** Halved, because engines limit the depth of an expression, and tables can be very wide. */
+  /**
+   * A balanced tree of ORs, because engines limit the depth of an expression, and tables can be
+   * very wide.
+   */
   private Optional<String> differs(int from, int to) {
     if (to - from == 1) {
       TableColumn column = column(fields[from]);
+      String incoming = "(" + stage.incoming(fields[from]) + ")";
       return stage
           .session
           .dialect()
-          .differs(
-              column.type(),
-              stage.target.qualified(column),
-              "(" + stage.incoming(fields[from]) + ")");
+          .differs(column.type(), stage.target.qualified(column), incoming);
     }
     int middle = (from + to) / 2;
     return differs(from, middle)
@@ -148,21 +144,31 @@ public final class RowMatch {
 
   /** Compares pairs here, value by value. {@code differing} holds positions among the compared. */
   public void pairs(String condition, Pairs consumer) {
-    StringJoiner list = new StringJoiner(", ").add(LazyWorkTable.NUMBER);
-    List<ValueType> types = new ArrayList<>(List.of(LazyWorkTable.NUMBER_TYPE));
-    for (int field : fields) {
-      list.add(stage.target.qualified(column(field))).add(stage.incoming(field));
-      types.addAll(List.of(column(field).type(), column(field).type()));
+    SelectList list = new SelectList().number(LazyWorkTable.NUMBER);
+    ValueType[] types =
+        IntStream.of(fields).mapToObj(i -> column(i).type()).toArray(ValueType[]::new);
+    for (int i = 0; i < fields.length; i++) {
+      list.add(stage.target.qualified(column(fields[i])), types[i]);
+      list.add(stage.incoming(fields[i]), types[i]);
     }
-    stage.session.scan(
-        Query.of("SELECT " + list + " FROM " + stage.session.dialect().from(join.and(condition))),
-        ResultColumn.first(types),
+    list.scan(
+        stage.session,
+        from(condition),
         pair ->
             consumer.accept(
                 pair,
                 IntStream.range(0, fields.length)
-                    .filter(i -> !types.get(1 + 2 * i).same(pair, 1 + 2 * i, 2 + 2 * i))
+                    .filter(i -> !types[i].same(pair, local(i), local(i) + 1))
                     .toArray()));
+  }
+
+  /** Where a pair has a compared field's local value. The incoming one follows it. */
+  public static int local(int field) {
+    return 1 + 2 * field;
+  }
+
+  private String from(String condition) {
+    return stage.session.dialect().from(join.and(condition));
   }
 
   private TableColumn column(int field) {

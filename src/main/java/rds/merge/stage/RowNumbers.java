@@ -2,7 +2,7 @@ package rds.merge.stage;
 
 import java.util.BitSet;
 
-/** Staged rows go by their numbers, in bit sets. These leave their arguments as they are. */
+/** Operations on sets of staged rows, by their numbers. They leave their arguments as they are. */
 public final class RowNumbers {
   private RowNumbers() {}
 

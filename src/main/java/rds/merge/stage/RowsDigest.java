@@ -4,13 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.List;
-import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.schema.TableColumn;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 
 /** A digest of the rows that a step covers, which shows whether a trigger has changed any. */
 public record RowsDigest(long sum) {
@@ -26,22 +24,19 @@ public record RowsDigest(long sum) {
   private static RowsDigest without(Stage stage, List<LazyWorkTable> left) {
     MergeTarget target = stage.target;
     List<TableColumn> columns = target.synced().stream().map(MappedColumn::column).toList();
-    StringBuilder query =
-        new StringBuilder("SELECT ")
-            .append(columns.stream().map(TableColumn::sql).collect(joining(", ")))
-            .append(" FROM ")
-            .append(target.covered());
-    for (LazyWorkTable work : left) {
-      if (work.exists()) {
-        query.append(
-            " AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
-                .formatted(work.name(), Join.WORK, target.sameKey()));
-      }
-    }
+    String from =
+        target.covered()
+            + left.stream()
+                .filter(LazyWorkTable::exists)
+                .map(
+                    table ->
+                        " AND NOT EXISTS (SELECT 1 FROM " + table.where(target.sameKey()) + ")")
+                .collect(joining());
     long[] sum = {0};
-    stage.session.scan(
-        Query.of(query.toString()),
-        ResultColumn.first(columns.stream().map(TableColumn::type).toList()),
+    SelectList list = new SelectList().add(target.table().sql(), columns);
+    list.scan(
+        stage.session,
+        from,
         row -> sum[0] += Hashing.xxh3_64().hashBytesToLong(row.bytes(), 0, row.packedLength()));
     return new RowsDigest(sum[0]);
   }

@@ -15,19 +15,16 @@ import rds.Limit;
 import rds.database.Batch;
 import rds.database.Enforcement;
 import rds.database.Join;
-import rds.database.Query;
-import rds.database.ResultColumn;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
-import rds.merge.apply.ChangeSet;
-import rds.merge.apply.PendingWrite;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
+import rds.merge.plan.SelectList;
 import rds.merge.plan.SideEffects;
 import rds.merge.record.RecordedWrites;
 import rds.value.Row;
@@ -39,41 +36,48 @@ public final class Stage implements RowBatcher.Destination {
 
   public final Session session;
   public final MergeTarget target;
+  public final StepCounts counts;
   public final LazyWorkTable rows;
 
   /** Keys alone: first the repeated ones, later those that the source lacks. */
   public final LazyWorkTable keys;
 
+  /** The numbers of the rows that a statement is for, where they are too many to list. */
   private final LazyWorkTable chosen;
 
   /** The keys of the chosen rows, where a table must be told them before it is joined. */
   private final LazyWorkTable chosenKeys;
 
-  private final StepCounts tally;
   private final BitSet aside = new BitSet();
   private final Map<Integer, BitSet> absent = new TreeMap<>();
   private long refused;
   private @Nullable TableSchema schema;
   private final SideEffects effects;
-  private BitSet blamed = new BitSet();
-  private boolean trial;
+  private BitSet atFault = new BitSet();
+  private boolean dryRun;
   private boolean deferring;
   private boolean writtenByTriggers;
 
-  public Stage(Session session, MergeTarget target, StepCounts tally) {
+  /** Why an attempt was undone, and the rows at fault if they are known. */
+  public record Refusal(String reason, BitSet rows) {}
+
+  public Stage(Session session, MergeTarget target) {
     this.session = session;
     this.target = target;
-    this.tally = tally;
-    rows =
-        new LazyWorkTable(session, WorkTable.of(target.table(), target.columns(), target.keys()));
-    keys = new LazyWorkTable(session, WorkTable.of(target.table(), target.key(), target.keys()));
-    chosen = new LazyWorkTable(session, WorkTable.of(target.table(), List.of(), 0));
-    chosenKeys =
-        new LazyWorkTable(session, WorkTable.of(target.table(), target.key(), target.keys()));
+    counts = new StepCounts(target);
+    rows = workTable(target.columns(), target.keys());
+    keys = workTable(target.key(), target.keys());
+    chosen = workTable(List.of(), 0);
+    chosenKeys = workTable(target.key(), target.keys());
     effects = new SideEffects(session, target.table());
     if (!session.dialect().hasTemporaryTables()) {
       Stream.of(rows, keys, chosen).forEach(LazyWorkTable::create);
     }
+  }
+
+  /** Another work table for this step, of which the first columns are the key. */
+  public LazyWorkTable workTable(List<TableColumn> columns, int keyColumns) {
+    return new LazyWorkTable(session, WorkTable.of(target.table(), columns, keyColumns));
   }
 
   @Override
@@ -114,13 +118,9 @@ public final class Stage implements RowBatcher.Destination {
     if (!absent.containsKey(field)) {
       return MergeTarget.staged(field);
     }
+    String own = target.qualified(target.fields().get(field).column());
     return "CASE WHEN SUBSTRING(%s.%s, %d, 1) = 'x' THEN %s ELSE %s END"
-        .formatted(
-            Join.WORK,
-            WorkTable.NOTE,
-            field + 1,
-            target.qualified(target.fields().get(field).column()),
-            MergeTarget.staged(field));
+        .formatted(Join.WORK, WorkTable.NOTE, field + 1, own, MergeTarget.staged(field));
   }
 
   /** Must come before {@link #among} is given this many rows inside an attempt. */
@@ -143,77 +143,67 @@ public final class Stage implements RowBatcher.Destination {
     }
     chosen.fill(
         out -> numbers.stream().forEach(number -> out.accept(Row.of(Integer.toString(number)))));
-    return Enforcement.of(session)
+    return session
+        .enforcement()
         .exists(
             "SELECT 1 FROM %s rds_c WHERE rds_c.%s = %s"
                 .formatted(chosen.name(), WorkTable.NUMBER, LazyWorkTable.NUMBER));
   }
 
   /** Pairs these work rows with the table's, until other rows are chosen. */
-  public Join join(LazyWorkTable work, BitSet numbers) {
+  public Join join(LazyWorkTable workTable, BitSet numbers) {
     String among = among(numbers);
-    return sparingOthers(target.join(work.table).and(among), work, among);
+    return lockingOnlyMatches(target.join(workTable.table).and(among), workTable, among);
   }
 
   /** Makes an earlier {@link #join} of these rows hold again. */
-  public void chooseAgain(LazyWorkTable work, BitSet numbers) {
-    join(work, numbers);
+  public void chooseAgain(LazyWorkTable workTable, BitSet numbers) {
+    join(workTable, numbers);
   }
 
   /**
    * A table with no index on the key is read whole. MySQL then keeps the lock on each row, unless a
    * condition on that table alone has ruled the row out.
    */
-  public Join sparingOthers(Join join, LazyWorkTable work, String among) {
-    Enforcement enforcement = Enforcement.of(session);
+  public Join lockingOnlyMatches(Join join, LazyWorkTable workTable, String among) {
+    Enforcement enforcement = session.enforcement();
     if (join.indexed() || !enforcement.locksPassedRows()) {
       return join;
     }
-    chosenKeys.clear();
-    session.update(
-        "INSERT INTO %s (%s, %s) SELECT %2$s, %3$s FROM %s %s WHERE %s"
-            .formatted(
-                chosenKeys.name(),
-                work.table.keyList(),
-                WorkTable.NUMBER,
-                work.name(),
-                Join.WORK,
-                among));
-    return join.and(
-        enforcement.exists(
-            "SELECT 1 FROM %s %s WHERE %s"
-                .formatted(chosenKeys.name(), Join.WORK, target.sameKey())));
+    chosenKeys.fill(workTable.table.keyList() + ", " + WorkTable.NUMBER, workTable.where(among));
+    return join.and(enforcement.exists("SELECT 1 FROM " + chosenKeys.where(target.sameKey())));
   }
 
   /** The numbers of the work rows in these pairs. */
   public BitSet numbers(Join pairs) {
     BitSet numbers = new BitSet();
-    session.scan(
-        Query.of(
-            "SELECT %s FROM %s".formatted(LazyWorkTable.NUMBER, session.dialect().from(pairs))),
-        ResultColumn.first(List.of(LazyWorkTable.NUMBER_TYPE)),
-        row -> numbers.set(LazyWorkTable.number(row, 0)));
+    new SelectList()
+        .number(LazyWorkTable.NUMBER)
+        .scan(
+            session,
+            session.dialect().from(pairs),
+            row -> numbers.set(LazyWorkTable.number(row, 0)));
     return numbers;
   }
 
-  /** Does the work whole or not at all, and tells of the rows that it {@link #refuse}d. */
-  public Optional<PendingWrite.Refused> attempt(RecordedWrites witness, Runnable work) {
-    blamed = new BitSet();
-    return witness.attempt(work).map(reason -> new PendingWrite.Refused(reason, blamed));
+  /** Does the action whole or not at all, and tells of the rows that it {@link #refuse}d. */
+  public Optional<Refusal> attempt(RecordedWrites writes, Runnable action) {
+    atFault = new BitSet();
+    return writes.attempt(action).map(reason -> new Refusal(reason, atFault));
   }
 
   /** Undoes the attempt, if there are any such rows. */
   public void refuse(BitSet numbers, String reason) {
     if (!numbers.isEmpty()) {
-      blamed = numbers;
+      atFault = numbers;
       throw new RowsRefused(reason);
     }
   }
 
-  /** The session forgets it at each refusal, of which there can be thousands. */
+  /** Kept here, since the session forgets it at each refusal, of which there can be thousands. */
   public TableSchema schema() {
     if (schema == null) {
-      schema = TableSchema.of(session, target.table());
+      schema = session.schema(target.table());
     }
     return schema;
   }
@@ -232,13 +222,13 @@ public final class Stage implements RowBatcher.Destination {
   }
 
   /** Says that no commit will follow. */
-  public void trial() {
-    trial = true;
+  public void dryRun() {
+    dryRun = true;
   }
 
   /** Whether a row that the commit would refuse must be found at once. */
   public boolean checksDeferred() {
-    return (trial || target.skipBadRows()) && !deferring;
+    return (dryRun || target.skipBadRows()) && !deferring;
   }
 
   /** Whether foreign keys are left to be checked when a whole circle has been written. */
@@ -259,23 +249,20 @@ public final class Stage implements RowBatcher.Destination {
     writtenByTriggers = true;
   }
 
-  @Override
-  public void load(Row values, int width, int count) {
-    load(new Batch(rows.create().name(), rows.table.columns(), values, width, 0, count));
+  /** Moves the table's id generators past the ids that were written. */
+  public void advanceIdentities() {
+    if (counts.count(RowNote.Kind.INSERT) + counts.count(RowNote.Kind.UPDATE) > 0) {
+      target.columns().stream()
+          .filter(column -> column.fill() == TableColumn.Fill.IDENTITY && !column.type().isText())
+          .forEach(column -> session.dialect().advanceIdentity(target.table(), column));
+    }
   }
 
-  /**
-   * Only the database can judge an enum, JSON or a character set. Halving finds what it refuses.
-   */
-  private void load(Batch batch) {
-    Optional<String> refusal = session.attempt(() -> session.load(batch));
-    if (refusal.isPresent() && batch.to() - batch.from() > 1) {
-      int middle = (batch.from() + batch.to()) >>> 1;
-      load(batch.slice(batch.from(), middle));
-      load(batch.slice(middle, batch.to()));
-    } else if (refusal.isPresent()) {
-      refuseLoad(batch, refusal.get());
-    }
+  /** Only the database can judge an enum, JSON or a character set, so it may refuse rows. */
+  @Override
+  public void load(Row values, int width, int count) {
+    Batch batch = new Batch(rows.create().name(), rows.table.columns(), values, width, 0, count);
+    BatchLoader.bisect(session, batch, session::load, this::refuseLoad);
   }
 
   private void refuseLoad(Batch one, String reason) {
@@ -289,19 +276,12 @@ public final class Stage implements RowBatcher.Destination {
             .findFirst()
             .orElse(-1);
     if (newlyAside(number)) {
-      tally.bad(
-          values,
-          first,
-          () ->
-              (culprit < 0 ? "the row" : tally.value(culprit, values, first + culprit))
-                  + " was refused: "
-                  + reason);
+      String what = culprit < 0 ? "the row" : counts.value(culprit, values, first + culprit);
+      counts.bad(values, first, () -> what + " was refused: " + reason);
     }
-    if (tally.count(RowNote.Kind.BAD) >= StepCounts.EXAMPLES) {
-      tally.requireNoBadRows();
-    }
+    counts.requireFewBadRows();
     if (++refused > Limit.REFUSED_ROWS.value()) {
-      throw ChangeSet.tooManyRefused(target, tally);
+      throw counts.tooManyRefused();
     }
     if (culprit < 0 || culprit >= target.keys()) {
       session.load(part(one, field -> field < target.keys()));
@@ -309,12 +289,12 @@ public final class Stage implements RowBatcher.Destination {
   }
 
   private boolean isRefused(Batch one, IntPredicate fields) {
-    Runnable trial =
+    Runnable probe =
         () -> {
           session.load(part(one, fields));
           throw new RowsRefused("");
         };
-    return !session.attempt(trial).orElseThrow().isEmpty();
+    return !session.attempt(probe).orElseThrow().isEmpty();
   }
 
   /** The row with its number and only some of its fields. */

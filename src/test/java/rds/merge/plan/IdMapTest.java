@@ -31,7 +31,7 @@ class IdMapTest {
       assertThat(ids.isAmbiguous(ids.find(Row.of("key7"), 0))).isTrue();
       assertThat(back.find(Row.of("7"), 0)).isNegative();
       Row key = new Row();
-      back.give(back.find(Row.of("399999"), 0), key);
+      back.addValueTo(back.find(Row.of("399999"), 0), key);
       assertThat(key.texts()).containsExactly("key399999");
       assertThat(back.isKeptBy(ids.inverted(TEXT))).isTrue();
       assertThat(back.isKeptBy(ids)).isFalse();

@@ -1,4 +1,4 @@
-package rds.merge;
+package rds.merge.apply;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +16,14 @@ import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.RecordedWrites;
 import rds.merge.record.RowImage;
-import rds.merge.record.RowImageWriter;
 import rds.merge.record.TableRows;
 import rds.value.Row;
 import rds.value.ValueType;
 
 /**
- * Applies a {@link Patch}'s steps to a table with no key, in which equal rows are one as another.
+ * Writes a table with no key as a bag of rows: they are found by value, and equal ones are counted.
  */
-final class KeylessRows {
+public final class KeylessRows {
   /** The kinds of value whose equality every engine can judge. */
   private static final Set<ValueType.Kind> COMPARABLE =
       Set.of(
@@ -36,48 +35,51 @@ final class KeylessRows {
           ValueType.Kind.FIXED_BINARY);
 
   private final Session session;
-  private final RecordedWrites witness;
+  private final RecordedWrites writes;
   private final TableRows table;
+  private final String where;
   private final int[] compared;
   private final boolean exact;
   private long inserted;
   private long deleted;
 
   /** If {@code exact}, a row that is to be removed must be there. */
-  KeylessRows(RecordedWrites witness, MergeTarget target, boolean exact) {
+  public KeylessRows(RecordedWrites writes, MergeTarget target, boolean exact) {
     this.exact = exact;
-    this.session = witness.session();
-    this.witness = witness;
+    this.session = writes.session();
+    this.writes = writes;
     table = new TableRows(session, target.table(), target.columns(), 0);
+    where = target.table().sql() + " WHERE ";
     compared =
         IntStream.of(table.identity())
             .filter(i -> COMPARABLE.contains(table.columns().get(i).type().kind()))
             .toArray();
   }
 
-  void apply(Patch.Action action, Consumer<Consumer<Row>> rows) {
-    Optional<String> refusal =
-        witness.attempt(
-            () -> {
-              switch (action) {
-                case REMOVE -> batches(rows, this::remove);
-                case ADD -> batches(rows, this::add);
-                case PUT -> {
-                  if (lacking(rows) > 0) {
-                    batches(rows, this::add);
-                  }
-                }
-                default -> throw new IllegalArgumentException(action + " needs a key");
-              }
-            });
-    if (refusal.isPresent()) {
-      throw new Patch.Conflict(
-          "%s refuses rows: %s".formatted(table.table().name(), refusal.get()));
+  public void add(Consumer<Consumer<Row>> rows) {
+    attempt(() -> batches(rows, this::insert));
+  }
+
+  /** Adds all the rows, unless the table has them all. */
+  public void addUnlessThere(Consumer<Consumer<Row>> rows) {
+    if (lacking(rows) > 0) {
+      add(rows);
     }
   }
 
-  Outcome outcome() {
-    return new Outcome(table.table().name(), 0, inserted, 0, deleted, 0, 0, List.of());
+  public void remove(Consumer<Consumer<Row>> rows) {
+    attempt(() -> batches(rows, this::delete));
+  }
+
+  public Outcome outcome() {
+    return Outcome.of(table.table().name(), inserted, 0, deleted, List.of());
+  }
+
+  private void attempt(Runnable action) {
+    Optional<String> refusal = writes.attempt(action);
+    if (refusal.isPresent()) {
+      throw new RowConflict("%s refuses rows: %s".formatted(table.table().name(), refusal.get()));
+    }
   }
 
   private long lacking(Consumer<Consumer<Row>> rows) {
@@ -91,16 +93,16 @@ final class KeylessRows {
     return lacking[0];
   }
 
-  private void add(List<List<@Nullable String>> rows) {
+  private void insert(List<List<@Nullable String>> rows) {
     load(rows);
     record(RowImage.Kind.INSERTED, rows);
     inserted += rows.size();
   }
 
   /** SQL cannot pick one of several equal rows, so all that look alike go, and the rest return. */
-  private void remove(List<List<@Nullable String>> rows) {
-    if (ForeignKey.to(session, table.table()).stream().anyMatch(ForeignKey::cascades)) {
-      throw new Patch.Conflict(
+  private void delete(List<List<@Nullable String>> rows) {
+    if (session.referrers(table.table()).stream().anyMatch(ForeignKey::cascades)) {
+      throw new RowConflict(
           "%s needs a primary key, since changes to it cascade.".formatted(table.table().name()));
     }
     Query alike = condition(rows);
@@ -108,29 +110,25 @@ final class KeylessRows {
     List<List<@Nullable String>> others = new ArrayList<>();
     scan(alike, row -> (rows.remove(row) ? found : others).add(row));
     if (exact && !rows.isEmpty()) {
-      throw Patch.Conflict.of(rows.size(), table.table(), "gone or changed", "it has no key");
+      throw new RowConflict(rows.size(), table.table(), "gone or changed", "it has no key");
     }
-    session.execute(new Query("DELETE FROM " + alike.sql(), alike.parameters()));
+    session.execute(new Query("DELETE FROM " + where + alike.sql(), alike.parameters()));
     load(others);
     record(RowImage.Kind.DELETED, found);
     deleted += found.size();
   }
 
-  private void scan(Query from, Consumer<List<@Nullable String>> consumer) {
-    table.scan(
-        new Query(from.sql() + witness.locks().clause(table.table(), true), from.parameters()),
-        row -> consumer.accept(row.texts()));
+  private void scan(Query condition, Consumer<List<@Nullable String>> consumer) {
+    String lock = writes.locks().clause(table.table(), true);
+    table.scan(where, condition, lock, row -> consumer.accept(row.texts()));
   }
 
-  /** What follows FROM to give at least the rows that equal these. */
+  /** Holds at least for the rows that equal these. */
   private Query condition(List<List<@Nullable String>> rows) {
-    String name = table.table().sql();
-    Query alike =
-        table.condition(
-            name,
-            compared,
-            rows.stream().map(row -> TableRows.values(row(row), compared)).toList());
-    return new Query(name + " WHERE " + alike.sql(), alike.parameters());
+    return table.condition(
+        table.table().sql(),
+        compared,
+        rows.stream().map(row -> TableRows.values(row(row), compared)).toList());
   }
 
   private void load(List<List<@Nullable String>> rows) {
@@ -143,10 +141,10 @@ final class KeylessRows {
   }
 
   private void record(RowImage.Kind kind, List<List<@Nullable String>> rows) {
-    RowImageWriter.record(
-        witness.recorder(),
-        table.image(kind, Set.of(), false),
-        out -> rows.forEach(row -> out.accept(row(row))));
+    writes
+        .recorder()
+        .recordAll(
+            table.image(kind, Set.of(), false), out -> rows.forEach(row -> out.accept(row(row))));
   }
 
   private void batches(

@@ -1,12 +1,10 @@
-package rds.merge.ids;
+package rds.merge;
 
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -15,7 +13,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.Progress;
 import rds.database.Batch;
 import rds.database.RowsRefused;
 import rds.database.Session;
@@ -26,7 +23,6 @@ import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.RecordedWrites;
-import rds.merge.record.Recorder;
 import rds.merge.record.RowImage;
 import rds.merge.stage.BatchLoader;
 import rds.merge.stage.RowBatcher;
@@ -34,27 +30,25 @@ import rds.value.Row;
 
 /** Inserts rows that have no key yet, and learns the key that the table gives each. */
 public final class GeneratedKeyInserts {
-  /** Taking rows out can hide others from a query, but not without end. */
+  /** Without the hidden rows, the task's query may hide others. This bounds the tries. */
   private static final int ATTEMPTS = 5;
 
+  private final WriteTransaction transaction;
   private final Session session;
   private final MergeTarget target;
   private final MergeTarget keyed;
   private final LazyWorkTable keys;
-  private final RecordedWrites witness;
-  private final Progress progress;
+
   private final Map<Integer, String> refusals = new ConcurrentHashMap<>();
 
   /** A row's new key, or else why it was refused. */
   public record Result(@Nullable String key, @Nullable String refusal) {}
 
   /** Made in the DDL phase. The target has no key of its own, and skips bad rows. */
-  public GeneratedKeyInserts(
-      Session session, MergeTarget target, TableColumn key, Recorder recorder, Progress progress) {
-    this.session = session;
+  public GeneratedKeyInserts(WriteTransaction transaction, MergeTarget target, TableColumn key) {
+    this.transaction = transaction;
+    this.session = transaction.session();
     this.target = target;
-    this.progress = progress;
-    witness = new RecordedWrites(session, recorder);
     keyed =
         new MergeTarget(target.table(), List.of(MappedColumn.asStored(key)), 1, null, null, false);
     keys = new LazyWorkTable(session, WorkTable.of(target.table(), List.of(key), 1)).create();
@@ -68,11 +62,12 @@ public final class GeneratedKeyInserts {
    */
   public List<Result> add(
       int count, Consumer<Consumer<Row>> rows, UnaryOperator<Set<String>> hidden) {
-    progress.begin("Writing " + target.table().name());
+    RecordedWrites writes = transaction.writes(null);
+    writes.progress().begin("Writing " + target.table().name());
     Map<Integer, String> given = new HashMap<>();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       if (session.attempt(() -> insert(rows, hidden, given)).isEmpty()) {
-        record(given.values());
+        record(given.values(), writes);
         return IntStream.range(0, count)
             .mapToObj(number -> new Result(given.get(number), refusals.get(number)))
             .toList();
@@ -87,10 +82,16 @@ public final class GeneratedKeyInserts {
   private void insert(
       Consumer<Consumer<Row>> rows, UnaryOperator<Set<String>> hidden, Map<Integer, String> given) {
     try (BatchLoader loader = new BatchLoader()) {
-      RowBatcher intake =
-          new RowBatcher("", target, new StepCounts(target), new Inserts(given), loader, progress);
-      rows.accept(intake::accept);
-      intake.pause();
+      RowBatcher batcher =
+          new RowBatcher(
+              "",
+              target,
+              new StepCounts(target),
+              new Inserts(given),
+              loader,
+              transaction.progress());
+      rows.accept(batcher::accept);
+      batcher.pause();
     }
     Set<String> unwanted = hidden.apply(new HashSet<>(given.values()));
     if (!unwanted.isEmpty()) {
@@ -104,11 +105,11 @@ public final class GeneratedKeyInserts {
     }
   }
 
-  private void record(Collection<String> added) {
+  private void record(Collection<String> added, RecordedWrites writes) {
     int[] number = {0};
     keys.fill(out -> added.forEach(key -> out.accept(Row.of(key, Integer.toString(number[0]++)))));
-    witness.recorder().nextMerge();
-    witness.read(RowImage.Kind.INSERTED, keyed, () -> keyed.join(keys.table));
+    writes.recorder().nextMerge();
+    writes.read(RowImage.Kind.INSERTED, keyed, () -> keyed.join(keys.table));
   }
 
   private final class Inserts implements RowBatcher.Destination {
@@ -126,23 +127,16 @@ public final class GeneratedKeyInserts {
           IntStream.range(first, first + width).forEach(i -> good.add(values, i));
         }
       }
-      load(new Batch(target.table().sql(), target.columns(), good, width, 0, good.size() / width));
+      Batch all =
+          new Batch(target.table().sql(), target.columns(), good, width, 0, good.size() / width);
+      BatchLoader.bisect(
+          session, all, this::add, (one, why) -> refusals.put(number(one, one.from()), why));
     }
 
-    private void load(Batch batch) {
-      List<String> added = new ArrayList<>();
-      Optional<String> refusal =
-          session.attempt(() -> added.addAll(session.add(batch, keyed.key().get(0))));
-      if (refusal.isEmpty()) {
-        IntStream.range(0, added.size())
-            .forEach(i -> given.put(number(batch, batch.from() + i), added.get(i)));
-      } else if (batch.to() - batch.from() == 1) {
-        refusals.put(number(batch, batch.from()), refusal.get());
-      } else {
-        int middle = (batch.from() + batch.to()) >>> 1;
-        load(batch.slice(batch.from(), middle));
-        load(batch.slice(middle, batch.to()));
-      }
+    private void add(Batch batch) {
+      List<String> added = session.add(batch, keyed.key().get(0));
+      IntStream.range(0, added.size())
+          .forEach(i -> given.put(number(batch, batch.from() + i), added.get(i)));
     }
 
     private int number(Batch batch, int row) {
