@@ -410,6 +410,7 @@
               <excludes>
                 <exclude>rds/shared/**</exclude>
                 <exclude>rds/site/**</exclude>
+                <exclude>rds/manage/**</exclude>
                 <exclude>rds/report/**</exclude>
                 <exclude>rds/schedule/**</exclude>
                 <exclude>rds/view/**</exclude>

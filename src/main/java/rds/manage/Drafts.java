@@ -41,19 +41,11 @@ import rds.task.TaskXml;
 import rds.value.Column;
 
 /** Writes working tasks for a user to begin with. */
-public final class Drafts {
+public record Drafts(Site site) {
   /** Where the built-in contents keep the id that a record has at its source. */
   private static final String SOURCE_ID = "AuthorizativeID";
 
-  private final Site site;
-
-  public Drafts(Site site) {
-    this.site = site;
-  }
-
-  /**
-   * A response task for a table. It lists the columns, so that a later one is not served unasked.
-   */
+  /** A table's response task. It lists the columns, so that a new one is not served unasked. */
   public String serving(String database, String name) {
     Table table = table(database, name);
     Optional<Tracking.Tracked> tracked = tracked(database, table);
@@ -174,20 +166,17 @@ public final class Drafts {
           .filter(PullStep.class::isInstance)
           .forEach(step -> promised.add(((PullStep) step).name()));
     }
-    return name -> {
-      try (Session session = site.databases().named(database).session()) {
-        return promised.contains(name) || session.table(name).isPresent();
-      }
-    };
+    return name ->
+        site.databases()
+            .inSession(database, db -> promised.contains(name) || db.table(name).isPresent());
   }
 
   private Optional<Tracking.Tracked> tracked(String database, Table table) {
     try (Session session = site.databases().named(database).session()) {
+      Optional<String> wanted = Optional.of(table.sql());
       return new Tracking(session)
           .list().stream()
-              .filter(
-                  each ->
-                      session.table(each.table()).map(Table::sql).equals(Optional.of(table.sql())))
+              .filter(each -> session.table(each.table()).map(Table::sql).equals(wanted))
               .findFirst();
     } catch (Failure | DataAccessException e) {
       // A login that may not read the change logs can still serve the table, without them.
@@ -196,8 +185,7 @@ public final class Drafts {
   }
 
   private Table table(String database, String name) {
-    try (Session session = site.databases().named(database).session()) {
-      return TableLookup.require(session, name, Failure::wrong);
-    }
+    return site.databases()
+        .inSession(database, db -> TableLookup.require(db, name, Failure::wrong));
   }
 }

@@ -29,9 +29,6 @@ import rds.task.TaskXml;
  */
 public record Export(
     Document task, @Nullable String account, Map<String, String> parameters, boolean commit) {
-  public Export(Document task, @Nullable String account, Map<String, String> parameters) {
-    this(task, account, parameters, false);
-  }
 
   /** Replaces the file only by a whole stream, compressed if its name ends in .zst or .gz. */
   public long write(Site site, Path file) throws IOException {

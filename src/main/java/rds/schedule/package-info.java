@@ -1,7 +1,4 @@
-/**
- * What a running site does by itself: runs tasks when due, tells the webhook, and trims the
- * history.
- */
+/** What a serving site does by itself: scheduled and live runs, alerts, and clean-up. */
 @NullMarked
 package rds.schedule;
 

@@ -33,7 +33,7 @@ final class KafkaClients {
   final String schema;
   final TopicPartition log;
   final TopicPartition nodes;
-  final Duration patience = Duration.ofSeconds(Limit.KAFKA_SECONDS.value());
+  final Duration timeout = Duration.ofSeconds(Limit.KAFKA_SECONDS.value());
   private final String brokers;
   private final Properties common = new Properties();
 
@@ -140,6 +140,6 @@ final class KafkaClients {
   }
 
   private String millis(int times) {
-    return Long.toString(patience.toMillis() * times);
+    return Long.toString(timeout.toMillis() * times);
   }
 }

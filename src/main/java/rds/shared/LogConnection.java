@@ -38,8 +38,8 @@ final class LogConnection implements AutoCloseable {
   }
 
   /** Publishes a write, and returns once this node has accepted it. */
-  void commit(WriteSet edits, long base) {
-    long offset = writer.append(edits, base);
+  void commit(WriteSet writeSet, long base) {
+    long offset = writer.append(writeSet, base);
     Optional<Replica.Rejection> rejection;
     try {
       catchUp(offset, new Progress());
@@ -119,13 +119,6 @@ final class LogConnection implements AutoCloseable {
   void signOff() {
     left = true;
     writer.report(node, null);
-  }
-
-  static ReplicatedWrites.Trouble unwritten(Failure why) {
-    return new ReplicatedWrites.Trouble(
-        why.kind(),
-        "Nothing was written: this node cannot use the shared schema's log in Kafka.",
-        why.getMessage());
   }
 
   private synchronized void closeReader() {

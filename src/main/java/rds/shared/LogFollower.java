@@ -19,21 +19,21 @@ final class LogFollower {
   private static final Logger log = LoggerFactory.getLogger(LogFollower.class);
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration HEARTBEAT = Duration.ofSeconds(10);
-  private static final Duration AUDIT = Duration.ofMinutes(10);
+  private static final Duration TOPIC_CHECK = Duration.ofMinutes(10);
 
-  private final LogConnection link;
+  private final LogConnection connection;
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final TroubleFile published;
   private @Nullable String trouble;
-  private Instant audited = Instant.EPOCH;
+  private Instant topicsChecked = Instant.EPOCH;
 
-  LogFollower(LogConnection link, TroubleFile published) {
+  LogFollower(LogConnection connection, TroubleFile published) {
     this.published = published;
-    this.link = link;
-    Threads.named("rds-follow-" + link.kafka.schema).newThread(this::run).start();
+    this.connection = connection;
+    Threads.named("rds-follow-" + connection.kafka.schema).newThread(this::run).start();
   }
 
-  /** The thread ends by itself within a moment, once the link is closed too. */
+  /** The thread ends by itself within a moment, once the connection is closed too. */
   void stop() {
     stopped.countDown();
   }
@@ -44,9 +44,9 @@ final class LogFollower {
         try {
           follow();
         } catch (KafkaException e) {
-          troubled(link.kafka.explain(e).getMessage());
+          reportTrouble(connection.kafka.explain(e).getMessage());
         } catch (RuntimeException | Error e) {
-          troubled(e instanceof Failure failure ? failure.getMessage() : e.toString());
+          reportTrouble(e instanceof Failure failure ? failure.getMessage() : e.toString());
         }
       } while (!stopped.await(TICK.toMillis(), TimeUnit.MILLISECONDS));
     } catch (InterruptedException e) {
@@ -55,60 +55,61 @@ final class LogFollower {
   }
 
   /**
-   * A consumer of its own waits for news, and only rings a bell: a broker answers one request of a
-   * connection at a time, so a writer's question would queue behind that wait.
+   * A consumer of its own waits for new records, and applies none: a broker answers one request of
+   * a connection at a time, so a writer's question would queue behind that wait.
    */
   private void follow() {
-    link.catchUp(new Progress());
+    connection.catchUp(new Progress());
     published.clear();
     if (trouble != null) {
-      log.info("The shared schema \"{}\" follows its log again", link.kafka.schema);
+      log.info("The shared schema \"{}\" follows its log again", connection.kafka.schema);
       trouble = null;
     }
-    KafkaConsumer<byte[], byte[]> bell = link.kafka.consumer(link.kafka.log, TICK.dividedBy(2));
+    KafkaConsumer<byte[], byte[]> watcher =
+        connection.kafka.consumer(connection.kafka.log, TICK.dividedBy(2));
     try {
       Instant reportedAt = Instant.EPOCH;
       long reported = -1;
       while (stopped.getCount() > 0) {
-        long next = link.replica.position().next();
+        long next = connection.replica.position().next();
         if (isPast(reportedAt, next == reported ? HEARTBEAT : TICK)) {
-          link.report(null);
+          connection.report(null);
           reportedAt = Instant.now();
           reported = next;
-          audit();
+          checkTopics();
         }
-        bell.seek(link.kafka.log, next);
-        if (!bell.poll(TICK).isEmpty() || isPast(reportedAt, HEARTBEAT)) {
-          link.catchUp(new Progress());
+        watcher.seek(connection.kafka.log, next);
+        if (!watcher.poll(TICK).isEmpty() || isPast(reportedAt, HEARTBEAT)) {
+          connection.catchUp(new Progress());
         }
       }
     } finally {
-      bell.close(CloseOptions.timeout(Duration.ZERO));
+      watcher.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 
-  private void audit() {
-    if (isPast(audited, AUDIT)) {
-      audited = Instant.now();
+  private void checkTopics() {
+    if (isPast(topicsChecked, TOPIC_CHECK)) {
+      topicsChecked = Instant.now();
       try {
-        Topics.check(link.kafka);
+        Topics.check(connection.kafka);
       } catch (Failure e) {
-        log.warn("The shared schema \"{}\": {}", link.kafka.schema, e.getMessage());
+        log.warn("The shared schema \"{}\": {}", connection.kafka.schema, e.getMessage());
       }
     }
   }
 
-  private void troubled(String why) {
+  private void reportTrouble(String why) {
     if (stopped.getCount() == 0) {
       return;
     }
     if (!why.equals(trouble)) {
-      log.warn("The shared schema \"{}\" is not kept up to date: {}", link.kafka.schema, why);
+      log.warn("The shared schema \"{}\" is not kept up to date: {}", connection.kafka.schema, why);
     }
     trouble = why;
     published.write(why);
     try {
-      link.report(why);
+      connection.report(why);
     } catch (RuntimeException | Error e) {
       // The others see this node's last report, and its age.
     }

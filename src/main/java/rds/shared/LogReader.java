@@ -75,7 +75,7 @@ final class LogReader implements AutoCloseable {
     }
     List<ConsumerRecord<byte[], byte[]>> records;
     try {
-      records = consumer.poll(kafka.patience).records(partition);
+      records = consumer.poll(kafka.timeout).records(partition);
     } catch (OffsetOutOfRangeException e) {
       throw lost(kafka, "no longer has the offset %d, which this node needs".formatted(offset));
     }
@@ -90,7 +90,7 @@ final class LogReader implements AutoCloseable {
    * A write's edits. Its pieces are fetched only now that it is known to be whole, so those of a
    * writer that died cost no node any room.
    */
-  InputStream edits(ConsumerRecord<byte[], byte[]> last, CommitHeaders commit) {
+  InputStream writeSet(ConsumerRecord<byte[], byte[]> last, CommitHeaders commit) {
     return new InputStream() {
       private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
       private ByteArrayInputStream piece = new ByteArrayInputStream(new byte[0]);

@@ -31,19 +31,19 @@ final class LogWriter implements AutoCloseable {
     this.kafka = kafka;
   }
 
-  /** Gives the offset of the last record, before which the write is nothing. */
-  long append(WriteSet edits, long base) {
+  /** Gives the offset of the last record. A write counts only once that is in the log. */
+  long append(WriteSet writeSet, long base) {
     Pieces pieces = new Pieces();
     try {
-      edits.writeTo(pieces);
+      writeSet.writeTo(pieces);
     } catch (KafkaException e) {
-      throw LogConnection.unwritten(kafka.explain(e));
+      throw unwritten(kafka.explain(e));
     }
     try {
       return pieces.send(
-          new CommitHeaders(base, edits.strict(), pieces.sent, pieces.first).headers());
+          new CommitHeaders(base, writeSet.strict(), pieces.sent, pieces.first).headers());
     } catch (AuthorizationException | RecordTooLargeException e) {
-      throw LogConnection.unwritten(kafka.explain(e));
+      throw unwritten(kafka.explain(e));
     } catch (KafkaException e) {
       throw new ReplicatedWrites.Trouble(
           Failure.Kind.FAILED,
@@ -52,16 +52,18 @@ final class LogWriter implements AutoCloseable {
     }
   }
 
+  static ReplicatedWrites.Trouble unwritten(Failure why) {
+    return new ReplicatedWrites.Trouble(
+        why.kind(),
+        "Nothing was written: this node cannot use the shared schema's log in Kafka.",
+        why.getMessage());
+  }
+
   /** Tells the other nodes of this one, or with null that it has left. Waits for no answer. */
   void report(String node, @Nullable String words) {
     try {
-      var unused =
-          send(
-              new ProducerRecord<>(
-                  kafka.nodes.topic(),
-                  0,
-                  node.getBytes(UTF_8),
-                  words == null ? null : words.getBytes(UTF_8)));
+      byte[] value = words == null ? null : words.getBytes(UTF_8);
+      var unused = send(new ProducerRecord<>(kafka.nodes.topic(), 0, node.getBytes(UTF_8), value));
     } catch (KafkaException e) {
       throw kafka.explain(e);
     }
@@ -128,10 +130,8 @@ final class LogWriter implements AutoCloseable {
       byte[] value = piece.toByteArray();
       piece.reset();
       try {
-        return KafkaClients.await(
-                LogWriter.this.send(
-                    new ProducerRecord<>(kafka.log.topic(), 0, key, value, headers)))
-            .offset();
+        var record = new ProducerRecord<>(kafka.log.topic(), 0, key, value, headers);
+        return KafkaClients.await(LogWriter.this.send(record)).offset();
       } catch (KafkaException e) {
         reset();
         throw e;

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
 import rds.Failure;
 import rds.Progress;
 import rds.database.Address;
@@ -25,7 +26,7 @@ final class Replica implements AutoCloseable {
   final Path file;
 
   /** While one connection stays open, SQLite need not fold the WAL back after each session. */
-  private @Nullable Session keeper;
+  private @Nullable Session readSession;
 
   /**
    * Why a write took no effect, here and so on every node.
@@ -77,18 +78,13 @@ final class Replica implements AutoCloseable {
   }
 
   synchronized LogPosition position() {
-    return position(keeper());
+    return position(readSession());
   }
 
   synchronized Optional<Rejection> rejection(long offset) {
-    return keeper()
-        .jdbc()
-        .query(
-            "SELECT reason, overtaken FROM rds_shared_rejections WHERE at = ?",
-            (row, n) -> new Rejection(row.getString(1), row.getBoolean(2)),
-            offset)
-        .stream()
-        .findFirst();
+    String sql = "SELECT reason, overtaken FROM rds_shared_rejections WHERE at = ?";
+    RowMapper<Rejection> read = (row, n) -> new Rejection(row.getString(1), row.getBoolean(2));
+    return readSession().jdbc().query(sql, read, offset).stream().findFirst();
   }
 
   /** Applies consecutive records in one transaction, less those that another process just has. */
@@ -97,9 +93,8 @@ final class Replica implements AutoCloseable {
     try (WriteTransaction transaction =
         WriteTransaction.open(database(), 0, Recorder.NONE, progress)) {
       Session session = transaction.session();
-      // The log holds what cascades did, and rows that the writer has checked: a CHECK may ask the
-      // time.
-      // It also outlives a power cut, so no commit here must.
+      // No foreign keys: the log holds what cascades did. No checks: the writer has made them, and
+      // they may depend on the time. No sync: what a power cut loses is applied again.
       beginWriting(
           transaction,
           "foreign_keys = OFF",
@@ -113,7 +108,7 @@ final class Replica implements AutoCloseable {
           LogPosition past = position.past(record.offset(), LogReader.anchor(record));
           position =
               CommitHeaders.of(record.headers())
-                  .map(commit -> applier.apply(past, commit, () -> log.edits(record, commit)))
+                  .map(commit -> applier.apply(past, commit, () -> log.writeSet(record, commit)))
                   .orElse(past);
         }
       }
@@ -123,41 +118,18 @@ final class Replica implements AutoCloseable {
     }
   }
 
-  static void reject(Session session, long offset, Rejection rejection) {
-    session
-        .jdbc()
-        .update(
-            "INSERT INTO rds_shared_rejections VALUES (?, ?, ?)",
-            offset,
-            rejection.reason(),
-            rejection.overtaken());
-  }
-
   static LogPosition position(Session session) {
-    return requireNonNull(
-        session
-            .jdbc()
-            .queryForObject(
-                "SELECT * FROM main.rds_shared",
-                (row, n) ->
-                    new LogPosition(
-                        row.getLong(1),
-                        row.getString(2),
-                        row.getLong(3),
-                        row.getLong(4),
-                        row.getLong(5))));
+    RowMapper<LogPosition> read =
+        (row, n) ->
+            new LogPosition(
+                row.getLong(1), row.getString(2), row.getLong(3), row.getLong(4), row.getLong(5));
+    return requireNonNull(session.jdbc().queryForObject("SELECT * FROM main.rds_shared", read));
   }
 
   private static void save(Session session, LogPosition to) {
-    session
-        .jdbc()
-        .update(
-            "UPDATE rds_shared SET next = ?, anchor = ?, written = ?, defined = ?, history = ?",
-            to.next(),
-            to.anchor(),
-            to.written(),
-            to.defined(),
-            to.history());
+    String sql =
+        "UPDATE rds_shared SET next = ?, anchor = ?, written = ?, defined = ?, history = ?";
+    session.jdbc().update(sql, to.next(), to.anchor(), to.written(), to.defined(), to.history());
   }
 
   /** Takes the write lock, after pragmas that hold only outside a transaction. */
@@ -168,8 +140,8 @@ final class Replica implements AutoCloseable {
     transaction.beginWriting();
   }
 
-  private Session keeper() {
-    if (keeper == null) {
+  private Session readSession() {
+    if (readSession == null) {
       if (!Files.exists(file)) {
         throw Failure.failed(
             file + " is missing. Join the schema again, which fills it from the log.");
@@ -180,16 +152,16 @@ final class Replica implements AutoCloseable {
         session.close();
         throw Failure.failed(file + " is from a newer RDS. Upgrade this one.");
       }
-      keeper = session;
+      readSession = session;
     }
-    return keeper;
+    return readSession;
   }
 
   @Override
   public synchronized void close() {
-    if (keeper != null) {
-      keeper.close();
-      keeper = null;
+    if (readSession != null) {
+      readSession.close();
+      readSession = null;
     }
   }
 }

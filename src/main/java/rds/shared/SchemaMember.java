@@ -21,7 +21,7 @@ public final class SchemaMember implements AutoCloseable {
   private final Path scratch;
   private final Replica replica;
   private final Database database;
-  private @Nullable LogConnection link;
+  private @Nullable LogConnection connection;
   private @Nullable LogFollower follower;
   private boolean closed;
 
@@ -71,15 +71,15 @@ public final class SchemaMember implements AutoCloseable {
     return SchemaStatus.of(membership, replica, this::kafka);
   }
 
-  void prime(Progress progress) {
+  void initialize(Progress progress) {
     Topics.create(kafka());
     replica.create();
-    link().catchUp(progress);
+    connection().catchUp(progress);
   }
 
   void signOff() {
     try {
-      link().signOff();
+      connection().signOff();
     } catch (Failure e) {
       // The others then show this node as silent, until they forget it.
     }
@@ -87,26 +87,26 @@ public final class SchemaMember implements AutoCloseable {
 
   synchronized void follow(TroubleFile trouble) {
     if (follower == null) {
-      follower = new LogFollower(link(), trouble);
+      follower = new LogFollower(connection(), trouble);
     }
   }
 
   private SessionCapture capture(Session session) {
-    return new SessionCapture(session, this::link, scratch);
+    return new SessionCapture(session, this::connection, scratch);
   }
 
   private KafkaClients kafka() {
     return new KafkaClients(membership.schema(), membership.kafka(), settings.get());
   }
 
-  private synchronized LogConnection link() {
+  private synchronized LogConnection connection() {
     if (closed) {
       throw Failure.passing("Nothing was written: this node has just left " + schema() + ".", null);
     }
-    if (link == null) {
-      link = new LogConnection(kafka(), replica, membership.node());
+    if (connection == null) {
+      connection = new LogConnection(kafka(), replica, membership.node());
     }
-    return link;
+    return connection;
   }
 
   @Override
@@ -115,8 +115,8 @@ public final class SchemaMember implements AutoCloseable {
     if (follower != null) {
       follower.stop();
     }
-    if (link != null) {
-      link.close();
+    if (connection != null) {
+      connection.close();
     }
     replica.close();
   }

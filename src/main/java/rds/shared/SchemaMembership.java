@@ -51,18 +51,8 @@ record SchemaMembership(
 
   void write(Path folder) throws IOException {
     Properties stored = new Properties();
-    stored.putAll(
-        Map.of(
-            "version",
-            VERSION,
-            "kafka",
-            kafka,
-            "node",
-            node,
-            "settings",
-            sealedSettings,
-            "joined",
-            joined));
+    stored.putAll(Map.of("version", VERSION, "kafka", kafka, "node", node));
+    stored.putAll(Map.of("settings", sealedSettings, "joined", joined));
     Path draft = Files.createTempFile(folder, schema, null);
     try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.SYNC)) {
       stored.store(out, "Change this with: rds shared join");

@@ -25,7 +25,7 @@ import rds.Failure;
 import rds.database.SqlErrors;
 
 /**
- * How a schema stands, as one node sees it.
+ * A schema's state, as one node sees it.
  *
  * @param end how many records the log has; null if Kafka cannot say
  * @param trouble what is wrong for this node
@@ -49,25 +49,18 @@ public record SchemaStatus(
       String name, long position, long history, @Nullable Instant heard, @Nullable String trouble) {
     /** A stored format: see {@code docs/shared.md}. */
     static String words(LogPosition position, @Nullable String trouble) {
-      return "1 "
-          + position.next()
-          + " "
-          + position.history()
-          + " "
-          + requireNonNullElse(trouble, "");
+      return "1 %s %s %s"
+          .formatted(position.next(), position.history(), requireNonNullElse(trouble, ""));
     }
 
     static Optional<Node> read(String name, String words, Instant heard) {
       Matcher said = Pattern.compile("(?s)1 (\\d{1,18}) (-?\\d{1,19}) (.+)?").matcher(words);
-      return said.matches()
-          ? Optional.of(
-              new Node(
-                  name,
-                  Long.parseLong(said.group(1)),
-                  new BigInteger(said.group(2)).longValue(),
-                  heard,
-                  said.group(3)))
-          : Optional.empty();
+      if (!said.matches()) {
+        return Optional.empty();
+      }
+      long history = new BigInteger(said.group(2)).longValue();
+      return Optional.of(
+          new Node(name, Long.parseLong(said.group(1)), history, heard, said.group(3)));
     }
   }
 
@@ -120,10 +113,8 @@ public record SchemaStatus(
     Optional<Node> said = Optional.ofNullable(nodes.remove(member.node()));
     trouble = trouble != null ? trouble : said.map(Node::trouble).orElse(null);
     List<Node> all = new ArrayList<>(nodes.values());
-    all.add(
-        0,
-        new Node(
-            member.node(), own.next(), own.history(), said.map(Node::heard).orElse(null), trouble));
+    Instant heard = said.map(Node::heard).orElse(null);
+    all.add(0, new Node(member.node(), own.next(), own.history(), heard, trouble));
     return new SchemaStatus(member.schema(), member.kafka(), replica.file, end, trouble, all);
   }
 

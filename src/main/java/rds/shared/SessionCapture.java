@@ -23,20 +23,20 @@ import rds.merge.outcome.Outcome;
  * effect. Then that effect is noted, rolled back and sent to the log, from which it comes back.
  */
 final class SessionCapture implements ReplicatedWrites {
-  private final Supplier<LogConnection> link;
+  private final Supplier<LogConnection> connection;
   private final Session session;
   private final Path scratch;
-  private final List<TableCapture> watches = new ArrayList<>();
+  private final List<TableCapture> captures = new ArrayList<>();
   private final Map<String, Outcome> outcomes = new LinkedHashMap<>();
-  private @Nullable WriteSet edits;
-  private @Nullable Failure behind;
+  private @Nullable WriteSet writeSet;
+  private @Nullable Failure catchUpFailure;
   private boolean askedLog;
   private boolean writable;
   private long base;
 
-  SessionCapture(Session session, Supplier<LogConnection> link, Path scratch) {
+  SessionCapture(Session session, Supplier<LogConnection> connection, Path scratch) {
     this.session = session;
-    this.link = link;
+    this.connection = connection;
     this.scratch = scratch;
   }
 
@@ -50,10 +50,10 @@ final class SessionCapture implements ReplicatedWrites {
   public void beginRun() {
     close();
     try {
-      link.get().catchUp(new Progress());
-      behind = null;
+      connection.get().catchUp(new Progress());
+      catchUpFailure = null;
     } catch (Failure e) {
-      behind = e;
+      catchUpFailure = e;
     }
     askedLog = true;
   }
@@ -65,8 +65,8 @@ final class SessionCapture implements ReplicatedWrites {
         beginRun();
       }
       askedLog = false;
-      if (behind != null) {
-        throw LogConnection.unwritten(behind);
+      if (catchUpFailure != null) {
+        throw LogWriter.unwritten(catchUpFailure);
       }
       close();
     }
@@ -78,15 +78,15 @@ final class SessionCapture implements ReplicatedWrites {
       // Without it, the rows that a REPLACE deletes would fire no trigger.
       session.update("PRAGMA recursive_triggers = ON");
       base = Replica.position(session).written();
-      edits = new WriteSet(scratch);
-      watch();
+      writeSet = new WriteSet(scratch);
+      startCapture();
     }
   }
 
   @Override
   public void execute(Query query, Runnable run) {
     AllowedStatements.Kind kind = AllowedStatements.kind(query.sql(), session);
-    if (edits == null) {
+    if (writeSet == null) {
       session.dialect().beginWrites(true);
     }
     if (kind == AllowedStatements.Kind.ROWS) {
@@ -94,35 +94,35 @@ final class SessionCapture implements ReplicatedWrites {
       return;
     }
     // Triggers would stand in the way of an ALTER. A DROP needs them, since it may cascade.
-    note();
+    collectChanges();
     if (kind == AllowedStatements.Kind.DROP) {
-      watch();
+      startCapture();
     }
     long version = session.count("PRAGMA main.schema_version");
     try {
       run.run();
       if (session.count("PRAGMA main.schema_version") != version) {
-        requireNonNull(edits).define(query.sql(), kind != AllowedStatements.Kind.DEFINITION);
+        requireNonNull(writeSet).define(query.sql(), kind != AllowedStatements.Kind.DEFINITION);
       }
     } finally {
-      note();
-      watch();
+      collectChanges();
+      startCapture();
     }
   }
 
   @Override
   public void commit(Runnable local) {
-    if (edits == null) {
+    if (writeSet == null) {
       close();
       return;
     }
-    note();
+    collectChanges();
     checkDeferred();
-    try (WriteSet whole = requireNonNull(edits)) {
-      edits = null;
+    try (WriteSet whole = requireNonNull(writeSet)) {
+      writeSet = null;
       close();
       if (!whole.isEmpty()) {
-        link.get().commit(whole, base);
+        connection.get().commit(whole, base);
       }
     }
   }
@@ -130,10 +130,10 @@ final class SessionCapture implements ReplicatedWrites {
   /** Rolls back, and makes the session read-only again. */
   @Override
   public void close() {
-    watches.clear();
-    if (edits != null) {
-      edits.close();
-      edits = null;
+    captures.clear();
+    if (writeSet != null) {
+      writeSet.close();
+      writeSet = null;
     }
     if (writable) {
       writable = false;
@@ -142,7 +142,7 @@ final class SessionCapture implements ReplicatedWrites {
     }
   }
 
-  private void watch() {
+  private void startCapture() {
     for (String name : SharedTable.names(session)) {
       SharedTable table = SharedTable.of(session.table(name).orElseThrow());
       if (table.keys() == 0) {
@@ -150,38 +150,32 @@ final class SessionCapture implements ReplicatedWrites {
             "The shared table %s needs a PRIMARY KEY, by which every node finds its rows."
                 .formatted(name));
       }
-      watches.add(new TableCapture(session, table, watches.size()));
+      captures.add(new TableCapture(session, table, captures.size()));
     }
   }
 
-  private void note() {
+  private void collectChanges() {
     Set<String> present = new HashSet<>(SharedTable.names(session));
-    for (TableCapture watch : watches) {
-      if (present.contains(watch.table.table().name())) {
-        Outcome outcome = watch.finish(requireNonNull(edits));
+    for (TableCapture capture : captures) {
+      if (present.contains(capture.table.table().name())) {
+        Outcome outcome = capture.finish(requireNonNull(writeSet));
         if (outcome.changed() > 0) {
           outcomes.merge(outcome.table(), outcome, Outcome::plus);
         }
       } else {
-        watch.stop();
+        capture.stop();
       }
     }
-    watches.clear();
+    captures.clear();
   }
 
-  /** SQLite checks these at a commit, and here none is made. */
+  /** SQLite checks deferred foreign keys at a commit, and this session never commits. */
   private void checkDeferred() {
-    session
-        .jdbc()
-        .queryForList(
-            "SELECT name FROM main.sqlite_master WHERE type = 'table' AND sql LIKE '%deferred%'",
-            String.class)
-        .forEach(
-            table ->
-                SharedTable.brokenReference(session, table)
-                    .ifPresent(
-                        why -> {
-                          throw Failure.failed("Nothing was written. " + why);
-                        }));
+    String deferred =
+        "SELECT name FROM main.sqlite_master WHERE type = 'table' AND sql LIKE '%deferred%'";
+    for (String table : session.jdbc().queryForList(deferred, String.class)) {
+      SharedTable.checkReferences(
+          session, table, why -> Failure.failed("Nothing was written. " + why));
+    }
   }
 }

@@ -70,7 +70,7 @@ public final class SharedSchemas implements AutoCloseable {
         .toList();
   }
 
-  /** Reads the folder anew, which another process may have changed. */
+  /** Reads the folder anew, since another process may have changed it. */
   public synchronized Optional<SchemaMember> find(String name) {
     String schema = folded(name);
     Optional<SchemaMembership> now =
@@ -129,7 +129,7 @@ public final class SharedSchemas implements AutoCloseable {
     SchemaMembership membership =
         new SchemaMembership(schema, how.kafka(), node, sealed, Instant.now().toString());
     try (SchemaMember member = member(membership)) {
-      member.prime(progress);
+      member.initialize(progress);
     }
     membership.write(folder);
     TroubleFile.of(folder, schema).clear();

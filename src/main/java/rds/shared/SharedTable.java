@@ -1,7 +1,7 @@
 package rds.shared;
 
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import rds.database.Session;
 import rds.database.schema.Table;
@@ -37,15 +37,15 @@ record SharedTable(Table table, List<TableColumn> columns) {
             String.class);
   }
 
-  static Optional<String> brokenReference(Session session, String table) {
-    return session
-        .jdbc()
-        .queryForList("SELECT parent FROM pragma_foreign_key_check(?) LIMIT 1", String.class, table)
-        .stream()
-        .findFirst()
-        .map(
-            parent ->
-                "A row of %s would refer to one that %s does not have.".formatted(table, parent));
+  /** Throws if a row of the table breaks a foreign key. */
+  static void checkReferences(
+      Session session, String table, Function<String, RuntimeException> refusal) {
+    String sql = "SELECT parent FROM pragma_foreign_key_check(?) LIMIT 1";
+    List<String> parents = session.jdbc().queryForList(sql, String.class, table);
+    if (!parents.isEmpty()) {
+      throw refusal.apply(
+          "A row of %s would refer to one that %s does not have.".formatted(table, parents.get(0)));
+    }
   }
 
   /** No temporary table can hide it under this name. */
@@ -63,17 +63,11 @@ record SharedTable(Table table, List<TableColumn> columns) {
 
   /** For merging rows of its first columns. */
   MergeTarget target(int width) {
+    Converter none = new Converter(EXACT, null, EXACT);
     List<MappedColumn> fields =
         columns.stream()
             .limit(width)
-            .map(
-                column ->
-                    new MappedColumn(
-                        column,
-                        column.name(),
-                        new Converter(EXACT, null, EXACT),
-                        null,
-                        MappedColumn.Role.SYNCED))
+            .map(each -> new MappedColumn(each, each.name(), none, null, MappedColumn.Role.SYNCED))
             .toList();
     return new MergeTarget(table, fields, keys(), null, null, false);
   }

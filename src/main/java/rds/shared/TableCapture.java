@@ -48,18 +48,18 @@ final class TableCapture {
   }
 
   /** Adds the net change to the edits, and stops watching. */
-  Outcome finish(WriteSet edits) {
+  Outcome finish(WriteSet writeSet) {
     String select = "SELECT " + own("t.", width()) + " FROM ";
     if (wasEmpty) {
       return outcome(
-          0, edits.rows(WriteSet.Verb.ADD, table, session, select + table.sql() + " t"), 0);
+          0, writeSet.rows(WriteSet.Verb.ADD, table, session, select + table.sql() + " t"), 0);
     }
     Outcome outcome = outcome(0, 0, 0);
     if (session.hasRows(notes, 1)) {
       session.update(
           "DELETE FROM %s WHERE rowid NOT IN (SELECT min(rowid) FROM %1$s GROUP BY %s)"
               .formatted(notes, noted("", table.keys())));
-      // The left side's collation rules: the table's finds its index, and ours compares exactly.
+      // SQLite takes the left side's collation: one order uses the index, the other is exact.
       String paired =
           "(%s) IS (%s) AND (%2$s) IS (%1$s)"
               .formatted(own("t.", table.keys()), noted("n.", table.keys()));
@@ -69,12 +69,12 @@ final class TableCapture {
       String remaining = "%s n CROSS JOIN %s t WHERE %s".formatted(notes, table.sql(), paired);
       outcome =
           outcome(
-              edits.rows(
+              writeSet.rows(
                   WriteSet.Verb.REMOVE,
                   table,
                   session,
                   "SELECT %s FROM %s WHERE existed".formatted(noted("", width()), notes)),
-              edits.rows(WriteSet.Verb.ADD, table, session, select + remaining),
+              writeSet.rows(WriteSet.Verb.ADD, table, session, select + remaining),
               session.count("SELECT count(*) FROM " + remaining + " AND n.existed"));
     }
     stop();

@@ -29,7 +29,7 @@ final class Topics {
           "retention.bytes", "-1",
           "unclean.leader.election.enable", "false");
 
-  /** Each node's last word, until it has been silent for a week. */
+  /** Keeps each node's last report, until it has been silent for a week. */
   private static final Map<String, String> LATEST =
       Map.of(
           "cleanup.policy", "compact,delete", "retention.ms", "604800000", "segment.ms", "3600000");
@@ -45,7 +45,7 @@ final class Topics {
       missing.keySet().removeAll(existing);
       missing.forEach((name, settings) -> create(admin, name, settings));
       // Brokers hear of a new topic a moment after it is made.
-      Instant deadline = Instant.now().plus(kafka.patience);
+      Instant deadline = Instant.now().plus(kafka.timeout);
       while (!KafkaClients.await(admin.listTopics().names()).containsAll(missing.keySet())
           && Instant.now().isBefore(deadline)) {
         LockSupport.parkNanos(50_000_000);

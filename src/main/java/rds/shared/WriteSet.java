@@ -23,8 +23,8 @@ import rds.spill.Spool;
 import rds.value.Row;
 
 /**
- * What one write does, gathered on disk: definitions, rows that go, and rows that come. Its bytes
- * are a stored format: see {@code docs/shared.md}.
+ * What one write does, gathered on disk: definitions, removed rows and added rows. Its bytes are a
+ * stored format: see {@code docs/shared.md}.
  */
 final class WriteSet implements AutoCloseable {
   private static final int BLOCK_BYTES = 1 << 20;
@@ -32,7 +32,7 @@ final class WriteSet implements AutoCloseable {
   private final Spool frames;
   private boolean strict;
 
-  /** An updated row goes as it was, and comes as it is. */
+  /** An update is a REMOVE of the old row and an ADD of the new one. */
   enum Verb {
     DEFINE,
     REMOVE,

@@ -43,7 +43,7 @@ final class WriteSetApplier {
   }
 
   /** Takes the position just past the write, and gives it back with the verdict. */
-  LogPosition apply(LogPosition past, CommitHeaders commit, Supplier<InputStream> edits) {
+  LogPosition apply(LogPosition past, CommitHeaders commit, Supplier<InputStream> writeSet) {
     long offset = past.next() - 1;
     boolean overtaken = commit.base() != past.written();
     Write write = new Write();
@@ -53,13 +53,14 @@ final class WriteSetApplier {
             : overtaken && commit.strict()
                 ? Optional.of(
                     "It drops or narrows a definition, and rows have changed since it began.")
-                : session.attempt(() -> write.apply(edits.get(), overtaken));
+                : session.attempt(() -> write.apply(writeSet.get(), overtaken));
     if (refusal.isEmpty()) {
       return past.accepting(offset, write.defines);
     }
     // The rollback took any new work tables along.
     removals.clear();
-    Replica.reject(session, offset, new Replica.Rejection(refusal.get(), overtaken));
+    String reject = "INSERT INTO rds_shared_rejections VALUES (?, ?, ?)";
+    session.jdbc().update(reject, offset, refusal.get(), overtaken);
     return past;
   }
 
@@ -68,9 +69,9 @@ final class WriteSetApplier {
     private final Set<String> removed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private boolean defines;
 
-    void apply(InputStream edits, boolean overtaken) {
+    void apply(InputStream writeSet, boolean overtaken) {
       try {
-        WriteSet.read(edits, this);
+        WriteSet.read(writeSet, this);
         // Otherwise the writer has checked these very rows.
         if (overtaken) {
           checkReferences();
@@ -131,25 +132,18 @@ final class WriteSetApplier {
       for (String name : SharedTable.names(session)) {
         if (session.schema(session.table(name).orElseThrow()).foreignKeys().stream()
             .anyMatch(key -> added.contains(name) || removed.contains(key.parent().table()))) {
-          SharedTable.brokenReference(session, name)
-              .ifPresent(
-                  why -> {
-                    throw new RowsRefused(why);
-                  });
+          SharedTable.checkReferences(session, name, RowsRefused::new);
         }
       }
     }
   }
 
   private SharedTable table(String name, List<String> names) {
-    return session
-        .table(name)
-        .map(SharedTable::of)
-        .filter(table -> table.names().equals(names))
-        .orElseThrow(
-            () ->
-                new RowsRefused(
-                    "There is no table %s with the columns %s.".formatted(name, names)));
+    SharedTable table = session.table(name).map(SharedTable::of).orElse(null);
+    if (table == null || !table.names().equals(names)) {
+      throw new RowsRefused("There is no table %s with the columns %s.".formatted(name, names));
+    }
+    return table;
   }
 
   private static Patch.Step step(Patch.Action action, MergeTarget target, Row values, int width) {

@@ -1,6 +1,4 @@
-/**
- * The site over HTTP: the responder's servlet, what monitors call, and the shell around the admin.
- */
+/** The site over HTTP: the server, the responder's servlet, and the endpoints for monitors. */
 @NullMarked
 package rds.web;
 

@@ -32,9 +32,7 @@ public record DatabaseOrigins(
         : new Destination(null, address(origin));
   }
 
-  /**
-   * As {@link #resolve(RunOrigin)}, but a name that has come to mean another database is refused.
-   */
+  /** As {@link #resolve(RunOrigin)}, but refuses a name that now means another database. */
   public Destination resolveUnchanged(RunOrigin origin) {
     Destination now = resolve(origin);
     // The built-in database moves with its home.

@@ -70,7 +70,7 @@ record JournalPages(Site site, Responder responder) {
           response.setHeader("Content-Disposition", "attachment; filename=\"" + file + "\"");
           return response.getOutputStream();
         };
-    Export export = new Export(task, null, Map.of());
+    Export export = new Export(task, null, Map.of(), false);
     Failure failure = export.answer(responder, Compression.GZIP, download).failure();
     // A later failure stands in the file, in place of its End.
     if (failure != null && response.getContentType() == null) {
