@@ -29,7 +29,7 @@ import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 import rds.site.tasks.Document;
-import rds.source.DeclaredKey;
+import rds.respond.DeclaredKey;
 import rds.source.SourceQuery;
 import rds.source.TableLookup;
 import rds.task.Field;

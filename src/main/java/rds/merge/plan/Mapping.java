@@ -240,8 +240,11 @@ public final class Mapping {
     Optional<Column> column = dataset.column(field.alias());
     if (column.isEmpty() && field.value() == null) {
       throw Failure.failed(
-          "%s: The source does not send \"%s\".%s Set the field's <Alias>, give it a <Value>, or remove it."
-              .formatted(field.place(), field.alias(), Names.hint(field.alias(), sent())));
+          "%s: The source does not send \"%s\".%s %s"
+              .formatted(field.place(), field.alias(), Names.hint(field.alias(), sent()),
+                  step.fields().isEmpty() && content.fields().isEmpty()
+                      ? "Name a column that it sends in <Key>."
+                      : "Set the field's <Alias>, give it a <Value>, or remove it."));
     }
     return column;
   }

@@ -79,8 +79,13 @@ class StartPagesTest {
     site.db().execute("INSERT INTO plays VALUES (7, 1, 1), (8, 1, 2), (9, 2, 1)");
     assertThat(task(connect("Declared", "<Name>plays</Name>")))
         .contains("<Key>list, track<", "<DeleteMissing>false<");
-    assertThat(task(connect("Checked", "<SQL>SELECT list, track FROM plays</SQL>")))
-        .contains("<Key>list, track<");
+    // Today the id alone would do, but only the primary key always will.
+    assertThat(task(connect("Queried", "<SQL>SELECT id, p.list, track FROM plays p WHERE id > 0</SQL>")))
+        .contains("<Key>list, track<", "source declares.");
+    assertThat(task(connect("Checked", "<SQL>SELECT list, track + 0 AS track FROM plays</SQL>")))
+        .contains("<Key>list, track<", "declares no key");
+    assertThat(task(connect("Joined", "<SQL>SELECT a.list, a.track FROM plays a, plays b</SQL>")))
+        .contains("<Key></Key>");
     assertThat(connect("Asked", "<SQL>SELECT list FROM plays</SQL>"))
         .contains("Choose a key for asked");
     assertThat(
