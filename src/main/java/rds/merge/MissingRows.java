@@ -26,6 +26,7 @@ final class MissingRows {
   private final @Nullable RowScope scope;
   private final Row buffer = new Row();
   private boolean inconclusive;
+  private @Nullable LazyWorkTable parents;
 
   MissingRows(Stage stage, @Nullable RowScope scope) {
     this.stage = stage;
@@ -36,6 +37,15 @@ final class MissingRows {
   /** Whether the scope's keys did not find their rows exactly, so that all rows are needed. */
   boolean isInconclusive() {
     return inconclusive;
+  }
+
+  /** From now on a row is missing only if its key begins with that of one of these rows. */
+  void keepToChildrenOf(LazyWorkTable rows) {
+    parents = rows;
+  }
+
+  boolean hasParents() {
+    return parents != null;
   }
 
   /** Puts the keys of local rows that nothing staged matches into the key table. */
@@ -52,6 +62,10 @@ final class MissingRows {
     } else {
       String key = target.key().stream().map(target::qualified).collect(joining(", "));
       String unmatched = " AND NOT EXISTS (SELECT 1 FROM " + rows.where(target.sameKey()) + ")";
+      if (parents != null) {
+        String ofParent = target.sameKey(parents.table.keys());
+        unmatched += " AND EXISTS (SELECT 1 FROM " + parents.create().where(ofParent) + ")";
+      }
       long count = stage.keys.fill(key + ", ROW_NUMBER() OVER ()", target.covered() + unmatched);
       stage.keys.filled();
       gone.set(1, Math.toIntExact(count + 1));

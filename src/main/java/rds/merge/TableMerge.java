@@ -75,6 +75,16 @@ public final class TableMerge {
     }
   }
 
+  /** Lets the rows go that have left one of the parent's, whose key theirs begins with. */
+  public void childOf(TableMerge parent) {
+    if (target.deleteMissing() == null) {
+      missing.keepToChildrenOf(parent.stage.rows);
+      if (target.rules().triggersOff()) {
+        stage.effects().requireSwitchable(true);
+      }
+    }
+  }
+
   public Outcome outcome() {
     return stage.counts.outcome();
   }
@@ -212,7 +222,7 @@ public final class TableMerge {
    * The deletions; or, if {@code listing}, all rows that the source lacks, whatever the task says.
    */
   PendingWrite deletes(boolean listing, boolean allowDeletes) {
-    boolean wanted = target.deleteMissing() != null || listing;
+    boolean wanted = target.deleteMissing() != null || missing.hasParents() || listing;
     BitSet gone = mayLackRows(wanted) ? missing.find() : new BitSet();
     if (needsMoreRows()) {
       gone.clear();

@@ -175,6 +175,9 @@ final class RunAttempt implements AutoCloseable {
   private List<PullStep> merge(List<PullStep> steps, boolean allowDeletes) {
     List<PullStep> group = LookupOrder.of(steps, step -> prepare(step).target());
     List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
+    group.stream()
+        .filter(step -> step.feed().parent() != null)
+        .forEach(step -> joinParent(step, group));
     Merge merge =
         new Merge(
             transaction,
@@ -188,6 +191,29 @@ final class RunAttempt implements AutoCloseable {
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()
         : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();
+  }
+
+  /** The parent's rows are at hand only while it is merged, and only a feed sends all of them. */
+  private void joinParent(PullStep child, List<PullStep> group) {
+    if (fetcher.feed(child).dataset(child).isPresent() || child.only() != null) {
+      throw child
+          .place()
+          .wrong("<Parent> is for other people's XML, with no <Only>. Use <DeleteMissing> here.");
+    }
+    PullStep parent =
+        group.subList(0, group.indexOf(child)).stream()
+            .filter(step -> step.isParentOf(child) && step.only() == null)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    child
+                        .place()
+                        .wrong(
+                            "<Parent> must be the <Name> of an earlier step with the same <URL>, whose <Key> this step's begins with. No <RunSQL> may stand between them."));
+    // A verify lists all that the source lacks.
+    if (!context.verifies()) {
+      prepare(child).merge().childOf(prepare(parent).merge());
+    }
   }
 
   /**

@@ -1,12 +1,13 @@
 package rds.respond;
 
 import static java.util.stream.Collectors.joining;
-import rds.SqlLexer;
-import rds.database.Query;
-import rds.capture.QueryShape.TableUse;
-import rds.capture.QueryShape;
+
 import java.util.List;
 import rds.Names;
+import rds.SqlLexer;
+import rds.capture.QueryShape;
+import rds.capture.QueryShape.TableUse;
+import rds.database.Query;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.task.Field;
@@ -41,7 +42,10 @@ public final class DeclaredKey {
     }
     QueryShape query = new QueryShape(Query.of(((ServeStep.Sql) from).text()), session.dialect());
     List<TableUse> tables = query.tables();
-    if (tables.size() != 1 || !tables.get(0).driving() || query.acrossRows().isPresent() || query.unrepeatable().isPresent()) {
+    if (tables.size() != 1
+        || !tables.get(0).driving()
+        || query.acrossRows().isPresent()
+        || query.unrepeatable().isPresent()) {
       return List.of();
     }
     TableUse table = tables.get(0);

@@ -28,7 +28,6 @@ import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.schema.Table;
 import rds.protocol.Dataset;
-import rds.respond.DeclaredKey;
 import rds.source.SourceQuery;
 import rds.source.SqlStep;
 import rds.task.Contents;

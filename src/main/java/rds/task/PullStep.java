@@ -44,6 +44,7 @@ public record PullStep(
    * Where the rows come from. All but the URL and the alias concern foreign feeds.
    *
    * @param headerRows how many rows at the top of a table are headings
+   * @param parent the name of the step whose rows these stand in, and whose key theirs begins with
    * @param namespaces the URI of each prefix that the task's document declares
    */
   public record Feed(
@@ -52,9 +53,10 @@ public record PullStep(
       @Nullable String nextPage,
       boolean allowEmpty,
       int headerRows,
+      @Nullable String parent,
       Map<String, String> namespaces) {
     public Feed(String url, String rowAlias, @Nullable String nextPage, boolean allowEmpty) {
-      this(url, rowAlias, nextPage, allowEmpty, 0, Map.of());
+      this(url, rowAlias, nextPage, allowEmpty, 0, null, Map.of());
     }
   }
 
@@ -108,6 +110,13 @@ public record PullStep(
         only,
         ownIds,
         place);
+  }
+
+  /** Whether this is the step that the other names as its {@code Parent}. */
+  public boolean isParentOf(PullStep child) {
+    return name.equalsIgnoreCase(child.feed.parent())
+        && feed.url().equals(child.feed.url())
+        && key.size() <= child.key.size();
   }
 
   public boolean excludes(String column) {

@@ -103,6 +103,7 @@ final class StepRules {
         Text.of(step.nextPage),
         step.allowEmpty,
         step.headerRows,
+        Text.of(step.parent),
         step.namespaces);
   }
 

@@ -137,6 +137,9 @@ final class XmlBindings {
     @XmlElement(name = "HeaderRows")
     int headerRows;
 
+    @XmlElement(name = "Parent")
+    @Nullable Text parent;
+
     /** Those of the whole document. */
     Map<String, String> namespaces = Map.of();
 

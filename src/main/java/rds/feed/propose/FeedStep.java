@@ -81,7 +81,7 @@ final class FeedStep implements AutoCloseable {
     } else if (declared.isPresent()) {
       keyRemark = "The feed's own key, which holds in all its rows.";
     } else if (parent != null) {
-      keyRemark = "Only with DeleteMissing does a row go from here when it goes from its parent.";
+      keyRemark = "It begins with the parent's. Change both together.";
     } else {
       keyRemark =
           "This Key holds in all %d rows today. Check that it always will."
@@ -96,6 +96,10 @@ final class FeedStep implements AutoCloseable {
     if (headerRows() > 0) {
       lines.add(element("HeaderRows", Integer.toString(headerRows())));
       draft.leaveOut("%s, the first %d, as headings".formatted(table.rows().path(), headerRows()));
+    }
+    // The outermost, so that the rows inside a child go along with it.
+    if (parent != null && !key.isEmpty() && !top().key.isEmpty()) {
+      lines.add(element("Parent", top().name));
     }
     if (!main) {
       lines.add(element("AllowEmpty", "true"));
@@ -230,6 +234,10 @@ final class FeedStep implements AutoCloseable {
         + sparse().stream()
             .map(column -> "[" + columns.get(column).alias() + "]")
             .collect(joining());
+  }
+
+  private FeedStep top() {
+    return parent == null ? this : parent.top();
   }
 
   private int depth() {

@@ -241,7 +241,10 @@ public final class Mapping {
     if (column.isEmpty() && field.value() == null) {
       throw Failure.failed(
           "%s: The source does not send \"%s\".%s %s"
-              .formatted(field.place(), field.alias(), Names.hint(field.alias(), sent()),
+              .formatted(
+                  field.place(),
+                  field.alias(),
+                  Names.hint(field.alias(), sent()),
                   step.fields().isEmpty() && content.fields().isEmpty()
                       ? "Name a column that it sends in <Key>."
                       : "Set the field's <Alias>, give it a <Value>, or remove it."));

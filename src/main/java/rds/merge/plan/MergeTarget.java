@@ -134,7 +134,12 @@ public record MergeTarget(
   }
 
   public String sameKey() {
-    return IntStream.range(0, keys)
+    return sameKey(keys);
+  }
+
+  /** The same for the key's first columns. */
+  public String sameKey(int columns) {
+    return IntStream.range(0, columns)
         .mapToObj(i -> qualified(fields.get(i).column()) + " = " + staged(i))
         .collect(joining(" AND "));
   }

@@ -83,6 +83,32 @@ class ProposalTest {
             "p(id) id|fax = 1|NULL ; 2|6", "p_tag(p_id,position) p_id|position|tag = 1|1|b");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"SQLITE", "POSTGRES", "MARIADB"})
+  void childrenFollowTheirParentWhileRecordsThatLeaveTheFeedStay(Engine engine) {
+    try (Link sites = new Link(engine)) {
+      Proposals there = new Proposals(sites);
+      String task =
+          there
+              .of(
+                  """
+                  <l><p id='a'><b id='1'><t>x</t><t>y</t></b><b id='2'><t>z</t></b></p>
+                  <p id='b'><b id='1'><t>emptied</t></b></p><p id='c'><b id='1'><t>old</t></b></p></l>""")
+              .xml();
+      there.run(task);
+      sites.web.on("/feed", "<l><p id='a'><b id='1'><t>y</t></b></p><p id='b'/></l>");
+      there.run(task);
+      assertThat(sites.target.rows("SELECT id FROM p ORDER BY 1")).containsExactly("a", "b", "c");
+      assertThat(sites.target.rows("SELECT p_id, id FROM p_b ORDER BY 1"))
+          .containsExactly("a|1", "c|1");
+      assertThat(sites.target.rows("SELECT p_id, t FROM p_b_t ORDER BY 1"))
+          .containsExactly("a|y", "c|old");
+      assertThatThrownBy(() -> there.run(task.replace("<Parent>p<", "<Parent>q<")))
+          .cause()
+          .hasMessageContaining("<Parent> must be the <Name> of an earlier step");
+    }
+  }
+
   @Test
   void keysAndTypesHoldToTheLastRowOfTheLastPage() {
     link.web.on("/2", "<l><e><id>1</id><code>X</code><n>none</n><late>yes</late></e></l>");

@@ -80,7 +80,10 @@ class StartPagesTest {
     assertThat(task(connect("Declared", "<Name>plays</Name>")))
         .contains("<Key>list, track<", "<DeleteMissing>false<");
     // Today the id alone would do, but only the primary key always will.
-    assertThat(task(connect("Queried", "<SQL>SELECT id, p.list, track FROM plays p WHERE id > 0</SQL>")))
+    assertThat(
+            task(
+                connect(
+                    "Queried", "<SQL>SELECT id, p.list, track FROM plays p WHERE id > 0</SQL>")))
         .contains("<Key>list, track<", "source declares.");
     assertThat(task(connect("Checked", "<SQL>SELECT list, track + 0 AS track FROM plays</SQL>")))
         .contains("<Key>list, track<", "declares no key");
