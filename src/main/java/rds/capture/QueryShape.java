@@ -96,6 +96,20 @@ public final class QueryShape {
     return tables;
   }
 
+  /** Whether it reads one table with no condition, and so hides no row by itself. */
+  public boolean isUnfiltered() {
+    return tables.size() == 1 && !subqueries && words.stream().noneMatch("WHERE"::equalsIgnoreCase);
+  }
+
+  /**
+   * The names after a qualifier, in lower case. On PostgreSQL {@code t.f} may call {@code f(t)}.
+   */
+  public Stream<String> qualifiedNames() {
+    return IntStream.range(0, words.size())
+        .filter(at -> word(at - 1).equals(".") && isName(at))
+        .mapToObj(at -> name(at).toLowerCase(Locale.ROOT));
+  }
+
   public boolean hasSubqueries() {
     return subqueries;
   }

@@ -80,6 +80,11 @@ public class Catalog {
     return Optional.empty();
   }
 
+  /** Differs once another table has taken the name, as by a restore, where the engine can tell. */
+  public String incarnation(Name name) {
+    return "";
+  }
+
   /** Reuses a description of this version, since making one can outlast the rest of a small run. */
   private Table describeOnce(Name name) {
     return version(name)

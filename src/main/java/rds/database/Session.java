@@ -202,6 +202,19 @@ public final class Session extends JdbcSession implements AutoCloseable {
     return counted[0] <= 0 ? 0 : call(c -> dialect.changed(c, counted[0]));
   }
 
+  /** Does the work unless the login lacks a right to it, and says whether it did. */
+  public boolean ifAllowed(Runnable work) {
+    return attempt(
+            () -> {
+              try {
+                work.run();
+              } catch (DataAccessException e) {
+                throw SqlErrors.isForbidden(e) ? new RowsRefused("it is not allowed") : e;
+              }
+            })
+        .isEmpty();
+  }
+
   @Override
   public Optional<String> attempt(Runnable work) {
     Savepoint savepoint = call(Connection::setSavepoint);

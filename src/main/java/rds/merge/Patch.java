@@ -220,7 +220,7 @@ public final class Patch {
         stage.advanceIdentities();
       } else {
         // An undo brings back only ids that were given before, so it needs no right to a sequence.
-        writes.locks().ifAllowed(stage::advanceIdentities);
+        writes.session().ifAllowed(stage::advanceIdentities);
       }
       all.add(stage.counts.outcome());
     }

@@ -1,5 +1,7 @@
 package rds.capture;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
@@ -29,6 +31,17 @@ class ChangedCopyTest extends FollowSuite {
         "CREATE TABLE t (id INTEGER PRIMARY KEY, v INTEGER, FOREIGN KEY (v) REFERENCES p (id) ON DELETE CASCADE)");
     track("t");
     follow(WHOLE);
+  }
+
+  @Test
+  void aTableThatWasRestoredAloneIsCompared() {
+    assumeTrue(engine != Engine.MARIADB, "it dates a table only to the second");
+    link.target.sql("CREATE TABLE saved AS SELECT * FROM t");
+    link.source.sql("UPDATE t SET v = 2");
+    link.sync(step);
+    link.target.sql("DROP TABLE t", "ALTER TABLE saved RENAME TO t");
+    link.sync(step);
+    assertEqualTables();
   }
 
   @Test

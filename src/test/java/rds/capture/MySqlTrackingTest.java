@@ -82,6 +82,32 @@ class MySqlTrackingTest extends FollowSuite {
   }
 
   @Test
+  void writesUnderLockTablesGoOnAndArrive() {
+    track("t");
+    follow(WHOLE);
+    for (String write :
+        List.of("INSERT INTO t VALUES (3, 'c')", "UPDATE t SET v = 'z'", "DELETE FROM t LIMIT 1")) {
+      link.source.sql("LOCK TABLES t WRITE", write, "UNLOCK TABLES");
+      link.sync(step);
+      assertEqualTables();
+    }
+    write(link.source);
+    assertThat(followed()).isEqualTo(2);
+    tracking(link.source, all -> all.untrack("t"));
+    assertThat(link.source.rows("SHOW TABLES")).containsExactly("t");
+  }
+
+  @Test
+  void columnsThatChangePlacesAreNoticedAtOnce() {
+    link.source.sql("ALTER TABLE t ADD w VARCHAR(20)");
+    track("t");
+    follow("<SQL>SELECT id, v FROM t</SQL><Key>id</Key><Track>t</Track>");
+    link.source.sql("ALTER TABLE t RENAME COLUMN v TO old", "ALTER TABLE t RENAME COLUMN w TO v");
+    compared();
+    assertEqualTables();
+  }
+
+  @Test
   void aRestoredTableArrives() {
     track("t");
     follow(WHOLE);

@@ -135,6 +135,18 @@ class QueryRulesTest extends FollowSuite {
   }
 
   @Test
+  void aUsersFunctionIsComparedWhereItIsWrittenAsAColumn() {
+    assumeTrue(engine == Engine.POSTGRES, "only there is t.f the same as f(t)");
+    link.source.sql(
+        "CREATE FUNCTION others(t) RETURNS BIGINT RETURN (SELECT COUNT(*) FROM untracked)",
+        "CREATE FUNCTION v(INTEGER) RETURNS INTEGER RETURN 0");
+    start("SELECT t.id, t.v FROM t");
+    assertThat(followed()).isEqualTo(1);
+    start("SELECT id, t.others AS v FROM t");
+    assertThat(link.run(step).warnings()).singleElement().asString().contains("function");
+  }
+
+  @Test
   void aQueryOverTrackedTablesAloneIsComparedOnlyWhenTheyChange() {
     follow("<SQL>SELECT id, MAX(v) OVER () AS v FROM t</SQL><Key>id</Key><Track>t</Track>");
     assertThat(followed()).isZero();

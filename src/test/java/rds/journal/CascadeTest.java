@@ -2,6 +2,7 @@ package rds.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.util.List;
 import java.util.Locale;
@@ -116,6 +117,24 @@ class CascadeTest extends JournalSuite {
     link.target.sql("UPDATE customers SET note = NULL");
     site.ok("undo", run);
     assertThat(dump("customers")).isEmpty();
+  }
+
+  @Test
+  void rowsOfAnotherDatabaseOnTheServerComeBack() {
+    assumeTrue(engine == Engine.MARIADB, "only there do foreign keys cross databases");
+    link.both(CUSTOMERS, "INSERT INTO customers VALUES (1, 'a')");
+    link.target.sql("INSERT INTO customers VALUES (2, 'b')");
+    TestDb other =
+        engine
+            .fresh()
+            .sql(
+                "CREATE TABLE visits (id INT PRIMARY KEY, c INT, FOREIGN KEY (c) REFERENCES %s.customers (id) ON DELETE CASCADE)"
+                    .formatted(link.target.rows("SELECT database()").get(0)),
+                "INSERT INTO visits VALUES (7, 2)");
+    String run = run(link.step("customers", "id", DELETE));
+    assertThat(dump(other, "visits")).isEmpty();
+    site.ok("undo", run);
+    assertThat(dump(other, "visits")).containsExactly("visits 7|2");
   }
 
   @Test

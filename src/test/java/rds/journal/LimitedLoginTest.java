@@ -1,7 +1,6 @@
 package rds.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -78,7 +77,6 @@ class LimitedLoginTest {
 
   @Test
   void aRunMayCascadeIntoATableThatItCannotReadAndItsUndoNamesThatTable() {
-    assumeTrue(engine == Engine.MARIADB);
     addUnreadableChildren();
     assertThat(site.rds("undo", run()).toString()).containsPattern("cascade to (public.)?c\\b");
     assertThat(owner.rows("SELECT * FROM p ORDER BY 1")).containsExactly("1|1|mine", "2|2|mine");
@@ -94,6 +92,23 @@ class LimitedLoginTest {
     assertThat(owner.rows("SELECT k FROM c ORDER BY 1")).containsExactly("1", "3");
     owner.sql("DELETE FROM c WHERE k = 3");
     site.ok("undo", run, "--db", owner.url());
+    assertThat(owner.rows("SELECT k FROM p ORDER BY 1")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aTriggerMayWriteATableThatTheLoginCannotRead() {
+    owner.sql("CREATE TABLE audit (k INT)");
+    if (engine == Engine.POSTGRES) {
+      owner.sql(
+          "CREATE FUNCTION f() RETURNS trigger SECURITY DEFINER LANGUAGE plpgsql"
+              + " AS 'BEGIN INSERT INTO audit VALUES (OLD.k); RETURN OLD; END'");
+    }
+    owner.sql(
+        "CREATE TRIGGER f AFTER DELETE ON p FOR EACH ROW "
+            + engine.pick("EXECUTE FUNCTION f()", "INSERT INTO audit VALUES (OLD.k)", "", ""));
+    grant("ALL ON p");
+    site.ok("undo", run());
+    assertThat(owner.rows("SELECT * FROM audit")).containsExactly("1");
     assertThat(owner.rows("SELECT k FROM p ORDER BY 1")).containsExactly("1", "2");
   }
 

@@ -9,6 +9,8 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.database.Catalog;
+import rds.database.Session;
 import rds.testing.Engine;
 import rds.testing.TestSite;
 import rds.web.Server;
@@ -47,7 +49,17 @@ class OwnTablesUpgradeTest {
     branch.ok("run", Released.task("branch-stock"));
     assertThat(branch.database().rows(STOCK))
         .containsExactly("anvil|10", "bolt|20", "drill|40", "file|6");
-    assertThat(branch.database().rows(IDS)).hasSize(1).isEqualTo(ids);
+    // The task's hash is the same, though this release adds that of the table's incarnation.
+    try (Session session = branch.database().database().session()) {
+      Catalog.Name stock = Catalog.Name.of(session.table("stock").orElseThrow());
+      int added = session.catalog().incarnation(stock).hashCode();
+      assertThat(
+              branch
+                  .database()
+                  .rows("SELECT step, task - (%d) FROM rds_positions".formatted(added)))
+          .hasSize(1)
+          .isEqualTo(ids);
+    }
 
     // The office renews its triggers as it starts, which may cost one more comparison.
     Awaitility.await()

@@ -53,12 +53,28 @@ final class TrackedQuery {
 
   /** A user's function may have the name of one that is built in, here or on another engine. */
   private Optional<Obstacle> userFunction() {
-    List<String> called = shapes.stream().flatMap(QueryShape::functions).distinct().toList();
-    return called.isEmpty()
+    List<String> called = shapes.stream().flatMap(QueryShape::functions).toList();
+    List<String> names =
+        Stream.concat(called.stream(), shapes.stream().flatMap(QueryShape::qualifiedNames))
+            .distinct()
+            .toList();
+    return names.isEmpty()
         ? Optional.empty()
-        : TrackingTriggers.of(session).userFunctions(called).stream()
+        : TrackingTriggers.of(session).userFunctions(names).stream()
+            .filter(name -> called.stream().anyMatch(name::equalsIgnoreCase) || !isColumn(name))
             .findFirst()
             .map(Obstacle::unrepeatable);
+  }
+
+  private boolean isColumn(String name) {
+    return logs.stream()
+        .flatMap(log -> session.table(log.table()).stream())
+        .anyMatch(table -> table.column(name).isPresent());
+  }
+
+  /** Whether no row of the keyed table is a secret from the caller. */
+  boolean showsEveryRow() {
+    return shapes.size() == 1 && query.isUnfiltered();
   }
 
   /** Why an entry in the first log may stand for other rows than those made from its own. */

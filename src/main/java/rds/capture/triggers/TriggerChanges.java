@@ -52,8 +52,8 @@ public final class TriggerChanges implements ChangeSource {
   private final @Nullable Obstacle obstacle;
 
   /**
-   * Null if no deleted key is reported, or if the step sends a whole table, in which none is a
-   * secret.
+   * Null if no deleted key is reported, or if the step sends every row of a table, in which none is
+   * a secret.
    */
   private final @Nullable SentKeys sentKeys;
 
@@ -79,7 +79,8 @@ public final class TriggerChanges implements ChangeSource {
         obstacle = query.keyNotSelected();
       }
     }
-    return new TriggerChanges(source, states, key, obstacle.orElse(null), sentKeysOf);
+    return new TriggerChanges(
+        source, states, key, obstacle.orElse(null), query.showsEveryRow() ? null : sentKeysOf);
   }
 
   private TriggerChanges(
@@ -87,7 +88,7 @@ public final class TriggerChanges implements ChangeSource {
       List<ChangeLogState.Working> states,
       List<String> key,
       @Nullable Obstacle obstacle,
-      LongFunction<SentKeys> sentKeysOf) {
+      @Nullable LongFunction<SentKeys> sentKeysOf) {
     this.source = source;
     this.logs = states.stream().map(ChangeLogState.Working::log).toList();
     this.session = source.session();
@@ -97,10 +98,7 @@ public final class TriggerChanges implements ChangeSource {
     this.byKey = obstacle == null && !logs.get(0).key().isEmpty();
     String storage = states.stream().map(ChangeLogState.Working::storage).collect(joining());
     long hash = Hashing.xxh3_64(source.hash()).hashCharsToLong(storage);
-    boolean whole =
-        source.query().sql().equals("SELECT * FROM " + logs.get(0).quoted())
-            && states.get(0).expressions().isEmpty();
-    this.sentKeys = whole || !byKey ? null : sentKeysOf.apply(hash);
+    this.sentKeys = sentKeysOf == null || !byKey ? null : sentKeysOf.apply(hash);
     this.queryId = Long.toHexString(sentKeys == null ? hash : sentKeys.id());
   }
 

@@ -13,8 +13,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import rds.database.Catalog;
 import rds.database.JdbcSession;
+import rds.database.SqlErrors;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Action;
 import rds.database.schema.Table;
@@ -140,42 +142,87 @@ final class MySqlCatalog extends Catalog {
         .isEmpty();
   }
 
-  /**
-   * MariaDB opens every table that a question could concern, so children are sought in their
-   * parent's own database only.
-   */
   @Override
   public List<ForeignKey> foreignKeys(Name name, boolean child) {
+    String database = database(name);
+    return (child ? List.of(database) : referringDatabases(database, name.table()))
+        .stream().flatMap(holder -> foreignKeys(name, child, holder).stream()).toList();
+  }
+
+  /** Those whose child is in the {@code holder} database. */
+  private List<ForeignKey> foreignKeys(Name name, boolean child, String holder) {
     String database = database(name);
     Function<String, @Nullable String> written =
         schema -> name.schema() == null && schema.equals(database) ? null : schema;
     return joined(
         session.query(
             """
-                SELECT k.constraint_name, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,
-                  k.referenced_column_name, r.delete_rule, r.update_rule
-                FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
-                  ON r.constraint_name = k.constraint_name AND r.table_name = k.table_name
-                WHERE k.table_schema = ? AND r.constraint_schema = ? AND k.%s = ? AND r.%1$s = ?
-                  AND k.referenced_table_schema %s
-                ORDER BY k.ordinal_position"""
-                .formatted(
-                    child ? "table_name" : "referenced_table_name",
-                    child ? "IS NOT NULL" : "= k.table_schema"),
+            SELECT k.constraint_name, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,
+              k.referenced_column_name, r.delete_rule, r.update_rule
+            FROM information_schema.key_column_usage k JOIN information_schema.referential_constraints r
+              ON r.constraint_name = k.constraint_name AND r.table_name = k.table_name
+            WHERE k.table_schema = ? AND r.constraint_schema = ? AND k.%1$stable_name = ? AND r.%1$stable_name = ?
+              AND k.%1$stable_schema = ? AND k.referenced_table_schema IS NOT NULL
+            ORDER BY k.ordinal_position"""
+                .formatted(child ? "" : "referenced_"),
             (r, n) ->
                 new ForeignKey(
                     r.getString(1),
-                    side(new Name(name.schema(), r.getString(2)), List.of(r.getString(3))),
+                    side(new Name(written.apply(holder), r.getString(2)), List.of(r.getString(3))),
                     side(
                         new Name(written.apply(r.getString(4)), r.getString(5)),
                         List.of(r.getString(6))),
                     Action.named(r.getString(7)),
                     Action.named(r.getString(8)),
                     ForeignKey.Timing.IMMEDIATE),
-            database,
-            database,
+            holder,
+            holder,
             name.table(),
-            name.table()));
+            name.table(),
+            database));
+  }
+
+  /** The databases that may have a child of this table. */
+  private List<String> referringDatabases(String database, String table) {
+    if (session.product().contains("MariaDB") && !mayBeReferredToFromAfar(database)) {
+      return List.of(database);
+    }
+    return session.texts(
+        "SELECT DISTINCT constraint_schema FROM information_schema.referential_constraints"
+            + " WHERE unique_constraint_schema = ? AND referenced_table_name = ?",
+        database,
+        table);
+  }
+
+  /**
+   * To search all databases, MariaDB opens every table that the login can see. InnoDB's own list
+   * spares it that, for a login with PROCESS; one without usually sees few.
+   */
+  private boolean mayBeReferredToFromAfar(String database) {
+    try {
+      return !session
+          .texts(
+              "SELECT id FROM information_schema.innodb_sys_foreign WHERE LOWER(ref_name) LIKE LOWER(?)"
+                  + " AND SUBSTRING_INDEX(for_name, '/', 1) <> SUBSTRING_INDEX(ref_name, '/', 1) LIMIT 1",
+              // It spells other characters as it does in the names of files.
+              database.replaceAll("\\W", "%") + "/%")
+          .isEmpty();
+    } catch (DataAccessException e) {
+      if (!SqlErrors.isForbidden(e)) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  @Override
+  public String incarnation(Name name) {
+    return session
+        .texts(
+            "SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+            database(name),
+            name.table())
+        .toString();
   }
 
   private String database(Name name) {

@@ -27,6 +27,9 @@ final class MySqlLogState {
 
   private record ColumnInfo(boolean readOnly, boolean partitioned, String database, String made) {}
 
+  /** A column's, with its expression if it is computed when read. */
+  private record Definition(String text, String virtual) {}
+
   private final Session session;
   private final ChangeLog log;
   private final String table;
@@ -65,16 +68,26 @@ final class MySqlLogState {
               "the login cannot see when a partition is emptied or exchanged. Its admin can grant it PROCESS.",
               "The partitioned table is %s.".formatted(log.table())));
     }
+    List<Definition> columns = columns();
+    // Those times are whole seconds, within which a migration can alter a table again.
+    String storage = facts.made() + partitions + columns.stream().map(Definition::text).toList();
+    // Only MariaDB lets a virtual column read the time.
     return new ChangeLogState.Working(
-        log, facts.made() + partitions, mariaDb ? virtualColumns() : List.of());
+        log,
+        storage,
+        columns.stream()
+            .map(Definition::virtual)
+            .filter(expression -> mariaDb && !expression.isEmpty())
+            .toList());
   }
 
-  /** Only MariaDB lets them read the time. */
-  private List<String> virtualColumns() {
-    return session.texts(
-        "SELECT generation_expression FROM information_schema.columns"
-            + " WHERE table_schema = database() AND table_name = ? AND extra LIKE 'VIRTUAL%'",
-        table);
+  private List<Definition> columns() {
+    return session.query(
+        """
+        SELECT CONCAT_WS(' ', column_name, column_type, collation_name, column_default, generation_expression),
+          IF(extra LIKE 'VIRTUAL%', generation_expression, '')
+        FROM information_schema.columns WHERE table_schema = database() AND table_name = ? ORDER BY ordinal_position""",
+        (r, n) -> new Definition(r.getString(1), r.getString(2)), table);
   }
 
   /** InnoDB gives a partition a new id when it is truncated, rebuilt or exchanged. */

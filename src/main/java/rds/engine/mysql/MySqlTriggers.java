@@ -55,19 +55,23 @@ final class MySqlTriggers extends TrackingTriggers {
     BiFunction<String, String, String> entry =
         (row, isNew) -> "%s VALUES (%sUUID_SHORT(), %s);".formatted(into, values(row, key), isNew);
     String rekeyed = differ(key.stream().map(TableColumn::sql).toList());
-    String anyRow =
-        "%s VALUES (%sUUID_SHORT(), FALSE);".formatted(into, "NULL, ".repeat(key.size()));
+    String anyRow = anyRow(log, key.size()) + ";";
+    String tolerance = "DECLARE EXIT HANDLER FOR %s BEGIN END;".formatted(NO_LOG);
     // After any error the entry says that any row may have changed, if there is a log to say it in.
     String handler =
-        "DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN DECLARE EXIT HANDLER FOR %s BEGIN END; %s END;"
-            .formatted(NO_LOG, anyRow);
+        "DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN %s %s END;".formatted(tolerance, anyRow);
+    MariaDbMissedWrites missed = new MariaDbMissedWrites(session, log);
+    List<String> tables = new ArrayList<>(tables(log, table, key));
     String create = MySqlDefiner.createTrigger(session);
     List<String> triggers = new ArrayList<>();
     BiConsumer<String, String> add =
-        (when, body) ->
-            triggers.add(
-                "%s %s_%d %s FOR EACH ROW BEGIN %s %s END"
-                    .formatted(create, log, triggers.size(), when, handler, body));
+        (when, body) -> {
+          String name = log + "_" + triggers.size();
+          tables.addAll(missed.create(name));
+          triggers.add(
+              "%s %s %s FOR EACH ROW BEGIN %s %s %s END"
+                  .formatted(create, name, when, missed.handler(name, tolerance), handler, body));
+        };
     add.accept("AFTER INSERT ON " + table.sql(), entry.apply("NEW", "TRUE"));
     add.accept(
         "AFTER UPDATE ON " + table.sql(),
@@ -96,19 +100,26 @@ final class MySqlTriggers extends TrackingTriggers {
             "IF %s THEN %s END IF;".formatted(differ(cascade.to()), anyRow));
       }
     }
+    return Stream.concat(tables.stream(), triggers.stream()).toList();
+  }
+
+  /** Adds an entry with no key. */
+  private static String anyRow(String log, int keys) {
+    return "INSERT INTO %s (%s) VALUES (%sUUID_SHORT(), FALSE)"
+        .formatted(log, columns(keys, "rds_id, rds_new"), "NULL, ".repeat(keys));
+  }
+
+  /** Makes the log, and the table of sampled keys. */
+  private static List<String> tables(String log, Table table, List<TableColumn> key) {
     // The outer join keeps each column's type and collation, and sheds its NOT NULL.
     String shape =
         "ENGINE=InnoDB SELECT %s0 AS rds_id FROM %s a LEFT JOIN %2$s t ON 1 = 0 WHERE 1 = 0"
             .formatted(renamed(key), table.sql());
-    return Stream.concat(
-            Stream.of(
-                ("CREATE TABLE %s (rds_id BIGINT UNSIGNED PRIMARY KEY, rds_new BOOLEAN,"
-                        + " rds_batch BIGINT NOT NULL DEFAULT %d, KEY (rds_batch)) %s")
-                    .formatted(log, ChangeLog.UNSEALED, shape),
-                "CREATE TABLE %s_seen (rds_id BIGINT UNSIGNED PRIMARY KEY) %s"
-                    .formatted(log, shape)),
-            triggers.stream())
-        .toList();
+    return List.of(
+        ("CREATE TABLE %s (rds_id BIGINT UNSIGNED PRIMARY KEY, rds_new BOOLEAN,"
+                + " rds_batch BIGINT NOT NULL DEFAULT %d, KEY (rds_batch)) %s")
+            .formatted(log, ChangeLog.UNSEALED, shape),
+        "CREATE TABLE %s_seen (rds_id BIGINT UNSIGNED PRIMARY KEY) %s".formatted(log, shape));
   }
 
   @Override
@@ -140,7 +151,10 @@ final class MySqlTriggers extends TrackingTriggers {
             Stream.concat(known, installed(log).keySet().stream())
                 .distinct()
                 .map(name -> "DROP TRIGGER IF EXISTS " + session.quote(name)),
-            Stream.of("DROP TABLE IF EXISTS " + log + "_seen"))
+            Stream.concat(
+                    Stream.of(log + "_seen"),
+                    new MariaDbMissedWrites(session, log).tables().stream())
+                .map(table -> "DROP TABLE IF EXISTS " + table))
         .toList();
   }
 
@@ -158,6 +172,7 @@ final class MySqlTriggers extends TrackingTriggers {
             name);
     return installed(log)
         + String.join("", columns)
+        + String.join("", new MariaDbMissedWrites(session, log).tables())
         + MySqlCascade.reaching(session, name).stream().map(MySqlCascade::describe).toList();
   }
 
@@ -217,6 +232,12 @@ final class MySqlTriggers extends TrackingTriggers {
 
   @Override
   public long assignBatch(String log, long batch) {
+    // One may have come since truncated() was asked, so the log itself must tell of them.
+    if (new MariaDbMissedWrites(session, log).take()) {
+      List<TableColumn> columns = session.table(log).orElseThrow().columns();
+      session.update(
+          anyRow(log, (int) columns.stream().filter(c -> c.name().matches("rds_\\d+")).count()));
+    }
     return byId(log, "= " + ChangeLog.UNSEALED, "UPDATE %s SET rds_batch = " + batch);
   }
 
@@ -246,6 +267,9 @@ final class MySqlTriggers extends TrackingTriggers {
   /** A sampled row that is back may have been loaded again, and then has an entry that says so. */
   @Override
   public boolean truncated(ChangeLog log) {
+    if (new MariaDbMissedWrites(session, log.name()).any()) {
+      return true;
+    }
     if (log.key().isEmpty()) {
       return session.count(
               "SELECT EXISTS (SELECT 1 FROM %s_seen) AND NOT EXISTS (SELECT 1 FROM %s)"

@@ -168,6 +168,12 @@ final class PostgresCatalog extends Catalog {
   }
 
   @Override
+  public String incarnation(Name name) {
+    return session.text(
+        "SELECT concat(oid, ' ', relfilenode) FROM pg_class WHERE oid = ?::regclass", sql(name));
+  }
+
+  @Override
   public List<String> heirs(Name name) {
     return session.query(
         FAMILY

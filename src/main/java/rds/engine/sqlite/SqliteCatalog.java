@@ -135,6 +135,13 @@ final class SqliteCatalog extends Catalog {
    * its table's.
    */
   @Override
+  public String incarnation(Name name) {
+    return session
+        .texts("SELECT rowid || ' ' || rootpage FROM sqlite_master WHERE name = ?", name.table())
+        .toString();
+  }
+
+  @Override
   public List<ForeignKey> foreignKeys(Name name, boolean child) {
     return joined(
         session.query(

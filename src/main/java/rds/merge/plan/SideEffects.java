@@ -104,9 +104,9 @@ public final class SideEffects {
       statements.append(writes);
       for (String name : writes.isEmpty() ? List.<String>of() : session.tables()) {
         if (SqlText.names(writes, name) && seen.add(name)) {
-          Table written = session.table(name).orElseThrow();
-          if (session.schema(written).filtered()) {
-            // A view does not say which tables lie behind it.
+          Table written = describable(name).orElse(null);
+          if (written == null || session.schema(written).filtered()) {
+            // Neither a view nor a forbidden table says what lies behind it.
             return Optional.empty();
           }
           left.addAll(session.schema(written).triggers());
@@ -136,10 +136,15 @@ public final class SideEffects {
     for (int i = -1; i < found.size(); i++) {
       for (ForeignKey key : session.referrers(i < 0 ? parent : found.get(i))) {
         if (key.cascades() && seen.add(key.child().sql())) {
-          session.table(key.child().table()).ifPresent(found::add);
+          describable(key.child().table()).ifPresent(found::add);
         }
       }
     }
     return found;
+  }
+
+  /** Triggers and cascades may write a table that the login may not read, such as an audit log. */
+  private Optional<Table> describable(String name) {
+    return session.ifAllowed(() -> session.table(name)) ? session.table(name) : Optional.empty();
   }
 }

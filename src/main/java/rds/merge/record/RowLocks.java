@@ -2,10 +2,7 @@ package rds.merge.record;
 
 import java.util.HashMap;
 import java.util.Map;
-import org.springframework.dao.DataAccessException;
-import rds.database.RowsRefused;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.database.schema.Table;
 import rds.merge.plan.SelectList;
 
@@ -46,19 +43,6 @@ public final class RowLocks {
   private boolean allows(String list, String table, String clause) {
     return allowed.computeIfAbsent(
         "SELECT %s FROM %s WHERE 1 = 0%s".formatted(list, table, clause),
-        sql -> ifAllowed(() -> session.jdbc().execute(sql)));
-  }
-
-  /** Does the action unless the login lacks a right to it, and says whether it did. */
-  public boolean ifAllowed(Runnable action) {
-    return session.attempt(() -> probe(action)).isEmpty();
-  }
-
-  private static void probe(Runnable action) {
-    try {
-      action.run();
-    } catch (DataAccessException e) {
-      throw SqlErrors.isForbidden(e) ? new RowsRefused("it is not allowed") : e;
-    }
+        sql -> session.ifAllowed(() -> session.jdbc().execute(sql)));
   }
 }

@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import rds.capture.PositionTable;
 import rds.capture.PositionTable.Position;
+import rds.database.Catalog;
 import rds.database.Session;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
@@ -32,8 +33,10 @@ public final class StepPosition {
     this.target = target;
     this.positions = new PositionTable(session);
     this.id = StepIds.position(step, target);
+    // A position says nothing of a table that has replaced the one it was saved for.
     this.task =
-        StepIds.definition(context.task(), context.http().resolve(step.feed().url()), target);
+        StepIds.definition(context.task(), context.http().resolve(step.feed().url()), target)
+            + session.catalog().incarnation(Catalog.Name.of(target.table())).hashCode();
   }
 
   /** The position to ask from, unless all rows must be compared. */
