@@ -29,10 +29,13 @@ public abstract class Dialect {
   }
 
   protected final JdbcSession session;
+  private final SqlLexer lexer;
   private final TypeMap types;
   private final RowTransfer transfer;
 
-  protected Dialect(JdbcSession session, TypeMap types, Function<TypeMap, RowTransfer> transfer) {
+  protected Dialect(
+      JdbcSession session, SqlLexer lexer, TypeMap types, Function<TypeMap, RowTransfer> transfer) {
+    this.lexer = lexer;
     this.session = session;
     this.types = types;
     this.transfer = transfer.apply(types);
@@ -57,28 +60,28 @@ public abstract class Dialect {
   // Connections
 
   /** Whether a query may leave something behind in its session, such as a variable or a lock. */
-  public boolean changesSession(String query) {
+  protected boolean changesSession(String query) {
     return false;
   }
 
   /** Throws if the address no longer leads to the database that this session has open. */
-  public void checkNotReplaced() {}
+  protected void checkNotReplaced() {}
 
   /** Prepares a connection before any transaction. */
-  public void setUp() {}
+  protected void setUp() {}
 
-  public void cancel(Connection connection) throws SQLException {
+  protected void cancel(Connection connection) throws SQLException {
     connection.abort(Runnable::run);
   }
 
   /** How many rows the last statement itself changed, given what the driver counted. */
-  public long changed(Connection connection, int counted) throws SQLException {
+  protected long changed(Connection connection, int counted) throws SQLException {
     return counted;
   }
 
   /** Reads users' SQL as this engine does. */
-  public SqlLexer lexer() {
-    return SqlLexer.STANDARD;
+  public final SqlLexer lexer() {
+    return lexer;
   }
 
   /** An expression's value as a text, to be compared with one that is {@link #exactly} so. */
@@ -141,7 +144,7 @@ public abstract class Dialect {
   }
 
   /** Runs statements that wait this long for a lock, in place of {@link Limit#LOCK_SECONDS}. */
-  public void withLockWait(long seconds, Runnable statements) {
+  protected void withLockWait(long seconds, Runnable statements) {
     statements.run();
   }
 
@@ -166,19 +169,19 @@ public abstract class Dialect {
   }
 
   /** Refuses a database that RDS can only read. */
-  public void checkWritable() {}
+  protected void checkWritable() {}
 
-  public void release(Connection connection, Savepoint savepoint) throws SQLException {
+  protected void release(Connection connection, Savepoint savepoint) throws SQLException {
     connection.releaseSavepoint(savepoint);
   }
 
   /** Whether the error is about the rows, and not about the statement or the server. */
-  public boolean blamesRows(SQLException error) {
+  protected boolean blamesRows(SQLException error) {
     return SqlErrors.state(error).matches("(22|23|44|45).*");
   }
 
   /** Runs the DDL for a table of RDS's own, or says why the database must not have it. */
-  public Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
+  protected Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
     ddl.run();
     return Optional.empty();
   }
@@ -189,7 +192,7 @@ public abstract class Dialect {
   }
 
   /** Gives a column a type that holds all of its values, and keeps the rest of its definition. */
-  public void alterType(Table table, TableColumn column, String type) {
+  protected void alterType(Table table, TableColumn column, String type) {
     session.define(
         "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s"
             .formatted(table.sql(), column.sql(), type));
@@ -269,59 +272,5 @@ public abstract class Dialect {
     return values.entrySet().stream()
         .map(set -> set.getKey() + " = " + set.getValue())
         .collect(joining(", "));
-  }
-
-  // Older forms, until their callers have moved to the session's own.
-
-  public final void beginSnapshot(Session same, boolean writes) {
-    beginSnapshot(writes);
-  }
-
-  public final void beginMarking(Session same, boolean conflicted) {
-    beginMarking(conflicted);
-  }
-
-  public final void checkSnapshot(Session same) {
-    checkSnapshot();
-  }
-
-  public final void beginRun(Session same, long id) {
-    beginRun(id);
-  }
-
-  public final void restartRun(Session same, long id) {
-    restartRun(id);
-  }
-
-  public final void beginWrites(Session same, boolean real) {
-    beginWrites(real);
-  }
-
-  public final void checkTransactional(Session same, Table table) {
-    checkTransactional(table);
-  }
-
-  public final void create(Session same, WorkTable work) {
-    create(work);
-  }
-
-  public final void filled(Session same, WorkTable work) {
-    filled(work);
-  }
-
-  public final void searching(Session same, WorkTable work) {
-    searching(work);
-  }
-
-  public final void advanceIdentity(Session same, Table table, TableColumn column) {
-    advanceIdentity(table, column);
-  }
-
-  public final String locking(Session same, Table table, boolean keys) {
-    return locking(table, keys);
-  }
-
-  public final CommitMarks marks(Session same) {
-    return CommitMarks.of(same);
   }
 }

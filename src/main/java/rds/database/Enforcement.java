@@ -100,10 +100,4 @@ public class Enforcement {
   public boolean locksPassedRows() {
     return false;
   }
-
-  // Older forms, until their callers have moved to the session's own.
-
-  public static Enforcement of(Session session) {
-    return session.enforcement();
-  }
 }

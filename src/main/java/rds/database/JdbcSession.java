@@ -93,6 +93,10 @@ public abstract class JdbcSession {
     return query(sql, (r, n) -> r.getString(1), values);
   }
 
+  public boolean anyRow(String sql, @Nullable Object... values) {
+    return !texts(sql, values).isEmpty();
+  }
+
   /** The first column of the only row. */
   public String text(String sql, @Nullable Object... values) {
     return texts(sql, values).get(0);

@@ -29,7 +29,7 @@ public class RowTransfer {
     this.parametersPerInsert = parametersPerInsert;
   }
 
-  public void scan(
+  protected void scan(
       Connection connection, Query query, List<ResultColumn> picks, Consumer<Row> consumer)
       throws SQLException {
     TypeMap.Reader[] readers =
@@ -64,7 +64,7 @@ public class RowTransfer {
     return positions;
   }
 
-  public void load(Connection connection, Batch batch) throws SQLException {
+  protected void load(Connection connection, Batch batch) throws SQLException {
     int each = Math.max(1, parametersPerInsert / batch.columns().size());
     int rest = batch.to() - (batch.to() - batch.from()) % each;
     insert(connection, batch.slice(batch.from(), rest), each);
@@ -156,7 +156,7 @@ public class RowTransfer {
   }
 
   /** Whether the driver gives the keys of a batch of statements, in their order. */
-  public boolean batchesKeys() {
+  protected boolean batchesKeys() {
     return false;
   }
 
@@ -175,19 +175,19 @@ public class RowTransfer {
         .toList();
   }
 
-  public PreparedStatement returning(Connection connection, String insert, TableColumn key)
+  protected PreparedStatement returning(Connection connection, String insert, TableColumn key)
       throws SQLException {
     return connection.prepareStatement(insert, new String[] {key.name()});
   }
 
   /** The head of an insert that keeps the ids it is given. */
-  public String into(String table, List<TableColumn> columns) {
+  protected String into(String table, List<TableColumn> columns) {
     boolean identity =
         columns.stream().anyMatch(column -> column.fill() == TableColumn.Fill.IDENTITY);
     return "INSERT INTO " + table + list(columns) + (identity ? " OVERRIDING SYSTEM VALUE" : "");
   }
 
-  public static String list(List<TableColumn> columns) {
+  protected static String list(List<TableColumn> columns) {
     return columns.stream().map(TableColumn::sql).collect(joining(", ", " (", ")"));
   }
 }

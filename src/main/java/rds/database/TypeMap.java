@@ -53,7 +53,7 @@ public class TypeMap {
   }
 
   /** Runs the query. The caller closes the statement. */
-  public final Statement execute(Connection connection, Query query) throws SQLException {
+  protected final Statement execute(Connection connection, Query query) throws SQLException {
     Statement statement =
         query.parameters().isEmpty() && !alwaysPrepares()
             ? connection.createStatement()
@@ -73,7 +73,8 @@ public class TypeMap {
     }
   }
 
-  public final PreparedStatement prepare(Connection connection, Query query) throws SQLException {
+  protected final PreparedStatement prepare(Connection connection, Query query)
+      throws SQLException {
     PreparedStatement statement = connection.prepareStatement(query.sql());
     int index = 0;
     for (Query.Parameter parameter : query.parameters()) {
@@ -86,22 +87,22 @@ public class TypeMap {
     return statement;
   }
 
-  public boolean alwaysPrepares() {
+  protected boolean alwaysPrepares() {
     return false;
   }
 
-  public int fetchSize() {
+  protected int fetchSize() {
     return 100;
   }
 
   /** The query's columns, without running it. */
-  public List<Column> describe(Connection connection, Query query) throws SQLException {
+  protected List<Column> describe(Connection connection, Query query) throws SQLException {
     try (PreparedStatement statement = prepare(connection, query)) {
       return columns(statement.getMetaData());
     }
   }
 
-  public final List<Column> columns(@Nullable ResultSetMetaData meta) throws SQLException {
+  protected final List<Column> columns(@Nullable ResultSetMetaData meta) throws SQLException {
     if (meta == null || meta.getColumnCount() == 0) {
       throw new SQLException(
           "the statement is not a query; a statement that changes rows belongs in <RunSQL>");
@@ -113,7 +114,7 @@ public class TypeMap {
     return columns;
   }
 
-  public ValueType typeOf(ResultSetMetaData meta, int column) throws SQLException {
+  protected ValueType typeOf(ResultSetMetaData meta, int column) throws SQLException {
     int precision = meta.getPrecision(column);
     int size = precision < 0 || precision >= 1_000_000 ? 0 : precision;
     int scale = Math.max(meta.getScale(column), ValueType.ANY_SCALE);
@@ -155,7 +156,7 @@ public class TypeMap {
   }
 
   /** A type for a new column that holds every value of this one. */
-  public String declare(ValueType type, Use use) {
+  protected String declare(ValueType type, Use use) {
     int size = type.size();
     return switch (type.kind()) {
       case TEXT, CHAR, OTHER, ANY -> "VARCHAR(" + (size > 0 ? 2 * size : 1_000_000) + ")";
@@ -183,7 +184,7 @@ public class TypeMap {
     };
   }
 
-  public Reader reader(ValueType type) {
+  protected Reader reader(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (rows, i, row) -> addBase64(rows.getBytes(i), row);
       case BOOLEAN -> textReader(type, (rows, i) -> rows.getObject(i, Boolean.class));
@@ -195,7 +196,7 @@ public class TypeMap {
     };
   }
 
-  public Binder binder(ValueType type) {
+  protected Binder binder(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (s, i, text) -> s.setBytes(i, Base64.getDecoder().decode(text));
       case BOOLEAN -> (s, i, text) -> s.setBoolean(i, text.equals("true"));
@@ -220,12 +221,12 @@ public class TypeMap {
   /**
    * Binds values that are to be stored, and refuses those that the engine would store otherwise.
    */
-  public Binder writer(TableColumn column) {
+  protected Binder writer(TableColumn column) {
     return binder(column.type());
   }
 
   /** The binder, after a check that may throw a {@link RowsRefused}. */
-  public static Binder checked(Binder binder, Consumer<String> check) {
+  protected static Binder checked(Binder binder, Consumer<String> check) {
     return (statement, index, text) -> {
       check.accept(text);
       binder.bind(statement, index, text);
@@ -249,7 +250,7 @@ public class TypeMap {
   }
 
   /** Reads the UTF-8 bytes, or else the text, of whatever the getter gives. */
-  public static Reader textReader(ValueType type, Getter getter) {
+  protected static Reader textReader(ValueType type, Getter getter) {
     StoredForm spelling = new StoredForm(type);
     return (rows, column, row) -> {
       Object value = getter.get(rows, column);
@@ -271,11 +272,11 @@ public class TypeMap {
     }
   }
 
-  public static ValueType sized(Kind kind, int size) {
+  protected static ValueType sized(Kind kind, int size) {
     return ValueType.of(kind, size, ValueType.ANY_SCALE);
   }
 
-  public static String seconds(ValueType type) {
+  protected static String seconds(ValueType type) {
     return "(" + (type.scale() < 0 ? 6 : Math.min(type.scale(), 6)) + ")";
   }
 

@@ -1,4 +1,4 @@
-/** Connections, table metadata, and one narrow dialect for what differs between engines. */
+/** Sessions on a database, and what each engine must supply for them. */
 @NullMarked
 package rds.database;
 

@@ -177,7 +177,12 @@ public final class TableMerge {
   /** Leaves to other steps the rows of their tables, where those inherit from this one. */
   boolean leaveInheritedRowsTo(List<Table> others) {
     inherited =
-        target.table().without(others).map(own -> new InheritedRows(stage, own)).orElse(null);
+        stage
+            .session
+            .catalog()
+            .ownRows(target.table(), others)
+            .map(own -> new InheritedRows(stage, own))
+            .orElse(null);
     return inherited != null;
   }
 

@@ -147,7 +147,7 @@ final class Replica implements AutoCloseable {
             file + " is missing. Join the schema again, which fills it from the log.");
       }
       Session session = database().session();
-      session.dialect().beginRun(session, 0);
+      session.dialect().beginRun(0);
       if (session.count("PRAGMA user_version") != VERSION) {
         session.close();
         throw Failure.failed(file + " is from a newer RDS. Upgrade this one.");

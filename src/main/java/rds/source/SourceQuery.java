@@ -4,56 +4,43 @@ import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import rds.Failure;
 import rds.Names;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.SqlScript;
 import rds.database.schema.Table;
-import rds.database.schema.TableColumn;
 import rds.protocol.Dataset;
 import rds.task.Content;
 import rds.task.Contents;
-import rds.task.Field;
-import rds.task.Place;
 import rds.task.ServeStep;
 import rds.value.BadValue;
 import rds.value.Column;
 import rds.value.Converter;
-import rds.value.FieldType;
 import rds.value.Row;
 import rds.value.ValueType;
 import rds.value.ValueType.Kind;
 
 /** A response step, resolved against its database: the query, and what each column is sent as. */
 public final class SourceQuery {
-  private static final String ID = "ID";
   private static final Pattern LIMIT =
       Pattern.compile("(?i)\\b(LIMIT\\s+[\\d?]|FETCH\\s+(FIRST|NEXT)\\b)[\\w\\s?,]*+$");
-
-  /** A column of the query, and the stream's column that it becomes. */
-  private record Sent(ResultColumn pick, Column column) {}
 
   private final Session session;
   private final Dataset header;
   private final Query query;
   private final List<Column> queried;
-  private final List<Sent> sent;
+  private final List<SentColumn> sent;
 
   /** Stands in for the query's rows. */
   private final @Nullable Consumer<Consumer<Row>> substitute;
@@ -63,7 +50,7 @@ public final class SourceQuery {
       Dataset header,
       Query query,
       List<Column> queried,
-      List<Sent> sent,
+      List<SentColumn> sent,
       @Nullable Consumer<Consumer<Row>> substitute) {
     this.substitute = substitute;
     this.session = session;
@@ -94,7 +81,7 @@ public final class SourceQuery {
           isContent
               ? contents.resolve(named.name())
               : new Content(named.name(), named.name(), List.of());
-      sql = select(session, content.table(), named, others, step.place());
+      sql = TableLookup.select(session, content.table(), named, others, step.place());
     } else {
       sql = ((ServeStep.Sql) step.from()).text();
     }
@@ -104,30 +91,7 @@ public final class SourceQuery {
     }
     Query query = statements.get(0).query();
     List<Column> columns = session.describe(query);
-    List<Field> fields = step.fields().isEmpty() ? content.fields() : step.fields();
-    List<Sent> sent = new ArrayList<>();
-    if (fields.isEmpty()) {
-      for (Column column : columns) {
-        sent.add(new Sent(new ResultColumn(sent.size(), column.type(), column.name()), column));
-      }
-    } else {
-      boolean hasId = Names.find(ID, columns, Column::name).isPresent();
-      if (isContent
-          && hasId
-          && fields.stream().noneMatch(field -> field.alias().equalsIgnoreCase(ID))) {
-        sent.add(resolve(Field.named(ID, step.place()), null, columns));
-      }
-      for (Field field : fields) {
-        sent.add(
-            resolve(
-                field,
-                field.name().equalsIgnoreCase(ID)
-                    ? field.type()
-                    : TableLookup.typeOf(field, content),
-                columns));
-      }
-    }
-    requireDistinct(sent, step.place());
+    List<SentColumn> sent = SentColumn.all(step, content, isContent, columns);
     return new SourceQuery(
         session, new Dataset(step.rowAlias(), List.of()), query, columns, sent, null);
   }
@@ -147,7 +111,7 @@ public final class SourceQuery {
   }
 
   public Dataset dataset() {
-    return header.with(sent.stream().map(Sent::column).toList());
+    return header.with(sent.stream().map(SentColumn::column).toList());
   }
 
   public Query query() {
@@ -238,11 +202,12 @@ public final class SourceQuery {
 
   /** The rows of another query with the same columns, whatever it calls them. */
   public SourceQuery over(Query other) {
-    List<Sent> byPosition =
+    List<SentColumn> byPosition =
         sent.stream()
             .map(
                 one ->
-                    new Sent(new ResultColumn(one.pick().index(), one.pick().type()), one.column()))
+                    new SentColumn(
+                        new ResultColumn(one.pick().index(), one.pick().type()), one.column()))
             .toList();
     return new SourceQuery(session, header, other, queried, byPosition, null);
   }
@@ -266,9 +231,9 @@ public final class SourceQuery {
 
   /** The same rows with only the columns that have exactly these names; empty if one is unknown. */
   public Optional<SourceQuery> only(List<String> names) {
-    Map<String, Sent> byName = new HashMap<>();
+    Map<String, SentColumn> byName = new HashMap<>();
     sent.forEach(one -> byName.put(one.column().name(), one));
-    List<Sent> kept = names.stream().map(byName::remove).filter(Objects::nonNull).toList();
+    List<SentColumn> kept = names.stream().map(byName::remove).filter(Objects::nonNull).toList();
     return kept.size() == names.size()
         ? Optional.of(
             new SourceQuery(
@@ -281,7 +246,7 @@ public final class SourceQuery {
         : Optional.empty();
   }
 
-  private Consumer<Consumer<Row>> narrowed(List<Sent> kept) {
+  private Consumer<Consumer<Row>> narrowed(List<SentColumn> kept) {
     int[] columns = kept.stream().mapToInt(sent::indexOf).toArray();
     Row narrow = new Row();
     return out ->
@@ -302,7 +267,9 @@ public final class SourceQuery {
     }
     boolean retyped = sent.stream().anyMatch(one -> !one.pick().type().equals(one.column().type()));
     session.scan(
-        query, sent.stream().map(Sent::pick).toList(), retyped ? retyping(consumer) : consumer);
+        query,
+        sent.stream().map(SentColumn::pick).toList(),
+        retyped ? retyping(consumer) : consumer);
   }
 
   /**
@@ -334,7 +301,7 @@ public final class SourceQuery {
 
   /** A value that is not of its declared type goes as it is, for the requester to judge. */
   private Consumer<Row> retyping(Consumer<Row> consumer) {
-    List<Converter> converters = sent.stream().map(SourceQuery::converter).toList();
+    List<Converter> converters = sent.stream().map(SentColumn::converter).toList();
     Row out = new Row();
     return row -> {
       out.clear();
@@ -351,78 +318,5 @@ public final class SourceQuery {
       }
       consumer.accept(out);
     };
-  }
-
-  private static Converter converter(Sent one) {
-    ValueType read = one.pick().type();
-    return new Converter(
-        read.kind() == Kind.ANY ? ValueType.of(Kind.TEXT) : read,
-        one.column().type().family(),
-        one.column().type());
-  }
-
-  private static String select(
-      Session session, String name, ServeStep.Named named, List<Table> others, Place place) {
-    String table =
-        session.locate(name).orElseThrow(() -> place.wrong(TableLookup.missing(session, name)));
-    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
-    if (named.criteria() != null) {
-      where.add("(" + named.criteria() + "\n)");
-    }
-    if (!others.isEmpty()) {
-      session
-          .catalog()
-          .ownRows(TableLookup.require(session, name, place), others)
-          .ifPresent(where::add);
-    }
-    if (named.content()) {
-      TableLookup.require(session, name, place)
-          .column("active")
-          .map(flag -> isTrue(flag, session))
-          .ifPresent(where::add);
-    }
-    return "SELECT " + session.dialect().allColumns(table) + " FROM " + table + where;
-  }
-
-  private static String isTrue(TableColumn flag, Session session) {
-    if (flag.type().isText()) {
-      return "LOWER(" + flag.sql() + ") IN ('1', 'true', 't', 'yes', 'y', 'on')";
-    }
-    return flag.type().kind() == Kind.BOOLEAN
-        ? session.dialect().isTrue(flag)
-        : flag.sql() + " <> 0";
-  }
-
-  private static Sent resolve(Field field, @Nullable FieldType type, List<Column> columns) {
-    List<String> names = columns.stream().map(Column::name).toList();
-    Column column =
-        Names.find(field.name(), columns, Column::name)
-            .orElseThrow(
-                () ->
-                    field
-                        .place()
-                        .wrong(
-                            "The query has no column \"%s\".%s"
-                                .formatted(field.name(), Names.hint(field.name(), names))));
-    if (Collections.frequency(names, column.name()) > 1) {
-      throw twice(column.name(), field.place());
-    }
-    return new Sent(
-        new ResultColumn(names.indexOf(column.name()), column.type(), column.name()),
-        new Column(field.alias(), column.type().as(type)));
-  }
-
-  private static void requireDistinct(List<Sent> sent, Place place) {
-    Set<String> names = new HashSet<>();
-    for (Sent one : sent) {
-      if (one.column().name().isEmpty() || !names.add(one.column().name())) {
-        throw twice(one.column().name(), place);
-      }
-    }
-  }
-
-  private static Failure twice(String name, Place place) {
-    return place.wrong(
-        "The query has more than one column called \"%s\". Name each with AS.".formatted(name));
   }
 }

@@ -2,6 +2,7 @@ package rds.source;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
@@ -12,7 +13,9 @@ import rds.database.schema.TableColumn;
 import rds.task.Content;
 import rds.task.Field;
 import rds.task.Place;
+import rds.task.ServeStep;
 import rds.value.FieldType;
+import rds.value.ValueType;
 
 /** Finds what a task names in a database or a content, or says what is wrong with the name. */
 public final class TableLookup {
@@ -54,5 +57,34 @@ public final class TableLookup {
                 wrong.apply(
                     "The table %s has no column \"%s\".%s"
                         .formatted(table.name(), name, Names.hint(name, names))));
+  }
+
+  /** The query for a step that names a table or a content. */
+  static String select(
+      Session session, String name, ServeStep.Named named, List<Table> others, Place place) {
+    String table = session.locate(name).orElseThrow(() -> place.wrong(missing(session, name)));
+    StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
+    if (named.criteria() != null) {
+      where.add("(" + named.criteria() + "\n)");
+    }
+    if (!others.isEmpty()) {
+      session.catalog().ownRows(require(session, name, place), others).ifPresent(where::add);
+    }
+    if (named.content()) {
+      require(session, name, place)
+          .column("active")
+          .map(flag -> isTrue(flag, session))
+          .ifPresent(where::add);
+    }
+    return "SELECT " + session.dialect().allColumns(table) + " FROM " + table + where;
+  }
+
+  private static String isTrue(TableColumn flag, Session session) {
+    if (flag.type().isText()) {
+      return "LOWER(" + flag.sql() + ") IN ('1', 'true', 't', 'yes', 'y', 'on')";
+    }
+    return flag.type().kind() == ValueType.Kind.BOOLEAN
+        ? session.dialect().isTrue(flag)
+        : flag.sql() + " <> 0";
   }
 }

@@ -105,7 +105,7 @@ public final class SqlConsole {
     String stem = TEMPORARY.next() + "_";
     copies.fill(number -> stem + number);
     try (Session session = site.databases().named(database).session()) {
-      session.dialect().beginSnapshot(session, false);
+      session.dialect().beginSnapshot(false);
       Query query =
           Query.of(copies.query(session, number -> stem + number)).limited(options.most());
       List<Column> columns = session.describe(query);

@@ -135,7 +135,7 @@ public final class SourceInserts {
       List<UUID> receipts,
       Spool rows,
       List<String> match) {
-    session.dialect().checkTransactional(session, table);
+    session.dialect().checkTransactional(table);
     Receipts stored = new Receipts(session, table, account);
     MergeTarget target = target(sent);
     GeneratedKeyInserts inserts = new GeneratedKeyInserts(transaction, target, key);

@@ -1,7 +1,6 @@
 package rds.database.schema;
 
 import java.util.List;
-import rds.database.Session;
 
 /** A foreign key, from the child's columns to the parent's, in their order. */
 public record ForeignKey(
@@ -42,11 +41,5 @@ public record ForeignKey(
   /** Whether a change to a parent can change its children. */
   public boolean cascades() {
     return onDelete != Action.REFUSE || onUpdate != Action.REFUSE;
-  }
-
-  // Older forms, until their callers have moved to the session's own.
-
-  public static List<ForeignKey> to(Session session, Table parent) {
-    return session.referrers(parent);
   }
 }

@@ -3,8 +3,6 @@ package rds.database.schema;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import rds.Names;
 
 /**
@@ -30,23 +28,6 @@ public record Table(
     String quote = sql.substring(0, 1);
     int dot = sql.length() - name.replace(quote, quote + quote).length() - 3;
     return dot < 0 ? name : sql.substring(1, dot - 1).replace(quote + quote, quote) + "." + name;
-  }
-
-  /**
-   * A condition that leaves out the rows which it shows of these other tables; empty if none of
-   * them inherits from it.
-   */
-  public Optional<String> without(Collection<Table> others) {
-    String excluded =
-        others.stream()
-            .filter(other -> heirs.contains(other.sql()))
-            .flatMap(other -> Stream.concat(Stream.of(other.sql()), other.heirs().stream()))
-            .distinct()
-            .map(heir -> "E'" + heir.replace("\\", "\\\\").replace("'", "''") + "'::regclass")
-            .collect(Collectors.joining(", "));
-    return excluded.isEmpty()
-        ? Optional.empty()
-        : Optional.of(sql + ".tableoid NOT IN (" + excluded + ")");
   }
 
   public Optional<TableColumn> column(String wanted) {

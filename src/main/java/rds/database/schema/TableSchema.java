@@ -2,7 +2,6 @@ package rds.database.schema;
 
 import java.util.List;
 import java.util.Set;
-import rds.database.Session;
 
 /**
  * A table with all that bears on a write to it, in one form for all engines. It takes more queries
@@ -32,11 +31,5 @@ public record TableSchema(
 
   public boolean refersBy(String column) {
     return foreignKeys.stream().anyMatch(key -> key.child().columns().contains(column));
-  }
-
-  // Older forms, until their callers have moved to the session's own.
-
-  public static TableSchema of(Session session, Table table) {
-    return session.schema(table);
   }
 }

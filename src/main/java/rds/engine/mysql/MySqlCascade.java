@@ -1,10 +1,11 @@
 package rds.engine.mysql;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import rds.database.Catalog;
 import rds.database.Session;
+import rds.database.schema.ForeignKey;
 
 /**
  * A MySQL foreign key that changes its table's rows.
@@ -21,15 +22,6 @@ record MySqlCascade(
     boolean updates,
     List<String> from,
     List<String> to) {
-  private static final String KEYS =
-      """
-      SELECT r.constraint_name, r.referenced_table_name, r.unique_constraint_schema = database(),
-        r.delete_rule, r.update_rule, k.column_name, k.referenced_column_name
-      FROM information_schema.referential_constraints r
-      JOIN information_schema.key_column_usage k ON k.constraint_name = r.constraint_name
-      WHERE r.constraint_schema = database() AND k.table_schema = database()
-        AND r.table_name = ? AND k.table_name = ? AND k.referenced_column_name IS NOT NULL
-      ORDER BY k.ordinal_position""";
 
   /** Those by which a change can reach this table, from however far. */
   static List<MySqlCascade> reaching(Session session, String table) {
@@ -52,27 +44,19 @@ record MySqlCascade(
   }
 
   private static List<MySqlCascade> of(Session session, String child) {
-    Map<String, MySqlCascade> byName = new TreeMap<>();
-    session
-        .jdbc()
-        .query(
-            KEYS,
-            r -> {
-              MySqlCascade found =
-                  new MySqlCascade(
-                      child,
-                      r.getString(2),
-                      r.getBoolean(3),
-                      r.getString(4).matches("CASCADE|SET .*"),
-                      r.getString(5).matches("CASCADE|SET .*"),
-                      new ArrayList<>(),
-                      new ArrayList<>());
-              MySqlCascade cascade = byName.computeIfAbsent(r.getString(1), any -> found);
-              cascade.from.add(session.quote(r.getString(6)));
-              cascade.to.add(session.quote(r.getString(7)));
-            },
-            child,
-            child);
-    return byName.values().stream().filter(key -> key.deletes || key.updates).toList();
+    return session.catalog().foreignKeys(new Catalog.Name(null, child), true).stream()
+        .filter(ForeignKey::cascades)
+        .sorted(Comparator.comparing(ForeignKey::name))
+        .map(
+            key ->
+                new MySqlCascade(
+                    child,
+                    key.parent().table(),
+                    key.parent().sql().equals(session.quote(key.parent().table())),
+                    key.onDelete() != ForeignKey.Action.REFUSE,
+                    key.onUpdate() != ForeignKey.Action.REFUSE,
+                    key.child().columns().stream().map(session::quote).toList(),
+                    key.parent().columns().stream().map(session::quote).toList()))
+        .toList();
   }
 }

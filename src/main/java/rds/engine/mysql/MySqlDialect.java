@@ -13,21 +13,17 @@ import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Limit;
 import rds.SqlLexer;
-import rds.database.Batch;
 import rds.database.Catalog;
 import rds.database.Dialect;
 import rds.database.Enforcement;
 import rds.database.JdbcSession;
 import rds.database.Join;
 import rds.database.RowPairing;
-import rds.database.RowTransfer;
-import rds.database.RowsRefused;
 import rds.database.SqlErrors;
 import rds.database.WorkTable;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.value.FieldType;
-import rds.value.Row;
 import rds.value.ValueType;
 
 /** MySQL's and MariaDB's SQL. A session's settings are put back when it closes. */
@@ -75,7 +71,7 @@ final class MySqlDialect extends Dialect {
   }
 
   private MySqlDialect(JdbcSession session, MySqlTypes types) {
-    super(session, types, any -> new Inserts(types));
+    super(session, LEXER, types, any -> new MySqlInserts(types));
     this.types = types;
   }
 
@@ -131,11 +127,6 @@ final class MySqlDialect extends Dialect {
   @Override
   public void cancel(Connection connection) throws SQLException {
     connection.unwrap(org.mariadb.jdbc.Connection.class).cancelCurrentQuery();
-  }
-
-  @Override
-  public SqlLexer lexer() {
-    return LEXER;
   }
 
   @Override
@@ -320,35 +311,6 @@ final class MySqlDialect extends Dialect {
     return join.indexed()
         ? work + " STRAIGHT_JOIN " + join.table()
         : join.table() + " STRAIGHT_JOIN " + work;
-  }
-
-  /** Multi-row inserts. LOAD DATA is a little faster, but cuts and clamps values with a warning. */
-  private static final class Inserts extends RowTransfer {
-    private final MySqlTypes types;
-
-    Inserts(MySqlTypes types) {
-      super(types, 4000);
-      this.types = types;
-    }
-
-    @Override
-    public void load(Connection connection, Batch batch) throws SQLException {
-      Row values = batch.values();
-      int bytes =
-          values.to(batch.to() * batch.width() - 1) - values.from(batch.from() * batch.width());
-      if (bytes + 1024 > types.maxPacket()) {
-        // The server would answer by closing the connection.
-        throw new RowsRefused(
-            "it is larger than the server's max_allowed_packet, %,d bytes; raise that setting"
-                .formatted(types.maxPacket()));
-      }
-      super.load(connection, batch);
-    }
-
-    @Override
-    public String into(String table, List<TableColumn> columns) {
-      return "INSERT INTO " + table + list(columns);
-    }
   }
 
   @Override

@@ -39,11 +39,9 @@ record MySqlStorage(JdbcSession session) {
   }
 
   private boolean isTransactional(String engine) {
-    return !session
-        .texts(
-            "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'",
-            engine)
-        .isEmpty();
+    return session.anyRow(
+        "SELECT 1 FROM information_schema.engines WHERE engine = ? AND transactions = 'YES'",
+        engine);
   }
 
   private List<String> ask(String query, Catalog.Name name) {

@@ -46,7 +46,7 @@ final class PostgresDialect extends Dialect {
   private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
 
   PostgresDialect(JdbcSession session) {
-    super(session, new PostgresTypes(), PostgresCopy::new);
+    super(session, LEXER, new PostgresTypes(), PostgresCopy::new);
   }
 
   @Override
@@ -67,11 +67,6 @@ final class PostgresDialect extends Dialect {
   @Override
   public void cancel(Connection connection) throws SQLException {
     connection.unwrap(PGConnection.class).cancelQuery();
-  }
-
-  @Override
-  public SqlLexer lexer() {
-    return LEXER;
   }
 
   @Override

@@ -85,16 +85,8 @@ final class PostgresTriggers extends TrackingTriggers {
    */
   private static String body(String schema, String name, List<TableColumn> key, boolean byRow) {
     String log = schema + "." + name;
-    String old =
-        "SELECT "
-            + values(byRow ? "OLD" : "rds_old", key)
-            + ChangeLog.UNSEALED
-            + (byRow ? "" : " FROM rds_old");
-    String added =
-        "SELECT "
-            + values(byRow ? "NEW" : "rds_new", key)
-            + ChangeLog.UNSEALED
-            + (byRow ? "" : " FROM rds_new");
+    String old = entries(byRow ? "OLD" : "rds_old", key, byRow);
+    String added = entries(byRow ? "NEW" : "rds_new", key, byRow);
     // Other keys can be equal and yet differ, as 1.0 and 1.00 do, and then both must be logged.
     boolean exact = key.stream().allMatch(column -> column.type().family() == FieldType.INTEGER);
     String altered =
@@ -250,5 +242,9 @@ final class PostgresTriggers extends TrackingTriggers {
     session.jdbc().execute("SET LOCAL enable_seqscan = off");
     reading.run();
     session.jdbc().execute("SET LOCAL enable_seqscan TO DEFAULT");
+  }
+
+  private static String entries(String rows, List<TableColumn> key, boolean byRow) {
+    return "SELECT " + values(rows, key) + ChangeLog.UNSEALED + (byRow ? "" : " FROM " + rows);
   }
 }

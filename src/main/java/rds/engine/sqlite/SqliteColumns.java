@@ -58,9 +58,7 @@ final class SqliteColumns {
   }
 
   private static boolean isStrict(JdbcSession session, Table table) {
-    return !session
-        .texts("SELECT 1 FROM pragma_table_list(?) WHERE strict", table.name())
-        .isEmpty();
+    return session.anyRow("SELECT 1 FROM pragma_table_list(?) WHERE strict", table.name());
   }
 
   /** Columns come first in a definition, in their order, and each with its name before its type. */

@@ -48,7 +48,7 @@ final class SqliteDialect extends Dialect {
   }
 
   private SqliteDialect(JdbcSession session, SqliteTypes types, SqliteConflicts conflicts) {
-    super(session, types, any -> new Inserts(types, conflicts));
+    super(session, LEXER, types, any -> new Inserts(types, conflicts));
     this.types = types;
     this.conflicts = conflicts;
   }
@@ -94,11 +94,6 @@ final class SqliteDialect extends Dialect {
   @Override
   public long changed(Connection connection, int counted) throws SQLException {
     return connection.unwrap(SQLiteConnection.class).getDatabase().changes();
-  }
-
-  @Override
-  public SqlLexer lexer() {
-    return LEXER;
   }
 
   @Override

@@ -25,7 +25,7 @@ final class SqliteTriggers extends TrackingTriggers {
   @Override
   public List<String> plan(String log, Table table, List<TableColumn> key) {
     String plain = "SELECT name FROM pragma_table_list(?) WHERE type = 'table'";
-    if (session.texts(plain, table.name()).isEmpty()) {
+    if (!session.anyRow(plain, table.name())) {
       throw refusal(table, "it is a view or a virtual table");
     }
     String into = "INSERT INTO %s (%s)".formatted(log, columns(key.size(), "rds_batch"));

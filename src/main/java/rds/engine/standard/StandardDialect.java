@@ -3,6 +3,7 @@ package rds.engine.standard;
 import java.sql.Connection;
 import java.sql.Savepoint;
 import rds.Failure;
+import rds.SqlLexer;
 import rds.database.Catalog;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
@@ -14,7 +15,7 @@ import rds.database.schema.TableColumn;
 /** Assumes the least of a database: that DDL commits, and that there are no temporary tables. */
 final class StandardDialect extends Dialect {
   StandardDialect(JdbcSession session) {
-    super(session, new StandardTypes(), types -> new RowTransfer(types, 0));
+    super(session, SqlLexer.STANDARD, new StandardTypes(), types -> new RowTransfer(types, 0));
   }
 
   @Override

@@ -166,8 +166,9 @@ public final class Mapping {
             .filter(PullStep.class::isInstance)
             .flatMap(other -> session.table(content((PullStep) other, contents).table()).stream())
             .toList();
-    return table
-        .without(others)
+    return session
+        .catalog()
+        .ownRows(table, others)
         .map(own -> step.criteria() == null ? own : own + " AND (" + step.criteria() + "\n)")
         .orElse(step.criteria());
   }
