@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import rds.database.Session;
-import rds.database.SqlScript;
 import rds.merge.record.Recorder;
 import rds.merge.record.RowImage;
+import rds.source.SqlScript;
 import rds.task.RunSql;
 import rds.value.Row;
 

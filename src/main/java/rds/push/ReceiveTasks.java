@@ -5,7 +5,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import rds.database.Databases;
 import rds.database.Session;
-import rds.database.SqlScript;
+import rds.source.SqlScript;
 import rds.task.Field;
 import rds.task.PullStep;
 import rds.task.ReceiveStep;

@@ -8,7 +8,7 @@ import rds.Failure;
 import rds.Progress;
 import rds.database.Query;
 import rds.database.Session;
-import rds.database.SqlScript;
+import rds.source.SqlScript;
 
 /** Which SQL a shared schema takes: that whose whole effect is rows and definitions. */
 final class AllowedStatements {

@@ -18,7 +18,6 @@ import rds.Names;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
-import rds.database.SqlScript;
 import rds.database.schema.Table;
 import rds.protocol.Dataset;
 import rds.task.Content;

@@ -8,7 +8,6 @@ import org.springframework.dao.DataAccessException;
 import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
-import rds.database.SqlScript;
 import rds.task.Place;
 import rds.task.RunSql;
 

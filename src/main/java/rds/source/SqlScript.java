@@ -1,4 +1,4 @@
-package rds.database;
+package rds.source;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +9,8 @@ import rds.Failure;
 import rds.Names;
 import rds.SqlLexer;
 import rds.SqlLexer.Kind;
+import rds.database.Dialect;
+import rds.database.Query;
 
 /** A user's SQL, understood just enough to find its statements and its {@code :name}s. */
 public final class SqlScript {

@@ -1,8 +1,9 @@
-package rds.database;
+package rds.source;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.SqlLexer;
+import rds.database.Dialect;
 
 /**
  * Makes {@code :account} in a user's SQL equal only that very name. Left to itself, an engine would
