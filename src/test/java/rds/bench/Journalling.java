@@ -16,8 +16,8 @@ import rds.testing.Link;
  *
  * <p>Arguments: {@code load}, {@code changes} or {@code rewrite}; the rows; the rounds.
  */
-public final class Journal {
-  private Journal() {}
+public final class Journalling {
+  private Journalling() {}
 
   public static void main(String[] args) throws IOException {
     String part = args.length > 0 ? args[0] : "load";
