@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
@@ -76,7 +75,7 @@ public class Catalog {
   }
 
   /** Differs after any change to the table's definition, where the engine can tell cheaply. */
-  public Optional<String> version(Name name) {
+  protected Optional<String> version(Name name) {
     return Optional.empty();
   }
 
@@ -165,17 +164,18 @@ public class Catalog {
           if (!primaryKey.isEmpty()) {
             indexes.add(new Table.Index(primaryKey, true));
           }
-          return new Table(name.table(), sql(name), columns, primaryKey, indexes, heirs(name));
+          return new Table(
+              name.table(), sql(name), columns, primaryKey, indexes, descendants(name));
         });
   }
 
-  public List<String> schemas(DatabaseMetaData meta) throws SQLException {
+  protected List<String> schemas(DatabaseMetaData meta) throws SQLException {
     return all(
         meta.supportsSchemasInDataManipulation() ? meta.getSchemas() : meta.getCatalogs(),
         (r, n) -> r.getString(1));
   }
 
-  public List<Name> list(DatabaseMetaData meta, @Nullable String schema) throws SQLException {
+  protected List<Name> list(DatabaseMetaData meta, @Nullable String schema) throws SQLException {
     Name in = new Name(schema, "%");
     String[] kinds = {"TABLE", "BASE TABLE", "VIEW", "SYSTEM VERSIONED"};
     return all(
@@ -183,7 +183,7 @@ public class Catalog {
         (r, n) -> new Name(schema, r.getString("TABLE_NAME")));
   }
 
-  public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) throws SQLException {
+  protected List<ColumnInfo> columns(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
         meta.getColumns(
             catalog(meta, name),
@@ -198,7 +198,7 @@ public class Catalog {
                 fill(r)));
   }
 
-  public List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
+  protected List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
     return all(
             meta.getPrimaryKeys(catalog(meta, name), schema(meta, name), name.table()),
             (r, n) -> Map.entry(r.getInt("KEY_SEQ"), r.getString("COLUMN_NAME")))
@@ -208,7 +208,7 @@ public class Catalog {
         .toList();
   }
 
-  public List<Table.Index> indexes(DatabaseMetaData meta, Name name) throws SQLException {
+  protected List<Table.Index> indexes(DatabaseMetaData meta, Name name) throws SQLException {
     Map<String, Table.Index> indexes = new LinkedHashMap<>();
     try (ResultSet r =
         meta.getIndexInfo(catalog(meta, name), schema(meta, name), name.table(), false, true)) {
@@ -227,7 +227,7 @@ public class Catalog {
     return List.copyOf(indexes.values());
   }
 
-  public List<String> heirs(Name name) {
+  protected List<String> descendants(Name name) {
     return List.of();
   }
 
@@ -254,7 +254,7 @@ public class Catalog {
   }
 
   /** JDBC cannot list triggers. Without the standard's view of them, any table may have some. */
-  public TableSchema schema(Table table, Name name) {
+  protected TableSchema schema(Table table, Name name) {
     boolean listed =
         session.call(
             c ->
@@ -284,7 +284,7 @@ public class Catalog {
           String catalog = catalog(meta, name);
           String schema = schema(meta, name);
           String home = schema(meta, new Name(null, ""));
-          return joined(
+          return ForeignKey.joined(
               all(
                   child
                       ? meta.getImportedKeys(catalog, schema, name.table())
@@ -310,7 +310,7 @@ public class Catalog {
         List.of(row.getString(prefix + "COLUMN_NAME")));
   }
 
-  public final ForeignKey.Side side(Name name, List<String> columns) {
+  protected final ForeignKey.Side side(Name name, List<String> columns) {
     String written = (name.schema() == null ? "" : name.schema() + ".") + name.table();
     return new ForeignKey.Side(written, sql(name), columns);
   }
@@ -322,32 +322,6 @@ public class Catalog {
       case DatabaseMetaData.importedKeySetDefault -> ForeignKey.Action.SET_DEFAULT;
       default -> ForeignKey.Action.REFUSE;
     };
-  }
-
-  /** Joins the rows of a catalog, which have one column each, into whole foreign keys. */
-  public static List<ForeignKey> joined(List<ForeignKey> parts) {
-    Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
-    for (ForeignKey part : parts) {
-      keys.merge(
-          List.of(part.child().sql(), part.name()),
-          part,
-          (first, next) ->
-              new ForeignKey(
-                  first.name(),
-                  joined(first.child(), next.child()),
-                  joined(first.parent(), next.parent()),
-                  first.onDelete(),
-                  first.onUpdate(),
-                  first.timing()));
-    }
-    return List.copyOf(keys.values());
-  }
-
-  private static ForeignKey.Side joined(ForeignKey.Side first, ForeignKey.Side next) {
-    return new ForeignKey.Side(
-        first.table(),
-        first.sql(),
-        Stream.concat(first.columns().stream(), next.columns().stream()).toList());
   }
 
   private static Fill fill(ResultSet column) throws SQLException {

@@ -1,6 +1,9 @@
 package rds.database.schema;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** A foreign key, from the child's columns to the parent's, in their order. */
 public record ForeignKey(
@@ -41,5 +44,31 @@ public record ForeignKey(
   /** Whether a change to a parent can change its children. */
   public boolean cascades() {
     return onDelete != Action.REFUSE || onUpdate != Action.REFUSE;
+  }
+
+  /** Joins the rows of a catalog, which have one column each, into whole foreign keys. */
+  public static List<ForeignKey> joined(List<ForeignKey> parts) {
+    Map<List<String>, ForeignKey> keys = new LinkedHashMap<>();
+    for (ForeignKey part : parts) {
+      keys.merge(
+          List.of(part.child().sql(), part.name()),
+          part,
+          (first, next) ->
+              new ForeignKey(
+                  first.name(),
+                  joined(first.child(), next.child()),
+                  joined(first.parent(), next.parent()),
+                  first.onDelete(),
+                  first.onUpdate(),
+                  first.timing()));
+    }
+    return List.copyOf(keys.values());
+  }
+
+  private static Side joined(Side first, Side next) {
+    return new Side(
+        first.table(),
+        first.sql(),
+        Stream.concat(first.columns().stream(), next.columns().stream()).toList());
   }
 }

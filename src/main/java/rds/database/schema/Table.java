@@ -10,7 +10,7 @@ import rds.Names;
  *
  * @param sql its name, quoted and qualified for use in a statement
  * @param indexes the columns of each index that covers all rows, the primary key included
- * @param heirs the {@code sql} of each table that inherits from it, whose rows it shows too
+ * @param descendants the {@code sql} of each table that inherits from it, whose rows it shows too
  */
 public record Table(
     String name,
@@ -18,7 +18,7 @@ public record Table(
     List<TableColumn> columns,
     List<String> primaryKey,
     List<Index> indexes,
-    List<String> heirs) {
+    List<String> descendants) {
 
   /** An index's columns, in order. */
   public record Index(List<String> columns, boolean unique) {}
@@ -34,9 +34,11 @@ public record Table(
     return Names.find(wanted, columns, TableColumn::name);
   }
 
-  /** Whether no two rows can agree on all of these columns. No index covers its heirs' rows. */
+  /**
+   * Whether no two rows can agree on all of these columns. No index covers its descendants' rows.
+   */
   public boolean isUnique(Collection<String> key) {
-    return heirs.isEmpty() && hasUniqueIndex(key);
+    return descendants.isEmpty() && hasUniqueIndex(key);
   }
 
   private boolean hasUniqueIndex(Collection<String> key) {

@@ -154,7 +154,7 @@ final class MySqlCatalog extends Catalog {
     String database = database(name);
     Function<String, @Nullable String> written =
         schema -> name.schema() == null && schema.equals(database) ? null : schema;
-    return joined(
+    return ForeignKey.joined(
         session.query(
             """
             SELECT k.constraint_name, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,

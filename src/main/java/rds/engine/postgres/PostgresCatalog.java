@@ -174,7 +174,7 @@ final class PostgresCatalog extends Catalog {
   }
 
   @Override
-  public List<String> heirs(Name name) {
+  public List<String> descendants(Name name) {
     return session.query(
         FAMILY
             + """
@@ -286,8 +286,8 @@ final class PostgresCatalog extends Catalog {
   public Optional<String> ownRows(Table table, Collection<Table> others) {
     String excluded =
         others.stream()
-            .filter(other -> table.heirs().contains(other.sql()))
-            .flatMap(other -> Stream.concat(Stream.of(other.sql()), other.heirs().stream()))
+            .filter(other -> table.descendants().contains(other.sql()))
+            .flatMap(other -> Stream.concat(Stream.of(other.sql()), other.descendants().stream()))
             .distinct()
             .map(descendant -> PostgresTypes.literal(descendant) + "::regclass")
             .collect(joining(", "));

@@ -143,7 +143,7 @@ final class SqliteCatalog extends Catalog {
 
   @Override
   public List<ForeignKey> foreignKeys(Name name, boolean child) {
-    return joined(
+    return ForeignKey.joined(
         session.query(
             """
                 SELECT k.id, c.name, k."from", ifnull(p.name, k."table"),

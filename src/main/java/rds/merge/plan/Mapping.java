@@ -158,7 +158,7 @@ public final class Mapping {
    * left to it.
    */
   private @Nullable String criteria(Session session, Table table) {
-    if (table.heirs().isEmpty()) {
+    if (table.descendants().isEmpty()) {
       return step.criteria();
     }
     List<Table> others =
