@@ -71,6 +71,27 @@ class PostgresTargetsTest {
   }
 
   @Test
+  void triggersAndKeysMayReachTablesThatTheLoginCannotRead() {
+    owner.sql(
+        "CREATE SCHEMA closed",
+        "CREATE TABLE parent (v text PRIMARY KEY)",
+        "CREATE TABLE t (id int PRIMARY KEY, v text REFERENCES parent INITIALLY DEFERRED)",
+        "CREATE TABLE child (id int REFERENCES t ON DELETE CASCADE)",
+        "CREATE TABLE closed.child (id int REFERENCES t ON DELETE CASCADE)",
+        "CREATE TABLE waiting (id int REFERENCES t INITIALLY DEFERRED)",
+        "CREATE TABLE log (id int)",
+        "INSERT INTO parent VALUES ('a'), ('b'), ('c'); INSERT INTO t VALUES (1, 'b'), (9, 'a')",
+        "INSERT INTO child VALUES (9); INSERT INTO closed.child VALUES (9)",
+        "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS 'BEGIN INSERT INTO log VALUES (1); RETURN NULL; END'",
+        "CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON t FOR EACH ROW EXECUTE FUNCTION note()",
+        "REVOKE ALL ON parent, child, waiting, log FROM clerk");
+    link.sync(link.step("t", "id", SKIP + DELETE));
+    assertThat(owner.rows("SELECT * FROM t ORDER BY 1")).containsExactly("1|a", "2|b", "3|c");
+    assertThat(owner.rows("SELECT * FROM log")).hasSize(4);
+    assertThat(owner.rows("TABLE child UNION ALL TABLE closed.child")).isEmpty();
+  }
+
+  @Test
   void columnGrantsAreEnough() {
     owner.sql(
         "CREATE TABLE t (id int PRIMARY KEY, secret text, v text)",

@@ -166,8 +166,9 @@ final class CircularReferences {
   }
 
   private BitSet orphans(Stage stage, BitSet rows) {
+    ConstraintCheck check = new ConstraintCheck(stage);
     return stage
-        .attempt(writes, () -> new ConstraintCheck(stage).requireParents(rows, key -> true, ""))
+        .attempt(writes, () -> check.requireParents(rows, key -> check.mayRead(key.parent()), ""))
         .map(Stage.Refusal::rows)
         .orElseGet(BitSet::new);
   }

@@ -28,8 +28,13 @@ record ConstraintCheck(Stage stage) {
 
   /** For rows that were just written in the ordinary way. */
   void requireDeferred(BitSet rows) {
-    requireParents(rows, key -> key.timing() == Timing.DEFERRED, "");
+    requireParents(rows, key -> key.timing() == Timing.DEFERRED && mayRead(key.parent()), "");
     requireUnique(rows);
+  }
+
+  /** What the login cannot look up is left to the database's own check. */
+  boolean mayRead(ForeignKey.Side side) {
+    return stage.session.catalog().mayRead(side);
   }
 
   void requireParents(BitSet rows, Predicate<ForeignKey> which, String lock) {
@@ -66,7 +71,9 @@ record ConstraintCheck(Stage stage) {
   /** For rows that are about to be deleted. */
   void requireNoDeferredChildren(BitSet rows) {
     for (ForeignKey key : stage.session.referrers(stage.target.table())) {
-      if (key.timing() == Timing.DEFERRED && key.onDelete() == ForeignKey.Action.REFUSE) {
+      if (key.timing() == Timing.DEFERRED
+          && key.onDelete() == ForeignKey.Action.REFUSE
+          && mayRead(key.child())) {
         String referred = "EXISTS (%s)".formatted(related(key.child(), key.parent().columns()));
         refuse(
             stage.keys,

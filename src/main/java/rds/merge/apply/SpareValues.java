@@ -26,7 +26,11 @@ record SpareValues(Stage stage, int field, BitSet rows) {
     return stage.schema().foreignKeys().stream()
         .filter(key -> key.child().columns().contains(column().name()))
         .findFirst()
-        .map(key -> key.child().columns().size() == 1 ? childless(key.parent()) : List.of());
+        .map(
+            key ->
+                key.child().columns().size() == 1 && stage.session.catalog().mayRead(key.parent())
+                    ? childless(key.parent())
+                    : List.of());
   }
 
   /** One that another row has may still be free, under an index of several columns. */
