@@ -121,11 +121,6 @@ public class Catalog {
     return sql(name);
   }
 
-  /** Whether the login may ask about the table at this end of a foreign key. */
-  protected boolean mayDescribe(ForeignKey.Side side) {
-    return true;
-  }
-
   /**
    * Whether the login may read these columns in all of the table's rows, as the key's check does.
    */

@@ -110,11 +110,6 @@ public final class Session extends JdbcSession implements AutoCloseable {
     return catalog.find(name);
   }
 
-  /** Empty if it lies where the login may not look. */
-  public Optional<Table> table(ForeignKey.Side side) {
-    return catalog().mayDescribe(side) ? table(side.table()) : Optional.empty();
-  }
-
   /** A table's {@link Table#sql}, which costs much less than describing it. */
   public Optional<String> locate(String name) {
     return catalog.locate(name).map(catalog::sql);

@@ -116,28 +116,17 @@ final class PostgresCatalog extends Catalog {
     return "(SELECT (NULL::%s).*) rds_t".formatted(sql(name));
   }
 
-  @Override
-  protected boolean mayDescribe(ForeignKey.Side side) {
-    return holds(side, "true");
-  }
-
+  /** A cast to regclass would fail in a schema that the login may not use. */
   @Override
   public boolean mayRead(ForeignKey.Side side) {
-    String readable = "has_column_privilege(c.oid, ?, 'SELECT') AND NOT row_security_active(c.oid)";
-    return side.columns().stream().allMatch(column -> holds(side, readable, column));
-  }
-
-  /** A cast to regclass would fail in a schema that the login may not use. */
-  private boolean holds(ForeignKey.Side side, String condition, String... values) {
-    return session
-        .texts(
-            """
-            SELECT (has_schema_privilege(n.oid, 'USAGE') AND %s)::text
-            FROM parse_ident(?) part, pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE nspname = part[1]::name AND relname = part[2]::name"""
-                .formatted(condition),
-            Stream.concat(Stream.of(values), Stream.of(side.sql())).toArray())
-        .contains("true");
+    String query =
+        """
+        SELECT 1 FROM parse_ident(?) part, pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+          JOIN pg_attribute ON attrelid = c.oid AND attname = ?
+        WHERE nspname = part[1]::name AND relname = part[2]::name AND has_schema_privilege(n.oid, 'USAGE')
+          AND has_column_privilege(c.oid, attnum, 'SELECT') AND NOT row_security_active(c.oid)""";
+    return side.columns().stream()
+        .noneMatch(column -> session.texts(query, side.sql(), column).isEmpty());
   }
 
   @Override
