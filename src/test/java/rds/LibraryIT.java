@@ -21,8 +21,8 @@ import rds.testing.TestSite;
 class LibraryIT {
   private static final Pattern BROUGHT =
       Pattern.compile(
-          "(jspecify|spring-(jdbc|tx|core|beans)|commons-logging|HikariCP|slf4j-api|woodstox-core|stax2-api|jaxb-\\w+|txw2"
-              + "|istack-commons-runtime|jakarta\\.(xml\\.bind|activation)-api|angus-activation|zstd-jni|hash4j|httpclient5|httpcore5(-h2)?)-\\d.*");
+          "(jspecify|spring-(jdbc|tx|core|beans)|commons-logging|HikariCP|slf4j-api|woodstox-core|stax2-api"
+              + "|zstd-jni|hash4j|httpclient5|httpcore5(-h2)?)-\\d.*");
 
   @TempDir Path folder;
 

@@ -7,11 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.SqlLexer;
-import rds.task.XmlBindings.Text;
 import rds.value.BadValue;
 import rds.value.FieldType;
 import rds.value.Format;
@@ -31,51 +31,63 @@ final class CommonRules {
 
   private CommonRules() {}
 
-  static List<XmlBindings.Step> steps(XmlBindings.TaskList list) {
-    List<XmlBindings.Step> steps =
-        list.tasks.stream().flatMap(task -> task.steps.stream()).toList();
+  static List<TaskElement> steps(TaskElement list) {
+    List<TaskElement> steps =
+        inTasks(list)
+            .filter(child -> !Set.of("Name", "Database", "Parameter").contains(child.name()))
+            .toList();
     if (steps.isEmpty()) {
-      throw list.place.wrong(
-          "The task does nothing. Add a <SyncTable>, <SyncContent> or <RunSQL>.");
+      throw list.place()
+          .wrong("The task does nothing. Add a <SyncTable>, <SyncContent> or <RunSQL>.");
     }
     return steps;
   }
 
-  static @Nullable String name(XmlBindings.TaskList list) {
-    return Text.of(written(list.name, list, task -> task.name).findFirst().orElse(null));
+  static @Nullable String name(TaskElement list) {
+    return written(list, "Name").map(TaskElement::text).findFirst().orElse(null);
   }
 
-  static String database(XmlBindings.TaskList list) {
-    List<Text> named = written(list.database, list, task -> task.database).toList();
-    for (Text other : named) {
-      if (!other.text.equalsIgnoreCase(named.get(0).text)) {
-        throw other.place.wrong(
-            ("A document runs in one transaction on one database, but this names \"%s\" and"
-                    + " \"%s\". Store them as two tasks.")
-                .formatted(named.get(0).text, other.text));
+  static String database(TaskElement list) {
+    List<TaskElement> named = written(list, "Database").toList();
+    for (TaskElement other : named) {
+      if (!other.text().equalsIgnoreCase(named.get(0).text())) {
+        throw other
+            .place()
+            .wrong(
+                ("A document runs in one transaction on one database, but this names \"%s\" and"
+                        + " \"%s\". Store them as two tasks.")
+                    .formatted(named.get(0).text(), other.text()));
       }
     }
-    return named.isEmpty() ? DATABASE : named.get(0).text;
+    return named.isEmpty() ? DATABASE : named.get(0).text();
   }
 
-  private static Stream<Text> written(
-      @Nullable Text own,
-      XmlBindings.TaskList list,
-      Function<XmlBindings.Task, @Nullable Text> ofTask) {
-    return Stream.concat(
-        Stream.ofNullable(own),
-        list.tasks.stream().flatMap(task -> Stream.ofNullable(ofTask.apply(task))));
+  /** The list's own children of this name, and then those of its tasks. */
+  private static Stream<TaskElement> written(TaskElement list, String name) {
+    return Stream.concat(list.children().stream(), inTasks(list))
+        .filter(child -> child.name().equals(name));
   }
 
-  static RunSql runSql(XmlBindings.Step step) {
-    return new RunSql(sql(step.need(step.sql, "the <SQL> to run")), step.place);
+  private static Stream<TaskElement> inTasks(TaskElement list) {
+    return list.children("Task").stream().flatMap(task -> task.children().stream());
+  }
+
+  static boolean runsSql(TaskElement step) {
+    return step.name().equals("RunSQL");
+  }
+
+  static boolean pushes(TaskElement step) {
+    return step.name().equals("SendTable") || step.name().equals("ReceiveTable");
+  }
+
+  static RunSql runSql(TaskElement step) {
+    return new RunSql(sql(step.need("SQL", "the <SQL> to run").text()), step.place());
   }
 
   /**
    * Makes no-break spaces plain, except where a reading that closes every quote has them quoted.
    */
-  static String sql(Text element) {
-    String text = element.text;
+  static String sql(String text) {
     if (!text.contains(SqlLexer.NO_BREAK_SPACE)) {
       return text;
     }
@@ -93,85 +105,97 @@ final class CommonRules {
     return sql.toString();
   }
 
-  static @Nullable String criteria(XmlBindings.Step step) {
-    return step.criteria == null ? null : sql(step.criteria);
+  static @Nullable String sql(TaskElement step, String child) {
+    String text = step.text(child);
+    return text == null ? null : sql(text);
   }
 
-  static String rowAlias(XmlBindings.Step step) {
-    return requireNonNullElse(Text.of(step.rowAlias), "row");
+  static String rowAlias(TaskElement step) {
+    return requireNonNullElse(step.text("RowAlias"), "row");
   }
 
-  static List<String> key(Text element) {
-    List<String> key = Stream.of(element.text.split(",", -1)).map(TaskElement::trim).toList();
+  /** The columns that a child lists: none, if it is not there. */
+  static List<String> columns(TaskElement step, String child) {
+    TaskElement element = step.child(child);
+    if (element == null) {
+      return List.of();
+    }
+    List<String> key = Stream.of(element.text().split(",", -1)).map(TaskElement::trim).toList();
     if (key.contains("") || new HashSet<>(key).size() < key.size()) {
-      throw element.place.wrong(
-          element.tag + " must list each of its columns once, separated by commas.");
+      throw element
+          .place()
+          .wrong(element.tag() + " must list each of its columns once, separated by commas.");
     }
     return key;
   }
 
   /** The fields, of which no two may share what {@code identity} picks. */
-  static List<Field> fields(List<XmlBindings.Entry> entries, Function<Field, String> identity) {
+  static List<Field> fields(List<TaskElement> entries, Function<Field, String> identity) {
     Map<String, Field> fields = new LinkedHashMap<>();
-    for (XmlBindings.Entry entry : entries) {
+    for (TaskElement entry : entries) {
       Field field = field(entry);
       Field earlier = fields.putIfAbsent(identity.apply(field), field);
       if (earlier != null) {
-        throw entry.place.wrong(
-            "The <Field> on line %d is \"%s\" too. Remove or rename one."
-                .formatted(earlier.place().line(), identity.apply(field)));
+        throw entry
+            .place()
+            .wrong(
+                "The <Field> on line %d is \"%s\" too. Remove or rename one."
+                    .formatted(earlier.place().line(), identity.apply(field)));
       }
     }
     return List.copyOf(fields.values());
   }
 
-  private static Field field(XmlBindings.Entry entry) {
-    String name = entry.need(entry.name, "the <Name> of its column").text;
+  private static Field field(TaskElement entry) {
+    String name = entry.need("Name", "the <Name> of its column").text();
     return new Field(
         name,
-        requireNonNullElse(Text.of(entry.alias), name),
+        requireNonNullElse(entry.text("Alias"), name),
         type(entry),
         value(entry),
-        entry.format == null ? null : format(entry.format),
-        entry.nullIf.stream().map(TaskElement::trim).toList(),
-        entry.lookup == null ? null : lookup(entry.lookup),
-        entry.place);
+        entry.children("Format").stream().map(CommonRules::format).findFirst().orElse(null),
+        entry.children("NullIf").stream().map(each -> TaskElement.trim(each.text())).toList(),
+        entry.children("Lookup").stream().map(CommonRules::lookup).findFirst().orElse(null),
+        entry.place());
   }
 
-  private static Lookup lookup(XmlBindings.Reference lookup) {
+  private static Lookup lookup(TaskElement lookup) {
     return new Lookup(
-        lookup.need(lookup.table, "the local <Table> to look in").text,
-        lookup.need(lookup.match, "a <Match>: the column that holds the source's id").text,
-        Text.of(lookup.result),
-        lookup.place);
+        lookup.need("Table", "the local <Table> to look in").text(),
+        lookup.need("Match", "a <Match>: the column that holds the source's id").text(),
+        lookup.text("Return"),
+        lookup.place());
   }
 
-  static @Nullable FieldType type(XmlBindings.Entry entry) {
-    return entry.type == null ? null : FieldType.named(entry.type).orElseThrow();
+  static @Nullable FieldType type(TaskElement entry) {
+    String type = entry.text("Type");
+    return type == null ? null : FieldType.named(type).orElseThrow();
   }
 
-  static @Nullable Value value(XmlBindings.Entry entry) {
-    return entry.value == null ? null : new Value(entry.value.nil ? null : entry.value.text);
+  static @Nullable Value value(TaskElement entry) {
+    TaskElement value = entry.child("Value");
+    return value == null ? null : new Value(value.isNil() ? null : value.text());
   }
 
-  private static Format format(Text element) {
-    Locale locale =
-        Locale.forLanguageTag(requireNonNullElse(element.locale, "en-US").replace('_', '-'));
+  private static Format format(TaskElement element) {
+    String tag = element.attributes().getOrDefault("locale", "en-US");
+    Locale locale = Locale.forLanguageTag(tag.replace('_', '-'));
     if (!List.of(Locale.getISOLanguages()).contains(locale.getLanguage())) {
-      throw element.place.wrong(
-          "\"%s\" is no locale. Write a language tag such as de or fr-CH."
-              .formatted(element.locale));
+      throw element
+          .place()
+          .wrong("\"%s\" is no locale. Write a language tag such as de or fr-CH.".formatted(tag));
     }
-    if (element.text.isEmpty()) {
-      throw element.place.wrong("<Format> needs a pattern, such as dd.MM.yyyy or #,##0.00.");
+    if (element.text().isEmpty()) {
+      throw element.place().wrong("<Format> needs a pattern, such as dd.MM.yyyy or #,##0.00.");
     }
-    Format format = new Format(element.text, locale);
+    Format format = new Format(element.text(), locale);
     try {
       format.reader();
       return format;
     } catch (BadValue e) {
-      throw element.place.wrong(
-          "The <Format> \"%.40s\" %s.".formatted(element.text, e.getMessage()));
+      throw element
+          .place()
+          .wrong("The <Format> \"%.40s\" %s.".formatted(element.text(), e.getMessage()));
     }
   }
 }

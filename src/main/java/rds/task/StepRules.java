@@ -1,14 +1,16 @@
 package rds.task;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Names;
-import rds.task.XmlBindings.Text;
 
 /** Checks what the schemas cannot about one step that moves rows, and builds its record. */
 final class StepRules {
@@ -18,101 +20,104 @@ final class StepRules {
 
   private StepRules() {}
 
-  static PullStep pull(XmlBindings.Step step, PullStep.Feed feed) {
-    Text name = step.need(step.name, "the <Name> of the local table or content to fill");
-    Text keyElement = step.need(step.key, "a <Key>: the local columns that identify a row");
-    List<String> key = CommonRules.key(keyElement);
-    List<Field> fields = CommonRules.fields(step.fields, Field::name);
-    for (XmlBindings.Entry field : step.fields) {
+  static PullStep pull(TaskElement step, PullStep.Feed feed) {
+    TaskElement name = step.need("Name", "the <Name> of the local table or content to fill");
+    TaskElement keyElement = step.need("Key", "a <Key>: the local columns that identify a row");
+    List<String> key = CommonRules.columns(step, "Key");
+    List<Field> fields = CommonRules.fields(step.children("Field"), Field::name);
+    for (TaskElement field : step.children("Field")) {
       checkPath(
-          field.alias,
-          path -> !path.rooted() && !String.valueOf(Text.of(field.alias)).matches("(?s)\\.?//.*"),
+          field.child("Alias"),
+          path -> !path.rooted() && !String.valueOf(field.text("Alias")).matches("(?s)\\.?//.*"),
           "name, a/b, @id, ../@time, image[1] or field[@name='x']");
     }
     List<String> mapped = fields.stream().map(Field::name).toList();
-    requireFields(key, mapped, keyElement, "The key column \"%s\"");
+    requireFields(key, mapped, keyElement.place(), "The key column \"%s\"");
     PullStep pull =
         new PullStep(
             feed,
-            name.text,
-            step.syncsContent(),
+            name.text(),
+            step.name().equals("SyncContent"),
             key,
             fields,
-            step.exclude == null ? List.of() : CommonRules.key(step.exclude),
-            CommonRules.criteria(step),
-            step.createTable,
+            CommonRules.columns(step, "Exclude"),
+            CommonRules.sql(step, "SQLCriteria"),
+            step.flag("CreateTable"),
             deleteMissing(step),
-            "Skip".equals(step.badRows),
+            "Skip".equals(step.text("BadRows")),
             maxSkip(step),
-            "Off".equals(step.triggers),
-            "Last".equals(step.duplicates),
+            "Off".equals(step.text("Triggers")),
+            "Last".equals(step.text("Duplicates")),
             compareEvery(step),
-            step.only == null ? null : CommonRules.sql(step.only),
+            CommonRules.sql(step, "Only"),
             ownIds(step, key, mapped),
-            step.place);
-    if (step.exclude != null && key.stream().anyMatch(pull::excludes)) {
-      throw step.exclude.place.wrong("<Exclude> cannot leave out a column of the <Key>.");
+            step.place());
+    if (key.stream().anyMatch(pull::excludes)) {
+      throw step.wrong("Exclude", "<Exclude> cannot leave out a column of the <Key>.");
     }
-    if (pull.looksUpKey() && (step.only != null || step.writeBack != null)) {
-      throw keyElement.place.wrong(
-          "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");
+    if (pull.looksUpKey() && (step.has("Only") || step.has("WriteBack"))) {
+      throw keyElement
+          .place()
+          .wrong(
+              "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");
     }
     return pull;
   }
 
-  private static OwnIds ownIds(XmlBindings.Step step, List<String> key, List<String> mapped) {
-    if (step.writeBack != null && key.size() > 1) {
-      throw step.writeBack.place.wrong(
+  private static OwnIds ownIds(TaskElement step, List<String> key, List<String> mapped) {
+    if (step.has("WriteBack") && key.size() > 1) {
+      throw step.wrong(
+          "WriteBack",
           "<WriteBack> needs a <Key> of one column, for the id that the source gives.");
     }
-    if (step.matchOn == null) {
-      return new OwnIds(List.of(), step.writeBack != null);
-    }
-    List<String> columns = CommonRules.key(step.matchOn);
-    requireFields(columns, mapped, step.matchOn, "\"%s\" in <MatchOn>");
-    return new OwnIds(columns, step.writeBack != null);
+    List<String> columns = CommonRules.columns(step, "MatchOn");
+    requireFields(columns, mapped, step.place().of("MatchOn"), "\"%s\" in <MatchOn>");
+    return new OwnIds(columns, step.has("WriteBack"));
   }
 
-  static PullStep.Feed feed(XmlBindings.Step step) {
-    Text url = step.need(step.url, "the <URL> to fetch, in a request task");
-    if (!WEB_OR_REMOTE.matcher(url.text).matches()) {
-      throw url.place.wrong(
-          "A <URL> starts with http:// or https://, or with a remote's name, as in hq:?task=x.");
+  static PullStep.Feed feed(TaskElement step, Map<String, String> namespaces) {
+    TaskElement url = step.need("URL", "the <URL> to fetch, in a request task");
+    if (!WEB_OR_REMOTE.matcher(url.text()).matches()) {
+      throw url.place()
+          .wrong(
+              "A <URL> starts with http:// or https://, or with a remote's name, as in hq:?task=x.");
     }
-    if (WITH_LOGIN.matcher(url.text).lookingAt()) {
-      throw url.place
+    if (WITH_LOGIN.matcher(url.text()).lookingAt()) {
+      throw url.place()
           .wrong("A <URL> must hold no login.")
           .curedBy(
               Cure.Action.STORE_LOGIN.of(
                   "", "Store it with: rds remote add URL_PREFIX --user USER --password-file FILE"));
     }
-    if (step.nextPage != null && url.text.contains("{page}")) {
-      throw step.nextPage.place.wrong("Use either <NextPage> or {page} in the URL, not both.");
+    if (step.has("NextPage") && url.text().contains("{page}")) {
+      throw step.wrong("NextPage", "Use either <NextPage> or {page} in the URL, not both.");
     }
     checkPath(
-        step.rowAlias,
+        step.child("RowAlias"),
         path -> leadsDown(path) && path.attribute() == null && !path.steps().isEmpty(),
         "item, list/item or entry[code]");
     checkPath(
-        step.nextPage,
+        step.child("NextPage"),
         path -> leadsDown(path) && (path.attribute() != null || !path.steps().isEmpty()),
         "next, feed/@next or link[@rel='next']/@href");
     return new PullStep.Feed(
-        url.text,
+        url.text(),
         CommonRules.rowAlias(step),
-        Text.of(step.nextPage),
-        step.allowEmpty,
-        step.headerRows,
-        Text.of(step.parent),
-        step.namespaces);
+        step.text("NextPage"),
+        step.flag("AllowEmpty"),
+        step.number("HeaderRows"),
+        step.text("Parent"),
+        namespaces);
   }
 
   private static void checkPath(
-      @Nullable Text element, Predicate<NodePath> usable, String examples) {
-    if (element != null && NodePath.parse(element.text).filter(usable).isEmpty()) {
-      throw element.place.wrong(
-          "%s cannot be \"%.60s\". Write a path such as %s."
-              .formatted(element.tag, element.text, examples));
+      @Nullable TaskElement element, Predicate<NodePath> usable, String examples) {
+    if (element != null && NodePath.parse(element.text()).filter(usable).isEmpty()) {
+      throw element
+          .place()
+          .wrong(
+              "%s cannot be \"%.60s\". Write a path such as %s."
+                  .formatted(element.tag(), element.text(), examples));
     }
   }
 
@@ -123,29 +128,32 @@ final class StepRules {
         && path.steps().stream().allMatch(step -> step.position() == 0 || step.tests().isEmpty());
   }
 
-  private static Duration compareEvery(XmlBindings.Step step) {
-    String time = step.compareEvery == null ? "1h" : step.compareEvery.text.replace(" ", "");
+  private static Duration compareEvery(TaskElement step) {
+    String time = requireNonNullElse(step.text("CompareEvery"), "1h").replace(" ", "");
     return Duration.parse(
         (time.endsWith("d") ? "P" : "PT") + time + (time.matches("\\d+") ? "m" : ""));
   }
 
-  private static @Nullable MaxDelete deleteMissing(XmlBindings.Step step) {
-    if (step.deleteMissing == null && step.maxDelete != null) {
-      throw step.maxDelete.place.wrong(
+  private static @Nullable MaxDelete deleteMissing(TaskElement step) {
+    if (!step.has("DeleteMissing") && step.has("MaxDelete")) {
+      throw step.wrong(
+          "MaxDelete",
           "<MaxDelete> limits <DeleteMissing>true</DeleteMissing>. Add that, or remove this.");
     }
-    if (!Boolean.TRUE.equals(step.deleteMissing)) {
+    if (!step.flag("DeleteMissing")) {
       return null;
     }
-    return step.maxDelete == null ? new MaxDelete.Cautious() : limit(step.maxDelete.text);
+    String most = step.text("MaxDelete");
+    return most == null ? new MaxDelete.Cautious() : limit(most);
   }
 
-  private static MaxSkip maxSkip(XmlBindings.Step step) {
-    if (step.maxSkip != null && !"Skip".equals(step.badRows) && step.writeBack == null) {
-      throw step.maxSkip.place.wrong(
-          "<MaxSkip> limits <BadRows>Skip</BadRows>. Add that, or remove this.");
+  private static MaxSkip maxSkip(TaskElement step) {
+    if (step.has("MaxSkip") && !"Skip".equals(step.text("BadRows")) && !step.has("WriteBack")) {
+      throw step.wrong(
+          "MaxSkip", "<MaxSkip> limits <BadRows>Skip</BadRows>. Add that, or remove this.");
     }
-    return step.maxSkip == null ? MaxSkip.DEFAULT : new MaxSkip(limit(step.maxSkip.text));
+    String most = step.text("MaxSkip");
+    return most == null ? MaxSkip.DEFAULT : new MaxSkip(limit(most));
   }
 
   private static MaxDelete limit(String limit) {
@@ -154,66 +162,77 @@ final class StepRules {
         : new MaxDelete.Count(Long.parseLong(limit));
   }
 
-  static ServeStep serve(XmlBindings.Step step) {
-    if (step.allowInsert != null && (step.key == null || CommonRules.key(step.key).size() > 1)) {
-      throw step.allowInsert.place.wrong(
+  static ServeStep serve(TaskElement step) {
+    if (step.has("AllowInsert") && CommonRules.columns(step, "Key").size() != 1) {
+      throw step.wrong(
+          "AllowInsert",
           "<AllowInsert> needs a <Key> of one column, which the table fills by itself.");
     }
     return new ServeStep(
         from(step),
         CommonRules.rowAlias(step),
-        CommonRules.fields(step.fields, Field::alias),
-        step.key == null ? List.of() : CommonRules.key(step.key),
-        step.pageSize,
+        CommonRules.fields(step.children("Field"), Field::alias),
+        CommonRules.columns(step, "Key"),
+        step.number("PageSize"),
         follow(step),
-        Text.of(step.allowInsert),
-        step.place);
+        step.text("AllowInsert"),
+        step.place());
   }
 
-  private static ServeStep.@Nullable Follow follow(XmlBindings.Step step) {
-    if (step.track.isEmpty()) {
-      return step.changedAt == null ? null : new ServeStep.ChangedAt(step.changedAt.text);
+  private static ServeStep.@Nullable Follow follow(TaskElement step) {
+    if (!step.has("Track")) {
+      String column = step.text("ChangedAt");
+      return column == null ? null : new ServeStep.ChangedAt(column);
     }
-    if (step.changedAt != null) {
-      throw step.changedAt.place.wrong("Use either <Track> or <ChangedAt>, not both.");
+    if (step.has("ChangedAt")) {
+      throw step.wrong("ChangedAt", "Use either <Track> or <ChangedAt>, not both.");
     }
-    step.need(step.key, "a <Key> beside <Track>: the columns that identify a row");
+    step.need("Key", "a <Key> beside <Track>: the columns that identify a row");
     List<String> tables =
-        step.track.stream()
-            .flatMap(each -> Stream.of(each.text.split(",", -1)))
+        step.children("Track").stream()
+            .flatMap(each -> Stream.of(each.text().split(",", -1)))
             .map(TaskElement::trim)
             .toList();
     if (tables.contains("")) {
-      throw step.track.get(0).place.wrong("<Track> must list tables, separated by commas.");
+      throw step.wrong("Track", "<Track> must list tables, separated by commas.");
     }
     return new ServeStep.Track(tables);
   }
 
-  private static ServeStep.From from(XmlBindings.Step step) {
-    if (step.sql == null) {
-      String what = step.syncsContent() ? "the <Name> of a content" : "<SQL>, or a table's <Name>";
+  private static ServeStep.From from(TaskElement step) {
+    String sql = CommonRules.sql(step, "SQL");
+    if (sql == null) {
+      String what =
+          step.name().equals("SyncContent")
+              ? "the <Name> of a content"
+              : "<SQL>, or a table's <Name>";
       return new ServeStep.Named(
-          step.need(step.name, what).text, step.syncsContent(), CommonRules.criteria(step));
+          step.need("Name", what).text(),
+          step.name().equals("SyncContent"),
+          CommonRules.sql(step, "SQLCriteria"));
     }
-    if (step.syncsContent()) {
-      throw step.sql.place.wrong(
+    if (step.name().equals("SyncContent")) {
+      throw step.wrong(
+          "SQL",
           "<SyncContent> takes a <Name> and <SQLCriteria>. For your own <SQL>, use <SyncTable>.");
     }
-    Text surplus = step.name != null ? step.name : step.criteria;
+    TaskElement surplus = step.child(step.has("Name") ? "Name" : "SQLCriteria");
     if (surplus != null) {
-      throw surplus.place.wrong(
-          "%s takes either <SQL>, or a table's <Name> with <SQLCriteria>. Remove %s or <SQL>."
-              .formatted(step.tag, surplus.tag));
+      throw surplus
+          .place()
+          .wrong(
+              "%s takes either <SQL>, or a table's <Name> with <SQLCriteria>. Remove %s or <SQL>."
+                  .formatted(step.tag(), surplus.tag()));
     }
-    return new ServeStep.Sql(CommonRules.sql(step.sql));
+    return new ServeStep.Sql(sql);
   }
 
   /** A step that lists any {@code Field} must have one for each of these columns. */
   private static void requireFields(
-      List<String> columns, List<String> mapped, Text at, String what) {
+      List<String> columns, List<String> mapped, Place at, String what) {
     for (String column : columns) {
       if (!mapped.isEmpty() && mapped.stream().noneMatch(column::equalsIgnoreCase)) {
-        throw at.place.wrong(
+        throw at.wrong(
             (what + " is not the <Name> of any <Field>. Add a <Field> for it.%s")
                 .formatted(column, Names.hint(column, mapped)));
       }

@@ -1,9 +1,13 @@
 package rds.task;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import rds.Failure;
 
 /** An element as its author wrote it. */
 record TaskElement(
@@ -12,6 +16,8 @@ record TaskElement(
     String text,
     List<TaskElement> children,
     Place place) {
+
+  static final String NIL = "xsi:nil";
 
   TaskElement {
     Map<String, Place> places = new HashMap<>();
@@ -22,6 +28,50 @@ record TaskElement(
   /** This element and all inside it, in document order. */
   Stream<TaskElement> all() {
     return Stream.concat(Stream.of(this), children.stream().flatMap(TaskElement::all));
+  }
+
+  public @Nullable TaskElement child(String name) {
+    return children(name).stream().findFirst().orElse(null);
+  }
+
+  public List<TaskElement> children(String name) {
+    return children.stream().filter(child -> child.name.equals(name)).toList();
+  }
+
+  public boolean has(String child) {
+    return child(child) != null;
+  }
+
+  public @Nullable String text(String child) {
+    TaskElement found = child(child);
+    return found == null ? null : found.text;
+  }
+
+  public boolean flag(String child) {
+    return "true".equals(text(child));
+  }
+
+  public boolean isNil() {
+    return List.of("true", "1").contains(attributes.getOrDefault(NIL, ""));
+  }
+
+  /** Zero where there is no such child. */
+  public int number(String child) {
+    return Integer.parseInt(requireNonNullElse(text(child), "0"));
+  }
+
+  /** A child that must be there, which the message otherwise calls {@code what}. */
+  public TaskElement need(String child, String what) {
+    TaskElement found = child(child);
+    if (found == null) {
+      throw place.wrong(tag() + " needs " + what + ".");
+    }
+    return found;
+  }
+
+  /** A mistake in this child. */
+  public Failure wrong(String child, String message) {
+    return place.of(child).wrong(message);
   }
 
   String tag() {

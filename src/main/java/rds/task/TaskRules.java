@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import rds.task.XmlBindings.Text;
 import rds.value.FieldType;
 
 /** Checks what the schemas cannot about a task's steps together, and builds its record. */
@@ -19,19 +18,19 @@ final class TaskRules {
 
   private TaskRules() {}
 
-  static RequestTask request(XmlBindings.TaskList list) {
+  static RequestTask request(TaskElement list, Map<String, String> namespaces) {
     checkSends(CommonRules.steps(list));
     List<RequestTask.Step> steps =
-        CommonRules.steps(list).stream().map(TaskRules::requestStep).toList();
+        CommonRules.steps(list).stream().map(step -> requestStep(step, namespaces)).toList();
     return new RequestTask(CommonRules.name(list), CommonRules.database(list), steps);
   }
 
-  private static RequestTask.Step requestStep(XmlBindings.Step step) {
-    if (step.runsSql()) {
+  private static RequestTask.Step requestStep(TaskElement step, Map<String, String> namespaces) {
+    if (CommonRules.runsSql(step)) {
       return CommonRules.runSql(step);
     }
-    PullStep.Feed feed = StepRules.feed(step);
-    return step.pushes()
+    PullStep.Feed feed = StepRules.feed(step, namespaces);
+    return CommonRules.pushes(step)
         ? new SendStep(feed.url(), StepRules.serve(step))
         : StepRules.pull(step, feed);
   }
@@ -39,50 +38,55 @@ final class TaskRules {
   /**
    * The other site commits what it is sent, so that cannot stand inside this site's transaction.
    */
-  private static void checkSends(List<XmlBindings.Step> steps) {
+  private static void checkSends(List<TaskElement> steps) {
     Set<List<String>> sent = new HashSet<>();
     for (int i = 0; i < steps.size(); i++) {
-      XmlBindings.Step step = steps.get(i);
-      if (!step.pushes()) {
+      TaskElement step = steps.get(i);
+      if (!CommonRules.pushes(step)) {
         continue;
       }
-      if (!steps.subList(0, i).stream().allMatch(XmlBindings.Step::pushes)
-          && !steps.subList(i, steps.size()).stream().allMatch(XmlBindings.Step::pushes)) {
-        throw step.place.wrong(
-            "The other site commits what <SendTable> sends by itself. Put it before or after all other steps.");
+      if (!steps.subList(0, i).stream().allMatch(CommonRules::pushes)
+          && !steps.subList(i, steps.size()).stream().allMatch(CommonRules::pushes)) {
+        throw step.place()
+            .wrong(
+                "The other site commits what <SendTable> sends by itself. Put it before or after all other steps.");
       }
       if (!sent.add(
           List.of(
-              StepRules.feed(step).url(), CommonRules.rowAlias(step).toLowerCase(Locale.ROOT)))) {
-        throw step.place.wrong(
-            "An earlier step sends rows of the same name to this URL. Give each its own <RowAlias>.");
+              StepRules.feed(step, Map.of()).url(),
+              CommonRules.rowAlias(step).toLowerCase(Locale.ROOT)))) {
+        throw step.place()
+            .wrong(
+                "An earlier step sends rows of the same name to this URL. Give each its own <RowAlias>.");
       }
     }
   }
 
-  static ResponseTask response(XmlBindings.TaskList list) {
+  static ResponseTask response(TaskElement list) {
     List<ResponseTask.Step> steps = new ArrayList<>();
     Map<String, ServeStep> byAlias = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (XmlBindings.Step step : CommonRules.steps(list)) {
-      if (step.runsSql()) {
+    for (TaskElement step : CommonRules.steps(list)) {
+      if (CommonRules.runsSql(step)) {
         steps.add(CommonRules.runSql(step));
         continue;
       }
-      if (step.pushes()) {
+      if (CommonRules.pushes(step)) {
         steps.add(receive(step, list));
         continue;
       }
       ServeStep serve = StepRules.serve(step);
       ServeStep earlier = byAlias.putIfAbsent(serve.rowAlias(), serve);
       if (earlier != null) {
-        throw step.place.wrong(
-            "The step on line %d also sends its rows as \"%s\". Give each its own <RowAlias>."
-                .formatted(earlier.place().line(), earlier.rowAlias()));
+        throw step.place()
+            .wrong(
+                "The step on line %d also sends its rows as \"%s\". Give each its own <RowAlias>."
+                    .formatted(earlier.place().line(), earlier.rowAlias()));
       }
       if (serve.follow() != null
-          && CommonRules.steps(list).stream().anyMatch(XmlBindings.Step::runsSql)) {
-        throw step.place.wrong(
-            "A task that follows changes cannot have a <RunSQL>. Give that a task of its own.");
+          && CommonRules.steps(list).stream().anyMatch(CommonRules::runsSql)) {
+        throw step.place()
+            .wrong(
+                "A task that follows changes cannot have a <RunSQL>. Give that a task of its own.");
       }
       steps.add(serve);
     }
@@ -90,56 +94,58 @@ final class TaskRules {
         CommonRules.name(list), CommonRules.database(list), parameters(list), List.copyOf(steps));
   }
 
-  private static ReceiveStep receive(XmlBindings.Step step, XmlBindings.TaskList list) {
-    if (CommonRules.steps(list).stream().anyMatch(other -> !other.pushes() && !other.runsSql())) {
-      throw step.place.wrong(
-          "A task either sends rows or takes them. Give <ReceiveTable> a task of its own.");
+  private static ReceiveStep receive(TaskElement step, TaskElement list) {
+    if (CommonRules.steps(list).stream()
+        .anyMatch(other -> !CommonRules.pushes(other) && !CommonRules.runsSql(other))) {
+      throw step.place()
+          .wrong("A task either sends rows or takes them. Give <ReceiveTable> a task of its own.");
     }
     if (!parameters(list).isEmpty()) {
-      throw step.place.wrong("A task that takes rows binds only :account. Remove its <Parameter>.");
+      throw step.place()
+          .wrong("A task that takes rows binds only :account. Remove its <Parameter>.");
     }
     PullStep pull =
         StepRules.pull(step, new PullStep.Feed("", CommonRules.rowAlias(step), null, false));
     if (pull.deleteMissing() != null && pull.criteria() == null) {
-      throw step.place.wrong(
-          "Here <DeleteMissing> needs <SQLCriteria>, to say which rows are the caller's, as in branch = :account.");
+      throw step.place()
+          .wrong(
+              "Here <DeleteMissing> needs <SQLCriteria>, to say which rows are the caller's, as in branch = :account.");
     }
     return new ReceiveStep(pull);
   }
 
   /** Parameters hold for the whole document, so several steps may each declare the same one. */
-  private static List<Parameter> parameters(XmlBindings.TaskList list) {
-    List<XmlBindings.Entry> entries = new ArrayList<>();
-    for (XmlBindings.Task task : list.tasks) {
-      entries.addAll(task.parameters);
-      task.steps.forEach(step -> entries.addAll(step.parameters));
-    }
+  private static List<Parameter> parameters(TaskElement list) {
+    List<TaskElement> entries = list.all().filter(each -> each.name().equals("Parameter")).toList();
     Map<String, Parameter> parameters = new LinkedHashMap<>();
-    for (XmlBindings.Entry entry : entries) {
+    for (TaskElement entry : entries) {
       Parameter parameter = parameter(entry);
       Parameter earlier =
           parameters.putIfAbsent(parameter.name().toLowerCase(Locale.ROOT), parameter);
       if (earlier != null && !earlier.equals(parameter)) {
-        throw entry.place.wrong(
-            "The parameter \"%s\" is declared twice, differently. Keep one."
-                .formatted(parameter.name()));
+        throw entry
+            .place()
+            .wrong(
+                "The parameter \"%s\" is declared twice, differently. Keep one."
+                    .formatted(parameter.name()));
       }
     }
     return List.copyOf(parameters.values());
   }
 
-  private static Parameter parameter(XmlBindings.Entry entry) {
-    Text name = entry.need(entry.name, "a <Name>");
-    if (RESERVED.contains(name.text.toLowerCase(Locale.ROOT))) {
-      throw name.place.wrong(
-          "RDS itself sets task, page, pagesize and account. Give the parameter another name.");
+  private static Parameter parameter(TaskElement entry) {
+    TaskElement name = entry.need("Name", "a <Name>");
+    if (RESERVED.contains(name.text().toLowerCase(Locale.ROOT))) {
+      throw name.place()
+          .wrong(
+              "RDS itself sets task, page, pagesize and account. Give the parameter another name.");
     }
-    if (!name.text.matches("[\\p{L}_][\\p{L}\\d_]*")) {
-      throw name.place.wrong(
-          "A parameter's name holds only letters, digits and _, and starts with no digit.");
+    if (!name.text().matches("[\\p{L}_][\\p{L}\\d_]*")) {
+      throw name.place()
+          .wrong("A parameter's name holds only letters, digits and _, and starts with no digit.");
     }
     return new Parameter(
-        name.text,
+        name.text(),
         requireNonNullElse(CommonRules.type(entry), FieldType.TEXT),
         CommonRules.value(entry));
   }

@@ -3,6 +3,7 @@ package rds.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static rds.task.TaskElement.NIL;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,11 +21,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import javax.xml.XMLConstants;
 import javax.xml.transform.stream.StreamSource;
 import javax.xml.validation.Schema;
 import javax.xml.validation.SchemaFactory;
+import javax.xml.validation.ValidatorHandler;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.SAXException;
+import org.xml.sax.helpers.AttributesImpl;
 import rds.Failure;
 import rds.Names;
 
@@ -33,8 +37,6 @@ import rds.Names;
  * explains a wrong name better than a validator can.
  */
 final class TaskSchema {
-  static final String NIL = "xsi:nil";
-
   /** A type of the schema: one with elements, or text that may be one of a few choices. */
   private record Type(
       List<Child> children, List<String> attributes, List<String> choices, String cure) {}
@@ -71,14 +73,43 @@ final class TaskSchema {
     return child(element).isPresent();
   }
 
-  /** What to write in an element whose text the schema refuses. */
-  String cure(String element) {
-    return child(element).map(child -> type(child.type()).cure()).orElse("");
+  /** The document's elements under one root of this name, spelled as the schema does, and valid. */
+  TaskElement normalize(TaskElement root, String name, Predicate<String> otherSideKnows) {
+    TaskElement normalized = normalize(root, new Child(name, name, false, false), otherSideKnows);
+    ValidatorHandler validator = schema().newValidatorHandler();
+    try {
+      validator.startDocument();
+    } catch (SAXException e) {
+      throw new IllegalStateException(e);
+    }
+    validate(normalized, validator);
+    return normalized;
   }
 
-  /** The document's elements under one root of this name, spelled and trimmed for the schema. */
-  TaskElement normalize(TaskElement root, String name, Predicate<String> otherSideKnows) {
-    return normalize(root, new Child(name, name, false, false), otherSideKnows);
+  private void validate(TaskElement node, ValidatorHandler validator) {
+    AttributesImpl attributes = new AttributesImpl();
+    node.attributes()
+        .forEach(
+            (name, value) -> {
+              boolean nil = name.equals(NIL);
+              String namespace = nil ? XMLConstants.W3C_XML_SCHEMA_INSTANCE_NS_URI : "";
+              attributes.addAttribute(namespace, nil ? "nil" : name, name, "CDATA", value);
+            });
+    try {
+      validator.startElement("", node.name(), node.name(), attributes);
+      if (!node.text().isEmpty()) {
+        validator.characters(node.text().toCharArray(), 0, node.text().length());
+      }
+      node.children().forEach(child -> validate(child, validator));
+      validator.endElement("", node.name(), node.name());
+    } catch (SAXException e) {
+      String cure =
+          node.attributes().containsKey(NIL)
+              ? "For NULL, write <Value xsi:nil=\"true\"/> with no text."
+              : child(node.name()).map(child -> type(child.type()).cure()).orElse("");
+      throw node.place()
+          .wrong("%s cannot be \"%.40s\". %s".formatted(node.tag(), node.text(), cure));
+    }
   }
 
   private TaskElement normalize(

@@ -21,9 +21,8 @@ public final class TaskXml {
 
   private TaskXml() {}
 
-  /** Loads JAXB and a schema, which is slow, so that a command can do it on another thread. */
+  /** Loads a schema, which is slow, so that a command can do it on another thread. */
   public static void warm() {
-    TaskBinder.context();
     REQUEST.schema();
   }
 
@@ -33,11 +32,13 @@ public final class TaskXml {
   }
 
   public static RequestTask request(String xml) {
-    return TaskRules.request(tasks(xml, REQUEST, RESPONSE));
+    TaskElement list = list(xml);
+    return TaskRules.request(
+        REQUEST.normalize(list, "TaskList", RESPONSE::knows), namespaces(list));
   }
 
   public static ResponseTask response(String xml) {
-    return TaskRules.response(tasks(xml, RESPONSE, REQUEST));
+    return TaskRules.response(RESPONSE.normalize(list(xml), "TaskList", REQUEST::knows));
   }
 
   public static Content content(String xml) {
@@ -45,13 +46,12 @@ public final class TaskXml {
     if (tops.size() > 1) {
       throw tops.get(1).place().wrong("Store each <Content> by itself.");
     }
-    TaskElement root = CONTENT.normalize(tops.get(0), "Content", element -> false);
-    XmlBindings.Definition content = TaskBinder.bind(root, CONTENT, XmlBindings.Definition.class);
-    String name = content.need(content.name, "a <Name>").text;
+    TaskElement content = CONTENT.normalize(tops.get(0), "Content", element -> false);
+    String name = content.need("Name", "a <Name>").text();
     return new Content(
         name,
-        requireNonNullElse(XmlBindings.Text.of(content.table), name),
-        CommonRules.fields(content.fields, Field::name));
+        requireNonNullElse(content.text("Table"), name),
+        CommonRules.fields(content.children("Field"), Field::name));
   }
 
   /** Checks a document as the kind that its elements suggest. */
@@ -71,17 +71,11 @@ public final class TaskXml {
     return Kind.RESPONSE;
   }
 
-  private static XmlBindings.TaskList tasks(String xml, TaskSchema xsd, TaskSchema otherSide) {
+  private static TaskElement list(String xml) {
     List<TaskElement> tops = tops(xml, List.of("Task", "TaskList"));
-    TaskElement list =
-        tops.size() == 1 && tops.get(0).name().equalsIgnoreCase("TaskList")
-            ? tops.get(0)
-            : new TaskElement("TaskList", Map.of(), "", tops, tops.get(0).place());
-    TaskElement root = xsd.normalize(list, "TaskList", otherSide::knows);
-    XmlBindings.TaskList bound = TaskBinder.bind(root, xsd, XmlBindings.TaskList.class);
-    Map<String, String> namespaces = namespaces(list);
-    bound.tasks.forEach(task -> task.steps.forEach(step -> step.namespaces = namespaces));
-    return bound;
+    return tops.size() == 1 && tops.get(0).name().equalsIgnoreCase("TaskList")
+        ? tops.get(0)
+        : new TaskElement("TaskList", Map.of(), "", tops, tops.get(0).place());
   }
 
   /** The prefixes that a document declares, anywhere, for its paths. */
