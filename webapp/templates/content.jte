@@ -1,4 +1,4 @@
-@import rds.task.TaskMistake
+@import rds.task.xml.TaskMistake
 @import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page

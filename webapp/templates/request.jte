@@ -5,7 +5,7 @@
 @import rds.site.tasks.Schedule
 @import rds.site.tasks.TaskStatus
 @import rds.Words
-@import rds.task.TaskMistake
+@import rds.task.xml.TaskMistake
 @import rds.web.admin.page.Chart
 @import rds.web.admin.EditorState
 @import rds.web.admin.page.Page

@@ -4,7 +4,7 @@
 @import rds.site.access.Grants
 @import rds.report.ReportText
 @import rds.task.Parameter
-@import rds.task.TaskMistake
+@import rds.task.xml.TaskMistake
 @import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page

@@ -1,5 +1,5 @@
 @import gg.jte.Content
-@import rds.task.TaskMistake
+@import rds.task.xml.TaskMistake
 @import rds.web.admin.EditorState
 @import rds.web.admin.page.Page
 @param Page page

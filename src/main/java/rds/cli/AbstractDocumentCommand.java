@@ -10,8 +10,8 @@ import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.tasks.Document;
 import rds.site.tasks.Documents;
-import rds.task.TaskMistake;
 import rds.task.TaskXml;
+import rds.task.xml.TaskMistake;
 
 /** What {@code task} and {@code content} do alike. */
 abstract class AbstractDocumentCommand extends Subcommand {

@@ -17,8 +17,8 @@ import rds.task.PullStep;
 import rds.task.ReceiveStep;
 import rds.task.SendStep;
 import rds.task.ServeStep;
-import rds.task.TaskMistake;
 import rds.task.TaskXml;
+import rds.task.xml.TaskMistake;
 
 /** Finds what would be affected if something were renamed or removed. */
 public record Dependents(Site site) {

@@ -12,7 +12,7 @@ import rds.compare.KeySet;
 import rds.protocol.Dataset;
 import rds.source.SourceQuery;
 import rds.spill.Spool;
-import rds.task.Place;
+import rds.task.xml.Place;
 import rds.value.Row;
 
 /**

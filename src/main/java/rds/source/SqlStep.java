@@ -8,8 +8,8 @@ import org.springframework.dao.DataAccessException;
 import rds.database.Query;
 import rds.database.Session;
 import rds.database.SqlErrors;
-import rds.task.Place;
 import rds.task.RunSql;
+import rds.task.xml.Place;
 
 /** A {@code RunSQL} step of either kind of task, ready to run. */
 public record SqlStep(Place place, List<SqlScript.Statement> statements) {

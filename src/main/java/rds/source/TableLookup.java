@@ -12,8 +12,8 @@ import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 import rds.task.Content;
 import rds.task.Field;
-import rds.task.Place;
 import rds.task.ServeStep;
+import rds.task.xml.Place;
 import rds.value.FieldType;
 import rds.value.ValueType;
 

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.SqlLexer;
+import rds.task.xml.TaskElement;
 import rds.value.BadValue;
 import rds.value.FieldType;
 import rds.value.Format;

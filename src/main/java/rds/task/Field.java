@@ -2,6 +2,7 @@ package rds.task;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rds.task.xml.Place;
 import rds.value.FieldType;
 import rds.value.Format;
 

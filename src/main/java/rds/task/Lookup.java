@@ -1,6 +1,7 @@
 package rds.task;
 
 import org.jspecify.annotations.Nullable;
+import rds.task.xml.Place;
 
 /**
  * Translates a field between the source's ids and the local ones.

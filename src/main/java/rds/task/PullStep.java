@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.PatternMatchUtils;
 import rds.Names;
+import rds.task.xml.Place;
 
 /**
  * A requester's {@code SyncTable} or {@code SyncContent}: fetch rows, and store them.

@@ -2,6 +2,7 @@ package rds.task;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import rds.task.xml.Place;
 
 /**
  * A responder's {@code SyncTable} or {@code SyncContent}: select rows, and send them.

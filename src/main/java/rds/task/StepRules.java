@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Names;
+import rds.task.xml.Place;
+import rds.task.xml.TaskElement;
 
 /** Checks what the schemas cannot about one step that moves rows, and builds its record. */
 final class StepRules {

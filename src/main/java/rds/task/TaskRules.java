@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import rds.task.xml.TaskElement;
 import rds.value.FieldType;
 
 /** Checks what the schemas cannot about a task's steps together, and builds its record. */

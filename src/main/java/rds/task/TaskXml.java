@@ -5,6 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import rds.task.xml.ElementReader;
+import rds.task.xml.TaskElement;
+import rds.task.xml.TaskMistake;
+import rds.task.xml.TaskSchema;
 
 /** Reads tasks and contents. Every method throws {@link TaskMistake} for a mistake. */
 public final class TaskXml {

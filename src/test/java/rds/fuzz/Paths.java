@@ -15,8 +15,8 @@ import rds.protocol.RowSink;
 import rds.protocol.XmlCursor;
 import rds.task.Field;
 import rds.task.PullStep;
-import rds.task.TaskMistake;
 import rds.task.TaskXml;
+import rds.task.xml.TaskMistake;
 
 /** Any paths that a task may hold, on any document, give rows or a failure in words. */
 public final class Paths {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.function.Consumer;
-import rds.task.TaskMistake;
 import rds.task.TaskXml;
+import rds.task.xml.TaskMistake;
 
 /** Any file is a task, or a mistake with a place. */
 public final class Tasks {

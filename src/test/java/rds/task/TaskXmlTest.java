@@ -18,6 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import rds.task.xml.Place;
+import rds.task.xml.TaskMistake;
 import rds.value.FieldType;
 import rds.value.Format;
 

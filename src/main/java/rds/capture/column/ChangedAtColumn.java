@@ -16,7 +16,7 @@ import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.source.SourceQuery;
-import rds.task.Place;
+import rds.task.xml.Place;
 import rds.value.BadValue;
 import rds.value.Column;
 import rds.value.FieldType;

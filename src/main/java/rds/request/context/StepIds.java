@@ -12,12 +12,12 @@ import rds.database.schema.TableColumn;
 import rds.merge.plan.MergeTarget;
 import rds.task.Field;
 import rds.task.MaxDelete;
-import rds.task.Place;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
 import rds.task.SendStep;
 import rds.task.ServeStep;
+import rds.task.xml.Place;
 
 /**
  * The numbers by which a database knows a task's lock and its steps' positions. Positions are

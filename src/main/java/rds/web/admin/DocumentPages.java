@@ -21,7 +21,7 @@ import rds.site.tasks.Document.Kind;
 import rds.site.tasks.Documents;
 import rds.site.tasks.Schedule;
 import rds.site.tasks.TaskStatus;
-import rds.task.TaskMistake;
+import rds.task.xml.TaskMistake;
 import rds.web.admin.page.InUse;
 import rds.web.admin.page.Page;
 import rds.web.admin.page.PageAnswers;

@@ -25,7 +25,7 @@ import org.springframework.web.servlet.support.RequestContextUtils;
 import org.springframework.web.servlet.support.ServletUriComponentsBuilder;
 import rds.Failure;
 import rds.site.store.FailureText;
-import rds.task.TaskMistake;
+import rds.task.xml.TaskMistake;
 
 /** The ways in which an admin controller answers. */
 public final class PageAnswers {

@@ -1,4 +1,4 @@
-package rds.task;
+package rds.task.xml;
 
 import org.jspecify.annotations.Nullable;
 import rds.Cure;

@@ -1,9 +1,9 @@
-package rds.task;
+package rds.task.xml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static rds.task.TaskElement.NIL;
+import static rds.task.xml.TaskElement.NIL;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ import rds.Names;
  * One of the XSDs. It turns what people write into the exact form that the schema demands, and
  * explains a wrong name better than a validator can.
  */
-final class TaskSchema {
+public final class TaskSchema {
   /** A type of the schema: one with elements, or text that may be one of a few choices. */
   private record Type(
       List<Child> children, List<String> attributes, List<String> choices, String cure) {}
@@ -50,13 +50,13 @@ final class TaskSchema {
   private final Map<String, Type> types = new LinkedHashMap<>();
   private @Nullable Schema schema;
 
-  TaskSchema(String noun) {
+  public TaskSchema(String noun) {
     this.noun = noun;
     this.file = resource(noun.replace(' ', '-') + ".xsd");
     load(file);
   }
 
-  synchronized Schema schema() {
+  public synchronized Schema schema() {
     if (schema == null) {
       try {
         // The validator finds an include only from a URL that is all ASCII.
@@ -69,12 +69,12 @@ final class TaskSchema {
     return schema;
   }
 
-  boolean knows(String element) {
+  public boolean knows(String element) {
     return child(element).isPresent();
   }
 
   /** The document's elements under one root of this name, spelled as the schema does, and valid. */
-  TaskElement normalize(TaskElement root, String name, Predicate<String> otherSideKnows) {
+  public TaskElement normalize(TaskElement root, String name, Predicate<String> otherSideKnows) {
     TaskElement normalized = normalize(root, new Child(name, name, false, false), otherSideKnows);
     ValidatorHandler validator = schema().newValidatorHandler();
     try {

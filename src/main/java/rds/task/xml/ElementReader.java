@@ -1,4 +1,4 @@
-package rds.task;
+package rds.task.xml;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
@@ -27,7 +27,7 @@ import rds.Failure;
 import rds.Limit;
 
 /** Reads text into elements, and explains text that is not well-formed XML. */
-final class ElementReader {
+public final class ElementReader {
   private static final Place START = new Place(1, 1);
   private static final Pattern DECLARATION = Pattern.compile("\\A[\\s\\h\ufeff]*+<\\?xml\\s[^>]*>");
   private static final Pattern WRONG_END = Pattern.compile("close tag </(.*)>; expected </(.*)>");
@@ -51,7 +51,7 @@ final class ElementReader {
   }
 
   /** The text of a file, in the encoding that its byte order mark or declaration names. */
-  static String decode(byte[] file) {
+  public static String decode(byte[] file) {
     ByteBuffer bytes = ByteBuffer.wrap(file);
     try {
       String encoding = FACTORY.createXMLStreamReader(new ByteArrayInputStream(file)).getEncoding();
@@ -69,7 +69,7 @@ final class ElementReader {
   }
 
   /** A nameless element that holds the text's top elements. */
-  static TaskElement read(String text) {
+  public static TaskElement read(String text) {
     if (text.length() > Limit.TASK_CHARS.asInt()) {
       throw START.wrong("The task is longer than " + Limit.TASK_CHARS.describe());
     }

@@ -1,4 +1,4 @@
-package rds.task;
+package rds.task.xml;
 
 import java.util.Map;
 import rds.Failure;

@@ -1,4 +1,4 @@
-package rds.task;
+package rds.task.xml;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 
 /** An element as its author wrote it. */
-record TaskElement(
+public record TaskElement(
     String name,
     Map<String, String> attributes,
     String text,
@@ -19,14 +19,14 @@ record TaskElement(
 
   static final String NIL = "xsi:nil";
 
-  TaskElement {
+  public TaskElement {
     Map<String, Place> places = new HashMap<>();
     children.forEach(child -> places.putIfAbsent(child.name(), child.place()));
     place = new Place(place.line(), place.column(), places);
   }
 
   /** This element and all inside it, in document order. */
-  Stream<TaskElement> all() {
+  public Stream<TaskElement> all() {
     return Stream.concat(Stream.of(this), children.stream().flatMap(TaskElement::all));
   }
 
@@ -74,12 +74,12 @@ record TaskElement(
     return place.of(child).wrong(message);
   }
 
-  String tag() {
+  public String tag() {
     return "<" + name + ">";
   }
 
   /** Drops space at both ends, including the invisible kinds that come with pasted text. */
-  static String trim(String text) {
+  public static String trim(String text) {
     int from = 0;
     int to = text.length();
     while (from < to && isSpace(text.charAt(from))) {
