@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
@@ -77,6 +78,11 @@ public class Catalog {
   /** Differs after any change to the table's definition, where the engine can tell cheaply. */
   protected Optional<String> version(Name name) {
     return Optional.empty();
+  }
+
+  /** A count that grows with each row of the table that this transaction deletes, even unseen. */
+  public OptionalLong deleted(Table table) {
+    return OptionalLong.empty();
   }
 
   /** Differs once another table has taken the name, as by a restore, where the engine can tell. */

@@ -1,6 +1,7 @@
 package rds.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
@@ -92,6 +93,26 @@ class LimitedLoginTest {
     assertThat(owner.rows("SELECT k FROM c ORDER BY 1")).containsExactly("1", "3");
     owner.sql("DELETE FROM c WHERE k = 3");
     site.ok("undo", run, "--db", owner.url());
+    assertThat(owner.rows("SELECT k FROM p ORDER BY 1")).containsExactly("1", "2");
+  }
+
+  @Test
+  void undoTakesNoRowThatAPolicyHides() {
+    assumeTrue(engine == Engine.POSTGRES, "MariaDB has no policies");
+    addUnreadableChildren();
+    grant("ALL ON c");
+    owner.sql(
+        "ALTER TABLE c ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY few ON c USING (k < 3)",
+        "ALTER TABLE p ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY every ON p USING (true)");
+    link.source.sql("INSERT INTO p VALUES (1), (3)");
+    String run = run();
+    owner.sql("INSERT INTO c VALUES (3)");
+    assertThat(site.rds("undo", run).err()).contains("cascade to c,");
+    assertThat(owner.rows("SELECT k FROM c ORDER BY 1")).containsExactly("1", "3");
+    owner.sql("DELETE FROM c WHERE k = 3");
+    site.ok("undo", run);
     assertThat(owner.rows("SELECT k FROM p ORDER BY 1")).containsExactly("1", "2");
   }
 

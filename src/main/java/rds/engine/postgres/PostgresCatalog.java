@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -154,6 +155,14 @@ final class PostgresCatalog extends Catalog {
             + condition,
         (r, n) -> new Table.Index(texts(r, 1), r.getBoolean(2)),
         sql(name));
+  }
+
+  @Override
+  public OptionalLong deleted(Table table) {
+    String sum =
+        "SELECT sum(pg_stat_get_xact_tuples_deleted(id))"
+            + " FROM (SELECT ?::regclass AS id UNION SELECT relid FROM pg_partition_tree(?::regclass)) tree";
+    return OptionalLong.of(Long.parseLong(session.text(sum, table.sql(), table.sql())));
   }
 
   @Override

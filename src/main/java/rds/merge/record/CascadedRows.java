@@ -49,6 +49,7 @@ final class CascadedRows {
   private final RowMarks keptValues;
 
   private @Nullable String refusal;
+  private long ownDeletes;
   private long deletes;
   private long updates;
 
@@ -69,6 +70,7 @@ final class CascadedRows {
     reached.put(row, identity, -1);
     if (deleting) {
       removed.put(row, identity, -1);
+      ownDeletes++;
     }
   }
 
@@ -127,6 +129,11 @@ final class CascadedRows {
         .limit(10)
         .mapToObj(i -> StepCounts.value(table.table().column(name(i)).orElseThrow(), row, i))
         .collect(joining(", "));
+  }
+
+  /** How many rows the statement and its cascades are seen to delete. */
+  long removals() {
+    return ownDeletes + deletes;
   }
 
   boolean isEmpty() {

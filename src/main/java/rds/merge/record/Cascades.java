@@ -88,6 +88,24 @@ public final class Cascades implements AutoCloseable {
     return tables.values().stream().filter(rows -> !rows.isEmpty()).toList();
   }
 
+  /** Runs the statement. Under a guard, it fails if that deletes rows which a policy hides. */
+  void run(Runnable statement) {
+    Map<Table, Long> expected = new LinkedHashMap<>();
+    for (CascadedRows rows : tables.values()) {
+      Table table = rows.table.table();
+      if (!guard.equals(Guard.NONE) && session.schema(table).filtered()) {
+        session.catalog().deleted(table).ifPresent(n -> expected.put(table, n + rows.removals()));
+      }
+    }
+    statement.run();
+    expected.forEach(
+        (table, most) -> {
+          if (session.catalog().deleted(table).orElseThrow() > most) {
+            throw unseen(table.name());
+          }
+        });
+  }
+
   @Override
   public void close() {
     scratch.close();
@@ -124,12 +142,16 @@ public final class Cascades implements AutoCloseable {
       if (child.isPresent()) {
         follow(step, rowsOf(child.get()));
       } else if (!guard.equals(Guard.NONE)) {
-        throw Failure.failed(
-            ("Changes to %s cascade to %s, which this login cannot read in full, so they could take rows that the run did not write."
-                    + " Nothing was changed. Grant it SELECT there, or give --db JDBC_URL with a login that has it.")
-                .formatted(step.parents().table().name(), step.key().child().table()));
+        throw unseen(step.key().child().table());
       }
     }
+  }
+
+  private static Failure unseen(String table) {
+    return Failure.failed(
+        ("The changes cascade to %s, which this login cannot read in full, so they could take rows that the run did not write."
+                + " Nothing was changed. Give --db JDBC_URL with a login that can.")
+            .formatted(table));
   }
 
   private void follow(Step step, CascadedRows children) {

@@ -161,7 +161,7 @@ public final class RecordedWrites {
       }
       before.run();
       recorded.forEach(rows -> rows.recordBefore(recorder));
-      write.run();
+      cascades.run(write);
       recorded.forEach(rows -> rows.recordAfter(recorder));
       if (!found.isEmpty()) {
         recorder.nextMerge();
