@@ -36,7 +36,7 @@ public final class FolderArchive implements Archive {
 
   private static final Pattern TAIL = Pattern.compile("\nindex at (0\\d{18})\n");
   private static final int TAIL_BYTES = 30;
-  private static final String SUFFIX = ".journal";
+  private static final Pattern NAME = Pattern.compile("(\\d{1,18})\\.journal");
 
   private final Path entries;
   private final Path drafts;
@@ -193,9 +193,9 @@ public final class FolderArchive implements Archive {
     return io(
         () -> {
           try (Stream<Path> files = Files.list(folder)) {
-            Pattern entry = Pattern.compile("(\\d{1,18})" + Pattern.quote(SUFFIX));
+
             return files
-                .map(file -> entry.matcher(file.getFileName().toString()))
+                .map(file -> NAME.matcher(file.getFileName().toString()))
                 .filter(Matcher::matches)
                 .map(name -> Long.parseLong(name.group(1)))
                 .filter(run -> run >= first)
@@ -206,7 +206,7 @@ public final class FolderArchive implements Archive {
   }
 
   private static Path file(Path folder, long run) {
-    return folder.resolve(run + SUFFIX);
+    return folder.resolve(run + ".journal");
   }
 
   private static long write(FileChannel file, ByteBuffer bytes) throws IOException {

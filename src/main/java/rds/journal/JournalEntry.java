@@ -64,10 +64,9 @@ public record JournalEntry(
    * updated.
    */
   List<Part> before(Part after) {
-    RowImage image = after.image();
-    RowImage before = image.as(RowImage.Kind.BEFORE_UPDATE);
+    RowImage before = after.image().as(RowImage.Kind.BEFORE_UPDATE);
     return parts.stream()
-        .filter(part -> image.kind() == RowImage.Kind.AFTER_UPDATE)
+        .filter(part -> after.image().kind() == RowImage.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))
         .toList();
   }
@@ -179,11 +178,8 @@ public record JournalEntry(
     List<Block> blocks = new ArrayList<>();
     while (in.child()) {
       if (in.name().equals("Column")) {
-        fields.add(
-            new RowImage.Field(
-                in.required("name"),
-                Dataset.readType(in),
-                RowImage.Role.valueOf(in.required("role"))));
+        RowImage.Role role = RowImage.Role.valueOf(in.required("role"));
+        fields.add(new RowImage.Field(in.required("name"), Dataset.readType(in), role));
       } else {
         blocks.add(
             new Block(

@@ -77,10 +77,8 @@ final class PatchSteps {
         new TargetKey(
             part.image().table(), fields, part.image().criteria(), part.image().triggersOff());
     int[] columns = positions.stream().mapToInt(Integer::intValue).toArray();
-    return new Step(
-        action,
-        targets.computeIfAbsent(key, this::target),
-        sink -> journal.read(run, part, columns, sink));
+    MergeTarget target = targets.computeIfAbsent(key, this::target);
+    return new Step(action, target, sink -> journal.read(run, part, columns, sink));
   }
 
   Table table(Part part) {
@@ -92,15 +90,8 @@ final class PatchSteps {
     session.dialect().checkTransactional(table);
     int keys = (int) key.fields().stream().filter(each -> each.use() == Use.FIND).count();
     List<MappedColumn> fields = key.fields().stream().map(each -> mapped(table, each)).toList();
-    return new MergeTarget(
-        table,
-        fields,
-        keys,
-        key.criteria(),
-        null,
-        false,
-        List.of(),
-        new MergeTarget.Rules(key.triggersOff(), false, false));
+    var rules = new MergeTarget.Rules(key.triggersOff(), false, false);
+    return new MergeTarget(table, fields, keys, key.criteria(), null, false, List.of(), rules);
   }
 
   private MappedColumn mapped(Table table, Used used) {
@@ -115,12 +106,8 @@ final class PatchSteps {
         || session.dialect().verbatim(column).equals(field.type())) {
       column = column.typed(field.type());
     }
-    return new MappedColumn(
-        column,
-        field.name(),
-        new Converter(field.type(), null, column.type()),
-        null,
-        used.use().role);
+    Converter converter = new Converter(field.type(), null, column.type());
+    return new MappedColumn(column, field.name(), converter, null, used.use().role);
   }
 
   private Table table(String name) {

@@ -162,12 +162,9 @@ public final class RowChanges {
   private static Changed shown(Changed row) {
     List<Cell> cells = new ArrayList<>();
     for (Cell cell : row.cells()) {
-      cells.add(
-          new Cell(
-              cell.column(),
-              cell.type(),
-              row.kind() == RowNote.Kind.INSERT ? null : shown(cell.type(), cell.before()),
-              row.kind() == RowNote.Kind.DELETE ? null : shown(cell.type(), cell.after())));
+      String before = row.kind() == RowNote.Kind.INSERT ? null : shown(cell.type(), cell.before());
+      String after = row.kind() == RowNote.Kind.DELETE ? null : shown(cell.type(), cell.after());
+      cells.add(new Cell(cell.column(), cell.type(), before, after));
     }
     return new Changed(row.table(), row.kind(), row.key(), cells);
   }

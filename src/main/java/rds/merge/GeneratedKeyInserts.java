@@ -49,8 +49,8 @@ public final class GeneratedKeyInserts {
     this.transaction = transaction;
     this.session = transaction.session();
     this.target = target;
-    keyed =
-        new MergeTarget(target.table(), List.of(MappedColumn.asStored(key)), 1, null, null, false);
+    List<MappedColumn> fields = List.of(MappedColumn.asStored(key));
+    keyed = new MergeTarget(target.table(), fields, 1, MergeTarget.Rules.USUAL);
     keys = new LazyWorkTable(session, WorkTable.of(target.table(), List.of(key), 1)).create();
   }
 
@@ -147,11 +147,5 @@ public final class GeneratedKeyInserts {
     public void explain(int number, Supplier<String> reason) {
       refusals.put(number, reason.get());
     }
-
-    @Override
-    public void setAside(int number) {}
-
-    @Override
-    public void absent(int number, int field) {}
   }
 }

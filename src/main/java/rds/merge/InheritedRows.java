@@ -2,6 +2,7 @@ package rds.merge;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import rds.database.Join;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
@@ -17,24 +18,16 @@ record InheritedRows(Stage stage, String own) {
   /** Every value must agree, since both tables may each have a row with one key. */
   BitSet among(BitSet rows) {
     MergeTarget target = stage.target;
-    stage.expect(rows.cardinality());
-    Join pairs =
-        target
-            .withoutCriteria()
-            .join(stage.rows.table)
-            .and(stage.among(rows))
-            .and("NOT (" + own + ")");
+    Join pairs = stage.joinIgnoringCriteria(rows).and("NOT (" + own + ")");
     List<MappedColumn> fields = target.synced();
     for (int i = target.keys(); i < fields.size(); i++) {
       var column = fields.get(i).column();
-      pairs =
+      Optional<String> differs =
           stage
               .session
               .dialect()
-              .differs(column.type(), target.qualified(column), stage.incoming(i))
-              .map(differs -> "NOT (" + differs + ")")
-              .map(pairs::and)
-              .orElse(pairs);
+              .differs(column.type(), target.qualified(column), stage.incoming(i));
+      pairs = differs.isPresent() ? pairs.and("NOT (" + differs.get() + ")") : pairs;
     }
     return stage.numbers(pairs);
   }

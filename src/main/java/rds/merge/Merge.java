@@ -64,8 +64,7 @@ public final class Merge {
     this.writes = transaction.writes(tables.get(0).scratch);
     this.progress = transaction.progress();
     this.triggers = new TriggerWrites(tables, earlier, writes);
-    List<Table> all =
-        Stream.concat(tables.stream(), earlier.stream()).map(each -> each.target.table()).toList();
+    List<Table> all = both(tables, earlier).map(each -> each.target.table()).toList();
     for (TableMerge table : tables) {
       if (table.leaveInheritedRowsTo(all)) {
         parents.add(table);
@@ -229,7 +228,7 @@ public final class Merge {
     }
   }
 
-  /** Counts and notes the differences, and changes to no real table. Returns as {@link #apply}. */
+  /** Counts and notes the differences, and writes to no real table. Returns as {@link #apply}. */
   public List<TableMerge> list() {
     if (stage(tables)) {
       for (PendingWrite write : both(upserts(tables), deletes(tables, true, true)).toList()) {
@@ -322,9 +321,8 @@ public final class Merge {
       implements RowBatcher.Destination {
     @Override
     public void load(Row values, int width, int count) {
-      writes
-          .session()
-          .load(new Batch(target.table().sql(), target.columns(), values, width, 0, count));
+      Batch batch = new Batch(target.table().sql(), target.columns(), values, width, 0, count);
+      writes.session().load(batch);
       writes.loaded(target, values, width);
     }
 

@@ -47,9 +47,8 @@ final class OwnRows implements Cascades.Guard, AutoCloseable {
     for (Staged each : staged) {
       MergeTarget target = each.stage().target;
       if (target.table().sql().equals(table.table().sql()) && (each.removed() || !deleting)) {
-        table.scan(
-            table.session().dialect().from(target.join(each.stage().rows.table)),
-            row -> own.put(row, identity, 1));
+        String pairs = table.session().dialect().from(target.join(each.stage().rows.table));
+        table.scan(pairs, row -> own.put(row, identity, 1));
       }
     }
     return own;

@@ -210,8 +210,7 @@ public final class TableMerge {
    * the rows of several sources apart.
    */
   private BitSet linkedOutside(BitSet rows) {
-    stage.expect(rows.cardinality());
-    Join pairs = target.withoutCriteria().join(stage.rows.table).and(stage.among(rows));
+    Join pairs = stage.joinIgnoringCriteria(rows);
     for (int i = target.keys(); i < target.fields().size(); i++) {
       MappedColumn field = target.fields().get(i);
       if (field.alias() == null

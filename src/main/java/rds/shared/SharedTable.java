@@ -69,6 +69,6 @@ record SharedTable(Table table, List<TableColumn> columns) {
             .limit(width)
             .map(each -> new MappedColumn(each, each.name(), none, null, MappedColumn.Role.SYNCED))
             .toList();
-    return new MergeTarget(table, fields, keys(), null, null, false);
+    return new MergeTarget(table, fields, keys(), MergeTarget.Rules.USUAL);
   }
 }

@@ -89,8 +89,7 @@ final class TableCapture {
   }
 
   private Outcome outcome(long removed, long added, long updated) {
-    return new Outcome(
-        table.table().name(), 0, added - updated, updated, removed - updated, 0, 0, List.of());
+    return Outcome.of(table.table().name(), added - updated, updated, removed - updated, List.of());
   }
 
   private int width() {

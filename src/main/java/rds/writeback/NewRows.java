@@ -107,9 +107,7 @@ record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
   List<Outcome> link(WriteTransaction transaction, Map<String, String> keys, ValueType sent) {
     List<MappedColumn> fields = List.of(synced(id, "id", id.type()), synced(key, "key", sent));
     // A trigger could change values that the source has just been sent.
-    MergeTarget target =
-        new MergeTarget(
-            table, fields, 1, null, null, false, List.of(), MergeTarget.Rules.WITHOUT_TRIGGERS);
+    MergeTarget target = new MergeTarget(table, fields, 1, MergeTarget.Rules.WITHOUT_TRIGGERS);
     List<Patch.Step> steps =
         List.of(
             new Patch.Step(

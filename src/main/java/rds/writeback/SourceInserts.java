@@ -181,6 +181,9 @@ public final class SourceInserts {
             0,
             repeated,
             receipts.size() - repeated - added.size(),
+            0,
+            0,
+            false,
             refused));
   }
 

@@ -85,7 +85,7 @@ public final class ChangeSet {
     long before = Bisection.pending(changes);
     if (before > 0) {
       UniqueSwaps.resolve(changes, writes, bisecting);
-      CircularReferences.resolve(changes, writes, bisecting);
+      new CircularReferences(changes, writes, bisecting).resolve();
     }
     if (Bisection.pending(changes) < before) {
       bisection.whole(changes);

@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Timing;
@@ -32,7 +31,14 @@ final class CircularReferences {
   /** The foreign keys that lie on a circle of the changes' tables. */
   private final List<ForeignKey> keys;
 
-  private CircularReferences(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
+  /**
+   * With {@code bisecting}, it searches for the rows that cannot be written, and writes the others.
+   */
+  CircularReferences(List<PendingWrite> given, RecordedWrites writes, boolean bisecting) {
+    List<PendingWrite> changes =
+        given.stream()
+            .filter(change -> change.kind != RowNote.Kind.UPDATE && !change.pending.isEmpty())
+            .toList();
     this.writes = writes;
 
     this.bisecting = bisecting;
@@ -45,20 +51,8 @@ final class CircularReferences {
     this.changes = changes.stream().filter(change -> !keysOf(change).isEmpty()).toList();
   }
 
-  /**
-   * Writes what it can of the pending inserts or deletions.
-   *
-   * @param bisecting whether to search for the rows that cannot be written, and write the others
-   */
-  static void resolve(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
-    List<PendingWrite> stuck =
-        changes.stream()
-            .filter(change -> change.kind != RowNote.Kind.UPDATE && !change.pending.isEmpty())
-            .toList();
-    new CircularReferences(stuck, writes, bisecting).resolve();
-  }
-
-  private void resolve() {
+  /** Writes what it can of the pending inserts or deletions. */
+  void resolve() {
     if (changes.stream().anyMatch(change -> !nullable(change).isEmpty())) {
       InterimWrite.run(
           changes,
@@ -74,17 +68,15 @@ final class CircularReferences {
   private boolean needsDeferring(PendingWrite change) {
     List<String> nullable = nullable(change).stream().map(TableColumn::name).toList();
     return keysOf(change).stream()
-        .anyMatch(
-            key ->
-                key.timing() != Timing.IMMEDIATE
-                    && Collections.disjoint(nullable, key.child().columns()));
+        .filter(key -> key.timing() != Timing.IMMEDIATE)
+        .anyMatch(key -> Collections.disjoint(nullable, key.child().columns()));
   }
 
   /** The journal sees the rows once they are complete. */
   private void insert(List<PendingWrite> parts) {
     List<BitSet> rows = pending(parts);
     parts.forEach(part -> part.leavingNull(nullable(part)));
-    write(parts, writes.unrecorded());
+    Bisection.write(parts, writes.unrecorded(), bisecting);
     if (Bisection.pending(parts) > 0) {
       return;
     }
@@ -94,7 +86,7 @@ final class CircularReferences {
       if (!inserted.isEmpty() && !nullable(part).isEmpty()) {
         PendingWrite completion =
             new PendingWrite(RowNote.Kind.UPDATE, RowMatch.none(part.stage), inserted);
-        write(List.of(completion.asRepair()), writes.unrecorded());
+        Bisection.write(List.of(completion.asRepair()), writes.unrecorded(), bisecting);
         part.pending.or(completion.pending);
       }
       if (!inserted.isEmpty()) {
@@ -126,7 +118,7 @@ final class CircularReferences {
       }
     }
     by.recorder().nextMerge();
-    write(parts, by);
+    Bisection.write(parts, by, bisecting);
   }
 
   private static boolean hasSideEffects(Stage stage) {
@@ -135,34 +127,29 @@ final class CircularReferences {
   }
 
   private void defer(List<PendingWrite> parts) {
-    Session session = parts.get(0).stage.session;
+    Session session = writes.session();
+    List<ForeignKey> deferrable = new ArrayList<>();
+    for (PendingWrite part : parts) {
+      deferrable.addAll(part.stage.schema().foreignKeys());
+      deferrable.addAll(session.referrers(part.stage.target.table()));
+    }
+    deferrable.removeIf(key -> key.timing() == Timing.IMMEDIATE);
+    session.enforcement().deferring(deferrable, () -> writeDeferred(parts));
+  }
+
+  private void writeDeferred(List<PendingWrite> parts) {
     List<BitSet> rows = pending(parts);
-    List<ForeignKey> deferrable =
-        parts.stream()
-            .flatMap(
-                part ->
-                    Stream.concat(
-                        part.stage.schema().foreignKeys().stream(),
-                        session.referrers(part.stage.target.table()).stream()))
-            .filter(key -> key.timing() != Timing.IMMEDIATE)
-            .toList();
-    session
-        .enforcement()
-        .deferring(
-            deferrable,
-            () -> {
-              parts.forEach(part -> part.stage.deferring(true));
-              try {
-                write(parts, writes);
-              } finally {
-                parts.forEach(part -> part.stage.deferring(false));
-              }
-              for (int i = 0; i < parts.size(); i++) {
-                if (parts.get(i).kind == RowNote.Kind.INSERT) {
-                  parts.get(i).pending.or(orphans(parts.get(i).stage, rows.get(i)));
-                }
-              }
-            });
+    parts.forEach(part -> part.stage.deferring(true));
+    try {
+      Bisection.write(parts, writes, bisecting);
+    } finally {
+      parts.forEach(part -> part.stage.deferring(false));
+    }
+    for (int i = 0; i < parts.size(); i++) {
+      if (parts.get(i).kind == RowNote.Kind.INSERT) {
+        parts.get(i).pending.or(orphans(parts.get(i).stage, rows.get(i)));
+      }
+    }
   }
 
   private BitSet orphans(Stage stage, BitSet rows) {
@@ -171,10 +158,6 @@ final class CircularReferences {
         .attempt(writes, () -> check.requireParents(rows, key -> check.mayRead(key.parent()), ""))
         .map(Stage.Refusal::rows)
         .orElseGet(BitSet::new);
-  }
-
-  private void write(List<PendingWrite> parts, RecordedWrites by) {
-    Bisection.write(parts, by, bisecting);
   }
 
   /** The columns by which the change's rows can leave the circle. */
@@ -198,10 +181,8 @@ final class CircularReferences {
     return from.equals(to)
         || (seen.add(from)
             && all.stream()
-                .anyMatch(
-                    key ->
-                        key.child().sql().equals(from)
-                            && leadsTo(all, key.parent().sql(), to, seen)));
+                .filter(key -> key.child().sql().equals(from))
+                .anyMatch(key -> leadsTo(all, key.parent().sql(), to, seen)));
   }
 
   private static List<BitSet> pending(List<PendingWrite> parts) {

@@ -141,10 +141,8 @@ public final class KeylessRows {
   }
 
   private void record(RowImage.Kind kind, List<List<@Nullable String>> rows) {
-    writes
-        .recorder()
-        .recordAll(
-            table.image(kind, Set.of(), false), out -> rows.forEach(row -> out.accept(row(row))));
+    RowImage image = table.image(kind, Set.of(), false);
+    writes.recorder().recordAll(image, out -> rows.forEach(row -> out.accept(row(row))));
   }
 
   private void batches(

@@ -150,7 +150,8 @@ public final class PendingWrite {
         () -> {
           count[0] = writer().update(rows, match.narrowed(pairs), values);
           if (check(rows, readBack, repair)) {
-            stage.chooseAgain(stage.rows, rows);
+            // The check chose other rows, and the pairs are yet to be recorded.
+            stage.join(stage.rows, rows);
           }
         });
     return count[0];
@@ -177,10 +178,8 @@ public final class PendingWrite {
 
   private boolean cascadesToItself() {
     return stage.schema().foreignKeys().stream()
-        .anyMatch(
-            key ->
-                key.onDelete() == ForeignKey.Action.CASCADE
-                    && key.parent().isIn(stage.target.table()));
+        .filter(key -> key.onDelete() == ForeignKey.Action.CASCADE)
+        .anyMatch(key -> key.parent().isIn(stage.target.table()));
   }
 
   /** Sets these columns to NULL in the rows that are to be deleted. */

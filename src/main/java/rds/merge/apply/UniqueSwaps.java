@@ -50,10 +50,8 @@ final class UniqueSwaps {
     fields =
         IntStream.range(target.keys(), target.fields().size())
             .filter(i -> target.fields().get(i).role() == MappedColumn.Role.SYNCED)
-            .filter(
-                i ->
-                    SqlText.names(unique, column(i).name())
-                        && !stage.schema().fixed().contains(column(i).name()))
+            .filter(i -> SqlText.names(unique, column(i).name()))
+            .filter(i -> !stage.schema().fixed().contains(column(i).name()))
             .filter(i -> change.match.differsIn(i, change.pending))
             .boxed()
             .toList();
@@ -95,7 +93,8 @@ final class UniqueSwaps {
                   writePlaceholders(rows, style);
                   accepted[0] = true;
                   Bisection.write(parts, writes.unrecorded(), bisecting);
-                  stage.chooseAgain(stage.rows, rows);
+                  // Other rows were chosen meanwhile, and these are yet to be recorded.
+                  stage.join(stage.rows, rows);
                 });
           });
       if (accepted[0]) {
@@ -158,8 +157,8 @@ final class UniqueSwaps {
           }
           batch.add(Integer.toString(- ++count[0]));
         });
-    session.load(
-        new Batch(stage.rows.name(), stage.rows.numbered(), batch, width, 0, batch.size() / width));
+    int loaded = batch.size() / width;
+    session.load(new Batch(stage.rows.name(), stage.rows.numbered(), batch, width, 0, loaded));
   }
 
   private TableColumn column(int field) {

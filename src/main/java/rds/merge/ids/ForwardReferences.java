@@ -7,7 +7,6 @@ import rds.Failure;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
 import rds.merge.apply.ChangeSet;
-import rds.merge.outcome.StepCounts;
 import rds.merge.plan.IdMap;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
@@ -23,7 +22,7 @@ import rds.value.ValueType;
 /** One field's references to rows that have no local id yet. */
 final class ForwardReferences {
   private final Stage stage;
-  private final StepCounts counts;
+
   private final ScratchSpace scratch;
   private final int field;
   private final ResolvedLookup lookup;
@@ -40,7 +39,7 @@ final class ForwardReferences {
   ForwardReferences(Stage stage, ScratchSpace scratch, int field, ResolvedLookup lookup) {
     MergeTarget target = stage.target;
     this.stage = stage;
-    counts = stage.counts;
+
     this.scratch = scratch;
     this.field = field;
     this.lookup = lookup;
@@ -97,7 +96,7 @@ final class ForwardReferences {
               found < 0 || stagedIds.isAmbiguous(found) || orphans.get(stagedIds.number(found));
           if (lost && !stage.aside().get(number(row))) {
             stage.setAside(number(row));
-            counts.bad(row, 0, () -> describe(row, "no row, old or new,"));
+            stage.counts.bad(row, 0, () -> describe(row, "no row, old or new,"));
           }
         });
   }
@@ -130,9 +129,9 @@ final class ForwardReferences {
       throw Failure.failed(
           "The row %s could be neither completed nor skipped, so nothing was changed: %s. Mend the row that it refers to.%s"
               .formatted(
-                  counts.key(row, 0),
+                  stage.counts.key(row, 0),
                   describe(row, found < 0 ? "a row that was refused" : "several rows"),
-                  counts.listed()));
+                  stage.counts.listed()));
     }
   }
 
@@ -165,6 +164,6 @@ final class ForwardReferences {
   }
 
   private String describe(Row row, String howMany) {
-    return counts.value(field, row, keys) + " " + lookup.matching(howMany);
+    return stage.counts.value(field, row, keys) + " " + lookup.matching(howMany);
   }
 }

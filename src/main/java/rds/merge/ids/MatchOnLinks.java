@@ -35,7 +35,7 @@ import rds.value.ValueType;
  */
 public final class MatchOnLinks {
   private final Stage stage;
-  private final StepCounts counts;
+
   private final ScratchSpace scratch;
   private final MergeTarget target;
   private final List<TableColumn> id;
@@ -50,7 +50,7 @@ public final class MatchOnLinks {
   public MatchOnLinks(Stage stage, ScratchSpace scratch) {
     this.scratch = scratch;
     this.stage = stage;
-    counts = stage.counts;
+
     target = stage.target;
     Table table = target.table();
     id = table.primaryKey().stream().map(name -> table.column(name).orElseThrow()).toList();
@@ -67,7 +67,7 @@ public final class MatchOnLinks {
   /** Links what is certain, and sets doubtful rows aside. */
   public void make(int received, RecordedWrites writes, boolean dryRun) {
     new ReusedKeys(stage, scratch).setAside();
-    counts.requireNoBadRows();
+    stage.counts.requireNoBadRows();
     Session session = stage.session;
     if (!session.hasRows(target.table().sql() + " WHERE " + target.unkeyed(), 1)) {
       return;
@@ -82,7 +82,7 @@ public final class MatchOnLinks {
         newRows,
         stage.rows.where(stage.among(fresh)));
     BitSet certain = certain();
-    counts.requireNoBadRows();
+    stage.counts.requireNoBadRows();
     if (!certain.isEmpty()) {
       Stream<String> keys =
           IntStream.range(0, target.keys()).mapToObj(i -> MergeTarget.staged(compared.size() + i));
@@ -93,7 +93,7 @@ public final class MatchOnLinks {
       if (dryRun) {
         note(certain);
       }
-      counts.count(RowNote.Kind.LINK, ChangeSet.update(links, writes).cardinality());
+      stage.counts.count(RowNote.Kind.LINK, ChangeSet.update(links, writes).cardinality());
     }
   }
 
@@ -122,7 +122,7 @@ public final class MatchOnLinks {
           " is an ambiguous match: several rows with no link share it, here or at the source";
       stage.rows.scan(
           stage.among(ambiguous),
-          row -> counts.bad(row, 0, () -> matched(i -> counts.value(i, row, i)) + why));
+          row -> stage.counts.bad(row, 0, () -> matched(i -> stage.counts.value(i, row, i)) + why));
       ambiguous.stream().forEach(stage::setAside);
     }
     paired.andNot(ambiguous);
@@ -141,9 +141,9 @@ public final class MatchOnLinks {
                   .mapToObj(i -> StepCounts.value(id.get(i), row, i))
                   .collect(joining(", "));
           String by =
-              matched(i -> counts.value(i, row, firstCompared + target.matchOn().indexOf(i)));
+              matched(i -> stage.counts.value(i, row, firstCompared + target.matchOn().indexOf(i)));
           String detail = "the local row " + local + ", by " + by;
-          counts.note(RowNote.Kind.LINK, row, firstCompared + compared.size(), () -> detail);
+          stage.counts.note(RowNote.Kind.LINK, row, firstCompared + compared.size(), () -> detail);
         });
   }
 
@@ -157,7 +157,7 @@ public final class MatchOnLinks {
         .add(target.table().sql(), id)
         .number(LazyWorkTable.NUMBER)
         .add(Join.WORK, more)
-        .scan(stage.session, stage.session.dialect().from(join), consumer);
+        .scan(stage.session, join, consumer);
   }
 
   private static void copy(Stream<String> values, LazyWorkTable into, String from) {

@@ -58,40 +58,16 @@ public record Outcome(
         null);
   }
 
-  public Outcome(
-      String table,
-      long received,
-      long inserted,
-      long updated,
-      long deleted,
-      long duplicates,
-      long skipped,
-      List<RowNote> rows) {
-    this(table, received, inserted, updated, deleted, duplicates, skipped, 0, 0, false, rows);
-  }
-
   /** Only counts of the rows written, with examples. */
   public static Outcome of(
       String table, long inserted, long updated, long deleted, List<RowNote> rows) {
-    return new Outcome(table, 0, inserted, updated, deleted, 0, 0, rows);
+    return new Outcome(table, 0, inserted, updated, deleted, 0, 0, 0, 0, false, rows);
   }
 
   /** With what became of the step's new rows. */
   public Outcome sending(long moreSent, long unsent, List<RowNote> notes) {
-    return new Outcome(
-        table,
-        received,
-        inserted,
-        updated,
-        deleted,
-        duplicates,
-        skipped + unsent,
-        linked,
-        sent + moreSent,
-        pushed,
-        Stream.concat(rows.stream(), notes.stream()).toList(),
-        moreBadRows,
-        tooManySkipped);
+    List<RowNote> all = Stream.concat(rows.stream(), notes.stream()).toList();
+    return with(skipped + unsent, sent + moreSent, all, tooManySkipped);
   }
 
   public Outcome noting(List<RowNote> notes) {
@@ -107,6 +83,10 @@ public record Outcome(
   }
 
   public Outcome withTooManySkipped(@Nullable String sentence) {
+    return with(skipped, sent, rows, sentence);
+  }
+
+  private Outcome with(long skipped, long sent, List<RowNote> rows, @Nullable String tooMany) {
     return new Outcome(
         table,
         received,
@@ -120,7 +100,7 @@ public record Outcome(
         pushed,
         rows,
         moreBadRows,
-        sentence);
+        tooMany);
   }
 
   /** A sentence for each thing that needs attention although the step has committed. */

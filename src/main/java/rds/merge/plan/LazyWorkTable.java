@@ -58,10 +58,9 @@ public final class LazyWorkTable {
     Row batch = new Row();
     Runnable flush =
         () -> {
-          if (batch.size() > 0) {
-            session.load(
-                new Batch(
-                    name(), columns, batch, columns.size(), 0, batch.size() / columns.size()));
+          int count = batch.size() / columns.size();
+          if (count > 0) {
+            session.load(new Batch(name(), columns, batch, columns.size(), 0, count));
             batch.clear();
           }
         };

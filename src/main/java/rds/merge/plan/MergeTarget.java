@@ -38,20 +38,15 @@ public record MergeTarget(
    * @param linked whether the key is the source's id for a row that has a life of its own here
    */
   public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
-    static final Rules USUAL = new Rules(false, false, false);
+    public static final Rules USUAL = new Rules(false, false, false);
 
     /** Triggers that cannot be kept from firing still fire. */
     public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false);
   }
 
-  public MergeTarget(
-      Table table,
-      List<MappedColumn> fields,
-      int keys,
-      @Nullable String criteria,
-      @Nullable MaxDelete deleteMissing,
-      boolean skipBadRows) {
-    this(table, fields, keys, criteria, deleteMissing, skipBadRows, List.of(), Rules.USUAL);
+  /** For rows that come with their action, and not from a task's step. */
+  public MergeTarget(Table table, List<MappedColumn> fields, int keys, Rules rules) {
+    this(table, fields, keys, null, null, false, List.of(), rules);
   }
 
   /** For an update that finds rows by some columns and sets others, all as they are stored. */

@@ -29,16 +29,10 @@ public record ResolvedLookup(Table table, TableColumn match, TableColumn result,
               "%s has no primary key of one column. Name the local id in <Return>."
                   .formatted(table.name()));
     }
-    TableColumn result =
-        TableLookup.column(
-            table,
-            lookup.result() == null ? table.primaryKey().get(0) : lookup.result(),
-            lookup.place()::wrong);
-    return new ResolvedLookup(
-        table,
-        TableLookup.column(table, lookup.match(), lookup.place()::wrong),
-        result,
-        stored.apply(result.type()));
+    String id = lookup.result() == null ? table.primaryKey().get(0) : lookup.result();
+    TableColumn result = TableLookup.column(table, id, lookup.place()::wrong);
+    TableColumn match = TableLookup.column(table, lookup.match(), lookup.place()::wrong);
+    return new ResolvedLookup(table, match, result, stored.apply(result.type()));
   }
 
   /** From the source's ids to the local ones, as the table stands now. */
@@ -46,22 +40,21 @@ public record ResolvedLookup(Table table, TableColumn match, TableColumn result,
     IdMap ids = new IdMap(match.type(), scratch);
     Converter converter = new Converter(result.type(), null, stored);
     Row local = new Row();
-    new SelectList()
-        .add(table.sql(), List.of(match, result))
-        .scan(
-            session,
-            table.sql() + " WHERE " + match.sql() + " IS NOT NULL",
-            row -> {
-              try {
-                local.clear();
-                converter.convert(row, 1, local);
-                if (local.hasValue(0)) {
-                  ids.put(row, 0, local, 0);
-                }
-              } catch (BadValue e) {
-                // The field cannot refer to this row, so a reference to it is a bad row.
-              }
-            });
+    SelectList list = new SelectList().add(table.sql(), List.of(match, result));
+    list.scan(
+        session,
+        table.sql() + " WHERE " + match.sql() + " IS NOT NULL",
+        row -> {
+          try {
+            local.clear();
+            converter.convert(row, 1, local);
+            if (local.hasValue(0)) {
+              ids.put(row, 0, local, 0);
+            }
+          } catch (BadValue e) {
+            // The field cannot refer to this row, so a reference to it is a bad row.
+          }
+        });
     return ids;
   }
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import rds.database.Join;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
@@ -32,6 +33,10 @@ public final class SelectList {
   /** Adds an integer, such as a staged row's number. */
   public SelectList number(String expression) {
     return add(expression, ValueType.of(FieldType.INTEGER));
+  }
+
+  public void scan(Session session, Join pairs, Consumer<Row> consumer) {
+    scan(session, session.dialect().from(pairs), consumer);
   }
 
   /** Reads the rows of what follows FROM. */

@@ -26,7 +26,7 @@ public final class Duplicates {
   private static final int FEW = 5;
 
   private final Stage stage;
-  private final StepCounts counts;
+
   private final MergeTarget target;
   private final int fields;
 
@@ -37,7 +37,7 @@ public final class Duplicates {
 
   private Duplicates(Stage stage) {
     this.stage = stage;
-    counts = stage.counts;
+
     this.target = stage.target;
     this.fields = target.fields().size();
   }
@@ -84,12 +84,12 @@ public final class Duplicates {
           stage.setAside(number);
           if (collides) {
             String keys = spellings.getOrDefault(number(last), "this one from another");
-            counts.bad(row, 0, () -> "keys collide: the table cannot tell " + keys);
+            stage.counts.bad(row, 0, () -> "keys collide: the table cannot tell " + keys);
           } else {
             differing +=
                 stage.aside().get(number(last)) || agrees(row, target.synced().size()) ? 0 : 1;
-            counts.count(RowNote.Kind.DUPLICATE, 1);
-            counts.note(RowNote.Kind.DUPLICATE, row, 0, () -> "a later row has the same key");
+            stage.counts.count(RowNote.Kind.DUPLICATE, 1);
+            stage.counts.note(RowNote.Kind.DUPLICATE, row, 0, () -> "a later row has the same key");
           }
         });
   }
@@ -103,7 +103,7 @@ public final class Duplicates {
       throw Failure.failed(
           ("%,d of the %,d rows for %s repeat a key with other values, as %s does, so nothing was changed."
                   + " Add to <Key> the columns that tell the rows apart, or say <Duplicates>Last</Duplicates> to keep only the last of each.")
-              .formatted(differing, rows, target.table().name(), counts.key(last, 0)));
+              .formatted(differing, rows, target.table().name(), stage.counts.key(last, 0)));
     }
   }
 
@@ -120,7 +120,9 @@ public final class Duplicates {
 
   private String sentKey(Row row) {
     String noted = notedKey(row);
-    return noted == null ? counts.key(row, 0) : "\"" + noted.replaceAll("\\p{Cntrl}", " ") + "\"";
+    return noted == null
+        ? stage.counts.key(row, 0)
+        : "\"" + noted.replaceAll("\\p{Cntrl}", " ") + "\"";
   }
 
   /** Whether the row's first values are those of the last one. */

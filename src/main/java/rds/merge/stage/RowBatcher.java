@@ -31,9 +31,11 @@ public final class RowBatcher implements RowSink {
     /** Called on the loader's thread. */
     void load(Row values, int width, int rows);
 
-    void setAside(int number);
+    /** The row is bad, and is not to be written. */
+    default void setAside(int number) {}
 
-    void absent(int number, int field);
+    /** The source did not send this field of the row. */
+    default void absent(int number, int field) {}
 
     /** Hears why a row is bad, which {@link StepCounts} keeps only for the first few. */
     default void explain(int number, Supplier<String> reason) {}

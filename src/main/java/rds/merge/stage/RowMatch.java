@@ -62,11 +62,8 @@ public final class RowMatch {
     if (anyDiffers.isEmpty()) {
       match.pairs(
           condition,
-          (pair, differing) ->
-              match.add(
-                  LazyWorkTable.number(pair, 0),
-                  differing.length > 0,
-                  differing.length > 0 && differing[0] < keys));
+          (pair, fields) ->
+              match.add(pair, fields.length > 0, fields.length > 0 && fields[0] < keys));
       return match;
     }
     String state =
@@ -76,15 +73,12 @@ public final class RowMatch {
     list.scan(
         stage.session,
         match.from(condition),
-        row ->
-            match.add(
-                LazyWorkTable.number(row, 0),
-                LazyWorkTable.number(row, 1) > 0,
-                LazyWorkTable.number(row, 1) > 1));
+        row -> match.add(row, LazyWorkTable.number(row, 1) > 0, LazyWorkTable.number(row, 1) > 1));
     return match;
   }
 
-  private void add(int number, boolean differs, boolean keyDiffers) {
+  private void add(Row pair, boolean differs, boolean keyDiffers) {
+    int number = LazyWorkTable.number(pair, 0);
     pairs++;
     matched.set(number);
     (differs ? changed : equal).set(number);

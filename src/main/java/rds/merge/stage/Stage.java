@@ -130,7 +130,7 @@ public final class Stage implements RowBatcher.Destination {
     }
   }
 
-  /** A condition that holds for the work rows with these numbers, until this is next called. */
+  /** A condition that holds for the staged rows with these numbers, until this is next called. */
   public String among(BitSet numbers) {
     int first = Math.max(numbers.nextSetBit(0), 0);
     if (numbers.cardinality() == numbers.length() - first) {
@@ -143,22 +143,22 @@ public final class Stage implements RowBatcher.Destination {
     }
     chosen.fill(
         out -> numbers.stream().forEach(number -> out.accept(Row.of(Integer.toString(number)))));
+    String query = "SELECT 1 FROM %s rds_c WHERE rds_c.%s = %s";
     return session
         .enforcement()
-        .exists(
-            "SELECT 1 FROM %s rds_c WHERE rds_c.%s = %s"
-                .formatted(chosen.name(), WorkTable.NUMBER, LazyWorkTable.NUMBER));
+        .exists(query.formatted(chosen.name(), WorkTable.NUMBER, LazyWorkTable.NUMBER));
   }
 
-  /** Pairs these work rows with the table's, until other rows are chosen. */
+  /** Pairs these staged rows with the table's, until it is called for other rows. */
   public Join join(LazyWorkTable workTable, BitSet numbers) {
     String among = among(numbers);
     return lockingOnlyMatches(target.join(workTable.table).and(among), workTable, among);
   }
 
-  /** Makes an earlier {@link #join} of these rows hold again. */
-  public void chooseAgain(LazyWorkTable workTable, BitSet numbers) {
-    join(workTable, numbers);
+  /** Likewise for staged rows, but with local rows that are outside the criteria too. */
+  public Join joinIgnoringCriteria(BitSet numbers) {
+    expect(numbers.cardinality());
+    return target.withoutCriteria().join(rows.table).and(among(numbers));
   }
 
   /**
@@ -174,15 +174,11 @@ public final class Stage implements RowBatcher.Destination {
     return join.and(enforcement.exists("SELECT 1 FROM " + chosenKeys.where(target.sameKey())));
   }
 
-  /** The numbers of the work rows in these pairs. */
+  /** The numbers of the staged rows in these pairs. */
   public BitSet numbers(Join pairs) {
     BitSet numbers = new BitSet();
-    new SelectList()
-        .number(LazyWorkTable.NUMBER)
-        .scan(
-            session,
-            session.dialect().from(pairs),
-            row -> numbers.set(LazyWorkTable.number(row, 0)));
+    SelectList list = new SelectList().number(LazyWorkTable.NUMBER);
+    list.scan(session, pairs, row -> numbers.set(LazyWorkTable.number(row, 0)));
     return numbers;
   }
 
