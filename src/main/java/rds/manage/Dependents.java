@@ -13,6 +13,7 @@ import rds.site.access.Grants;
 import rds.site.tasks.Document;
 import rds.site.tasks.Document.Kind;
 import rds.site.tasks.SqlObjects;
+import rds.task.PullDatabase;
 import rds.task.PullStep;
 import rds.task.ReceiveStep;
 import rds.task.SendStep;
@@ -66,7 +67,11 @@ public record Dependents(Site site) {
   }
 
   public List<Dependent> ofDatabase(String name) {
-    return tasks(task -> task.database().equalsIgnoreCase(name.strip()));
+    return tasks(
+        task ->
+            Stream.concat(
+                    Stream.of(task.database()), task.steps().stream().flatMap(Dependents::source))
+                .anyMatch(name.strip()::equalsIgnoreCase));
   }
 
   /** The tasks that call it, by its name or by a URL under its prefix. */
@@ -138,8 +143,19 @@ public record Dependents(Site site) {
         .toList();
   }
 
+  private static Stream<String> source(Object step) {
+    if (step instanceof PullDatabase database) {
+      return Stream.ofNullable(database.from()).map(PullDatabase.From::database);
+    }
+    return step instanceof PullStep pull
+        ? Stream.ofNullable(pull.feed().from()).map(PullStep.From::database)
+        : Stream.empty();
+  }
+
   private static Stream<String> url(Object step) {
-    if (step instanceof PullStep pull) {
+    if (step instanceof PullDatabase database) {
+      return url(database.rules());
+    } else if (step instanceof PullStep pull) {
       return Stream.of(pull.feed().url());
     }
     return step instanceof SendStep send ? Stream.of(send.url()) : Stream.empty();

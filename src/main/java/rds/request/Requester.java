@@ -83,10 +83,12 @@ public final class Requester implements AutoCloseable {
       RunContext context =
           new RunContext(
               task,
+              task.steps(),
               commits,
               verifies,
               options.from(),
               progress,
+              databases,
               contents,
               http,
               scratch,

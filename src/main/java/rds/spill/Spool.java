@@ -55,8 +55,13 @@ public final class Spool implements AutoCloseable {
   }
 
   public void forEach(Consumer<Row> consumer) {
+    forEach(0, size(), consumer);
+  }
+
+  /** Reads between two positions that {@link #size} gave. */
+  public void forEach(long start, long end, Consumer<Row> consumer) {
     Row row = new Row();
-    for (Cursor cursor = from(0); cursor.hasNext(); consumer.accept(row)) {
+    for (Cursor cursor = from(start); cursor.position() < end; consumer.accept(row)) {
       cursor.next(row);
     }
   }

@@ -42,11 +42,14 @@ public record PullStep(
     implements RequestTask.Step {
 
   /**
-   * Where the rows come from. All but the URL and the alias concern foreign feeds.
+   * Where the rows come from. Those from the next page to the namespaces concern foreign feeds.
    *
+   * @param url with {@code from}, only a name for the source
    * @param headerRows how many rows at the top of a table are headings
    * @param parent the name of the step whose rows these stand in, and whose key theirs begins with
    * @param namespaces the URI of each prefix that the task's document declares
+   * @param from present if the rows come from one of the site's own databases
+   * @param wholeDatabase whether the step is one of those that a {@code SyncDatabase} becomes
    */
   public record Feed(
       String url,
@@ -55,11 +58,21 @@ public record PullStep(
       boolean allowEmpty,
       int headerRows,
       @Nullable String parent,
-      Map<String, String> namespaces) {
+      Map<String, String> namespaces,
+      @Nullable From from,
+      boolean wholeDatabase) {
     public Feed(String url, String rowAlias, @Nullable String nextPage, boolean allowEmpty) {
-      this(url, rowAlias, nextPage, allowEmpty, 0, null, Map.of());
+      this(url, rowAlias, nextPage, allowEmpty, 0, null, Map.of(), null, false);
+    }
+
+    /** For rows that come from another RDS site, or else from a database of this one. */
+    public static Feed of(String url, String rowAlias, @Nullable From from, boolean wholeDatabase) {
+      return new Feed(url, rowAlias, null, false, 0, null, Map.of(), from, wholeDatabase);
     }
   }
+
+  /** The site's name for a database, and the rows to read there. */
+  public record From(String database, ServeStep rows) {}
 
   /** A step for rows that have no key, which skips the bad ones. */
   public static PullStep of(String name, boolean content, List<Field> fields, Place place) {
@@ -90,6 +103,34 @@ public record PullStep(
   /** The same step for rows from this URL, with other {@code criteria}. */
   public PullStep at(String url, @Nullable String covered) {
     return copy(new Feed(url, feed.rowAlias(), null, false), fields, covered, ownIds);
+  }
+
+  /** The same rules for one table of a whole database. */
+  public PullStep forTable(
+      Feed feed,
+      String name,
+      List<String> key,
+      List<Field> fields,
+      List<String> exclude,
+      boolean createTable) {
+    return new PullStep(
+        feed,
+        name,
+        content,
+        key,
+        fields,
+        exclude,
+        criteria,
+        createTable,
+        deleteMissing,
+        skipBadRows,
+        maxSkip,
+        triggersOff,
+        lastWins,
+        compareEvery,
+        only,
+        ownIds,
+        place);
   }
 
   private PullStep copy(Feed feed, List<Field> fields, @Nullable String criteria, OwnIds ownIds) {

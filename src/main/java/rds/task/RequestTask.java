@@ -10,5 +10,5 @@ import org.jspecify.annotations.Nullable;
  */
 public record RequestTask(@Nullable String name, String database, List<Step> steps) {
   /** One thing that a requester does. */
-  public sealed interface Step permits RunSql, PullStep, SendStep {}
+  public sealed interface Step permits RunSql, PullStep, PullDatabase, SendStep {}
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public record ResponseTask(
     @Nullable String name, String database, List<Parameter> parameters, List<Step> steps) {
   /** One thing that a responder does. */
-  public sealed interface Step permits RunSql, ServeStep, ReceiveStep {}
+  public sealed interface Step permits RunSql, ServeStep, ServeDatabase, ReceiveStep {}
 
   /** Whether it takes rows, and so sends none. */
   public boolean receives() {

@@ -1,9 +1,11 @@
 package rds.task;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -20,11 +22,27 @@ final class StepRules {
       Pattern.compile("(?is)https?://[^/?#].*|(?!https?:)[^\\s:/?#]+:(?!//|\\d+(/|$)).*");
   private static final Pattern WITH_LOGIN = Pattern.compile("(?i)https?://[^/?#]*@");
 
+  private static final List<String> FOR_URLS =
+      List.of("URL", "RowAlias", "NextPage", "AllowEmpty", "HeaderRows", "Parent", "WriteBack");
+
   private StepRules() {}
 
   static PullStep pull(TaskElement step, PullStep.Feed feed) {
     TaskElement name = step.need("Name", "the <Name> of the local table or content to fill");
-    TaskElement keyElement = step.need("Key", "a <Key>: the local columns that identify a row");
+    step.need("Key", "a <Key>: the local columns that identify a row");
+    List<String> mapped =
+        step.children("Field").stream()
+            .map(field -> field.need("Name", "the <Name> of its column").text())
+            .toList();
+    PullStep pull = rules(step, feed, name.text(), mapped);
+    if (pull.key().stream().anyMatch(pull::excludes)) {
+      throw step.wrong("Exclude", "<Exclude> cannot leave out a column of the <Key>.");
+    }
+    return pull;
+  }
+
+  /** {@code mapped} is empty if the step fills every column that both sides have. */
+  static PullStep rules(TaskElement step, PullStep.Feed feed, String name, List<String> mapped) {
     List<String> key = CommonRules.columns(step, "Key");
     List<Field> fields = CommonRules.fields(step.children("Field"), Field::name);
     for (TaskElement field : step.children("Field")) {
@@ -33,12 +51,11 @@ final class StepRules {
           path -> !path.rooted() && !String.valueOf(field.text("Alias")).matches("(?s)\\.?//.*"),
           "name, a/b, @id, ../@time, image[1] or field[@name='x']");
     }
-    List<String> mapped = fields.stream().map(Field::name).toList();
-    requireFields(key, mapped, keyElement.place(), "The key column \"%s\"");
+    requireFields(key, mapped, step.place().of("Key"), "The key column \"%s\"");
     PullStep pull =
         new PullStep(
             feed,
-            name.text(),
+            name,
             step.name().equals("SyncContent"),
             key,
             fields,
@@ -54,14 +71,10 @@ final class StepRules {
             CommonRules.sql(step, "Only"),
             ownIds(step, key, mapped),
             step.place());
-    if (key.stream().anyMatch(pull::excludes)) {
-      throw step.wrong("Exclude", "<Exclude> cannot leave out a column of the <Key>.");
-    }
     if (pull.looksUpKey() && (step.has("Only") || step.has("WriteBack"))) {
-      throw keyElement
-          .place()
-          .wrong(
-              "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");
+      throw step.wrong(
+          "Key",
+          "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");
     }
     return pull;
   }
@@ -78,7 +91,15 @@ final class StepRules {
   }
 
   static PullStep.Feed feed(TaskElement step, Map<String, String> namespaces) {
+    if (step.has("From")) {
+      return local(step);
+    }
     TaskElement url = step.need("URL", "the <URL> to fetch, in a request task");
+    if (step.has("SQL") && !CommonRules.pushes(step)) {
+      throw step.wrong(
+          "SQL",
+          "Beside <URL>, the source chooses the rows. <SQL> goes with <From>, or in the response task.");
+    }
     if (!WEB_OR_REMOTE.matcher(url.text()).matches()) {
       throw url.place()
           .wrong(
@@ -109,7 +130,46 @@ final class StepRules {
         step.flag("AllowEmpty"),
         step.number("HeaderRows"),
         step.text("Parent"),
-        namespaces);
+        namespaces,
+        null,
+        false);
+  }
+
+  private static PullStep.Feed local(TaskElement step) {
+    String url = fromUrl(step);
+    String name = step.need("Name", "the <Name> of the local table or content to fill").text();
+    String sql = CommonRules.sql(step, "SQL");
+    boolean content = step.name().equals("SyncContent");
+    if (sql != null && content) {
+      throw step.wrong("SQL", "<SyncContent> takes no <SQL>. For your own, use <SyncTable>.");
+    }
+    // Steps that read the same rows have the same alias, and no others do.
+    String alias = sql != null ? name + "\n" + sql : content ? name + "\n" : name;
+    ServeStep rows =
+        new ServeStep(
+            sql == null ? new ServeStep.Named(name, content, null) : new ServeStep.Sql(sql),
+            alias,
+            List.of(),
+            List.of(),
+            0,
+            null,
+            null,
+            step.place());
+    return PullStep.Feed.of(
+        url, alias, new PullStep.From(requireNonNull(step.text("From")), rows), false);
+  }
+
+  /** What stands for the URL of a step with {@code From}. */
+  static String fromUrl(TaskElement step) {
+    for (String other : FOR_URLS) {
+      if (step.has(other)) {
+        throw step.wrong(
+            other,
+            "<%s> cannot stand beside <From>, which reads a database. Remove one."
+                .formatted(other));
+      }
+    }
+    return "database " + requireNonNull(step.text("From")).toLowerCase(Locale.ROOT);
   }
 
   private static void checkPath(

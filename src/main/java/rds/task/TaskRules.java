@@ -30,6 +30,9 @@ final class TaskRules {
     if (CommonRules.runsSql(step)) {
       return CommonRules.runSql(step);
     }
+    if (DatabaseRules.isDatabase(step)) {
+      return DatabaseRules.pull(step);
+    }
     PullStep.Feed feed = StepRules.feed(step, namespaces);
     return CommonRules.pushes(step)
         ? new SendStep(feed.url(), StepRules.serve(step))
@@ -73,6 +76,13 @@ final class TaskRules {
       }
       if (CommonRules.pushes(step)) {
         steps.add(receive(step, list));
+        continue;
+      }
+      if (DatabaseRules.isDatabase(step)) {
+        if (steps.stream().anyMatch(ServeDatabase.class::isInstance)) {
+          throw step.place().wrong("A task sends one <SyncDatabase>. Join the two.");
+        }
+        steps.add(DatabaseRules.serve(step));
         continue;
       }
       ServeStep serve = StepRules.serve(step);

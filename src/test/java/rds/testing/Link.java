@@ -61,7 +61,12 @@ public final class Link implements AutoCloseable {
     this.target = target;
     Contents defined = name -> Optional.ofNullable(contents.get(name));
     responder = new Responder(name -> source.database(), defined, scratch);
-    requester = new Requester(name -> target.database(), defined, List::of, scratch);
+    requester =
+        new Requester(
+            name -> (name.equals("source") ? source : target).database(),
+            defined,
+            List::of,
+            scratch);
     pusher = new Pusher(requester, name -> target.database(), defined, List::of, scratch);
     receiver =
         new PushReceiver(

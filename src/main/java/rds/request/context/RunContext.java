@@ -1,9 +1,11 @@
 package rds.request.context;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
+import rds.database.Databases;
 import rds.merge.plan.Mapping;
 import rds.protocol.Dataset;
 import rds.remote.HttpCalls;
@@ -14,15 +16,19 @@ import rds.task.RequestTask;
 /**
  * What every part of one run works with.
  *
+ * @param task as it was written
+ * @param steps those that the run takes, with a step for each table of a {@code SyncDatabase}
  * @param commits false for a dry run, and for a verification
  * @param savedStream a file to read in place of the steps' URLs
  */
 public record RunContext(
     RequestTask task,
+    List<RequestTask.Step> steps,
     boolean commits,
     boolean verifies,
     @Nullable Path savedStream,
     Progress progress,
+    Databases databases,
     Contents contents,
     HttpCalls http,
     Path scratch,
@@ -33,7 +39,22 @@ public record RunContext(
   }
 
   public Mapping mapping(PullStep step, @Nullable Dataset dataset) {
-    return new Mapping(step, contents, dataset, task.steps());
+    return new Mapping(step, contents, dataset, steps);
+  }
+
+  public RunContext with(List<RequestTask.Step> others) {
+    return new RunContext(
+        task,
+        others,
+        commits,
+        verifies,
+        savedStream,
+        progress,
+        databases,
+        contents,
+        http,
+        scratch,
+        warnings);
   }
 
   public void warn(String warning) {

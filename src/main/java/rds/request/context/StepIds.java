@@ -12,6 +12,7 @@ import rds.database.schema.TableColumn;
 import rds.merge.plan.MergeTarget;
 import rds.task.Field;
 import rds.task.MaxDelete;
+import rds.task.PullDatabase;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
@@ -50,7 +51,20 @@ public final class StepIds {
    * Identifies the columns that a step has copied. A change of its criteria leaves this as it is.
    */
   public static long columns(PullStep step, MergeTarget target) {
-    return hash(step.feed().url(), step.feed().rowAlias(), target.table().sql());
+    return columns(step.feed().url(), step.feed().rowAlias(), target.table().sql());
+  }
+
+  public static long columns(String source, String alias, String tableSql) {
+    return hash(source, alias, tableSql);
+  }
+
+  /** Identifies the tables that have been copied from one source. */
+  public static long tables(String source) {
+    return hash(source, "tables");
+  }
+
+  public static long table(String sql) {
+    return hash(sql);
   }
 
   public static long column(TableColumn column) {
@@ -77,6 +91,14 @@ public final class StepIds {
     }
     if (step instanceof SendStep send) {
       return "Send[url=%s, rows=%s]".formatted(send.url(), serve(send.rows()));
+    }
+    if (step instanceof PullDatabase database) {
+      return "Database[rules=%s, include=%s, exclude=%s, tables=%s]"
+          .formatted(
+              step(database.rules()),
+              list(database.patterns().include()),
+              list(database.patterns().exclude()),
+              list(database.tables(), StepIds::step));
     }
     PullStep pull = (PullStep) step;
     return ("Pull[feed=%s, name=%s, content=%s, key=%s, fields=%s, criteria=%s, createTable=%s,"

@@ -29,6 +29,7 @@ import rds.remote.HttpCalls;
 import rds.remote.HttpError;
 import rds.request.context.RunContext;
 import rds.request.select.ChangedRows;
+import rds.request.select.Comparison;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
 import rds.request.select.RowSelector;
@@ -82,7 +83,10 @@ public final class Fetcher implements AutoCloseable {
       if (!feeds.containsKey(group.get(0))) {
         feeds().forEach(Feed::await);
         context.progress().begin("Connecting");
-        if (!followLastRun(group)) {
+        PullStep.From from = group.get(0).feed().from();
+        if (from != null && context.savedStream() == null) {
+          openLocal(group, from.database());
+        } else if (!followLastRun(group)) {
           open(group);
         }
       }
@@ -105,7 +109,9 @@ public final class Fetcher implements AutoCloseable {
     groups.stream()
         .filter(
             group ->
-                feeds.get(group.get(0)) instanceof SiteFeed site && site.description().compares())
+                feeds.get(group.get(0)) instanceof LocalFeed
+                    || (feeds.get(group.get(0)) instanceof SiteFeed site
+                        && site.description().compares()))
         .forEach(this::close);
   }
 
@@ -191,6 +197,24 @@ public final class Fetcher implements AutoCloseable {
       use(foreign, group);
       foreign.fetch(saved != null);
     }
+  }
+
+  private void openLocal(List<PullStep> group, String database) {
+    LocalFeed local = new LocalFeed(context, database);
+    use(local, group);
+    local.open(group);
+    Map<String, Long> readers =
+        group.stream().collect(groupingBy(step -> step.feed().rowAlias(), counting()));
+    for (PullStep step : group) {
+      // The keys of an Only are picked from all rows.
+      boolean compares =
+          requireNonNull(readers.get(step.feed().rowAlias())) == 1 && step.only() == null;
+      select(step, selector.select(step, local.dataset(step).orElseThrow(), compares, 0).rows());
+      if (selection(step) instanceof Comparison comparison) {
+        local.compare(comparison);
+      }
+    }
+    local.fetch();
   }
 
   private SiteFeed select(List<PullStep> group, TaskDescription description, URI url) {

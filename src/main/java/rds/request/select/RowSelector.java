@@ -111,7 +111,9 @@ public final class RowSelector {
   }
 
   private Optional<RowSelection> differences(PullStep step, MergeTarget target, Dataset dataset) {
-    if (!isHashable(step, target) || !session.hasRows(target.covered(), Comparison.FEWEST_ROWS)) {
+    // A table that is found equal needs no work tables, of which a database allows only so many.
+    int fewest = step.feed().wholeDatabase() ? 1 : Comparison.FEWEST_ROWS;
+    if (!isHashable(step, target) || !session.hasRows(target.covered(), fewest)) {
       return Optional.empty();
     }
     return Optional.of(

@@ -9,7 +9,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -44,6 +46,7 @@ public final class SiteDatabases implements Databases {
   private final boolean serving;
   private final @Nullable String givenUrl;
   private final SharedSchemas shared;
+  private final Map<String, Address> unstored = new ConcurrentHashMap<>();
 
   /** A database's name and address. Only a stored one can be removed. */
   public record Entry(String name, Address address, boolean stored) {}
@@ -124,6 +127,24 @@ public final class SiteDatabases implements Databases {
         .orElseGet(() -> connections.named(NameRules.folded(name), address(name)));
   }
 
+  /** The URL that a command was given replaces only the database that it writes. */
+  @Override
+  public Database source(String name) {
+    Address given = unstored.get(name);
+    if (given == null && !isEveryReplaced()) {
+      return named(name);
+    }
+    return schema(name)
+        .orElseGet(() -> connections.direct(given != null ? given : storedAddress(name)));
+  }
+
+  /** A name by which this process alone can read the database at a URL. It shows no login. */
+  public String sourceName(String url) {
+    Address address = new Address(checked(url), null, null);
+    unstored.put(address.toString(), address);
+    return address.toString();
+  }
+
   /** The shared schema of this name, if this node has joined one. */
   public Optional<Database> schema(String name) {
     return shared.find(name).map(SchemaMember::database);
@@ -150,7 +171,11 @@ public final class SiteDatabases implements Databases {
     if (!isEveryReplaced()) {
       return spelling(name).orElseThrow(() -> unknown(name));
     }
-    Address given = address(name);
+    return storedName(address(name), told);
+  }
+
+  /** The name of the database at this address, which is stored if it is new. */
+  public String storedName(Address given, Consumer<String> told) {
     return store.transaction(() -> nameOf(given).orElseGet(() -> storeUnderFreeName(given, told)));
   }
 
