@@ -19,6 +19,7 @@ public enum Limit {
   CONNECT_SECONDS("connectSeconds", 20, "seconds"),
   LOCK_SECONDS("lockSeconds", 10, "seconds"),
   STALL_SECONDS("stallSeconds", 120, "seconds"),
+  RESUME_SECONDS("resumeSeconds", 15, "seconds"),
   KAFKA_SECONDS("kafkaSeconds", 10, "seconds"),
   RETRY_AFTER_SECONDS("retryAfterSeconds", 120, "seconds");
 

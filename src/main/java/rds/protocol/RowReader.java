@@ -1,18 +1,19 @@
 package rds.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import javax.xml.stream.XMLStreamException;
 import rds.Failure;
+import rds.value.ByteSearch;
 import rds.value.Column;
 import rds.value.Row;
 
-/** Reads one dataset's rows, and hands each sink the fields that it wants. */
+/** Reads one dataset's rows, packed or as XML, and hands each sink the fields that it wants. */
 final class RowReader {
   private final XmlCursor in;
   private final String[] elements;
@@ -23,7 +24,8 @@ final class RowReader {
   /** Where each column's value stands in {@code row}, or -1. */
   private final int[] found;
 
-  private int undecodable;
+  /** The columns whose value in {@code row} is not UTF-8. */
+  private final BitSet undecodable = new BitSet();
 
   /** A sink, and the column of each of its fields. */
   private static final class Route {
@@ -63,6 +65,48 @@ final class RowReader {
 
   /** Reads to the end of {@code Rows}, and counts them. */
   long readAll() throws XMLStreamException {
+    PackedInput blocks = elements.length == 0 ? null : in.blocks();
+    long count = blocks == null ? readElements() : readBlocks(blocks);
+    routes.forEach(route -> route.sink.pause());
+    return count;
+  }
+
+  private long readBlocks(PackedInput blocks) throws XMLStreamException {
+    Arrays.setAll(found, column -> column);
+    long count = 0;
+    while (in.child()) {
+      long rows = in.number("rows", 0);
+      if (!in.name().equals(PackedRows.BLOCK) || rows < 1 || in.child()) {
+        throw in.mistake("packed rows must come in empty <Block>s that count them");
+      }
+      try {
+        blocks.beginBlock();
+        for (long i = 0; i < rows; i++, count++) {
+          readPacked(blocks);
+        }
+      } catch (IOException e) {
+        throw new XMLStreamException(e);
+      }
+    }
+    return count;
+  }
+
+  private void readPacked(PackedInput blocks) throws IOException {
+    blocks.next(row, elements.length);
+    undecodable.clear();
+    for (int column = 0; column < elements.length; column++) {
+      checkText(column);
+    }
+    deliver(true);
+  }
+
+  private void checkText(int column) {
+    if (!ByteSearch.isUtf8(row.bytes(), row.from(found[column]), row.to(found[column]))) {
+      undecodable.set(column);
+    }
+  }
+
+  private long readElements() throws XMLStreamException {
     long count = 0;
     for (; in.child(); count++) {
       if (routes.isEmpty()) {
@@ -71,7 +115,6 @@ final class RowReader {
         deliver(readRow());
       }
     }
-    routes.forEach(route -> route.sink.pause());
     return count;
   }
 
@@ -79,7 +122,7 @@ final class RowReader {
   private boolean readRow() throws XMLStreamException {
     row.clear();
     Arrays.fill(found, -1);
-    undecodable = -1;
+    undecodable.clear();
     boolean ordered = true;
     while (in.child()) {
       int column = row.size();
@@ -108,9 +151,7 @@ final class RowReader {
     } else if ("base64".equals(in.attribute("encoding"))) {
       byte[] text = in.binary(row);
       row.add(text, 0, text.length);
-      if (!Arrays.equals(new String(text, UTF_8).getBytes(UTF_8), text)) {
-        undecodable = column;
-      }
+      checkText(column);
     } else {
       in.text(row);
     }
@@ -118,14 +159,14 @@ final class RowReader {
 
   private void deliver(boolean ordered) {
     for (Route route : routes) {
-      if (ordered && route.inOrder && undecodable < 0) {
+      if (ordered && route.inOrder && undecodable.isEmpty()) {
         route.sink.accept(row);
         continue;
       }
       int bad = -1;
       arranged.clear();
       for (int column : route.columns) {
-        bad = column == undecodable ? arranged.size() : bad;
+        bad = undecodable.get(column) ? arranged.size() : bad;
         if (found[column] < 0) {
           arranged.addAbsent();
         } else {

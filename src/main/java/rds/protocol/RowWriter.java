@@ -10,15 +10,18 @@ import java.nio.charset.CharsetDecoder;
 import java.util.function.Consumer;
 import javax.xml.stream.XMLStreamException;
 import org.codehaus.stax2.XMLStreamWriter2;
+import org.jspecify.annotations.Nullable;
 import rds.value.ByteSearch;
 import rds.value.Row;
 
 /**
- * Writes one dataset's rows. Tags, and values that need no escaping, go as the bytes that they are.
+ * Writes one dataset's rows, packed or as XML, as the document has it. In XML the tags, and values
+ * that need no escaping, go as the bytes that they are.
  */
 public final class RowWriter implements Consumer<Row> {
   private final XMLStreamWriter2 xml;
   private final OutputBuffer bytes;
+  private final @Nullable PackedOutput blocks;
   private final byte[] rowStart;
   private final byte[] rowEnd;
   private final byte[][] start;
@@ -34,6 +37,7 @@ public final class RowWriter implements Consumer<Row> {
     dataset.write(out);
     xml = out.write(XMLStreamWriter2::flush).xml();
     bytes = out.bytes();
+    blocks = dataset.columns().isEmpty() ? null : out.blocks();
     String alias = XmlNames.escape(dataset.alias());
     rowStart = ("\n<" + alias + ">").getBytes(UTF_8);
     rowEnd = ("</" + alias + ">").getBytes(UTF_8);
@@ -50,21 +54,29 @@ public final class RowWriter implements Consumer<Row> {
   @Override
   public void accept(Row row) {
     try {
-      raw(rowStart);
-      for (int i = 0; i < start.length; i++) {
-        if (row.hasValue(i)) {
-          value(i, row.bytes(), row.from(i), row.to(i));
-        } else if (!row.isAbsent(i)) {
-          raw(nil[i]);
-        }
+      if (blocks != null) {
+        blocks.add(row, start.length);
+      } else {
+        writeElement(row);
       }
-      raw(rowEnd);
       rows++;
     } catch (XMLStreamException e) {
       throw XmlOutput.broken(e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private void writeElement(Row row) throws XMLStreamException, IOException {
+    raw(rowStart);
+    for (int i = 0; i < start.length; i++) {
+      if (row.hasValue(i)) {
+        value(i, row.bytes(), row.from(i), row.to(i));
+      } else if (!row.isAbsent(i)) {
+        raw(nil[i]);
+      }
+    }
+    raw(rowEnd);
   }
 
   private void value(int column, byte[] text, int from, int to)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.ctc.wstx.exc.WstxException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Base64;
@@ -23,6 +24,7 @@ public final class XmlCursor {
   private static final int LONGEST_NUMBER = 20;
 
   private final XMLStreamReader2 xml;
+  private final @Nullable PackedInput blocks;
   private final long valueLimit = Limit.VALUE_BYTES.value();
 
   /** What to do with a document, starting at its root element. */
@@ -30,15 +32,23 @@ public final class XmlCursor {
     T from(XmlCursor in) throws XMLStreamException;
   }
 
-  private XmlCursor(XMLStreamReader2 xml) {
+  private XmlCursor(XMLStreamReader2 xml, @Nullable PackedInput blocks) {
     this.xml = xml;
+    this.blocks = blocks;
   }
 
   /** Reads and closes the stream. Failures name it as {@code source}. */
   public static <T> T read(
       InputStream bytes, @Nullable Charset sent, Object source, Reading<T> reading) {
     try (bytes) {
-      return reading.from(new XmlCursor(XmlInput.open(bytes, sent)));
+      PushbackInputStream in = new PushbackInputStream(bytes, PackedRows.MAGIC.length);
+      byte[] first = in.readNBytes(PackedRows.MAGIC.length);
+      if (Arrays.equals(first, PackedRows.MAGIC)) {
+        PackedInput blocks = new PackedInput(bytes);
+        return reading.from(new XmlCursor(XmlInput.open(blocks, null), blocks));
+      }
+      in.unread(first);
+      return reading.from(new XmlCursor(XmlInput.open(in, sent), null));
     } catch (XMLStreamException e) {
       throw XmlInput.explain(source, e);
     } catch (IOException e) {
@@ -48,6 +58,11 @@ public final class XmlCursor {
 
   public XMLStreamReader2 xml() {
     return xml;
+  }
+
+  /** Where the rows are, if the document has them packed. */
+  @Nullable PackedInput blocks() {
+    return blocks;
   }
 
   public String name() {

@@ -103,6 +103,8 @@ public final class XmlInput {
           "It holds bytes that are not in its encoding. The Content-Type header and the XML declaration must name the right one, or it is read as UTF-8.";
     } else if (e.getCause() instanceof TokenGuard.TooLong) {
       why = "One tag or comment is longer than " + Limit.TAG_BYTES.describe();
+    } else if (e.getCause() instanceof PackedInput.Damaged damaged) {
+      why = "It is damaged: " + damaged.getMessage() + ".";
     } else if (fault.contains("Depth limit")) {
       why = "It is nested deeper than " + Limit.DEPTH.describe();
     } else if (fault.contains("EOF in prolog")) {

@@ -21,6 +21,7 @@ public final class XmlOutput {
 
   private final XMLStreamWriter2 xml;
   private final OutputBuffer bytes;
+  private @Nullable PackedOutput blocks;
   private int depth;
 
   interface Writing {
@@ -37,6 +38,14 @@ public final class XmlOutput {
     } catch (XMLStreamException e) {
       throw broken(e);
     }
+  }
+
+  /** A document whose rows are {@link PackedRows}. */
+  public static XmlOutput packed(OutputStream out) throws IOException {
+    out.write(PackedRows.MAGIC);
+    XmlOutput document = new XmlOutput(out);
+    document.blocks = new PackedOutput(document.bytes);
+    return document;
   }
 
   /** Starts the root element. */
@@ -90,14 +99,24 @@ public final class XmlOutput {
     return bytes;
   }
 
+  /** Where the rows of a packed document go, once the writer has been flushed. */
+  @Nullable PackedOutput blocks() {
+    return blocks;
+  }
+
   XMLStreamWriter2 xml() {
     return xml;
   }
 
   XmlOutput write(Writing writing) {
     try {
+      if (blocks != null) {
+        blocks.endBlock();
+      }
       writing.to(xml);
       return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     } catch (XMLStreamException e) {
       throw broken(e);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,7 @@ import rds.Failure;
 import rds.database.Databases;
 import rds.database.ReplicatedWrites;
 import rds.merge.outcome.Outcome;
+import rds.protocol.PackedRows;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlOutput;
 import rds.push.PushProtocol.Turn;
@@ -69,9 +71,15 @@ public final class PushReceiver implements AutoCloseable {
 
   /** Answers a call from an account that the site has found to have a write grant. */
   public CallOutcome answer(Call call, Reply reply) {
+    Reply takingPackedRows =
+        (status, headers) -> {
+          Map<String, String> all = new HashMap<>(headers);
+          all.put(PackedRows.HEADER, PackedRows.wanted());
+          return reply.open(status, all);
+        };
     return responder.answerBy(
         call,
-        reply,
+        takingPackedRows,
         out -> {
           String action = requireNonNullElse(call.headers().apply(WriteBackBatch.HEADER), "push");
           if (call.body() == null) {

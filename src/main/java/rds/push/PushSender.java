@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Progress;
 import rds.protocol.Compression;
+import rds.protocol.PackedRows;
 import rds.protocol.RowsRequest;
 import rds.protocol.TaskDescription;
 import rds.protocol.XmlCursor;
@@ -41,6 +42,9 @@ final class PushSender {
   private final Responder responder;
   private final Progress progress;
   private long bytes;
+
+  /** Whether the other site has said that it takes packed rows. */
+  private boolean packed;
 
   PushSender(
       RequestTask part,
@@ -118,7 +122,11 @@ final class PushSender {
   /** Posts the answer to a question, or with none the description of the rows. */
   private Turn post(Map<String, String> headers, @Nullable RowsRequest request) {
     Consumer<OutputStream> writer = out -> answer(request, out);
+    if (packed) {
+      headers.put("Content-Type", PackedRows.CONTENT_TYPE);
+    }
     try (Download reply = client.upload(client.resolve(url), headers, writer, progress)) {
+      packed |= PackedRows.VERSION.equals(reply.header(PackedRows.HEADER));
       Turn turn = reply.read(this::read);
       bytes += reply.bytes();
       return turn;
@@ -127,7 +135,13 @@ final class PushSender {
 
   private void answer(@Nullable RowsRequest request, OutputStream out) {
     Map<String, String> headers =
-        Map.of("Accept-Encoding", Compression.ZSTD.token(), TaskDescription.HEADER, "1");
+        Map.of(
+            "Accept-Encoding",
+            Compression.ZSTD.token(),
+            TaskDescription.HEADER,
+            "1",
+            PackedRows.HEADER,
+            packed ? PackedRows.VERSION : "");
     InputStream body = request == null ? null : new ByteArrayInputStream(request.toBytes());
     Call call =
         new Call(requireNonNullElse(rows.name(), ""), rows, null, Map.of(), headers::get, body);

@@ -15,9 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
-import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.message.BasicHttpResponse;
 import org.jspecify.annotations.Nullable;
@@ -78,25 +76,21 @@ public final class Download implements AutoCloseable {
     }
   }
 
-  static Download start(
-      URI uri,
-      Runnable disconnect,
-      ClassicHttpResponse response,
-      Path scratch,
-      long otherBytes,
-      Progress progress) {
+  /** A response whose body another thread is writing to the file. */
+  static Download arriving(
+      OpenResponse response, GrowingFile file, Runnable closer, LongSupplier bytes) {
+    return new Download(response.uri(), response.http(), Body.whole(file), closer, bytes);
+  }
+
+  static Download start(OpenResponse response, Path scratch, Progress progress) {
     GrowingFile file = GrowingFile.in(scratch);
     Runnable closer =
         () -> {
           file.close();
-          disconnect.run();
+          response.disconnect().run();
         };
-    Download download =
-        new Download(uri, response, Body.whole(file), closer, () -> otherBytes + file.size());
-    Threads.named("rds-download")
-        .newThread(() -> download.copy(response, disconnect, progress))
-        .start();
-    return download;
+    Threads.named("rds-download").newThread(() -> copy(response, file, progress)).start();
+    return arriving(response, file, closer, () -> response.otherBytes() + file.size());
   }
 
   /**
@@ -204,11 +198,10 @@ public final class Download implements AutoCloseable {
     closer.run();
   }
 
-  private void copy(ClassicHttpResponse response, Runnable disconnect, Progress progress) {
-    GrowingFile file = body.file();
+  private static void copy(OpenResponse response, GrowingFile file, Progress progress) {
+    URI uri = response.uri();
     try {
-      HttpEntity entity = response.getEntity();
-      file.append(entity == null ? InputStream.nullInputStream() : entity.getContent(), uri);
+      response.appendTo(file);
       file.finish();
     } catch (IOException e) {
       file.fail(
@@ -216,9 +209,8 @@ public final class Download implements AutoCloseable {
     } catch (Failure e) {
       file.fail(e);
     } finally {
-      // No reader may wait for ever. If the body is whole, neither call does anything.
+      // No reader may wait for ever. If the body is whole, this does nothing.
       file.fail(Failure.failed("The download of " + uri + " ended unexpectedly."));
-      disconnect.run();
     }
   }
 }

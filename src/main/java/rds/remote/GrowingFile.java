@@ -1,13 +1,19 @@
 package rds.remote;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
@@ -41,27 +47,42 @@ public final class GrowingFile implements AutoCloseable {
     }
   }
 
-  private static final int HELD = 1 << 12;
+  private static final int HELD = 1 << 14;
 
-  private final byte[] held;
+  private byte[] held = new byte[0];
+
+  /** The folder for a nameless file, or else the file's own name. */
   private final Path place;
+
+  private final boolean named;
   private @Nullable FileChannel file;
   private long size;
   private boolean whole;
   private boolean closed;
   private @Nullable Failure failure;
 
-  private GrowingFile(int held, Path place) {
-    this.held = new byte[held];
+  private GrowingFile(Path place, boolean named) {
+    this.named = named;
     this.place = place;
   }
 
   public static GrowingFile in(Path folder) {
-    return new GrowingFile(HELD, folder);
+    return new GrowingFile(folder, false);
+  }
+
+  /** One that stays on the disk when it is closed. */
+  static GrowingFile named(Path file) {
+    return new GrowingFile(file, true);
+  }
+
+  /** Takes what a named file holds already as its first bytes. */
+  synchronized void takeExisting() throws IOException {
+    file = FileChannel.open(place, StandardOpenOption.WRITE, StandardOpenOption.READ);
+    size = file.position(file.size()).position();
   }
 
   static GrowingFile of(Path saved) throws IOException {
-    GrowingFile whole = new GrowingFile(0, saved);
+    GrowingFile whole = named(saved);
     whole.file = FileChannel.open(saved);
     whole.grow(whole.file.size());
     whole.finish();
@@ -81,11 +102,7 @@ public final class GrowingFile implements AutoCloseable {
   }
 
   public void write(ByteBuffer bytes) {
-    if (size() < held.length) {
-      int count = (int) Math.min(bytes.remaining(), held.length - size());
-      bytes.get(held, (int) size(), count);
-      grow(count);
-    }
+    hold(bytes);
     try {
       while (bytes.hasRemaining()) {
         grow(file().write(bytes));
@@ -95,13 +112,36 @@ public final class GrowingFile implements AutoCloseable {
     }
   }
 
+  /** Takes the bytes into memory, if there is no file yet and they fit. */
+  private synchronized void hold(ByteBuffer bytes) {
+    if (file == null && size + bytes.remaining() <= HELD) {
+      int count = bytes.remaining();
+      held = Arrays.copyOf(held, held.length + count);
+      bytes.get(held, held.length - count, count);
+      grow(count);
+    }
+  }
+
+  private synchronized byte[] held() {
+    return held;
+  }
+
   private synchronized FileChannel file() throws IOException {
     if (closed) {
       throw new ClosedChannelException();
     } else if (file == null) {
-      file = Spool.open(place);
+      file = named ? create(place) : Spool.open(place);
+      for (ByteBuffer first = ByteBuffer.wrap(held); first.hasRemaining(); ) {
+        file.write(first);
+      }
     }
     return file;
+  }
+
+  private static FileChannel create(Path file) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()));
+    return FileChannel.open(
+        file, StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE);
   }
 
   private synchronized void grow(long bytes) {
@@ -122,7 +162,7 @@ public final class GrowingFile implements AutoCloseable {
     }
   }
 
-  synchronized long size() {
+  public synchronized long size() {
     return size;
   }
 
@@ -147,6 +187,18 @@ public final class GrowingFile implements AutoCloseable {
     return position < size;
   }
 
+  /** Copies from this position until the file is whole, and flushes whenever it has caught up. */
+  public void sendTo(OutputStream out, long from) throws IOException {
+    InputStream in = tail(from, Long.MAX_VALUE, Long.MAX_VALUE);
+    byte[] buffer = new byte[1 << 16];
+    for (int length; (length = in.read(buffer)) >= 0; ) {
+      out.write(buffer, 0, length);
+      if (length < buffer.length) {
+        out.flush();
+      }
+    }
+  }
+
   public InputStream tail(long from, long to, long timeoutNanos) {
     return new BlockInput() {
       private long position = from;
@@ -157,11 +209,12 @@ public final class GrowingFile implements AutoCloseable {
           return -1;
         }
         int count = (int) Math.min(length, Math.min(to, size()) - position);
-        if (position < held.length) {
-          count = Math.min(count, held.length - (int) position);
-          System.arraycopy(held, (int) position, into, offset, count);
+        byte[] first = held();
+        if (position < first.length) {
+          count = Math.min(count, first.length - (int) position);
+          System.arraycopy(first, (int) position, into, offset, count);
         } else {
-          count = file().read(ByteBuffer.wrap(into, offset, count), position - held.length);
+          count = file().read(ByteBuffer.wrap(into, offset, count), position);
         }
         position += Math.max(count, 0);
         return count;

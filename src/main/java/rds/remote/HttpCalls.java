@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import rds.Progress;
+import rds.protocol.PackedRows;
 
 /** One run's requests: it counts their bytes, and closes them all at the end. */
 public final class HttpCalls implements AutoCloseable {
@@ -38,6 +40,13 @@ public final class HttpCalls implements AutoCloseable {
     Map<String, String> all = new HashMap<>(headers);
     all.put("Content-Type", "application/xml");
     return add(client.post(url, all, xml, progress));
+  }
+
+  /** Asks a site for rows, which may come packed. See {@link DocumentSource#postForRows}. */
+  public Download postForRows(URI url, byte[] xml, @Nullable PartialDownload partial) {
+    Map<String, String> headers =
+        Map.of("Content-Type", "application/xml", PackedRows.HEADER, PackedRows.wanted());
+    return add(client.postForRows(url, headers, xml, partial, progress));
   }
 
   /** Closes a download before the run ends. */

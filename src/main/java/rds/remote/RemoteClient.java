@@ -67,6 +67,19 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
     return fetch(url, headers, new ByteArrayEntity(body, null), progress);
   }
 
+  @Override
+  public Download postForRows(
+      URI url,
+      Map<String, String> headers,
+      byte[] body,
+      @Nullable PartialDownload partial,
+      Progress progress) {
+    ResumingTransfer.Poster poster =
+        (itsHeaders, itsBody, itsProgress) ->
+            open(url, itsHeaders, new ByteArrayEntity(itsBody, null), itsProgress);
+    return new ResumingTransfer(poster, scratch, partial, progress).start(headers, body);
+  }
+
   /** Posts a body as it is written. The writer may be called again, after a redirect. */
   public Download upload(
       URI url, Map<String, String> headers, Consumer<OutputStream> writer, Progress progress) {
@@ -80,17 +93,23 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
 
   private Download fetch(
       URI url, Map<String, String> headers, @Nullable HttpEntity body, Progress progress) {
+    return Download.start(open(url, headers, body, progress), scratch, progress);
+  }
+
+  private OpenResponse open(
+      URI url, Map<String, String> headers, @Nullable HttpEntity body, Progress progress) {
     RemoteSecrets secrets = new RemoteSecrets(remotes.all());
     Hop hop = new Hop(secrets.clean(url), body);
     long bytes = 0;
     int redirects = 0;
     int retries = 0;
     while (true) {
-      Download response = send(hop, headers, secrets, bytes, progress);
-      int status = response.status();
+      OpenResponse head = send(hop, headers, secrets, bytes, progress);
+      int status = head.http().getCode();
       if (status / 100 == 2 || status == 304) {
-        return response;
+        return head;
       }
+      Download response = Download.start(head, scratch, progress);
       Optional<Duration> wait =
           RetryAfter.of(response)
               .filter(time -> time.toSeconds() <= Limit.RETRY_AFTER_SECONDS.value());
@@ -112,7 +131,7 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
     }
   }
 
-  private Download send(
+  private OpenResponse send(
       Hop hop,
       Map<String, String> headers,
       RemoteSecrets secrets,
@@ -144,8 +163,7 @@ public final class RemoteClient implements DocumentSource, AutoCloseable {
           hop.body == null
               ? 0
               : hop.body instanceof Upload upload ? upload.bytes() : hop.body.getContentLength();
-      return Download.start(
-          hop.url, disconnect, response, scratch, bytesBefore + heads + sent, progress);
+      return new OpenResponse(hop.url, response, disconnect, bytesBefore + heads + sent);
     } catch (IOException e) {
       progress.advance(0);
       throw NetworkFailures.of(hop.url, e);

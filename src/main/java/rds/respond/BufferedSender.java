@@ -1,7 +1,6 @@
 package rds.respond;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -14,7 +13,7 @@ import rds.remote.GrowingFile;
 
 /**
  * Takes bytes as fast as the database gives them, so that a slow caller never keeps a snapshot or a
- * lock open. Beyond what a socket holds they go to a file, which another thread sends.
+ * lock open. They go to a file, and beyond what a socket holds another thread sends them.
  */
 final class BufferedSender extends OutputStream {
   /** Writing this much waits for no caller. */
@@ -22,8 +21,11 @@ final class BufferedSender extends OutputStream {
 
   private final OutputStream out;
   private final GrowingFile file;
+
+  /** Whether the file is to be filled even if the caller has gone, since it may come back. */
+  private final boolean kept;
+
   private @Nullable CompletableFuture<Boolean> sender;
-  private long written;
 
   /** Once bytes are missing no more may follow, and the caller finds its stream cut. */
   private boolean failed;
@@ -31,6 +33,14 @@ final class BufferedSender extends OutputStream {
   BufferedSender(OutputStream out, Path scratch) {
     this.out = out;
     this.file = GrowingFile.in(scratch);
+    this.kept = false;
+  }
+
+  /** Fills a file that outlives this. */
+  BufferedSender(OutputStream out, GrowingFile kept) {
+    this.out = out;
+    this.file = kept;
+    this.kept = true;
   }
 
   @Override
@@ -43,23 +53,21 @@ final class BufferedSender extends OutputStream {
     if (failed) {
       return;
     }
-    written += length;
-    if (written <= DIRECT) {
-      out.write(bytes, from, length);
-      return;
-    }
-    if (sender == null) {
-      sender = Threads.start("rds-send", this::send);
-    } else if (sender.isDone()) {
-      failed = true;
-      await();
-    }
+    long before = file.size();
     try {
-      SpoolGuard.checkSize(written);
+      SpoolGuard.checkSize(before + length);
       file.write(ByteBuffer.wrap(bytes, from, length));
     } catch (Failure e) {
       failed = true;
       throw e;
+    }
+    if (before + length <= DIRECT) {
+      out.write(bytes, from, length);
+    } else if (sender == null) {
+      sender = Threads.start("rds-send", () -> send(before));
+    } else if (sender.isDone() && !kept) {
+      failed = true;
+      await();
     }
   }
 
@@ -74,10 +82,13 @@ final class BufferedSender extends OutputStream {
   /** Returns when all has been sent. */
   @Override
   public void close() throws IOException {
-    try (out;
-        file) {
+    try (out) {
       file.finish();
       await();
+    } finally {
+      if (!kept) {
+        file.close();
+      }
     }
   }
 
@@ -91,15 +102,9 @@ final class BufferedSender extends OutputStream {
     }
   }
 
-  private boolean send() {
-    try (InputStream in = file.tail(0, Long.MAX_VALUE, Long.MAX_VALUE)) {
-      byte[] buffer = new byte[1 << 16];
-      for (int length; (length = in.read(buffer)) >= 0; ) {
-        out.write(buffer, 0, length);
-        if (length < buffer.length) {
-          out.flush();
-        }
-      }
+  private boolean send(long from) {
+    try {
+      file.sendTo(out, from);
       return true;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

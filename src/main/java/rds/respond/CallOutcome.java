@@ -15,6 +15,11 @@ import rds.Failure;
 public record CallOutcome(long rows, boolean delivered, @Nullable Failure failure) {
   public static final CallOutcome NO_ROWS = new CallOutcome(0, false, null);
 
+  static CallOutcome callerLeft(Exception cause) {
+    return new CallOutcome(
+        0, false, Failure.passing("The caller went away before the end.", cause));
+  }
+
   /** The failure, unless the caller brought it about: by a wrong call, or by going away. */
   public Optional<Failure> ownFailure() {
     return Optional.ofNullable(failure)

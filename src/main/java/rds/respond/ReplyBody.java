@@ -7,7 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import rds.protocol.Compression;
+import rds.protocol.PackedRows;
 import rds.protocol.TaskDescription;
+import rds.protocol.XmlOutput;
 
 /**
  * A response's body. It holds back its first bytes, so that a failure before them can still be an
@@ -19,14 +21,30 @@ final class ReplyBody extends OutputStream {
   private final Reply reply;
   private final int status;
   private final Compression compression;
+  private final boolean packed;
   private final byte[] held = new byte[HELD];
   private int used;
   private @Nullable OutputStream out;
 
-  ReplyBody(Reply reply, int status, Compression compression) {
+  ReplyBody(Reply reply, int status, Compression compression, boolean packed) {
+    this.packed = packed;
     this.reply = reply;
     this.status = status;
     this.compression = compression;
+  }
+
+  /** Answers with an {@code Error} document. */
+  static void refuse(Reply reply, int status, String message) {
+    try (ReplyBody body = new ReplyBody(reply, status, Compression.IDENTITY, false)) {
+      body.document().error(message);
+    } catch (IOException | UncheckedIOException e) {
+      // Nobody is left to tell.
+    }
+  }
+
+  /** Starts the one document that this holds. */
+  XmlOutput document() throws IOException {
+    return packed ? XmlOutput.packed(this) : new XmlOutput(this);
   }
 
   boolean started() {
@@ -76,7 +94,8 @@ final class ReplyBody extends OutputStream {
   private OutputStream send() throws IOException {
     if (out == null) {
       Map<String, String> headers = new LinkedHashMap<>();
-      headers.put("Content-Type", "application/xml; charset=UTF-8");
+      headers.put(
+          "Content-Type", packed ? PackedRows.CONTENT_TYPE : "application/xml; charset=UTF-8");
       headers.put("Cache-Control", "no-store");
       headers.put("Vary", "Accept-Encoding, " + TaskDescription.HEADER);
       if (compression != Compression.IDENTITY) {

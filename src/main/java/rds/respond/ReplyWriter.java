@@ -14,17 +14,52 @@ import rds.database.ReplicatedWrites;
 import rds.database.SqlErrors;
 import rds.protocol.Compression;
 import rds.protocol.GapHeader;
+import rds.protocol.PackedRows;
 import rds.protocol.XmlOutput;
 
 /** Sends a reply's document, or turns a failure into an error that is safe to show the caller. */
 record ReplyWriter(Path scratch) {
-  /** The work gets the document, and what to run to wait until all of it has been sent. */
-  CallOutcome write(Call call, Reply reply, BiFunction<XmlOutput, Runnable, CallOutcome> work) {
+  /** Gets the document, and what to run to wait until all of it has been sent. */
+  interface Work extends BiFunction<XmlOutput, Runnable, CallOutcome> {}
 
+  CallOutcome write(Call call, Reply reply, Work work) {
     Reply buffered = (status, headers) -> new BufferedSender(reply.open(status, headers), scratch);
-    try (ReplyBody body =
-        new ReplyBody(buffered, 200, Compression.choose(call.headers().apply("Accept-Encoding")))) {
-      XmlOutput out = new XmlOutput(body);
+    Compression compression = Compression.choose(call.headers().apply("Accept-Encoding"));
+    return write(new ReplyBody(buffered, 200, compression, isPacked(call)), reply, work);
+  }
+
+  /** The same, and writes the whole document to the kept body even if the caller goes away. */
+  CallOutcome write(Call call, Reply reply, KeptResponses.Body kept, Work work) {
+    Reply buffered =
+        (status, any) -> new BufferedSender(reply.open(status, kept.headers(0)), kept.file);
+    Work completing =
+        (out, finish) -> {
+          Runnable finishing =
+              () -> {
+                kept.complete(0);
+                finish.run();
+              };
+          CallOutcome outcome = work.apply(out, finishing);
+          kept.complete(outcome.rows());
+          return outcome;
+        };
+    try (kept) {
+      CallOutcome outcome =
+          write(new ReplyBody(buffered, 200, Compression.ZSTD, isPacked(call)), reply, completing);
+      if (outcome.failure() == null) {
+        kept.sent();
+      }
+      return outcome;
+    }
+  }
+
+  private static boolean isPacked(Call call) {
+    return PackedRows.VERSION.equals(call.headers().apply(PackedRows.HEADER));
+  }
+
+  private static CallOutcome write(ReplyBody body, Reply reply, Work work) {
+    try (body) {
+      XmlOutput out = body.document();
       try {
         return work.apply(out, body::finish);
       } catch (PositionGap e) {
@@ -34,7 +69,7 @@ record ReplyWriter(Path scratch) {
               GapHeader.of(e.aliases).ifPresent(value -> all.put(GapHeader.NAME, value));
               return reply.open(status, all);
             };
-        refuse(naming, 409, requireNonNull(e.getMessage()));
+        ReplyBody.refuse(naming, 409, requireNonNull(e.getMessage()));
         return CallOutcome.NO_ROWS;
       } catch (DataAccessException e) {
         return fail(SqlErrors.failure("The database failed", e), body, out, reply);
@@ -42,15 +77,7 @@ record ReplyWriter(Path scratch) {
         return fail(e, body, out, reply);
       }
     } catch (IOException | UncheckedIOException e) {
-      return new CallOutcome(0, false, Failure.passing("The caller went away before the end.", e));
-    }
-  }
-
-  static void refuse(Reply reply, int status, String message) {
-    try (ReplyBody body = new ReplyBody(reply, status, Compression.IDENTITY)) {
-      new XmlOutput(body).error(message);
-    } catch (IOException | UncheckedIOException e) {
-      // Nobody is left to tell.
+      return CallOutcome.callerLeft(e);
     }
   }
 
@@ -67,7 +94,8 @@ record ReplyWriter(Path scratch) {
     if (body.started()) {
       out.error(message);
     } else {
-      refuse(reply, failure instanceof BadCall bad ? bad.status : passing ? 503 : 500, message);
+      int status = failure instanceof BadCall bad ? bad.status : passing ? 503 : 500;
+      ReplyBody.refuse(reply, status, message);
     }
     return new CallOutcome(0, false, failure);
   }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -22,6 +23,7 @@ import rds.capture.ChangeWatcher;
 import rds.capture.WakeUpRate;
 import rds.database.Databases;
 import rds.database.SqlErrors;
+import rds.protocol.DownloadHeader;
 import rds.protocol.Receipt;
 import rds.protocol.RowsRequest;
 import rds.protocol.TaskDescription;
@@ -41,6 +43,7 @@ public final class Responder implements AutoCloseable {
   private final Path scratch;
   private final SnapshotCache snapshots;
   private final PagedResponses pages;
+  private final KeptResponses responses;
   private final PendingRows pending;
   private final ChangeSources changeSources;
   private final RecentPositions recent = new RecentPositions();
@@ -59,13 +62,28 @@ public final class Responder implements AutoCloseable {
     this.scratch = scratch;
     this.snapshots = new SnapshotCache(scratch);
     this.pages = new PagedResponses(snapshots);
+    this.responses = new KeptResponses(scratch);
     this.changeSources = new ChangeSources(scratch);
   }
 
   /** Writes the answer, or an error that shows the caller nothing of the site's insides. */
   public CallOutcome answer(Call call, Reply reply) {
     wakeUps.arrived();
-    return write(call, reply, exchange -> route(call, exchange));
+    String download = call.body() == null ? null : call.headers().apply(DownloadHeader.NAME);
+    if (download == null) {
+      return write(call, reply, exchange -> route(call, exchange));
+    }
+    ResponseOwner owner = ResponseOwner.of(call, contents, databases);
+    Optional<DownloadHeader> place = DownloadHeader.parse(download);
+    if (place.isPresent()) {
+      return responses.resume(place.get(), owner, reply);
+    }
+    return new ReplyWriter(scratch)
+        .write(
+            call,
+            reply,
+            responses.begin(owner),
+            (out, finish) -> route(call, exchange(call, out, finish)));
   }
 
   /** Answers as for a GET, but rolls the task's {@code RunSQL} back. */
@@ -173,7 +191,7 @@ public final class Responder implements AutoCloseable {
 
   /** Answers with an {@code Error} document. */
   public static void refuse(Reply reply, int status, String message) {
-    ReplyWriter.refuse(reply, status, message);
+    ReplyBody.refuse(reply, status, message);
   }
 
   /** The first rows that this caller would get. {@code RunSQL} is rolled back. */
@@ -230,6 +248,7 @@ public final class Responder implements AutoCloseable {
   public void close() {
     releaseWaiters();
     snapshots.close();
+    responses.close();
   }
 
   private static RowsRequest request(InputStream body) {

@@ -1,6 +1,5 @@
 package rds.respond;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
@@ -60,12 +59,7 @@ final class SnapshotCache implements AutoCloseable {
     long bytes = oldestFirst.values().stream().mapToLong(kept -> kept.snapshot().bytes()).sum();
     long parts =
         oldestFirst.values().stream().mapToLong(kept -> kept.snapshot().parts().size()).sum();
-    // Callers who never come back must not fill the disk. Small snapshots make no folder.
-    long free = scratch.toFile().getUsableSpace();
-    long room =
-        Math.min(
-            Limit.SNAPSHOT_BYTES.value(),
-            !Files.exists(scratch) ? Long.MAX_VALUE : (bytes + free) / 2);
+    long room = SpoolGuard.room(scratch, bytes);
     long oldest = System.nanoTime() - TimeUnit.SECONDS.toNanos(Limit.SNAPSHOT_SECONDS.value());
     for (Iterator<Kept> all = oldestFirst.values().iterator(); all.hasNext(); ) {
       Kept kept = all.next();

@@ -1,5 +1,7 @@
 package rds.respond;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import rds.Failure;
@@ -24,6 +26,13 @@ final class SpoolGuard {
       throw Failure.failed(
           "The task's rows take more disk than " + Limit.SNAPSHOT_BYTES.describe());
     }
+  }
+
+  /** How many bytes may be kept for callers who may never come back, if these are kept now. */
+  static long room(Path scratch, long kept) {
+    // Small snapshots make no folder.
+    long free = Files.exists(scratch) ? scratch.toFile().getUsableSpace() : Long.MAX_VALUE - kept;
+    return Math.min(Limit.SNAPSHOT_BYTES.value(), (kept + free) / 2);
   }
 
   /** Called after each row. */

@@ -1,5 +1,6 @@
 package rds.schedule;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.Executors;
@@ -14,6 +15,7 @@ import rds.Failure;
 import rds.Threads;
 import rds.capture.triggers.Tracking;
 import rds.database.Session;
+import rds.remote.PartialDownload;
 import rds.site.Site;
 import rds.site.cluster.Cluster;
 import rds.site.databases.SiteDatabases;
@@ -43,7 +45,7 @@ public final class Maintenance implements AutoCloseable {
     every(Duration.ofSeconds(1), "follow live tasks", liveTasks::plan);
     every(Duration.ofSeconds(1), "tell the webhook", new WebhookAlerts(site)::send);
     every(Duration.ofHours(1), "trim the history", this::trim);
-    every(Duration.ofHours(1), "sweep temporary files", () -> Spool.sweep(site.home().scratch()));
+    every(Duration.ofHours(1), "sweep temporary files", this::sweep);
     every(Duration.ofMinutes(1), "tidy the journal", site.journal()::tidy);
     every(
         Duration.ofHours(1),
@@ -54,6 +56,11 @@ public final class Maintenance implements AutoCloseable {
   private void plan() throws SchedulerException {
     site.runner().catchUp();
     dispatcher.plan();
+  }
+
+  private void sweep() throws IOException {
+    PartialDownload.sweep(site.home().scratch());
+    Spool.sweep(site.home().scratch());
   }
 
   private void maintainChangeLogs() {

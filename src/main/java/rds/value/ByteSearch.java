@@ -52,6 +52,45 @@ public final class ByteSearch {
     return true;
   }
 
+  /** Whether it is well-formed UTF-8. */
+  public static boolean isUtf8(byte[] text, int from, int to) {
+    int at = from;
+    while ((at = nonAscii(text, at, to)) < to) {
+      int first = text[at] & 0xFF;
+      int length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
+      if (first < 0xC2 || first > 0xF4 || length > to - at) {
+        return false;
+      }
+      int character = first & (0x7F >> length);
+      for (int end = at + length; ++at < end; character = (character << 6) | (text[at] & 0x3F)) {
+        if ((text[at] & 0xC0) != 0x80) {
+          return false;
+        }
+      }
+      boolean overlong = character < (length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000);
+      boolean surrogate = character >= 0xD800 && character <= 0xDFFF;
+      if (overlong || surrogate || character > Character.MAX_CODE_POINT) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The first byte that is not ASCII; else {@code to} or more. */
+  private static int nonAscii(byte[] text, int from, int to) {
+    int at = from;
+    for (; at < to && at + Long.BYTES <= text.length; at += Long.BYTES) {
+      long found = (long) WORD.get(text, at) & TOPS;
+      if (found != 0) {
+        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+      }
+    }
+    while (at < to && text[at] >= 0) {
+      at++;
+    }
+    return at;
+  }
+
   /** Sets the top bit of the first byte that is below the floor, and perhaps of later ones. */
   private static long below(long word, int floor) {
     return (word - floor * ONES) & ~word & TOPS;

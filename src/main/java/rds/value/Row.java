@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class Row {
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final int NULL = -1;
-  private static final int ABSENT = -2;
+
+  // The lengths that stand for no value.
+  public static final int NULL = -1;
+  public static final int ABSENT = -2;
 
   private byte[] bytes = new byte[512];
   private int[] starts = new int[16];
@@ -102,6 +104,11 @@ public final class Row {
     int length = other.length(index);
     int at = open(length);
     System.arraycopy(other.bytes, other.starts[index], bytes, at, Math.max(length, 0));
+  }
+
+  /** Adds a value that the caller then writes into {@link #bytes}, and gives where it starts. */
+  public int reserve(int length) {
+    return open(length);
   }
 
   /** Makes the last two values one, so that a long value can arrive in pieces. */

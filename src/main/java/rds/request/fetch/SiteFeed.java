@@ -104,7 +104,7 @@ final class SiteFeed implements Feed {
     if (!comparisons.isEmpty()) {
       findDifferences();
     }
-    rows = post(acknowledgement.addTo(request(false, commit)));
+    rows = http.postForRows(url, acknowledgement.addTo(request(false, commit)).toBytes(), null);
   }
 
   private void findDifferences() {
