@@ -1,0 +1,195 @@
+package rds.schema.write;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import rds.Failure;
+import rds.Progress;
+import rds.database.Ddl;
+import rds.database.Session;
+import rds.database.schema.Table;
+import rds.schema.ColumnDefinition;
+import rds.schema.DatabaseDefinition;
+import rds.schema.ObjectName;
+import rds.schema.TableDefinition;
+import rds.schema.UserType;
+import rds.schema.read.SchemaReader;
+import rds.schema.write.DdlDialect.Feature;
+
+/**
+ * Brings a database into line with a definition, around the load of its rows. It adds and widens,
+ * and never drops. What it plans is the difference between the two, so a run that was cut short is
+ * completed by the next.
+ */
+public final class SchemaSync {
+  private final SchemaPlan plan = new SchemaPlan();
+  private final TargetNames names;
+  private final Map<ObjectName, TablePair> pairs;
+  private boolean alterationsSkipped;
+
+  private SchemaSync(Session session, DatabaseDefinition source) {
+    DatabaseDefinition target = SchemaReader.of(session).readAll();
+    DdlDialect dialect = DdlDialect.of(session);
+    boolean exact = !source.engine().isEmpty() && source.engine().equals(target.engine());
+    Translation translation = new Translation(dialect, exact, new HashMap<>(), plan.leftOut::add);
+    names = new TargetNames(dialect, exact, target);
+    pairs = names.pair(source.tables());
+    source.leftOut().forEach(omission -> plan.leftOut.add(omission.what()));
+    if (exact) {
+      source.extensions().stream()
+          .filter(name -> !target.extensions().contains(name))
+          .forEach(name -> translation.listing("the extension " + name, dialect.extension(name))
+              .ifPresent(sql -> plan.shared.add(DdlChange.optional("the extension " + name, sql))));
+    }
+    if (dialect.has(Feature.SCHEMAS)) {
+      planSchemas(dialect, exact ? source.types() : List.of(), exact);
+    }
+    if (exact && dialect.has(Feature.USER_TYPES)) {
+      new UserTypePlanner(translation, names, plan).plan(source.types(), target.types());
+    }
+    KeyPlanner keys = new KeyPlanner(translation, names, pairs, target, plan);
+    TablePlanner tables = new TablePlanner(translation, names, pairs, keys, plan);
+    pairs.values().forEach(tables::plan);
+  }
+
+  /** Compares, and changes nothing. The other methods may be given other sessions. */
+  public static SchemaSync plan(Session session, DatabaseDefinition source) {
+    return new SchemaSync(session, source);
+  }
+
+  /** The table's name in the target, as a step writes it. */
+  public String tableName(TableDefinition table) {
+    return names.written(pair(table).name());
+  }
+
+  public boolean isNew(TableDefinition table) {
+    return pair(table).existing() == null;
+  }
+
+  /** Whether an enum needs {@link #addLabels}. */
+  public boolean hasLabels() {
+    return !plan.labels.isEmpty();
+  }
+
+  /** No row can have a new label until this transaction has committed. */
+  public void addLabels(Session session) {
+    plan.labels.forEach(change -> apply(session, change));
+  }
+
+  /** Whether {@link #beforeLoad} has anything to do. */
+  public boolean hasChanges() {
+    return Stream.of(plan.shared, plan.creations, plan.alterations, plan.widenings)
+        .anyMatch(changes -> !changes.isEmpty());
+  }
+
+  /**
+   * Makes all that the rows need, in a transaction's DDL phase. Where DDL commits, a dry run alters
+   * no table, and those that it creates are dropped with the session.
+   */
+  public void beforeLoad(Session session, boolean dryRun) {
+    if (!hasChanges()) {
+      return;
+    }
+    session.dialect().checkWritable();
+    alterationsSkipped = dryRun && session.dialect().ddlCommits();
+    plan.shared.forEach(change -> apply(session, change));
+    try {
+      plan.creations.forEach(change -> apply(session, change));
+    } finally {
+      if (alterationsSkipped) {
+        pairs.values().stream()
+            .filter(pair -> pair.existing() == null)
+            .forEach(pair -> session.locate(names.written(pair.name())).ifPresent(sql -> session.onClose("DROP TABLE " + sql)));
+      }
+    }
+    if (!alterationsSkipped) {
+      plan.widenings.forEach(change -> widen(session, change));
+      plan.alterations.forEach(change -> apply(session, change));
+    }
+  }
+
+  /** The columns that a dry run has not added or widened, and so must leave out. */
+  public List<String> pending(TableDefinition table) {
+    List<String> key = table.key();
+    return !alterationsSkipped
+        ? List.of()
+        : plan.altered.getOrDefault(table.name(), List.of()).stream().filter(column -> !key.contains(column)).toList();
+  }
+
+  /** Whether {@link #afterLoad} has anything to do. */
+  public boolean needsCompleting() {
+    return !plan.indexes.isEmpty() || !plan.foreignKeys.isEmpty();
+  }
+
+  /** Builds indexes, checks and foreign keys, in the DDL phase of a transaction after the load's. */
+  public void afterLoad(Session session, Progress progress) {
+    for (DdlChange change : Stream.concat(plan.indexes.stream(), plan.foreignKeys.stream()).toList()) {
+      progress.begin("Building " + change.what());
+      apply(session, change);
+    }
+  }
+
+  /** What the source has and the target does not get, each such as "the view totals". */
+  public List<String> leftOut() {
+    return List.copyOf(plan.leftOut);
+  }
+
+  private void planSchemas(DdlDialect dialect, List<UserType> types, boolean exact) {
+    List<ObjectName> wanted = new ArrayList<>(types.stream().map(UserType::name).toList());
+    for (TablePair pair : pairs.values()) {
+      wanted.add(pair.name());
+      if (exact) {
+        pair.source().withPartitions().skip(1).forEach(partition -> wanted.add(partition.name()));
+        for (ColumnDefinition column : pair.source().columns()) {
+          if (column.automatic() instanceof ColumnDefinition.Identity identity && identity.sequence() != null) {
+            wanted.add(identity.sequence().name());
+          }
+        }
+      }
+    }
+    List<String> existing = dialect.session.call(c -> dialect.session.catalog().schemas(c.getMetaData()));
+    wanted.stream()
+        .filter(name -> !dialect.isReserved(name))
+        .flatMap(name -> Stream.ofNullable(name.schema()))
+        .distinct()
+        .filter(schema -> !existing.contains(schema))
+        .forEach(schema -> plan.shared.add(DdlChange.optional("the schema " + schema, "CREATE SCHEMA " + dialect.session.quote(schema))));
+  }
+
+  private void apply(Session session, DdlChange change) {
+    String first = null;
+    for (List<String> statements : change.attempts()) {
+      Optional<String> refusal = new Ddl(session).attempt(() -> statements.forEach(session::define));
+      if (refusal.isEmpty()) {
+        if (first != null) {
+          plan.leftOut.add("the defaults and other details of %s (%s)".formatted(change.what(), first));
+        }
+        return;
+      }
+      first = first == null ? refusal.get() : first;
+    }
+    if (change.required()) {
+      throw Failure.failed("Creating %s failed: %s".formatted(change.what(), first));
+    }
+    plan.leftOut.add("%s (%s)".formatted(change.what(), first));
+  }
+
+  private void widen(Session session, SchemaPlan.TypeChange change) {
+    Table table = session.table(change.table()).orElseThrow();
+    new Ddl(session)
+        .widen(table, table.column(change.column()).orElseThrow(), change.type())
+        .ifPresent(
+            refusal ->
+                plan.leftOut.add(
+                    "the wider type %s of %s.%s (%s)".formatted(change.type(), change.table(), change.column(), refusal)));
+  }
+
+  private TablePair pair(TableDefinition table) {
+    return requireNonNull(pairs.get(table.name()));
+  }
+}

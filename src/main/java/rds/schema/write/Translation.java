@@ -1,0 +1,60 @@
+package rds.schema.write;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import rds.schema.UserType;
+import rds.schema.expression.Expression;
+import rds.schema.expression.ExpressionWriter;
+import rds.schema.expression.PortableExpressions;
+
+/**
+ * Puts a definition's types and expressions into the target's words.
+ *
+ * @param exact whether the definition is of the target's own engine
+ * @param userTypes the SQL of each enum and domain that the target will have, as it is declared
+ * @param leftOut is told of whatever cannot be put so
+ */
+record Translation(
+    DdlDialect dialect, boolean exact, Map<String, String> userTypes, Consumer<String> leftOut) {
+
+  /** For a second attempt, of which nothing more need be told. */
+  Translation quiet(boolean stillExact) {
+    return new Translation(dialect, exact && stillExact, userTypes, what -> {});
+  }
+
+  String quote(String name) {
+    return dialect.session.quote(name);
+  }
+
+  Optional<String> exactType(String declared) {
+    if (!exact) {
+      return Optional.empty();
+    }
+    String element = UserType.element(declared);
+    return Optional.ofNullable(userTypes.get(element))
+        .map(type -> type + declared.substring(element.length()))
+        .or(() -> dialect.exactType(declared));
+  }
+
+  ExpressionWriter writer(UnaryOperator<String> columns) {
+    return new ExpressionWriter(
+        columns,
+        dialect::string,
+        exact ? dialect::isHarmless : PortableExpressions.FUNCTIONS::contains,
+        this::exactType);
+  }
+
+  Optional<String> write(Expression expression, UnaryOperator<String> columns) {
+    return writer(columns).write(exact ? expression : PortableExpressions.of(expression));
+  }
+
+  /** Passes the SQL on, and lists the thing as left out if there is none. */
+  <T> Optional<T> listing(String what, Optional<T> sql) {
+    if (sql.isEmpty()) {
+      leftOut.accept(what);
+    }
+    return sql;
+  }
+}
