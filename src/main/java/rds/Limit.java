@@ -8,6 +8,7 @@ public enum Limit {
   /** A value is held a few times over on its way, so a larger one would exhaust the heap. */
   VALUE_BYTES("valueBytes", Math.min(Runtime.getRuntime().maxMemory() / 5, 500_000_000), "bytes"),
   STREAM_BYTES("streamBytes", 50_000_000_000L, "bytes"),
+  SCHEMA_CHARS("schemaChars", 20_000_000, "characters"),
   NAMES("names", 100_000, "names"),
   REFUSED_ROWS("refusedRows", 100_000, "rows"),
   SNAPSHOT_BYTES("snapshotBytes", 20_000_000_000L, "bytes"),

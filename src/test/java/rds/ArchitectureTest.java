@@ -34,6 +34,7 @@ class ArchitectureTest {
           "protocol",
           "compare",
           "database",
+          "schema",
           "source",
           "capture",
           "engine",

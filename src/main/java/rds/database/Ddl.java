@@ -1,22 +1,18 @@
 package rds.database;
 
-import static java.util.stream.Collectors.joining;
-
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.StringJoiner;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
-import rds.value.Column;
 import rds.value.ValueType;
 import rds.value.Widening;
 
-/** Creates tables, and adds and widens columns. It never drops or narrows. */
+/** Names and types for new tables and columns, and wider types. It never drops or narrows. */
 public final class Ddl {
   /** The types that mean no more than their limits, as an enum, a domain or money does. */
   private static final Pattern PLAIN_TYPE =
@@ -26,30 +22,19 @@ public final class Ddl {
 
   private static final Pattern DECIMAL = Pattern.compile("\\((\\d+), (\\d+)\\)");
 
+  /** The SQL states of a statement that was cancelled, or that the server had no room for. */
+  private static final String BROKEN_OFF = "(53|57|70).*";
+
   private final Session session;
 
   public Ddl(Session session) {
     this.session = session;
   }
 
-  /** The first {@code keys} columns become the primary key. */
-  public void createTable(String written, List<Column> columns, int keys) {
-    StringJoiner parts = new StringJoiner(", ");
-    for (int i = 0; i < columns.size(); i++) {
-      parts.add(declare(columns.get(i), new TypeMap.Use(i < keys ? keys : 0, columns.size())));
-    }
-    parts.add(
-        columns.stream()
-            .limit(keys)
-            .map(key -> session.quote(natural(key.name())))
-            .collect(joining(", ", "PRIMARY KEY (", ")")));
-    session.define("CREATE TABLE %s (%s)".formatted(sql(written), parts));
-  }
-
   /** A table with a query's columns, and no rows. */
   public void createEmpty(String written, String query) {
-    session.define(
-        "CREATE TABLE %s AS %s".formatted(sql(written), session.dialect().noRowsOf(query)));
+    String table = session.catalog().sql(newName(written));
+    session.define("CREATE TABLE %s AS %s".formatted(table, session.dialect().noRowsOf(query)));
   }
 
   /** The name as this engine would store it, if it were written without quotes. */
@@ -65,16 +50,25 @@ public final class Ddl {
                         : name);
   }
 
-  private String sql(String written) {
+  /** The name that a table gets when it is created. */
+  public Catalog.Name newName(String written) {
     session.dialect().checkWritable();
     Catalog.Name name = session.catalog().split(written);
-    return session.catalog().sql(new Catalog.Name(name.schema(), natural(name.table())));
+    return new Catalog.Name(name.schema(), natural(name.table()));
   }
 
-  public void addColumn(Table table, Column column) {
-    session.dialect().checkWritable();
-    String definition = declare(column, new TypeMap.Use(0, table.columns().size() + 1));
-    session.define("ALTER TABLE %s ADD %s".formatted(table.sql(), definition));
+  /** A name in one letter case takes the engine's own, so that users need not quote it. */
+  public String natural(String name) {
+    return name.matches("[a-z_][a-z0-9_]*|[A-Z_][A-Z0-9_]*") ? unquoted(name) : name;
+  }
+
+  /** A type for a new column that holds every value of this one. */
+  public String declare(ValueType type, TypeMap.Use use) {
+    return session.dialect().types().declare(type, use);
+  }
+
+  public static boolean isPlain(String declared) {
+    return PLAIN_TYPE.matcher(declared).lookingAt();
   }
 
   /**
@@ -87,62 +81,65 @@ public final class Ddl {
             .mapToInt(index -> index.columns().size())
             .max()
             .orElse(0);
-    Function<ValueType, String> declare =
-        type ->
-            session.dialect().types().declare(type, new TypeMap.Use(keys, table.columns().size()));
-    return Widening.of(column.type(), incoming)
-        .filter(any -> column.fill() != TableColumn.Fill.COMPUTED)
-        .filter(any -> PLAIN_TYPE.matcher(column.declared()).lookingAt())
+    TypeMap.Use use = new TypeMap.Use(keys, table.columns().size());
+    return widerType(column.type(), column.declared(), incoming, use)
+        .filter(any -> column.fill() != TableColumn.Fill.COMPUTED);
+  }
+
+  /** The same, for a column that is declared so and holds such values. */
+  public Optional<String> widerType(
+      ValueType held, String declared, ValueType incoming, TypeMap.Use use) {
+    return Widening.of(held, incoming)
+        .filter(any -> isPlain(declared))
         // The column may already have the nearest type that the engine has.
-        .filter(any -> !declare.apply(incoming).equalsIgnoreCase(column.declared()))
-        .map(declare)
-        .filter(type -> !type.contains("(") || !type.equals(declare.apply(column.type())))
-        .filter(type -> !narrows(type, column));
+        .filter(any -> !declare(incoming, use).equalsIgnoreCase(declared))
+        .map(wider -> declare(wider, use))
+        .filter(type -> !type.contains("(") || !type.equals(declare(held, use)))
+        .filter(type -> !narrows(type, held));
   }
 
   /** Where decimals have limits, the widest may lack digits that the column has, or be a text. */
-  private static boolean narrows(String type, TableColumn column) {
+  private static boolean narrows(String type, ValueType held) {
     Matcher limits = DECIMAL.matcher(type);
     return limits.find()
         ? !Widening.holds(
-            Integer.parseInt(limits.group(1)), Integer.parseInt(limits.group(2)), column.type())
-        : type.endsWith("TEXT") && !column.type().isText();
+            Integer.parseInt(limits.group(1)), Integer.parseInt(limits.group(2)), held)
+        : type.endsWith("TEXT") && !held.isText();
   }
 
   /** Gives a column its {@link #widerType}, or else says why the database will not. */
   public Optional<String> widen(Table table, TableColumn column, String type) {
     session.dialect().checkWritable();
-    Runnable alter =
+    return attempt(() -> session.dialect().alterType(table, column, type));
+  }
+
+  public void define(List<String> statements) {
+    session.dialect().checkWritable();
+    statements.forEach(session::define);
+  }
+
+  /** Runs DDL, or else says why the database will not. The transaction can go on either way. */
+  public Optional<String> attempt(Runnable statements) {
+    Runnable refusable =
         () -> {
           try {
-            session.dialect().alterType(table, column, type);
+            statements.run();
           } catch (DataAccessException e) {
-            if (SqlErrors.isPassing(e)) {
+            SQLException cause = SqlErrors.cause(e);
+            if (SqlErrors.isPassing(e) || SqlErrors.state(cause).matches(BROKEN_OFF)) {
               throw e;
             }
-            throw new RowsRefused(SqlErrors.text(SqlErrors.cause(e)));
+            throw new RowsRefused(SqlErrors.text(cause));
           }
         };
     if (!session.dialect().ddlCommits()) {
-      return session.attempt(alter);
+      return session.attempt(refusable);
     }
     try {
-      alter.run();
+      refusable.run();
       return Optional.empty();
     } catch (RowsRefused e) {
       return Optional.of(e.getMessage());
     }
-  }
-
-  private String declare(Column column, TypeMap.Use use) {
-    return session.quote(natural(column.name()))
-        + " "
-        + session.dialect().types().declare(column.type(), use)
-        + (use.isKey() ? " NOT NULL" : "");
-  }
-
-  /** A name in one letter case takes the engine's own, so that users need not quote it. */
-  private String natural(String name) {
-    return name.matches("[a-z_][a-z0-9_]*|[A-Z_][A-Z0-9_]*") ? unquoted(name) : name;
   }
 }

@@ -20,7 +20,7 @@ public final class TableNames {
   }
 
   /** Whether RDS made the table for its own use. */
-  private static boolean isOwn(String table) {
+  public static boolean isOwn(String table) {
     return table.toLowerCase(Locale.ROOT).startsWith("rds_");
   }
 

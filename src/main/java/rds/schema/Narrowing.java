@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 import rds.schema.ColumnDefinition.Default;
 import rds.schema.ColumnDefinition.Generated;
 import rds.schema.DatabaseDefinition.Omission;
-import rds.schema.Partitioning.Partition;
+import rds.schema.TableDefinition.Partitioning;
+import rds.schema.TableDefinition.Partitioning.Partition;
 import rds.schema.expression.Expression;
 
 /**
@@ -76,7 +77,8 @@ public final class Narrowing {
       for (ColumnDefinition column : table.columns()) {
         if (columns.get(column.name()) == Sending.VALUE
             && column.automatic() instanceof Generated generated
-            && !keep(isClear(table.name(), generated.value()), "a generated column", table.name())) {
+            && !keep(
+                isClear(table.name(), generated.value()), "a generated column", table.name())) {
           columns.put(column.name(), Sending.NOTHING);
           again = true;
         }
@@ -138,7 +140,8 @@ public final class Narrowing {
 
   private @Nullable Partitioning narrow(@Nullable Partitioning given, ObjectName root) {
     if (given == null
-        || !keep(given.key().stream().allMatch(key -> isClear(root, key)), "the partitions", root)) {
+        || !keep(
+            given.key().stream().allMatch(key -> isClear(root, key)), "the partitions", root)) {
       return null;
     }
     return new Partitioning(

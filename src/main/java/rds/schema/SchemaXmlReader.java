@@ -24,8 +24,9 @@ import rds.schema.ColumnDefinition.Sequence;
 import rds.schema.DatabaseDefinition.Omission;
 import rds.schema.ForeignKeyDefinition.Rule;
 import rds.schema.IndexDefinition.Part;
-import rds.schema.Partitioning.Partition;
 import rds.schema.TableDefinition.Check;
+import rds.schema.TableDefinition.Partitioning;
+import rds.schema.TableDefinition.Partitioning.Partition;
 import rds.schema.expression.Expression;
 import rds.schema.expression.ExpressionParser;
 import rds.value.ValueType;
@@ -222,7 +223,9 @@ final class SchemaXmlReader {
   private Check check(Set<String> columns) throws XMLStreamException {
     return last(
         new Check(
-            text("name"), ExpressionParser.STANDARD.parse(text("value"), columns), !flag("notValid")));
+            text("name"),
+            ExpressionParser.STANDARD.parse(text("value"), columns),
+            !flag("notValid")));
   }
 
   private Partitioning partitioning(Set<String> columns) throws XMLStreamException {
@@ -252,7 +255,10 @@ final class SchemaXmlReader {
   private List<String> names(String attribute) {
     String names = requireNonNullElse(in.attribute(attribute), "");
     count(names.length());
-    return Stream.of(names.split(" ")).filter(name -> !name.isEmpty()).map(XmlNames::unescape).toList();
+    return Stream.of(names.split(" "))
+        .filter(name -> !name.isEmpty())
+        .map(XmlNames::unescape)
+        .toList();
   }
 
   private <E extends Enum<E>> E choice(String attribute, E otherwise) {
@@ -264,7 +270,8 @@ final class SchemaXmlReader {
   }
 
   private ObjectName name() {
-    return new ObjectName(in.attribute("schema") == null ? null : identifier("schema"), identifier("name"));
+    return new ObjectName(
+        in.attribute("schema") == null ? null : identifier("schema"), identifier("name"));
   }
 
   private String identifier(String attribute) {

@@ -13,6 +13,7 @@ import rds.schema.ColumnDefinition.Default;
 import rds.schema.ColumnDefinition.Generated;
 import rds.schema.ColumnDefinition.Identity;
 import rds.schema.ColumnDefinition.Sequence;
+import rds.schema.TableDefinition.Partitioning;
 import rds.schema.expression.Expression;
 import rds.schema.expression.ExpressionWriter;
 
@@ -125,7 +126,9 @@ record SchemaXmlWriter(XmlOutput out) {
   }
 
   private SchemaXmlWriter columns(String attribute, List<String> names) {
-    out.attribute(attribute, names.isEmpty() ? null : names.stream().map(XmlNames::escape).collect(joining(" ")));
+    out.attribute(
+        attribute,
+        names.isEmpty() ? null : names.stream().map(XmlNames::escape).collect(joining(" ")));
     return this;
   }
 
@@ -134,7 +137,8 @@ record SchemaXmlWriter(XmlOutput out) {
   }
 
   private SchemaXmlWriter list(String attribute, List<Expression> list) {
-    return text(attribute, list.isEmpty() ? null : ExpressionWriter.STANDARD.write(list).orElse("?"));
+    return text(
+        attribute, list.isEmpty() ? null : ExpressionWriter.STANDARD.write(list).orElse("?"));
   }
 
   private SchemaXmlWriter flag(String attribute, boolean set) {
@@ -145,7 +149,9 @@ record SchemaXmlWriter(XmlOutput out) {
   private SchemaXmlWriter text(String attribute, @Nullable String text) {
     out.attribute(
         attribute,
-        text == null || !text.matches("(?s).*(_x|[\\p{Cntrl}\\uFFFE\\uFFFF]).*") ? text : XmlNames.escape(text));
+        text == null || !text.matches("(?s).*(_x|[\\p{Cntrl}\\uFFFE\\uFFFF]).*")
+            ? text
+            : XmlNames.escape(text));
     return this;
   }
 

@@ -14,8 +14,8 @@ import rds.database.Session;
 import rds.database.TypeMap;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
-import rds.schema.Partitioning;
-import rds.schema.Partitioning.Partition;
+import rds.schema.TableDefinition.Partitioning;
+import rds.schema.TableDefinition.Partitioning.Partition;
 import rds.schema.expression.Expression;
 import rds.schema.expression.ExpressionParser;
 import rds.schema.expression.ExpressionWriter;
@@ -32,10 +32,13 @@ final class MySqlDdl extends DdlDialect {
               + "|(?:(?:var)?(?:char|binary)|bit|year|time|datetime|timestamp)(?:\\(\\d{1,5}\\))?"
               + "|(?:tiny|medium|long)?(?:text|blob)|date|json|signed|unsigned"
               + "|geometry|geomcollection|geometrycollection|(?:multi)?(?:point|linestring|polygon)");
-  private static final Pattern LENGTH = Pattern.compile("(?i)(?:var)?(?:char|binary)\\((\\d+)\\).*");
+  private static final Pattern LENGTH =
+      Pattern.compile("(?i)(?:var)?(?:char|binary)\\((\\d+)\\).*");
   private static final List<String> SIZES = List.of("tiny", "", "medium", "long");
   private static final Map<String, String> ESCAPES =
-      Map.of("\\n", "\n", "\\r", "\r", "\\t", "\t", "\\0", "\0", "\\b", "\b", "\\Z", "\032", "\\%", "\\%", "\\_", "\\_");
+      Map.of(
+          "\\n", "\n", "\\r", "\r", "\\t", "\t", "\\0", "\0", "\\b", "\b", "\\Z", "\032", "\\%",
+          "\\%", "\\_", "\\_");
 
   private static final Set<String> FUNCTIONS =
       words(
@@ -62,7 +65,13 @@ final class MySqlDdl extends DdlDialect {
     Pattern escape = Pattern.compile("(?s)\\\\.|''");
     return new ExpressionParser(
         session.dialect().lexer(),
-        quoted -> escape.matcher(quoted).replaceAll(it -> Matcher.quoteReplacement(ESCAPES.getOrDefault(it.group(), it.group().substring(1)))));
+        quoted ->
+            escape
+                .matcher(quoted)
+                .replaceAll(
+                    it ->
+                        Matcher.quoteReplacement(
+                            ESCAPES.getOrDefault(it.group(), it.group().substring(1)))));
   }
 
   @Override
@@ -79,7 +88,9 @@ final class MySqlDdl extends DdlDialect {
 
   @Override
   protected boolean fits(String name) {
-    return name.length() <= 64 && !name.endsWith(" ") && name.codePoints().allMatch(Character::isBmpCodePoint);
+    return name.length() <= 64
+        && !name.endsWith(" ")
+        && name.codePoints().allMatch(Character::isBmpCodePoint);
   }
 
   @Override
@@ -88,14 +99,19 @@ final class MySqlDdl extends DdlDialect {
       List<String> labels = labels(declared);
       return labels.isEmpty()
           ? Optional.empty()
-          : Optional.of(labels.stream().map(this::string).collect(joining(",", declared.startsWith("set") ? "set(" : "enum(", ")")));
+          : Optional.of(
+              labels.stream()
+                  .map(this::string)
+                  .collect(joining(",", declared.startsWith("set") ? "set(" : "enum(", ")")));
     }
-    return Optional.of(declared).filter(it -> TYPE.matcher(it).matches() || (mariaDb && it.matches("uuid|inet[46]")));
+    return Optional.of(declared)
+        .filter(it -> TYPE.matcher(it).matches() || (mariaDb && it.matches("uuid|inet[46]")));
   }
 
   private List<String> labels(String declared) {
     Expression list = parser.parse(declared, Set.of());
-    return list instanceof Expression.Call && list.parts().stream().allMatch(Expression.Text.class::isInstance)
+    return list instanceof Expression.Call
+            && list.parts().stream().allMatch(Expression.Text.class::isInstance)
         ? list.parts().stream().map(label -> ((Expression.Text) label).value()).toList()
         : List.of();
   }
@@ -130,7 +146,11 @@ final class MySqlDdl extends DdlDialect {
     }
     return Optional.of(name.endsWith("_ai_ci") ? "utf8mb4_unicode_520_ci" : exactCollation())
         .filter(any -> name.startsWith("utf8mb4_"))
-        .map(nearest -> mariaDb ? nearest.replace("520", "520_nopad") : nearest.replace("unicode_520", "0900_ai"));
+        .map(
+            nearest ->
+                mariaDb
+                    ? nearest.replace("520", "520_nopad")
+                    : nearest.replace("unicode_520", "0900_ai"));
   }
 
   private String exactCollation() {
@@ -144,7 +164,11 @@ final class MySqlDdl extends DdlDialect {
 
   @Override
   protected String options(List<String> options) {
-    return options.stream().findFirst().flatMap(this::collation).map(name -> " COLLATE " + name).orElse("");
+    return options.stream()
+        .findFirst()
+        .flatMap(this::collation)
+        .map(name -> " COLLATE " + name)
+        .orElse("");
   }
 
   /** A doubled quote is one under any mode. */
@@ -160,7 +184,9 @@ final class MySqlDdl extends DdlDialect {
   @Override
   protected String nearestType(ValueType type, TypeMap.Use use, boolean distinct) {
     String nearest = super.nearestType(type, use, distinct);
-    return distinct && nearest.endsWith("utf8mb4") ? nearest + " COLLATE " + exactCollation() : nearest;
+    return distinct && nearest.endsWith("utf8mb4")
+        ? nearest + " COLLATE " + exactCollation()
+        : nearest;
   }
 
   @Override
@@ -168,7 +194,10 @@ final class MySqlDdl extends DdlDialect {
     String lower = type.toLowerCase(Locale.ROOT);
     if (PortableExpressions.generator(value).isPresent()) {
       return lower.matches("(datetime|timestamp).*")
-          && ExpressionWriter.STANDARD.write(value).orElse("").matches("(?i)current_timestamp(\\(\\d?\\))?");
+          && ExpressionWriter.STANDARD
+              .write(value)
+              .orElse("")
+              .matches("(?i)current_timestamp(\\(\\d?\\))?");
     }
     return super.isBareDefault(value, type) && !lower.matches("(\\w*(text|blob)|json)\\b.*");
   }
@@ -178,9 +207,16 @@ final class MySqlDdl extends DdlDialect {
     if (generator == Generator.UUID) {
       return Optional.of("(uuid())");
     }
-    boolean moment = type.isTemporal() && type.kind() != ValueType.Kind.DATE && type.kind() != ValueType.Kind.TIME;
+    boolean moment =
+        type.isTemporal()
+            && type.kind() != ValueType.Kind.DATE
+            && type.kind() != ValueType.Kind.TIME;
     return super.generator(generator, type)
-        .map(sql -> moment && generator == Generator.NOW ? sql + TypeMap.seconds(type) : "(" + sql + ")");
+        .map(
+            sql ->
+                moment && generator == Generator.NOW
+                    ? sql + nearestType(type, new TypeMap.Use(0, 1), false).replace("DATETIME", "")
+                    : "(" + sql + ")");
   }
 
   @Override
@@ -192,7 +228,8 @@ final class MySqlDdl extends DdlDialect {
   /** The column must come first in some index. */
   @Override
   protected Optional<String> counterIndex(Counter counter) {
-    return Optional.of("KEY (" + session.quote(counter.column()) + ")").filter(any -> counter.keyPlace() != 0);
+    return Optional.of("KEY (" + session.quote(counter.column()) + ")")
+        .filter(any -> counter.keyPlace() != 0);
   }
 
   @Override
@@ -209,7 +246,10 @@ final class MySqlDdl extends DdlDialect {
   protected int prefix(String type, int parts) {
     int room = MySqlTypes.KEY_CHARACTERS / parts;
     Matcher length = LENGTH.matcher(type);
-    boolean tooLong = length.matches() ? Integer.parseInt(length.group(1)) > room : type.matches("(?i)\\w*(text|blob)\\b.*");
+    boolean tooLong =
+        length.matches()
+            ? Integer.parseInt(length.group(1)) > room
+            : type.matches("(?i)\\w*(text|blob)\\b.*");
     return tooLong ? room : 0;
   }
 
@@ -225,12 +265,16 @@ final class MySqlDdl extends DdlDialect {
   protected Optional<String> partitionBy(Partitioning partitioning, ExpressionWriter writer) {
     String method = partitioning.method();
     List<String> partitions =
-        partitioning.partitions().stream().flatMap(it -> partition(method, it, writer).stream()).toList();
+        partitioning.partitions().stream()
+            .flatMap(it -> partition(method, it, writer).stream())
+            .toList();
     return writer
         .write(partitioning.key())
         .filter(any -> method.matches("(RANGE|LIST)( COLUMNS)?|(LINEAR )?(HASH|KEY)"))
         .filter(any -> partitions.size() == partitioning.partitions().size())
-        .map(key -> " PARTITION BY %s (%s) (%s)".formatted(method, key, String.join(", ", partitions)));
+        .map(
+            key ->
+                " PARTITION BY %s (%s) (%s)".formatted(method, key, String.join(", ", partitions)));
   }
 
   /** A range that has no end gives up its first part. */
@@ -246,7 +290,11 @@ final class MySqlDdl extends DdlDialect {
     return added.flatMap(
         first ->
             partition(existing.method(), last, writer)
-                .map(rest -> "%s REORGANIZE PARTITION %s INTO (%s, %s)".formatted(alter, session.quote(last.table().name().name()), first, rest)));
+                .map(
+                    rest ->
+                        "%s REORGANIZE PARTITION %s INTO (%s, %s)"
+                            .formatted(
+                                alter, session.quote(last.table().name().name()), first, rest)));
   }
 
   private Optional<String> partition(String method, Partition partition, ExpressionWriter writer) {
@@ -256,6 +304,11 @@ final class MySqlDdl extends DdlDialect {
     }
     return writer
         .write(partition.values())
-        .map(values -> named + (method.startsWith("LIST") ? " VALUES IN (" : " VALUES LESS THAN (") + values + ")");
+        .map(
+            values ->
+                named
+                    + (method.startsWith("LIST") ? " VALUES IN (" : " VALUES LESS THAN (")
+                    + values
+                    + ")");
   }
 }

@@ -10,10 +10,16 @@ import rds.database.DatabaseEngine;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
 import rds.database.Session;
+import rds.schema.read.SchemaReader;
+import rds.schema.write.DdlDialect;
 
 /** MySQL and MariaDB, both through the MariaDB driver. */
 public final class MySqlEngine
-    implements DatabaseEngine, Dialect.Provider, TrackingTriggers.Provider {
+    implements DatabaseEngine,
+        Dialect.Provider,
+        SchemaReader.Provider,
+        DdlDialect.Provider,
+        TrackingTriggers.Provider {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   @Override
@@ -64,5 +70,15 @@ public final class MySqlEngine
   @Override
   public TrackingTriggers triggers(Session session) {
     return new MySqlTriggers(session);
+  }
+
+  @Override
+  public SchemaReader schemaReader(Session session) {
+    return new MySqlSchemaReader(session);
+  }
+
+  @Override
+  public DdlDialect ddlDialect(Session session) {
+    return new MySqlDdl(session);
   }
 }

@@ -66,7 +66,8 @@ final class MySqlSchemaReader extends SchemaReader {
     readColumns();
     for (List<String> check : checks) {
       TableDraft table = table(check.get(0));
-      table.checks.add(new Check(check.get(1), expression(check.get(2), table), check.get(3).equals("YES")));
+      table.checks.add(
+          new Check(check.get(1), expression(check.get(2), table), check.get(3).equals("YES")));
     }
     readIndexes();
     readForeignKeys();
@@ -95,7 +96,8 @@ final class MySqlSchemaReader extends SchemaReader {
               FROM information_schema.check_constraints JOIN information_schema.table_constraints USING (constraint_schema, constraint_name)
               WHERE constraint_schema = database() AND constraint_type = 'CHECK' ORDER BY 1, 2""",
         r -> {
-          if (mariaDb && r.getString(3).equals("json_valid(" + session.quote(r.getString(2)) + ")")) {
+          if (mariaDb
+              && r.getString(3).equals("json_valid(" + session.quote(r.getString(2)) + ")")) {
             jsonColumns.add(List.of(r.getString(1), r.getString(2)));
           } else {
             checks.add(List.of(r.getString(1), r.getString(2), r.getString(3), r.getString(4)));
@@ -112,7 +114,9 @@ final class MySqlSchemaReader extends SchemaReader {
         r -> {
           TableDraft table = table(r.getString(1));
           String declared = r.getString(3).replaceFirst(" /\\*[^']*\\*/$", "");
-          boolean json = declared.equals("longtext") && jsonColumns.contains(List.of(r.getString(1), r.getString(2)));
+          boolean json =
+              declared.equals("longtext")
+                  && jsonColumns.contains(List.of(r.getString(1), r.getString(2)));
           String given = r.getString(6);
           String extra = requireNonNullElse(r.getString(7), "");
           String generation = requireNonNullElse(r.getString(8), "");
@@ -137,9 +141,17 @@ final class MySqlSchemaReader extends SchemaReader {
     Expression onUpdate = updated.find() ? parser.parse(updated.group(1), Set.of()) : null;
     // MySQL shows a constant's value, and MariaDB its SQL.
     boolean sql =
-        mariaDb || extra.contains("DEFAULT_GENERATED") || declared.startsWith("bit") || (declared.contains("binary(") && given != null && given.matches("0x\\p{XDigit}+"));
-    Expression value = given == null ? Expression.NULL : sql ? expression(given, table) : new Expression.Text(given);
-    return value.equals(Expression.NULL) && onUpdate == null ? null : new Default(value, onUpdate);
+        mariaDb
+            || extra.contains("DEFAULT_GENERATED")
+            || declared.startsWith("bit")
+            || (declared.contains("binary(") && given != null && given.matches("0x\\p{XDigit}+"));
+    Expression value =
+        given == null
+            ? Expression.Constant.NULL
+            : sql ? expression(given, table) : new Expression.Text(given);
+    return value.equals(Expression.Constant.NULL) && onUpdate == null
+        ? null
+        : new Default(value, onUpdate);
   }
 
   private void readIndexes() {
@@ -159,8 +171,15 @@ final class MySqlSchemaReader extends SchemaReader {
             table.indexes.add(index);
           }
           String column = r.getString(5);
-          Expression value = column != null ? new Expression.ColumnName(column) : expression(r.getString(8), table);
-          index.parts().add(new IndexDefinition.Part(value, "D".equals(r.getString(6)), false, r.getInt(7), null, null));
+          Expression value =
+              column != null
+                  ? new Expression.ColumnName(column)
+                  : expression(r.getString(8), table);
+          index
+              .parts()
+              .add(
+                  new IndexDefinition.Part(
+                      value, "D".equals(r.getString(6)), false, r.getInt(7), null, null));
         });
   }
 
@@ -222,7 +241,8 @@ final class MySqlSchemaReader extends SchemaReader {
         r -> {
           TableDraft table = table(r.getString(1));
           String values = requireNonNullElse(r.getString(5), "");
-          table.partitionBy(r.getString(2), parser.parseList(unescaped(r.getString(3)), table.columns()));
+          table.partitionBy(
+              r.getString(2), parser.parseList(unescaped(r.getString(3)), table.columns()));
           table.addPartition(
               new TableDraft(new ObjectName(null, r.getString(4))),
               List.of(),

@@ -13,8 +13,8 @@ import rds.schema.ColumnDefinition.Identity;
 import rds.schema.ColumnDefinition.Sequence;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
-import rds.schema.Partitioning;
-import rds.schema.Partitioning.Partition;
+import rds.schema.TableDefinition.Partitioning;
+import rds.schema.TableDefinition.Partitioning.Partition;
 import rds.schema.expression.ExpressionWriter;
 import rds.schema.expression.PortableExpressions.Generator;
 import rds.schema.write.DdlDialect;
@@ -72,13 +72,19 @@ final class PostgresDdl extends DdlDialect {
   }
 
   @Override
+  protected List<String> schemas() {
+    return session.texts("SELECT nspname FROM pg_namespace");
+  }
+
+  @Override
   protected boolean fits(String name) {
     return name.getBytes(UTF_8).length <= 63;
   }
 
   @Override
   protected boolean isReserved(ObjectName name) {
-    return super.isReserved(name) || (name.schema() != null && name.schema().matches("(?is)pg_.*|information_schema"));
+    return super.isReserved(name)
+        || (name.schema() != null && name.schema().matches("(?is)pg_.*|information_schema"));
   }
 
   /** Without its schema, a name would be sought among the server's own tables first. */
@@ -95,7 +101,10 @@ final class PostgresDdl extends DdlDialect {
   @Override
   protected Optional<String> collation(String name) {
     if (collations == null) {
-      collations = Set.copyOf(session.texts("SELECT collname FROM pg_collation WHERE pg_collation_is_visible(oid)"));
+      collations =
+          Set.copyOf(
+              session.texts(
+                  "SELECT collname FROM pg_collation WHERE pg_collation_is_visible(oid)"));
     }
     return Optional.of(name).filter(collations::contains).map(session::quote);
   }
@@ -107,7 +116,9 @@ final class PostgresDdl extends DdlDialect {
 
   @Override
   protected Optional<String> extension(String name) {
-    return Optional.of(name).filter(EXTENSIONS::contains).map(it -> "CREATE EXTENSION IF NOT EXISTS " + session.quote(it));
+    return Optional.of(name)
+        .filter(EXTENSIONS::contains)
+        .map(it -> "CREATE EXTENSION IF NOT EXISTS " + session.quote(it));
   }
 
   @Override
@@ -117,7 +128,9 @@ final class PostgresDdl extends DdlDialect {
 
   @Override
   protected Optional<String> generator(Generator generator, ValueType type) {
-    return generator == Generator.UUID ? Optional.of("gen_random_uuid()") : super.generator(generator, type);
+    return generator == Generator.UUID
+        ? Optional.of("gen_random_uuid()")
+        : super.generator(generator, type);
   }
 
   @Override
@@ -126,20 +139,30 @@ final class PostgresDdl extends DdlDialect {
     Sequence sequence = counter.identity().sequence();
     ObjectName table = counter.table();
     ObjectName name =
-        sequence != null ? sequence.name() : new ObjectName(table.schema(), table.name() + "_" + counter.column() + "_seq");
+        sequence != null
+            ? sequence.name()
+            : new ObjectName(table.schema(), table.name() + "_" + counter.column() + "_seq");
     if (isReserved(name)) {
       return Optional.empty();
     }
     String options = sequence == null ? "" : options(sequence);
-    if ((kind == Identity.Kind.ALWAYS || kind == Identity.Kind.BY_DEFAULT) && COUNTERS.contains(counter.type().toLowerCase(Locale.ROOT))) {
+    if ((kind == Identity.Kind.ALWAYS || kind == Identity.Kind.BY_DEFAULT)
+        && COUNTERS.contains(counter.type().toLowerCase(Locale.ROOT))) {
       String named = sequence == null || exists(name) ? "" : "SEQUENCE NAME " + sql(name);
       return Optional.of(
           CounterSql.of(
               " GENERATED %s AS IDENTITY%s"
-                  .formatted(kind == Identity.Kind.ALWAYS ? "ALWAYS" : "BY DEFAULT", sequence == null ? "" : " (" + named + options + ")")));
+                  .formatted(
+                      kind == Identity.Kind.ALWAYS ? "ALWAYS" : "BY DEFAULT",
+                      sequence == null ? "" : " (" + named + options + ")")));
     }
-    String type = sequence != null && COUNTERS.contains(sequence.declared()) ? " AS " + sequence.declared() : "";
-    String owner = "ALTER SEQUENCE %s OWNED BY %s.%s".formatted(sql(name), sql(table), session.quote(counter.column()));
+    String type =
+        sequence != null && COUNTERS.contains(sequence.declared())
+            ? " AS " + sequence.declared()
+            : "";
+    String owner =
+        "ALTER SEQUENCE %s OWNED BY %s.%s"
+            .formatted(sql(name), sql(table), session.quote(counter.column()));
     return Optional.of(
         new CounterSql(
             " DEFAULT nextval(" + string(sql(name)) + ")",
@@ -149,8 +172,15 @@ final class PostgresDdl extends DdlDialect {
   }
 
   private static String options(Sequence sequence) {
-    return " START " + sequence.start() + " INCREMENT " + sequence.increment() + " MINVALUE " + sequence.min()
-        + " MAXVALUE " + sequence.max() + (sequence.cycles() ? " CYCLE" : "");
+    return " START "
+        + sequence.start()
+        + " INCREMENT "
+        + sequence.increment()
+        + " MINVALUE "
+        + sequence.min()
+        + " MAXVALUE "
+        + sequence.max()
+        + (sequence.cycles() ? " CYCLE" : "");
   }
 
   private boolean exists(ObjectName name) {
@@ -172,7 +202,10 @@ final class PostgresDdl extends DdlDialect {
   @Override
   protected Optional<String> operatorClass(String name) {
     return Optional.of(name)
-        .filter(it -> it.matches("(text|varchar|bpchar)(_pattern)?_ops|jsonb_path_ops|inet_ops|gi(n|st)_trgm_ops"));
+        .filter(
+            it ->
+                it.matches(
+                    "(text|varchar|bpchar)(_pattern)?_ops|jsonb_path_ops|inet_ops|gi(n|st)_trgm_ops"));
   }
 
   @Override
@@ -186,9 +219,14 @@ final class PostgresDdl extends DdlDialect {
   @Override
   protected Optional<String> partitionBy(Partitioning partitioning, ExpressionWriter writer) {
     List<String> key =
-        partitioning.key().stream().flatMap(part -> writer.write(part).stream()).map(sql -> "(" + sql + ")").toList();
-    return partitioning.method().matches("RANGE|LIST|HASH") && key.size() == partitioning.key().size()
-        ? Optional.of(" PARTITION BY %s (%s)".formatted(partitioning.method(), String.join(", ", key)))
+        partitioning.key().stream()
+            .flatMap(part -> writer.write(part).stream())
+            .map(sql -> "(" + sql + ")")
+            .toList();
+    return partitioning.method().matches("RANGE|LIST|HASH")
+            && key.size() == partitioning.key().size()
+        ? Optional.of(
+            " PARTITION BY %s (%s)".formatted(partitioning.method(), String.join(", ", key)))
         : Optional.empty();
   }
 
@@ -200,10 +238,14 @@ final class PostgresDdl extends DdlDialect {
     return bounds(existing.method(), partition, writer)
         .flatMap(
             bounds ->
-                rest.map(it -> "CREATE TABLE %s PARTITION OF %s %s%s".formatted(sql(partition.table().name()), sql(table), bounds, it)));
+                rest.map(
+                    it ->
+                        "CREATE TABLE %s PARTITION OF %s %s%s"
+                            .formatted(sql(partition.table().name()), sql(table), bounds, it)));
   }
 
-  private static Optional<String> bounds(String method, Partition partition, ExpressionWriter writer) {
+  private static Optional<String> bounds(
+      String method, Partition partition, ExpressionWriter writer) {
     if (partition.values().isEmpty()) {
       return Optional.of("DEFAULT");
     }
@@ -211,8 +253,13 @@ final class PostgresDdl extends DdlDialect {
     return switch (method) {
       case "LIST" -> values.map(it -> "FOR VALUES IN (" + it + ")");
       case "HASH" ->
-          values.filter(it -> it.matches("\\d+, \\d+")).map(it -> "FOR VALUES WITH (MODULUS " + it.replace(",", ", REMAINDER") + ")");
-      default -> writer.write(partition.from()).flatMap(from -> values.map(to -> "FOR VALUES FROM (" + from + ") TO (" + to + ")"));
+          values
+              .filter(it -> it.matches("\\d+, \\d+"))
+              .map(it -> "FOR VALUES WITH (MODULUS " + it.replace(",", ", REMAINDER") + ")");
+      default ->
+          writer
+              .write(partition.from())
+              .flatMap(from -> values.map(to -> "FOR VALUES FROM (" + from + ") TO (" + to + ")"));
     };
   }
 }

@@ -12,10 +12,17 @@ import rds.database.DatabaseEngine;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
 import rds.database.Session;
+import rds.schema.read.SchemaReader;
+import rds.schema.write.DdlDialect;
 
 /** PostgreSQL. */
 public final class PostgresEngine
-    implements DatabaseEngine, Dialect.Provider, TrackingTriggers.Provider, CommitMarks.Provider {
+    implements DatabaseEngine,
+        Dialect.Provider,
+        SchemaReader.Provider,
+        DdlDialect.Provider,
+        TrackingTriggers.Provider,
+        CommitMarks.Provider {
   /**
    * The driver warns of a URL that it cannot read by printing it whole. The field keeps the level.
    */
@@ -75,5 +82,15 @@ public final class PostgresEngine
   @Override
   public TrackingTriggers triggers(Session session) {
     return new PostgresTriggers(session);
+  }
+
+  @Override
+  public SchemaReader schemaReader(Session session) {
+    return new PostgresSchemaReader(session);
+  }
+
+  @Override
+  public DdlDialect ddlDialect(Session session) {
+    return new PostgresDdl(session);
   }
 }

@@ -37,7 +37,8 @@ import rds.schema.read.TableDraft;
 final class PostgresSchemaReader extends SchemaReader {
   private static final ExpressionParser PARSER = ExpressionParser.STANDARD;
   private static final Pattern BOUNDS =
-      Pattern.compile("(?s)FOR VALUES (?:FROM \\(((?:[^')]++|'[^']*+')*+)\\) TO|IN|WITH) \\((.*)\\)");
+      Pattern.compile(
+          "(?s)FOR VALUES (?:FROM \\(((?:[^')]++|'[^']*+')*+)\\) TO|IN|WITH) \\((.*)\\)");
   private static final Pattern PARTITION_KEY = Pattern.compile("(?s)(\\w+) \\((.*)\\)");
   private static final List<Timing> TIMINGS = List.of(Timing.values());
 
@@ -63,7 +64,8 @@ final class PostgresSchemaReader extends SchemaReader {
   @Override
   public DatabaseDefinition readAll() {
     String path = session.text("SELECT current_setting('search_path')");
-    session.text("SELECT set_config('search_path', coalesce(quote_ident(current_schema()), ''), true)");
+    session.text(
+        "SELECT set_config('search_path', coalesce(quote_ident(current_schema()), ''), true)");
     DatabaseDefinition definition = super.readAll();
     session.text("SELECT set_config('search_path', ?, true)", path);
     return definition;
@@ -71,7 +73,8 @@ final class PostgresSchemaReader extends SchemaReader {
 
   @Override
   protected void readCatalog() {
-    extensions.addAll(session.texts("SELECT extname FROM pg_extension WHERE extname <> 'plpgsql' ORDER BY oid"));
+    extensions.addAll(
+        session.texts("SELECT extname FROM pg_extension WHERE extname <> 'plpgsql' ORDER BY oid"));
     readTables();
     readColumns();
     readPartitions();
@@ -84,7 +87,8 @@ final class PostgresSchemaReader extends SchemaReader {
   /** It needs no right on the table, and takes no lock. The types are the server's own words. */
   @Override
   protected String probe(ObjectName table, List<ColumnDefinition> columns) {
-    return "SELECT " + columns.stream().map(column -> "NULL::" + column.declared()).collect(joining(", "));
+    return "SELECT "
+        + columns.stream().map(column -> "NULL::" + column.declared()).collect(joining(", "));
   }
 
   private void readTables() {
@@ -137,7 +141,9 @@ final class PostgresSchemaReader extends SchemaReader {
                   return identity;
                 }
                 Expression value = PARSER.parse(expression, table.columns());
-                return generated.isEmpty() ? new Default(value, null) : new Generated(value, generated.equals("s"));
+                return generated.isEmpty()
+                    ? new Default(value, null)
+                    : new Generated(value, generated.equals("s"));
               });
         });
   }
@@ -151,7 +157,14 @@ final class PostgresSchemaReader extends SchemaReader {
         };
     return new Identity(
         kind,
-        new Sequence(name(r, 9), r.getString(11), r.getLong(12), r.getLong(13), r.getLong(14), r.getLong(15), r.getBoolean(16)));
+        new Sequence(
+            name(r, 9),
+            r.getString(11),
+            r.getLong(12),
+            r.getLong(13),
+            r.getLong(14),
+            r.getLong(15),
+            r.getBoolean(16)));
   }
 
   private void readPartitions() {
@@ -170,7 +183,10 @@ final class PostgresSchemaReader extends SchemaReader {
           if (parent != null && bounds == null) {
             omit("inheritance", null, table.name);
           } else if (parent != null) {
-            Matcher values = BOUNDS.matcher(bounds.replaceFirst("^(FOR VALUES WITH \\()modulus (\\d+), remainder", "$1$2,"));
+            Matcher values =
+                BOUNDS.matcher(
+                    bounds.replaceFirst(
+                        "^(FOR VALUES WITH \\()modulus (\\d+), remainder", "$1$2,"));
             boolean bounded = values.matches();
             parent.addPartition(
                 table,
@@ -206,14 +222,18 @@ final class PostgresSchemaReader extends SchemaReader {
           if (r.getBoolean(10)) {
             index.included().add(column);
           } else {
-            index.parts().add(
-                new IndexDefinition.Part(
-                    column != null ? new Expression.ColumnName(column) : parse(r.getString(12), table),
-                    (option & 1) != 0,
-                    option == 1 || option == 2,
-                    0,
-                    r.getString(14),
-                    r.getString(15)));
+            index
+                .parts()
+                .add(
+                    new IndexDefinition.Part(
+                        column != null
+                            ? new Expression.ColumnName(column)
+                            : parse(r.getString(12), table),
+                        (option & 1) != 0,
+                        option == 1 || option == 2,
+                        0,
+                        r.getString(14),
+                        r.getString(15)));
           }
         });
   }
@@ -223,7 +243,8 @@ final class PostgresSchemaReader extends SchemaReader {
         switch (r.getString(4)) {
           case "p" -> IndexDefinition.Kind.PRIMARY_KEY;
           case "u" -> IndexDefinition.Kind.UNIQUE_CONSTRAINT;
-          default -> r.getBoolean(5) ? IndexDefinition.Kind.UNIQUE_INDEX : IndexDefinition.Kind.INDEX;
+          default ->
+              r.getBoolean(5) ? IndexDefinition.Kind.UNIQUE_INDEX : IndexDefinition.Kind.INDEX;
         };
     return new IndexDefinition(
         r.getString(3),
@@ -244,7 +265,8 @@ final class PostgresSchemaReader extends SchemaReader {
         FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN n ON n.oid = c.relnamespace
           LEFT JOIN pg_class p ON p.oid = confrelid LEFT JOIN pg_namespace pn ON pn.oid = p.relnamespace
         WHERE contype IN ('c', 'f', 'x') AND conparentid = 0 AND (conislocal OR NOT c.relispartition) ORDER BY conname"""
-            .formatted(NAMES.formatted("conkey", "conrelid"), NAMES.formatted("confkey", "confrelid")),
+            .formatted(
+                NAMES.formatted("conkey", "conrelid"), NAMES.formatted("confkey", "confrelid")),
         (table, r) -> {
           String name = r.getString(2);
           if (r.getString(3).equals("c")) {
@@ -254,14 +276,27 @@ final class PostgresSchemaReader extends SchemaReader {
           } else {
             table.foreignKeys.add(
                 new ForeignKeyDefinition(
-                    name, texts(r, 6), name(r, 7), texts(r, 9), rule(r.getString(10)), rule(r.getString(11)),
-                    TIMINGS.get(r.getInt(12)), r.getBoolean(13), r.getBoolean(4)));
+                    name,
+                    texts(r, 6),
+                    name(r, 7),
+                    texts(r, 9),
+                    rule(r.getString(10)),
+                    rule(r.getString(11)),
+                    TIMINGS.get(r.getInt(12)),
+                    r.getBoolean(13),
+                    r.getBoolean(4)));
           }
         });
   }
 
   private static Rule rule(String code) {
-    return Rule.values()["arcnd".indexOf(code)];
+    return switch (code) {
+      case "r" -> Rule.RESTRICT;
+      case "c" -> Rule.CASCADE;
+      case "n" -> Rule.SET_NULL;
+      case "d" -> Rule.SET_DEFAULT;
+      default -> Rule.NO_ACTION;
+    };
   }
 
   /** A type is younger than those that it uses. */
@@ -276,17 +311,30 @@ final class PostgresSchemaReader extends SchemaReader {
             WHERE contypid = t.oid AND contype = 'c' AND convalidated ORDER BY conname) k)
         FROM pg_type t JOIN n ON n.oid = typnamespace
         WHERE typtype IN ('e', 'd') AND t.oid NOT IN (TABLE foreign_object) ORDER BY t.oid""",
-        r -> types.add(r.getBoolean(4) ? new UserType.Enumeration(name(r, 1), r.getString(3), texts(r, 5)) : domain(r)));
+        r ->
+            types.add(
+                r.getBoolean(4)
+                    ? new UserType.Enumeration(name(r, 1), r.getString(3), texts(r, 5))
+                    : domain(r)));
   }
 
   private static UserType domain(ResultSet r) throws SQLException {
     List<String> named = texts(r, 10);
     List<Check> checks = new ArrayList<>();
     for (int i = 0; i < named.size(); i += 2) {
-      checks.add(new Check(named.get(i), PARSER.parse(named.get(i + 1), Set.of(UserType.Domain.VALUE)), true));
+      checks.add(
+          new Check(
+              named.get(i), PARSER.parse(named.get(i + 1), Set.of(UserType.Domain.VALUE)), true));
     }
     Expression given = r.getString(9) == null ? null : PARSER.parse(r.getString(9), Set.of());
-    return new UserType.Domain(name(r, 1), r.getString(3), r.getString(6), r.getString(7), !r.getBoolean(8), given, checks);
+    return new UserType.Domain(
+        name(r, 1),
+        r.getString(3),
+        r.getString(6),
+        r.getString(7),
+        !r.getBoolean(8),
+        given,
+        checks);
   }
 
   private void readOmissions() {

@@ -31,7 +31,12 @@ record SqliteClause(SqlLexer lexer, List<String> items) {
   /** The pieces between the commas in its first parentheses. */
   List<SqliteClause> list() {
     List<SqliteClause> pieces = new ArrayList<>();
-    String inside = items.stream().filter(item -> item.startsWith("(")).findFirst().map(SqliteClause::inside).orElse("");
+    String inside =
+        items.stream()
+            .filter(item -> item.startsWith("("))
+            .findFirst()
+            .map(SqliteClause::inside)
+            .orElse("");
     List<String> piece = new ArrayList<>();
     for (String item : of(lexer, inside).items()) {
       if (item.equals(",")) {

@@ -78,12 +78,17 @@ final class SqliteDdl extends DdlDialect {
 
   @Override
   protected String options(List<String> options) {
-    return options.stream().filter(it -> it.matches("STRICT|WITHOUT ROWID")).map(it -> " " + it).collect(joining(","));
+    return options.stream()
+        .filter(it -> it.matches("STRICT|WITHOUT ROWID"))
+        .map(it -> " " + it)
+        .collect(joining(","));
   }
 
   @Override
   protected Optional<String> generator(Generator generator, ValueType type) {
-    return generator == Generator.UUID ? Optional.of(RANDOM_UUID) : super.generator(generator, type);
+    return generator == Generator.UUID
+        ? Optional.of(RANDOM_UUID)
+        : super.generator(generator, type);
   }
 
   /** Only an INTEGER that is the whole primary key counts up. */

@@ -10,10 +10,16 @@ import rds.database.DatabaseEngine;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
 import rds.database.Session;
+import rds.schema.read.SchemaReader;
+import rds.schema.write.DdlDialect;
 
 /** SQLite. */
 public final class SqliteEngine
-    implements DatabaseEngine, Dialect.Provider, TrackingTriggers.Provider {
+    implements DatabaseEngine,
+        Dialect.Provider,
+        SchemaReader.Provider,
+        DdlDialect.Provider,
+        TrackingTriggers.Provider {
   private static final int BUSY = 5;
 
   @Override
@@ -69,5 +75,15 @@ public final class SqliteEngine
   @Override
   public TrackingTriggers triggers(Session session) {
     return new SqliteTriggers(session);
+  }
+
+  @Override
+  public SchemaReader schemaReader(Session session) {
+    return new SqliteSchemaReader(session);
+  }
+
+  @Override
+  public DdlDialect ddlDialect(Session session) {
+    return new SqliteDdl(session);
   }
 }

@@ -57,9 +57,14 @@ final class SqliteSchemaReader extends SchemaReader {
         session
             .dialect()
             .lexer()
-            .with(SqlLexer.Kind.WORD, "[xX]'\\p{XDigit}*+'", "[\\d.]++(?:[eE][+-]?\\d++)?(?![\\w$])", "[\\w$\\P{ASCII}]++")
+            .with(
+                SqlLexer.Kind.WORD,
+                "[xX]'\\p{XDigit}*+'",
+                "[\\d.]++(?:[eE][+-]?\\d++)?(?![\\w$])",
+                "[\\w$\\P{ASCII}]++")
             .with(SqlLexer.Kind.SIGN, "->>?|[<>=!|]{2}");
-    this.parser = new ExpressionParser(session.dialect().lexer(), quoted -> quoted.replace("''", "'"));
+    this.parser =
+        new ExpressionParser(session.dialect().lexer(), quoted -> quoted.replace("''", "'"));
   }
 
   @Override
@@ -120,7 +125,11 @@ final class SqliteSchemaReader extends SchemaReader {
           String given = r.getString(6);
           int hidden = r.getInt(7);
           boolean rowId = r.getBoolean(8);
-          String collation = clause.after("COLLATE").map(it -> SqlLexer.unquoted(it).toUpperCase(Locale.ROOT)).orElse(null);
+          String collation =
+              clause
+                  .after("COLLATE")
+                  .map(it -> SqlLexer.unquoted(it).toUpperCase(Locale.ROOT))
+                  .orElse(null);
           collations.put(List.of(name, column), requireNonNullElse(collation, "BINARY"));
           table.addColumn(
               column,
@@ -136,13 +145,16 @@ final class SqliteSchemaReader extends SchemaReader {
 
   private Identity identity(String table) {
     boolean neverReused =
-        lexer.tokens(statements.getOrDefault(table, "")).stream().anyMatch(token -> token.text().equalsIgnoreCase("AUTOINCREMENT"));
+        lexer.tokens(statements.getOrDefault(table, "")).stream()
+            .anyMatch(token -> token.text().equalsIgnoreCase("AUTOINCREMENT"));
     return new Identity(neverReused ? Identity.Kind.SERIAL : Identity.Kind.BY_DEFAULT, null);
   }
 
-  private @Nullable Automatic automatic(TableDraft table, SqliteClause clause, @Nullable String given, int hidden) {
+  private @Nullable Automatic automatic(
+      TableDraft table, SqliteClause clause, @Nullable String given, int hidden) {
     if (hidden > 1) {
-      return new Generated(parser.parse(clause.after("AS").orElse(""), table.columns()), hidden == 3);
+      return new Generated(
+          parser.parse(clause.after("AS").orElse(""), table.columns()), hidden == 3);
     }
     if (given == null) {
       return null;
@@ -155,7 +167,11 @@ final class SqliteSchemaReader extends SchemaReader {
 
   private void readChecks(TableDraft table, SqliteClause clause) {
     for (int place : clause.places("CHECK")) {
-      table.checks.add(new Check(clause.constraintName(place), parser.parse(clause.at(place + 1), table.columns()), true));
+      table.checks.add(
+          new Check(
+              clause.constraintName(place),
+              parser.parse(clause.at(place + 1), table.columns()),
+              true));
     }
   }
 
@@ -176,31 +192,47 @@ final class SqliteSchemaReader extends SchemaReader {
             table.indexes.add(index);
           }
           String column = r.getString(6);
-          String usual = column == null ? "BINARY" : collations.get(List.of(r.getString(1), column));
-          index.parts().add(
-              new Part(
-                  column != null ? new Expression.ColumnName(column) : part(table, statement(r.getString(2)).list().get(r.getInt(5))),
-                  r.getBoolean(7),
-                  false,
-                  0,
-                  r.getString(8).equals(usual) ? null : r.getString(8),
-                  null));
+          String usual =
+              column == null ? "BINARY" : collations.get(List.of(r.getString(1), column));
+          index
+              .parts()
+              .add(
+                  new Part(
+                      column != null
+                          ? new Expression.ColumnName(column)
+                          : part(table, statement(r.getString(2)).list().get(r.getInt(5))),
+                      r.getBoolean(7),
+                      false,
+                      0,
+                      r.getString(8).equals(usual) ? null : r.getString(8),
+                      null));
         });
   }
 
   private IndexDefinition index(TableDraft table, ResultSet r) throws SQLException {
     String origin = r.getString(4);
     if (!origin.equals("c")) {
-      return IndexDefinition.of("", origin.equals("pk") ? Kind.PRIMARY_KEY : Kind.UNIQUE_CONSTRAINT, new ArrayList<>());
+      return IndexDefinition.of(
+          "", origin.equals("pk") ? Kind.PRIMARY_KEY : Kind.UNIQUE_CONSTRAINT, new ArrayList<>());
     }
     SqliteClause statement = statement(r.getString(2));
     Expression where =
         statement.places("WHERE").stream()
             .findFirst()
-            .map(place -> parser.parse(statement.sql(place + 1, statement.items().size()), table.columns()))
+            .map(
+                place ->
+                    parser.parse(
+                        statement.sql(place + 1, statement.items().size()), table.columns()))
             .orElse(null);
     return new IndexDefinition(
-        r.getString(2), r.getBoolean(3) ? Kind.UNIQUE_INDEX : Kind.INDEX, new ArrayList<>(), List.of(), where, null, Timing.IMMEDIATE, false);
+        r.getString(2),
+        r.getBoolean(3) ? Kind.UNIQUE_INDEX : Kind.INDEX,
+        new ArrayList<>(),
+        List.of(),
+        where,
+        null,
+        Timing.IMMEDIATE,
+        false);
   }
 
   private Expression part(TableDraft table, SqliteClause part) {
@@ -242,15 +274,24 @@ final class SqliteSchemaReader extends SchemaReader {
         if (seen++ == number) {
           name = clause.constraintName(clause.is(place - 3, "FOREIGN") ? place - 3 : place);
           boolean deferred =
-              clause.places("DEFERRED").stream().anyMatch(at -> at > place && !clause.is(at - 3, "NOT"));
+              clause.places("DEFERRED").stream()
+                  .anyMatch(at -> at > place && !clause.is(at - 3, "NOT"));
           timing = deferred ? Timing.DEFERRED : timing;
         }
       }
     }
-    String parent = tablesByLowerName.getOrDefault(r.getString(3).toLowerCase(Locale.ROOT), r.getString(3));
+    String parent =
+        tablesByLowerName.getOrDefault(r.getString(3).toLowerCase(Locale.ROOT), r.getString(3));
     return new ForeignKeyDefinition(
-        name, new ArrayList<>(), new ObjectName(null, parent), new ArrayList<>(),
-        Rule.named(r.getString(4)), Rule.named(r.getString(5)), timing, false, true);
+        name,
+        new ArrayList<>(),
+        new ObjectName(null, parent),
+        new ArrayList<>(),
+        Rule.named(r.getString(4)),
+        Rule.named(r.getString(5)),
+        timing,
+        false,
+        true);
   }
 
   private SqliteClause statement(String name) {

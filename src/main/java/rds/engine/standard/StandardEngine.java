@@ -9,9 +9,12 @@ import java.util.regex.Pattern;
 import rds.database.DatabaseEngine;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
+import rds.database.Session;
+import rds.schema.read.SchemaReader;
 
 /** Any other database, through a driver that the user supplies. */
-public final class StandardEngine implements DatabaseEngine, Dialect.Provider {
+public final class StandardEngine
+    implements DatabaseEngine, Dialect.Provider, SchemaReader.Provider {
   private static final Pattern ORACLE_LOGIN =
       Pattern.compile("(?s)(?<=:thin:|:oci:|:oci8:)[^/@]*(?:/(?<password>.*))?@");
 
@@ -57,5 +60,10 @@ public final class StandardEngine implements DatabaseEngine, Dialect.Provider {
   @Override
   public Dialect dialect(JdbcSession session) {
     return new StandardDialect(session);
+  }
+
+  @Override
+  public SchemaReader schemaReader(Session session) {
+    return new StandardSchemaReader(session);
   }
 }

@@ -28,7 +28,9 @@ import rds.schema.expression.ExpressionParser;
 import rds.schema.read.SchemaReader;
 import rds.schema.read.TableDraft;
 
-/** Reads JDBC's metadata, table by table. It tells of no checks, and no engine counts as its own. */
+/**
+ * Reads JDBC's metadata, table by table. It tells of no checks, and no engine counts as its own.
+ */
 final class StandardSchemaReader extends SchemaReader {
   private final Set<ObjectName> views = new HashSet<>();
   private final Map<List<Object>, String> defaults = new HashMap<>();
@@ -71,7 +73,9 @@ final class StandardSchemaReader extends SchemaReader {
     try (ResultSet r = meta.getColumns(catalog, null, "%", "%")) {
       while (r.next()) {
         List<Object> column =
-            List.of(name(r.getString("TABLE_SCHEM"), r.getString("TABLE_NAME")), r.getString("COLUMN_NAME"));
+            List.of(
+                name(r.getString("TABLE_SCHEM"), r.getString("TABLE_NAME")),
+                r.getString("COLUMN_NAME"));
         String given = r.getString("COLUMN_DEF");
         if (given != null) {
           defaults.put(column, given);
@@ -82,26 +86,41 @@ final class StandardSchemaReader extends SchemaReader {
 
   private void read(Table table, TableDraft draft) {
     for (TableColumn column : table.columns()) {
-      draft.addColumn(column.name(), column.declared(), null, column.nullable(), () -> automatic(draft, column));
+      draft.addColumn(
+          column.name(),
+          column.declared(),
+          null,
+          column.nullable(),
+          () -> automatic(draft, column));
     }
     Set<List<String>> seen = new HashSet<>(Set.of(table.primaryKey()));
     if (!table.primaryKey().isEmpty()) {
       draft.indexes.add(index(Kind.PRIMARY_KEY, table.primaryKey()));
     }
     for (Table.Index index : table.indexes()) {
-      if (draft.columns().containsAll(index.columns()) && (seen.add(index.columns()) || (index.unique() && !index.columns().equals(table.primaryKey())))) {
-        draft.indexes.add(index(index.unique() ? Kind.UNIQUE_CONSTRAINT : Kind.INDEX, index.columns()));
+      if (draft.columns().containsAll(index.columns())
+          && (seen.add(index.columns())
+              || (index.unique() && !index.columns().equals(table.primaryKey())))) {
+        draft.indexes.add(
+            index(index.unique() ? Kind.UNIQUE_CONSTRAINT : Kind.INDEX, index.columns()));
       }
     }
     for (ForeignKey key : session.schema(table).foreignKeys()) {
       session
-          .table(key.parent())
+          .table(key.parent().table())
           .ifPresent(
               parent ->
                   draft.foreignKeys.add(
                       new ForeignKeyDefinition(
-                          key.name(), key.child().columns(), name(parent), key.parent().columns(),
-                          rule(key.onDelete()), rule(key.onUpdate()), key.timing(), false, true)));
+                          key.name(),
+                          key.child().columns(),
+                          name(parent),
+                          key.parent().columns(),
+                          rule(key.onDelete()),
+                          rule(key.onUpdate()),
+                          key.timing(),
+                          false,
+                          true)));
     }
   }
 
@@ -112,10 +131,14 @@ final class StandardSchemaReader extends SchemaReader {
       case IDENTITY -> new Identity(Identity.Kind.BY_DEFAULT, null);
       case DEFAULT ->
           new ColumnDefinition.Default(
-              ExpressionParser.STANDARD.parse(defaults.getOrDefault(List.of(table.name, column.name()), ""), Set.of()), null);
+              ExpressionParser.STANDARD.parse(
+                  defaults.getOrDefault(List.of(table.name, column.name()), ""), Set.of()),
+              null);
       case COMPUTED ->
           new ColumnDefinition.Generated(
-              new Expression.Unreadable(table.columns().stream().<Expression>map(Expression.ColumnName::new).toList()), true);
+              new Expression.Unreadable(
+                  table.columns().stream().<Expression>map(Expression.ColumnName::new).toList()),
+              true);
     };
   }
 

@@ -15,6 +15,7 @@ import rds.database.schema.TableColumn;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
 import rds.request.context.RunContext;
+import rds.schema.write.TableCreator;
 import rds.source.TableLookup;
 import rds.task.Field;
 import rds.task.PullStep;
@@ -51,7 +52,8 @@ public record TargetTables(RunContext context, Session session) {
   public MergeTarget prepare(PullStep step, Mapping mapping) {
     boolean lasting = !context.commits() && session.dialect().ddlCommits();
     if (existing(step, mapping).isEmpty() && !context.verifies()) {
-      new Ddl(session).createTable(mapping.tableName(), mapping.wantedColumns(), step.key().size());
+      new TableCreator(session)
+          .create(mapping.tableName(), mapping.wantedColumns(), step.key().size());
       if (lasting) {
         session.onClose("DROP TABLE " + require(step, mapping).sql());
       }
@@ -70,7 +72,7 @@ public record TargetTables(RunContext context, Session session) {
             "A run would add the column %s to %s. It is left out here."
                 .formatted(column.name(), mapping.tableName()));
       } else {
-        new Ddl(session).addColumn(require(step, mapping), column);
+        new TableCreator(session).addColumn(require(step, mapping), column);
       }
     }
     Map<Column, String> narrow = narrow(step, mapping, require(step, mapping));

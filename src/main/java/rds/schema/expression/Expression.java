@@ -9,13 +9,13 @@ import java.util.stream.Stream;
  * engine.
  */
 public sealed interface Expression {
-  Constant NULL = new Constant("NULL");
-
   /** A string's value. */
   record Text(String value) implements Expression {}
 
   /** A number, some bits or bytes, or a word such as TRUE or CURRENT_DATE. */
-  record Constant(String sql) implements Expression {}
+  record Constant(String sql) implements Expression {
+    public static final Constant NULL = new Constant("NULL");
+  }
 
   record ColumnName(String name) implements Expression {}
 

@@ -35,17 +35,20 @@ public final class ExpressionParser {
   private static final Pattern NUMBER =
       Pattern.compile(
           "0x\\p{XDigit}++|[xX]'\\p{XDigit}*+'|[bB]'[01]*+'|(?:\\d++(?:\\.\\d*+)?|\\.\\d++)(?:[eE][+-]?\\d++)?");
-  private static final String LONG_SIGNS = "->>|#>>|<=>|!~~\\*?|~~\\*?|!~\\*?|~\\*|->|#>|<=|>=|<>|!=|==|\\|\\||&&|@>|<@|<<|>>";
+  private static final String LONG_SIGNS =
+      "->>|#>>|<=>|!~~\\*?|~~\\*?|!~\\*?|~\\*|->|#>|<=|>=|<>|!=|==|\\|\\||&&|@>|<@|<<|>>";
 
   private static final Set<String> CONSTANTS =
-      words("NULL TRUE FALSE MINVALUE MAXVALUE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
+      words(
+          "NULL TRUE FALSE MINVALUE MAXVALUE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
   private static final String UNITS = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND";
   private static final Set<String> FIELDS = words(UNITS + " EPOCH DOW ISODOW DOY");
   private static final Set<String> TYPE_WORDS =
       words(UNITS + " VARYING PRECISION WITH WITHOUT TIME ZONE TO UNSIGNED");
 
   private static final List<List<String>> PREFIXES =
-      operators("NOT - + ~ ! WHEN INTERVAL BOTH BOTH_FROM LEADING LEADING_FROM TRAILING TRAILING_FROM");
+      operators(
+          "NOT - + ~ ! WHEN INTERVAL BOTH BOTH_FROM LEADING LEADING_FROM TRAILING TRAILING_FROM");
   private static final List<List<String>> POSTFIXES =
       operators("IS_NULL IS_NOT_NULL ISNULL NOTNULL " + UNITS);
   private static final List<List<String>> INFIXES =
@@ -93,7 +96,9 @@ public final class ExpressionParser {
       return List.of();
     }
     Expression list = parse("list(" + sql + "\n)", columns);
-    return list instanceof Call ? list.parts() : List.of(new Unreadable(list.columns().<Expression>map(ColumnName::new).toList()));
+    return list instanceof Call
+        ? list.parts()
+        : List.of(new Unreadable(list.columns().<Expression>map(ColumnName::new).toList()));
   }
 
   private static void require(boolean condition) {
@@ -261,7 +266,9 @@ public final class ExpressionParser {
     }
 
     private String peek(int ahead) {
-      return at + ahead < tokens.size() ? tokens.get(at + ahead).text().toUpperCase(Locale.ROOT) : "";
+      return at + ahead < tokens.size()
+          ? tokens.get(at + ahead).text().toUpperCase(Locale.ROOT)
+          : "";
     }
 
     private Token next() {

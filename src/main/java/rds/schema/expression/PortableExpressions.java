@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import rds.schema.expression.Expression.Call;
 import rds.schema.expression.Expression.Cast;
 import rds.schema.expression.Expression.ColumnName;
@@ -18,14 +19,15 @@ import rds.schema.expression.Expression.Unreadable;
 public final class PortableExpressions {
   /** A value that every engine can make, each under a name of its own. */
   public enum Generator {
-    NOW("current_timestamp localtimestamp current_time localtime now curtime utc_timestamp sysdate transaction_timestamp statement_timestamp clock_timestamp"),
+    NOW(
+        "current_timestamp localtimestamp current_time localtime now curtime utc_timestamp sysdate transaction_timestamp statement_timestamp clock_timestamp"),
     TODAY("current_date curdate utc_date"),
     UUID("gen_random_uuid uuid_generate_v4 uuid random_uuid");
 
-    private final List<String> names;
+    private final String names;
 
     Generator(String names) {
-      this.names = List.of(names.split(" "));
+      this.names = names;
     }
   }
 
@@ -33,9 +35,26 @@ public final class PortableExpressions {
 
   private static final Set<String> OPERATORS =
       Set.of(
-          "AND", "OR", "NOT", "=", "<>", "!=", "<", "<=", ">", ">=", "+", "-", "*", "IS NULL",
-          "IS NOT NULL", "IN", "NOT IN", "BETWEEN");
-  private static final Map<String, String> SYNONYMS = Map.of("lcase", "lower", "ucase", "upper", "ifnull", "coalesce");
+          "AND",
+          "OR",
+          "NOT",
+          "=",
+          "<>",
+          "!=",
+          "<",
+          "<=",
+          ">",
+          ">=",
+          "+",
+          "-",
+          "*",
+          "IS NULL",
+          "IS NOT NULL",
+          "IN",
+          "NOT IN",
+          "BETWEEN");
+  private static final Map<String, String> SYNONYMS =
+      Map.of("lcase", "lower", "ucase", "upper", "ifnull", "coalesce");
 
   /** Comparisons with each element of an array, as a list would have them. */
   private static final Map<String, String> MEMBERSHIPS = Map.of("= any", "IN", "<> all", "NOT IN");
@@ -56,7 +75,9 @@ public final class PortableExpressions {
     }
     if (expression instanceof Call call) {
       String function = SYNONYMS.getOrDefault(call.function(), call.function());
-      return FUNCTIONS.contains(function) || function.equals(Call.PARENTHESES) || function.equals(Call.ARRAY)
+      return FUNCTIONS.contains(function)
+              || function.equals(Call.PARENTHESES)
+              || function.equals(Call.ARRAY)
           ? new Call(function, call.parts().stream().map(PortableExpressions::of).toList())
           : NONE;
     }
@@ -67,7 +88,8 @@ public final class PortableExpressions {
         expression instanceof Text
             || expression instanceof ColumnName
             || (expression instanceof Operator operator && OPERATORS.contains(operator.sql()))
-            || (expression instanceof Constant constant && constant.sql().matches("NULL|TRUE|FALSE|[\\d.]+"));
+            || (expression instanceof Constant constant
+                && constant.sql().matches("NULL|TRUE|FALSE|[\\d.]+"));
     return shared ? expression : NONE;
   }
 
@@ -81,7 +103,9 @@ public final class PortableExpressions {
           && each.parts().size() == 1
           && of(each.parts().get(0)).unwrapped() instanceof Call array
           && array.function().equals(Call.ARRAY)) {
-        terms.set(i - 1, new Operator(MEMBERSHIPS.getOrDefault(operator.sql() + " " + each.function(), "")));
+        terms.set(
+            i - 1,
+            new Operator(MEMBERSHIPS.getOrDefault(operator.sql() + " " + each.function(), "")));
         terms.add(new Call(Call.PARENTHESES, array.parts()));
       } else {
         terms.add(of(given.get(i)));
@@ -98,7 +122,8 @@ public final class PortableExpressions {
         && terms.parts().get(0).equals(new Operator("-"))) {
       return literal(terms.parts().get(1)).map(number -> "-" + number);
     }
-    if (value instanceof Constant constant && constant.sql().matches("TRUE|FALSE|[\\d.][\\d.eE+-]*|[bB]'[01]'")) {
+    if (value instanceof Constant constant
+        && constant.sql().matches("TRUE|FALSE|[\\d.][\\d.eE+-]*|[bB]'[01]'")) {
       return Optional.of(constant.sql().replaceAll("^[bB]'|'$", ""));
     }
     return value instanceof Text text ? Optional.of(text.value()) : Optional.empty();
@@ -107,18 +132,24 @@ public final class PortableExpressions {
   public static Optional<Generator> generator(Expression expression) {
     Expression value = uncast(expression);
     List<Expression> parts = value.parts();
-    if (value instanceof Terms && parts.size() == 3 && parts.get(1).equals(new Operator("AT TIME ZONE")) && says(parts.get(2), "utc")) {
+    if (value instanceof Terms
+        && parts.size() == 3
+        && parts.get(1).equals(new Operator("AT TIME ZONE"))
+        && says(parts.get(2), "utc")) {
       return generator(parts.get(0));
     }
-    String name = value instanceof Call call ? call.function() : value instanceof Constant constant ? constant.sql() : "";
+    String name =
+        value instanceof Call call
+            ? call.function()
+            : value instanceof Constant constant ? constant.sql() : "";
     if (name.equals("timezone") && parts.size() == 2 && says(parts.get(0), "utc")) {
       return generator(parts.get(1));
     }
     if (name.matches("date|time|datetime") && parts.size() == 1 && says(parts.get(0), "now")) {
       return Optional.of(name.equals("date") ? Generator.TODAY : Generator.NOW);
     }
-    return List.of(Generator.values()).stream()
-        .filter(generator -> generator.names.stream().anyMatch(name::equalsIgnoreCase))
+    return Stream.of(Generator.values())
+        .filter(generator -> Stream.of(generator.names.split(" ")).anyMatch(name::equalsIgnoreCase))
         .findFirst();
   }
 

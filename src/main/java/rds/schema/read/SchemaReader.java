@@ -22,7 +22,9 @@ import rds.schema.UserType;
 import rds.value.Column;
 import rds.value.ValueType;
 
-/** Reads the definition of all the user's tables, once. An engine asks about all of them at a time. */
+/**
+ * Reads the definition of all the user's tables, once. An engine asks about all of them at a time.
+ */
 public abstract class SchemaReader {
   /** Implemented by every engine. */
   public interface Provider {
@@ -91,7 +93,8 @@ public abstract class SchemaReader {
   protected final void omit(String kind, @Nullable String name, ObjectName table) {
     if (!isOwn(table) && (name == null || !TableNames.isOwn(name))) {
       leftOut.add(
-          new Omission(table, "the %s%s of %s".formatted(kind, name == null ? "" : " " + name, table)));
+          new Omission(
+              table, "the %s%s of %s".formatted(kind, name == null ? "" : " " + name, table)));
     }
   }
 
@@ -129,6 +132,7 @@ public abstract class SchemaReader {
   }
 
   private static boolean isOwn(ObjectName name) {
-    return TableNames.isOwn(name.name()) || (name.schema() != null && TableNames.isOwn(name.schema()));
+    return TableNames.isOwn(name.name())
+        || (name.schema() != null && TableNames.isOwn(name.schema()));
   }
 }

@@ -12,8 +12,8 @@ import rds.schema.ColumnDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
-import rds.schema.Partitioning;
 import rds.schema.TableDefinition;
+import rds.schema.TableDefinition.Partitioning;
 import rds.schema.expression.Expression;
 import rds.value.ValueType;
 
@@ -46,7 +46,8 @@ public final class TableDraft {
     ValueType unknown = ValueType.of(ValueType.Kind.ANY);
     columns.put(
         column,
-        () -> new ColumnDefinition(column, unknown, declared, collation, nullable, automatic.get()));
+        () ->
+            new ColumnDefinition(column, unknown, declared, collation, nullable, automatic.get()));
   }
 
   public Set<String> columns() {
@@ -81,7 +82,10 @@ public final class TableDraft {
                 method,
                 partitionKey,
                 partitions.stream()
-                    .map(it -> new Partitioning.Partition(it.table().finish(typing), it.from(), it.values()))
+                    .map(
+                        it ->
+                            new Partitioning.Partition(
+                                it.table().finish(typing), it.from(), it.values()))
                     .toList()),
         options);
   }

@@ -28,7 +28,9 @@ final class ColumnSql {
     static NearestTypes forKey(DdlDialect dialect, List<String> key, int columns) {
       return column ->
           dialect.nearestType(
-              column.type(), new TypeMap.Use(key.contains(column.name()) ? key.size() : 0, columns), false);
+              column.type(),
+              new TypeMap.Use(key.contains(column.name()) ? key.size() : 0, columns),
+              false);
     }
   }
 
@@ -66,16 +68,21 @@ final class ColumnSql {
         translation.leftOut().accept("the type of %s, which is %s here".formatted(label, type));
       }
     }
-    boolean nullable = column.nullable() && (translation.exact() || !primaryKey.contains(column.name()));
+    boolean nullable =
+        column.nullable() && (translation.exact() || !primaryKey.contains(column.name()));
     if (column.automatic() instanceof Default given) {
       sql.append(defaults(column, given, type, label));
     } else if (column.automatic() instanceof Generated generated) {
-      Optional<String> clause = translation.listing("the expression that generates " + label, generated(generated));
+      Optional<String> clause =
+          translation.listing("the expression that generates " + label, generated(generated));
       sql.append(clause.orElse(""));
       // The application gives it no value.
       nullable |= clause.isEmpty() && !table.source().key().contains(column.name());
     } else if (column.automatic() instanceof Identity identity) {
-      sql.append(translation.listing("the counter of " + label, counter(column, identity, type)).orElse(""));
+      sql.append(
+          translation
+              .listing("the counter of " + label, counter(column, identity, type))
+              .orElse(""));
     }
     return sql + (nullable ? "" : " NOT NULL");
   }
@@ -101,7 +108,8 @@ final class ColumnSql {
     return collation == null
         ? ""
         : translation
-            .listing("the collation %s of %s".formatted(collation, label), dialect.collation(collation))
+            .listing(
+                "the collation %s of %s".formatted(collation, label), dialect.collation(collation))
             .map(name -> " COLLATE " + name)
             .orElse("");
   }
@@ -110,7 +118,10 @@ final class ColumnSql {
     return translation
         .write(generated.value(), this::quote)
         .filter(any -> translation.exact())
-        .map(sql -> " GENERATED ALWAYS AS (%s) %s".formatted(sql, generated.stored() ? "STORED" : "VIRTUAL"));
+        .map(
+            sql ->
+                " GENERATED ALWAYS AS (%s) %s"
+                    .formatted(sql, generated.stored() ? "STORED" : "VIRTUAL"));
   }
 
   private Optional<String> counter(ColumnDefinition column, Identity identity, String type) {
@@ -137,20 +148,29 @@ final class ColumnSql {
 
   private String defaults(ColumnDefinition column, Default given, String type, String label) {
     String sql = "";
-    if (!PortableExpressions.uncast(given.value()).equals(Expression.NULL)) {
+    if (!PortableExpressions.uncast(given.value()).equals(Expression.Constant.NULL)) {
       Optional<String> value =
           translation.exact()
               ? written(given.value(), type)
               : portable(column.type(), given.value(), type);
-      sql = translation.listing("the default of " + label, value).map(it -> " DEFAULT " + it).orElse("");
+      sql =
+          translation
+              .listing("the default of " + label, value)
+              .map(it -> " DEFAULT " + it)
+              .orElse("");
     }
     Expression onUpdate = given.onUpdate();
     if (onUpdate != null) {
       Optional<String> clock =
           translation
               .write(onUpdate, this::quote)
-              .filter(it -> translation.exact() && it.matches("(?i)current_timestamp(\\(\\d?\\))?"));
-      sql += translation.listing("the ON UPDATE of " + label, clock).map(it -> " ON UPDATE " + it).orElse("");
+              .filter(
+                  it -> translation.exact() && it.matches("(?i)current_timestamp(\\(\\d?\\))?"));
+      sql +=
+          translation
+              .listing("the ON UPDATE of " + label, clock)
+              .map(it -> " ON UPDATE " + it)
+              .orElse("");
     }
     return sql;
   }
@@ -162,14 +182,16 @@ final class ColumnSql {
     }
     return PortableExpressions.generator(value)
         .map(generator -> dialect.generator(generator, type))
-        .orElseGet(() -> written(value, declared).filter(any -> value.columns().findAny().isEmpty()));
+        .orElseGet(
+            () -> written(value, declared).filter(any -> value.columns().findAny().isEmpty()));
   }
 
   /** The value as a row's would be stored. */
   private static Optional<Expression> constant(ValueType type, String text) {
     try {
       boolean number = type.family() == FieldType.INTEGER || type.family() == FieldType.NUMBER;
-      String value = type.with().convert(number ? text.replace("TRUE", "1").replace("FALSE", "0") : text);
+      String value =
+          type.with().convert(number ? text.replace("TRUE", "1").replace("FALSE", "0") : text);
       if (type.family() == FieldType.BOOLEAN) {
         return Optional.of(new Expression.Constant(value.equals("true") ? "TRUE" : "FALSE"));
       }

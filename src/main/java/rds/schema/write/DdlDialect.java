@@ -13,7 +13,7 @@ import rds.database.TypeMap;
 import rds.schema.ColumnDefinition;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
-import rds.schema.Partitioning;
+import rds.schema.TableDefinition.Partitioning;
 import rds.schema.expression.Expression;
 import rds.schema.expression.ExpressionWriter;
 import rds.schema.expression.PortableExpressions;
@@ -106,13 +106,19 @@ public class DdlDialect {
     return session.call(c -> Optional.ofNullable(c.getSchema())).orElse(null);
   }
 
+  /** Those that exist, where there can be several. */
+  protected List<String> schemas() {
+    return List.of();
+  }
+
   protected boolean fits(String name) {
     return name.getBytes(UTF_8).length <= 128;
   }
 
   /** Whether the name belongs to the engine or to RDS. */
   protected boolean isReserved(ObjectName name) {
-    return TableNames.isOwn(name.name()) || (name.schema() != null && TableNames.isOwn(name.schema()));
+    return TableNames.isOwn(name.name())
+        || (name.schema() != null && TableNames.isOwn(name.schema()));
   }
 
   protected String sql(ObjectName name) {
@@ -165,7 +171,11 @@ public class DdlDialect {
   /** Whether a default of a column of this type may stand without parentheses. */
   protected boolean isBareDefault(Expression value, String type) {
     return value instanceof Expression.Constant
-        || (PortableExpressions.literal(value).isPresent() && value.nodes().noneMatch(node -> node instanceof Expression.Cast || node instanceof Expression.Call));
+        || (PortableExpressions.literal(value).isPresent()
+            && value
+                .nodes()
+                .noneMatch(
+                    node -> node instanceof Expression.Cast || node instanceof Expression.Call));
   }
 
   /** What follows DEFAULT for a column with this value type. */
@@ -216,7 +226,8 @@ public class DdlDialect {
   protected Optional<String> createIndex(
       IndexDefinition index, @Nullable String method, String name, String table, String rest) {
     return Optional.of(
-            "CREATE %sINDEX %s ON %s %s".formatted(index.isUnique() ? "UNIQUE " : "", name, table, rest))
+            "CREATE %sINDEX %s ON %s %s"
+                .formatted(index.isUnique() ? "UNIQUE " : "", name, table, rest))
         .filter(any -> method == null);
   }
 
@@ -229,7 +240,10 @@ public class DdlDialect {
 
   /** The statement that adds a partition to a table that has these already. */
   protected Optional<String> addPartition(
-      ObjectName table, Partitioning existing, Partitioning.Partition partition, ExpressionWriter writer) {
+      ObjectName table,
+      Partitioning existing,
+      Partitioning.Partition partition,
+      ExpressionWriter writer) {
     return Optional.empty();
   }
 }

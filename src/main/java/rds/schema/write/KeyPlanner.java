@@ -46,14 +46,18 @@ final class KeyPlanner {
     this.names = names;
     this.pairs = pairs;
     this.plan = plan;
-    for (TableDefinition table : target.tables().stream().flatMap(TableDefinition::withPartitions).toList()) {
+    for (TableDefinition table :
+        target.tables().stream().flatMap(TableDefinition::withPartitions).toList()) {
       indexNames.add(scoped(table.name(), table.name().name()));
       table.indexes().forEach(index -> indexNames.add(scoped(table.name(), index.name())));
       table.foreignKeys().forEach(key -> foreignKeyNames.add(lower(key.name())));
     }
     for (TablePair table : pairs.values()) {
       indexNames.add(scoped(table.name(), table.name().name()));
-      table.source().foreignKeys().forEach(key -> referenced.add(List.of(key.parent(), Set.copyOf(key.parentColumns()))));
+      table
+          .source()
+          .foreignKeys()
+          .forEach(key -> referenced.add(List.of(key.parent(), Set.copyOf(key.parentColumns()))));
     }
     if (dialect.has(Feature.INDEX_NAMES_BY_TABLE)) {
       pairs.values().forEach(table -> indexNames.remove(scoped(table.name(), table.name().name())));
@@ -66,7 +70,11 @@ final class KeyPlanner {
         .source()
         .primaryKey()
         .map(IndexDefinition::name)
-        .filter(name -> translation.exact() && dialect.fits(name) && indexNames.add(scoped(table.name(), name)))
+        .filter(
+            name ->
+                translation.exact()
+                    && dialect.fits(name)
+                    && indexNames.add(scoped(table.name(), name)))
         .orElse("");
   }
 
@@ -86,7 +94,9 @@ final class KeyPlanner {
       KeySql sql = new KeySql(translation, table, column -> "");
       for (IndexDefinition index : table.source().indexes()) {
         if (index.kind() == Kind.UNIQUE_CONSTRAINT && translation.exact()) {
-          translation.listing(sql.label(index), sql.constraint(index, index.name(), "")).ifPresent(all::add);
+          translation
+              .listing(sql.label(index), sql.constraint(index, index.name(), ""))
+              .ifPresent(all::add);
         }
       }
       for (ForeignKeyDefinition key : table.source().foreignKeys()) {
@@ -107,20 +117,34 @@ final class KeyPlanner {
     String alter = "ALTER TABLE " + dialect.sql(table.name()) + " ADD ";
     for (IndexDefinition index : table.source().indexes()) {
       boolean inline =
-          index.kind() == Kind.PRIMARY_KEY || (index.kind() == Kind.UNIQUE_CONSTRAINT && translation.exact() && !later);
+          index.kind() == Kind.PRIMARY_KEY
+              || (index.kind() == Kind.UNIQUE_CONSTRAINT && translation.exact() && !later);
       if (created ? !inline : !hasIndex(table, index)) {
-        List<DdlChange> when = !isNeededByRows(table, index) ? plan.indexes : table.existing() == null ? plan.creations : plan.alterations;
+        List<DdlChange> when =
+            !isNeededByRows(table, index)
+                ? plan.indexes
+                : table.existing() == null ? plan.creations : plan.alterations;
         add(when, sql.label(index), index(sql, index, alter));
       }
     }
     for (Check check : table.source().checks()) {
       if (created ? !isInline(check) : !hasCheck(table, check)) {
-        add(plan.indexes, sql.label(check), sql.check(check).filter(any -> later).map(it -> alter + it + notValid(check.validated())));
+        add(
+            plan.indexes,
+            sql.label(check),
+            sql.check(check)
+                .filter(any -> later)
+                .map(it -> alter + it + notValid(check.validated())));
       }
     }
     for (ForeignKeyDefinition key : table.source().foreignKeys()) {
       if (created ? later : !hasForeignKey(table, key)) {
-        add(plan.foreignKeys, sql.label(key), foreignKey(sql, key).filter(any -> later).map(it -> alter + it + notValid(key.validated())));
+        add(
+            plan.foreignKeys,
+            sql.label(key),
+            foreignKey(sql, key)
+                .filter(any -> later)
+                .map(it -> alter + it + notValid(key.validated())));
       }
     }
   }
@@ -130,14 +154,18 @@ final class KeyPlanner {
   }
 
   private void add(List<DdlChange> changes, String what, Optional<String> statement) {
-    translation.listing(what, statement).ifPresent(sql -> changes.add(DdlChange.optional(what, sql)));
+    translation
+        .listing(what, statement)
+        .ifPresent(sql -> changes.add(DdlChange.optional(what, sql)));
   }
 
   private String notValid(boolean validated) {
     return validated || !translation.exact() ? "" : dialect.notValid();
   }
 
-  /** Rows are matched by the key, and an inline foreign key works only once its parent is unique. */
+  /**
+   * Rows are matched by the key, and an inline foreign key works only once its parent is unique.
+   */
   private boolean isNeededByRows(TablePair table, IndexDefinition index) {
     return (table.existing() == null && table.source().keyIndex().filter(index::equals).isPresent())
         || (!dialect.has(Feature.LATER_CONSTRAINTS)
@@ -149,7 +177,9 @@ final class KeyPlanner {
     TablePair table = sql.table();
     boolean keyed = table.existing() != null && table.existing().primaryKey().isPresent();
     boolean constraint =
-        index.isConstraint() && dialect.has(Feature.LATER_CONSTRAINTS) && !(keyed && index.kind() == Kind.PRIMARY_KEY);
+        index.isConstraint()
+            && dialect.has(Feature.LATER_CONSTRAINTS)
+            && !(keyed && index.kind() == Kind.PRIMARY_KEY);
     return candidates(table, index).stream()
         .filter(name -> indexNames.add(scoped(table.name(), name)))
         .findFirst()
@@ -166,24 +196,37 @@ final class KeyPlanner {
     if (parent == null
         || !parent.columns().keySet().containsAll(key.parentColumns())
         || (!key.validated() && !translation.exact())
-        || (!dialect.has(Feature.LATER_CONSTRAINTS) && !isUnique(parent.source(), key.parentColumns()))) {
+        || (!dialect.has(Feature.LATER_CONSTRAINTS)
+            && !isUnique(parent.source(), key.parentColumns()))) {
       return Optional.empty();
     }
-    boolean free = foreignKeyNames.add(lower(key.name())) || !dialect.has(Feature.INDEX_NAMES_BY_TABLE);
+    boolean free =
+        foreignKeyNames.add(lower(key.name())) || !dialect.has(Feature.INDEX_NAMES_BY_TABLE);
     return sql.foreignKey(key, dialect.fits(key.name()) && free ? key.name() : "", parent);
   }
 
   private static boolean isUnique(TableDefinition table, List<String> columns) {
     return table.indexes().stream()
-        .anyMatch(index -> index.isUnique() && index.isPlain() && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
+        .anyMatch(
+            index ->
+                index.isUnique()
+                    && index.isPlain()
+                    && Set.copyOf(index.columns()).equals(Set.copyOf(columns)));
   }
 
   /** The names that an index may get, the best first. */
   private List<String> candidates(TablePair table, IndexDefinition index) {
-    String own = index.name().isEmpty() ? String.join("_", index.columns()) + (index.isUnique() ? "_key" : "_idx") : index.name();
+    String own =
+        index.name().isEmpty()
+            ? String.join("_", index.columns()) + (index.isUnique() ? "_key" : "_idx")
+            : index.name();
     String qualified = table.name().name() + "_" + own;
     return Stream.of(index.name(), qualified, names.hashed(qualified, qualified))
-        .filter(name -> !name.isEmpty() && dialect.fits(name) && !dialect.isReserved(new ObjectName(null, name)))
+        .filter(
+            name ->
+                !name.isEmpty()
+                    && dialect.fits(name)
+                    && !dialect.isReserved(new ObjectName(null, name)))
         .map(names::natural)
         .toList();
   }
@@ -199,14 +242,26 @@ final class KeyPlanner {
   }
 
   private boolean isAlike(IndexDefinition index, IndexDefinition wanted) {
-    boolean built = !translation.exact() || (Objects.equals(index.method(), wanted.method()) && operators(index).equals(operators(wanted)));
+    boolean built =
+        !translation.exact()
+            || (Objects.equals(index.method(), wanted.method())
+                && operators(index).equals(operators(wanted)));
     return built
-        && index.parts().stream().map(IndexDefinition.Part::descending).toList().equals(wanted.parts().stream().map(IndexDefinition.Part::descending).toList())
-        && index.expressions().map(KeyPlanner::text).toList().equals(wanted.expressions().map(KeyPlanner::text).toList());
+        && index.parts().stream()
+            .map(IndexDefinition.Part::descending)
+            .toList()
+            .equals(wanted.parts().stream().map(IndexDefinition.Part::descending).toList())
+        && index
+            .expressions()
+            .map(KeyPlanner::text)
+            .toList()
+            .equals(wanted.expressions().map(KeyPlanner::text).toList());
   }
 
   private static List<String> operators(IndexDefinition index) {
-    return index.parts().stream().map(part -> part.collation() + " " + part.operatorClass()).toList();
+    return index.parts().stream()
+        .map(part -> part.collation() + " " + part.operatorClass())
+        .toList();
   }
 
   private static boolean hasCheck(TablePair table, Check wanted) {
@@ -233,7 +288,8 @@ final class KeyPlanner {
 
   private String scoped(ObjectName table, String index) {
     return TargetNames.folded(
-        new ObjectName(dialect.has(Feature.INDEX_NAMES_BY_TABLE) ? table.written() : table.schema(), index));
+        new ObjectName(
+            dialect.has(Feature.INDEX_NAMES_BY_TABLE) ? table.written() : table.schema(), index));
   }
 
   private static String lower(String name) {

@@ -29,7 +29,16 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
     List<Part> parts =
         translation.exact() ? index.parts() : index.columns().stream().map(Part::of).toList();
     return parts(parts, false)
-        .map(sql -> named(name) + kind + "(" + sql + inKey + ")" + included(index) + (translation.exact() ? timing(index.timing()) : ""));
+        .map(
+            sql ->
+                named(name)
+                    + kind
+                    + "("
+                    + sql
+                    + inKey
+                    + ")"
+                    + included(index)
+                    + (translation.exact() ? timing(index.timing()) : ""));
   }
 
   Optional<String> createIndex(IndexDefinition index, String name, String tableSql) {
@@ -42,17 +51,30 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
       if (index.isUnique() || translation.exact()) {
         return Optional.empty();
       }
-      translation.leftOut().accept("the condition of the index %s of %s".formatted(index.name(), table.source().name()));
+      translation
+          .leftOut()
+          .accept(
+              "the condition of the index %s of %s".formatted(index.name(), table.source().name()));
     }
     String method = !translation.exact() && "hash".equals(index.method()) ? null : index.method();
-    String rest = included(index) + " " + nulls(index) + condition.map(sql -> "WHERE " + sql).orElse("");
+    String rest =
+        included(index) + " " + nulls(index) + condition.map(sql -> "WHERE " + sql).orElse("");
     return parts(index.parts(), method != null)
         .filter(any -> method == null || translation.exact())
-        .flatMap(sql -> dialect().createIndex(index, method, translation.quote(name), tableSql, ("(" + sql + ")" + rest).strip()));
+        .flatMap(
+            sql ->
+                dialect()
+                    .createIndex(
+                        index,
+                        method,
+                        translation.quote(name),
+                        tableSql,
+                        ("(" + sql + ")" + rest).strip()));
   }
 
   Optional<String> foreignKey(ForeignKeyDefinition key, String name, TablePair parent) {
-    if (!dialect().has(Feature.SET_DEFAULT) && List.of(key.onDelete(), key.onUpdate()).contains(Rule.SET_DEFAULT)) {
+    if (!dialect().has(Feature.SET_DEFAULT)
+        && List.of(key.onDelete(), key.onUpdate()).contains(Rule.SET_DEFAULT)) {
       return Optional.empty();
     }
     if (key.timing() == Timing.DEFERRED && !dialect().has(Feature.DEFERRED_KEYS)) {
@@ -93,7 +115,10 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
 
   private String label(String kind, String name, List<String> columns) {
     return "the %s %s of %s"
-        .formatted(kind, name.isEmpty() ? "(" + String.join(", ", columns) + ")" : name, table.source().name());
+        .formatted(
+            kind,
+            name.isEmpty() ? "(" + String.join(", ", columns) + ")" : name,
+            table.source().name());
   }
 
   private Optional<String> parts(List<Part> parts, boolean special) {
@@ -111,7 +136,11 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
     Expression value = part.value();
     if (value instanceof Expression.ColumnName column) {
       int prefix =
-          parts == 0 ? 0 : translation.exact() ? part.prefix() : dialect().prefix(types.apply(column.name()), parts);
+          parts == 0
+              ? 0
+              : translation.exact()
+                  ? part.prefix()
+                  : dialect().prefix(types.apply(column.name()), parts);
       return Optional.of(quote(column.name()) + (prefix > 0 ? "(" + prefix + ")" : ""));
     }
     return translation
@@ -132,7 +161,9 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
   }
 
   private String nullsOrder(Part part) {
-    return !part.nullsMoved() || !translation.exact() ? "" : part.descending() ? " NULLS LAST" : " NULLS FIRST";
+    return !part.nullsMoved() || !translation.exact()
+        ? ""
+        : part.descending() ? " NULLS LAST" : " NULLS FIRST";
   }
 
   private String nulls(IndexDefinition index) {
@@ -162,7 +193,9 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
   }
 
   private String list(TablePair of, List<String> columns) {
-    return columns.stream().map(column -> translation.quote(of.column(column))).collect(joining(", "));
+    return columns.stream()
+        .map(column -> translation.quote(of.column(column)))
+        .collect(joining(", "));
   }
 
   private String quote(String column) {

@@ -43,8 +43,13 @@ public final class SchemaSync {
     if (exact) {
       source.extensions().stream()
           .filter(name -> !target.extensions().contains(name))
-          .forEach(name -> translation.listing("the extension " + name, dialect.extension(name))
-              .ifPresent(sql -> plan.shared.add(DdlChange.optional("the extension " + name, sql))));
+          .forEach(
+              name ->
+                  translation
+                      .listing("the extension " + name, dialect.extension(name))
+                      .ifPresent(
+                          sql ->
+                              plan.shared.add(DdlChange.optional("the extension " + name, sql))));
     }
     if (dialect.has(Feature.SCHEMAS)) {
       planSchemas(dialect, exact ? source.types() : List.of(), exact);
@@ -71,6 +76,11 @@ public final class SchemaSync {
     return pair(table).existing() == null;
   }
 
+  /** Whether the table is new, or a column of it is added or widened. */
+  public boolean alters(TableDefinition table) {
+    return isNew(table) || plan.altered.containsKey(table.name());
+  }
+
   /** Whether an enum needs {@link #addLabels}. */
   public boolean hasLabels() {
     return !plan.labels.isEmpty();
@@ -95,7 +105,6 @@ public final class SchemaSync {
     if (!hasChanges()) {
       return;
     }
-    session.dialect().checkWritable();
     alterationsSkipped = dryRun && session.dialect().ddlCommits();
     plan.shared.forEach(change -> apply(session, change));
     try {
@@ -104,7 +113,11 @@ public final class SchemaSync {
       if (alterationsSkipped) {
         pairs.values().stream()
             .filter(pair -> pair.existing() == null)
-            .forEach(pair -> session.locate(names.written(pair.name())).ifPresent(sql -> session.onClose("DROP TABLE " + sql)));
+            .forEach(
+                pair ->
+                    session
+                        .locate(names.written(pair.name()))
+                        .ifPresent(sql -> session.onClose("DROP TABLE " + sql)));
       }
     }
     if (!alterationsSkipped) {
@@ -118,7 +131,9 @@ public final class SchemaSync {
     List<String> key = table.key();
     return !alterationsSkipped
         ? List.of()
-        : plan.altered.getOrDefault(table.name(), List.of()).stream().filter(column -> !key.contains(column)).toList();
+        : plan.altered.getOrDefault(table.name(), List.of()).stream()
+            .filter(column -> !key.contains(column))
+            .toList();
   }
 
   /** Whether {@link #afterLoad} has anything to do. */
@@ -126,9 +141,12 @@ public final class SchemaSync {
     return !plan.indexes.isEmpty() || !plan.foreignKeys.isEmpty();
   }
 
-  /** Builds indexes, checks and foreign keys, in the DDL phase of a transaction after the load's. */
+  /**
+   * Builds indexes, checks and foreign keys, in the DDL phase of a transaction after the load's.
+   */
   public void afterLoad(Session session, Progress progress) {
-    for (DdlChange change : Stream.concat(plan.indexes.stream(), plan.foreignKeys.stream()).toList()) {
+    for (DdlChange change :
+        Stream.concat(plan.indexes.stream(), plan.foreignKeys.stream()).toList()) {
       progress.begin("Building " + change.what());
       apply(session, change);
     }
@@ -146,28 +164,35 @@ public final class SchemaSync {
       if (exact) {
         pair.source().withPartitions().skip(1).forEach(partition -> wanted.add(partition.name()));
         for (ColumnDefinition column : pair.source().columns()) {
-          if (column.automatic() instanceof ColumnDefinition.Identity identity && identity.sequence() != null) {
+          if (column.automatic() instanceof ColumnDefinition.Identity identity
+              && identity.sequence() != null) {
             wanted.add(identity.sequence().name());
           }
         }
       }
     }
-    List<String> existing = dialect.session.call(c -> dialect.session.catalog().schemas(c.getMetaData()));
+    List<String> existing = dialect.schemas();
     wanted.stream()
         .filter(name -> !dialect.isReserved(name))
         .flatMap(name -> Stream.ofNullable(name.schema()))
         .distinct()
         .filter(schema -> !existing.contains(schema))
-        .forEach(schema -> plan.shared.add(DdlChange.optional("the schema " + schema, "CREATE SCHEMA " + dialect.session.quote(schema))));
+        .forEach(
+            schema ->
+                plan.shared.add(
+                    DdlChange.optional(
+                        "the schema " + schema, "CREATE SCHEMA " + dialect.session.quote(schema))));
   }
 
   private void apply(Session session, DdlChange change) {
     String first = null;
     for (List<String> statements : change.attempts()) {
-      Optional<String> refusal = new Ddl(session).attempt(() -> statements.forEach(session::define));
+      Optional<String> refusal =
+          new Ddl(session).attempt(() -> new Ddl(session).define(statements));
       if (refusal.isEmpty()) {
         if (first != null) {
-          plan.leftOut.add("the defaults and other details of %s (%s)".formatted(change.what(), first));
+          plan.leftOut.add(
+              "the defaults and other details of %s (%s)".formatted(change.what(), first));
         }
         return;
       }
@@ -186,7 +211,8 @@ public final class SchemaSync {
         .ifPresent(
             refusal ->
                 plan.leftOut.add(
-                    "the wider type %s of %s.%s (%s)".formatted(change.type(), change.table(), change.column(), refusal)));
+                    "the wider type %s of %s.%s (%s)"
+                        .formatted(change.type(), change.table(), change.column(), refusal)));
   }
 
   private TablePair pair(TableDefinition table) {

@@ -19,23 +19,27 @@ public record TableCreator(Session session) {
   /** The first {@code keys} columns become the primary key. */
   public void create(String written, List<Column> columns, int keys) {
     List<String> key = columns.stream().limit(keys).map(Column::name).toList();
-    sql(new Ddl(session).newName(written), columns, key, columns.size())
-        .create(column -> column, "", List.of())
-        .forEach(session::define);
+    new Ddl(session)
+        .define(
+            sql(new Ddl(session).newName(written), columns, key, columns.size())
+                .create(column -> column, "", List.of()));
   }
 
   public void addColumn(Table table, Column column) {
-    sql(Catalog.Name.of(table), List.of(column), List.of(), table.columns().size() + 1)
-        .add(definition(column))
-        .forEach(session::define);
+    new Ddl(session)
+        .define(
+            sql(Catalog.Name.of(table), List.of(column), List.of(), table.columns().size() + 1)
+                .add(definition(column)));
   }
 
   private TableSql sql(Catalog.Name table, List<Column> columns, List<String> key, int width) {
-    session.dialect().checkWritable();
     DdlDialect dialect = DdlDialect.of(session);
     ObjectName name = new ObjectName(table.schema(), table.table());
     IndexDefinition primaryKey =
-        IndexDefinition.of("", IndexDefinition.Kind.PRIMARY_KEY, key.stream().map(IndexDefinition.Part::of).toList());
+        IndexDefinition.of(
+            "",
+            IndexDefinition.Kind.PRIMARY_KEY,
+            key.stream().map(IndexDefinition.Part::of).toList());
     TableDefinition definition =
         new TableDefinition(
             name,
@@ -46,7 +50,10 @@ public record TableCreator(Session session) {
             null,
             List.of());
     Map<String, String> names =
-        columns.stream().map(Column::name).distinct().collect(toMap(it -> it, new Ddl(session)::natural));
+        columns.stream()
+            .map(Column::name)
+            .distinct()
+            .collect(toMap(it -> it, new Ddl(session)::natural));
     return new TableSql(
         new Translation(dialect, false, Map.of(), what -> {}),
         new TablePair(definition, name, null, names),

@@ -2,7 +2,6 @@ package rds.schema.write;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,9 +13,9 @@ import rds.database.TypeMap;
 import rds.schema.ColumnDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.ObjectName;
-import rds.schema.Partitioning;
-import rds.schema.Partitioning.Partition;
 import rds.schema.TableDefinition;
+import rds.schema.TableDefinition.Partitioning;
+import rds.schema.TableDefinition.Partitioning.Partition;
 import rds.schema.write.ColumnSql.NearestTypes;
 import rds.schema.write.DdlDialect.Feature;
 import rds.value.ValueType;
@@ -56,7 +55,10 @@ final class TablePlanner {
         TablePair parent = pairs.get(key.parent());
         for (int i = 0; parent != null && i < key.columns().size(); i++) {
           List<Object> child = List.of(table.name(), key.columns().get(i));
-          parent.source().column(key.parentColumns().get(i)).ifPresent(it -> parentTypes.put(child, it.type()));
+          parent
+              .source()
+              .column(key.parentColumns().get(i))
+              .ifPresent(it -> parentTypes.put(child, it.type()));
         }
       }
     }
@@ -79,7 +81,9 @@ final class TablePlanner {
       } else if (existing != null) {
         add(sql, column);
       }
-      types.put(column.name(), found.map(ColumnDefinition::declared).orElseGet(() -> declaring.type(column)));
+      types.put(
+          column.name(),
+          found.map(ColumnDefinition::declared).orElseGet(() -> declaring.type(column)));
     }
     keys.plan(table, existing == null, column -> types.getOrDefault(column, ""));
     if (translation.exact()) {
@@ -111,7 +115,8 @@ final class TablePlanner {
     String label = table.source().name() + "." + column.name();
     boolean waits = !column.nullable() && column.automatic() == null;
     ColumnDefinition first = waits ? column.allowingNull() : column;
-    ColumnDefinition plainest = new ColumnDefinition(column.name(), column.type(), column.declared(), null, true, null);
+    ColumnDefinition plainest =
+        new ColumnDefinition(column.name(), column.type(), column.declared(), null, true, null);
     plan.alterations.add(
         new DdlChange(
             "the column " + label,
@@ -119,9 +124,12 @@ final class TablePlanner {
             true));
     plan.alters(table, column.name());
     if (waits) {
-      String declaration = new ColumnSql(translation.quiet(true), table, sql.nearest()).declare(column);
+      String declaration =
+          new ColumnSql(translation.quiet(true), table, sql.nearest()).declare(column);
       translation
-          .listing("NOT NULL of " + label, dialect.setNotNull(table.name(), table.column(column.name()), declaration))
+          .listing(
+              "NOT NULL of " + label,
+              dialect.setNotNull(table.name(), table.column(column.name()), declaration))
           .ifPresent(it -> plan.indexes.add(DdlChange.optional("NOT NULL of " + label, it)));
     }
   }
@@ -162,7 +170,9 @@ final class TablePlanner {
       return;
     }
     Partitioning there =
-        existing == null ? new Partitioning(wanted.method(), wanted.key(), List.of()) : requireNonNull(existing.partitioning());
+        existing == null
+            ? new Partitioning(wanted.method(), wanted.key(), List.of())
+            : requireNonNull(existing.partitioning());
     Map<Object, TableDefinition> known = new HashMap<>();
     for (Partition partition : there.partitions()) {
       known.put(partition.table().name(), partition.table());
@@ -179,7 +189,8 @@ final class TablePlanner {
         String what = "the partition %s of %s".formatted(name, table.source().name());
         Optional<String> statement =
             dialect
-                .addPartition(table.name(), there, partition, translation.writer(translation::quote))
+                .addPartition(
+                    table.name(), there, partition, translation.writer(translation::quote))
                 .filter(any -> !separate || !dialect.isReserved(name));
         if (translation.listing(what, statement).isEmpty()) {
           continue;
@@ -187,7 +198,9 @@ final class TablePlanner {
         when.add(DdlChange.optional(what, statement.get()));
       }
       if (separate) {
-        TablePair pair = new TablePair(partition.table(), found == null ? name : found.name(), found, table.columns());
+        TablePair pair =
+            new TablePair(
+                partition.table(), found == null ? name : found.name(), found, table.columns());
         keys.plan(pair, false, column -> "");
         partitions(pair);
       }
@@ -200,8 +213,11 @@ final class TablePlanner {
       List<Object> id = List.of(table.name(), column.name());
       ValueType parent = parentTypes.get(id);
       ValueType type =
-          parent == null || column.type().isText() ? column.type() : Widening.of(column.type(), parent).orElse(column.type());
-      return dialect.nearestType(type, new TypeMap.Use(keyWidths.getOrDefault(id, 0), columns), true);
+          parent == null || column.type().isText()
+              ? column.type()
+              : Widening.of(column.type(), parent).orElse(column.type());
+      return dialect.nearestType(
+          type, new TypeMap.Use(keyWidths.getOrDefault(id, 0), columns), true);
     };
   }
 

@@ -59,7 +59,8 @@ final class TargetNames {
             "The source's table %s cannot have the name %s here. Leave it out with <Exclude>."
                 .formatted(table.name(), name));
       }
-      TableDefinition found = alike(name).stream().filter(it -> it.name().equals(name)).findFirst().orElse(null);
+      TableDefinition found =
+          alike(name).stream().filter(it -> it.name().equals(name)).findFirst().orElse(null);
       pairs.put(table.name(), new TablePair(table, name, found, columns(table, found)));
     }
     return pairs;
@@ -120,14 +121,17 @@ final class TargetNames {
       ObjectName wanted = wanted(table.name());
       boolean free =
           alike(unique(table)).isEmpty()
-              && taken.add(dialect.has(Feature.CASE_SENSITIVE_NAMES) ? wanted.written() : folded(wanted));
+              && taken.add(
+                  dialect.has(Feature.CASE_SENSITIVE_NAMES) ? wanted.written() : folded(wanted));
       names.put(table.name(), free ? wanted : unique(table));
     }
   }
 
   private boolean resemblesExisting(TableDefinition table) {
     return alike(wanted(table.name())).stream()
-        .anyMatch(other -> other.columnNames().toString().equalsIgnoreCase(table.columnNames().toString()));
+        .anyMatch(
+            other ->
+                other.columnNames().toString().equalsIgnoreCase(table.columnNames().toString()));
   }
 
   private ObjectName unique(TableDefinition table) {
@@ -137,7 +141,11 @@ final class TargetNames {
 
   private ObjectName wanted(ObjectName source) {
     String schema = source.schema();
-    boolean kept = schema != null && dialect.has(Feature.SCHEMAS) && !schema.contains(".") && dialect.fits(schema);
+    boolean kept =
+        schema != null
+            && dialect.has(Feature.SCHEMAS)
+            && !schema.contains(".")
+            && dialect.fits(schema);
     String name = schema == null || kept ? source.name() : schema + "_" + source.name();
     return local(
         new ObjectName(
@@ -162,7 +170,9 @@ final class TargetNames {
               ? column
               : Names.find(column, others, other -> other).orElseGet(() -> natural(column));
       String clash =
-          taken.put(dialect.has(Feature.CASE_SENSITIVE_NAMES) ? name : name.toLowerCase(Locale.ROOT), column);
+          taken.put(
+              dialect.has(Feature.CASE_SENSITIVE_NAMES) ? name : name.toLowerCase(Locale.ROOT),
+              column);
       if (clash != null) {
         throw Failure.failed(
             "The columns \"%s\" and \"%s\" of %s would have one name here. Leave one out with <Exclude>."

@@ -54,7 +54,8 @@ record UserTypePlanner(Translation translation, TargetNames names, SchemaPlan pl
           .orElse(List.of());
     }
     String labels =
-        ((Enumeration) type).labels().stream().map(translation.dialect()::string).collect(joining(", "));
+        ((Enumeration) type)
+            .labels().stream().map(translation.dialect()::string).collect(joining(", "));
     return List.of(List.of("CREATE TYPE " + sql + " AS ENUM (" + labels + ")"));
   }
 
@@ -67,11 +68,15 @@ record UserTypePlanner(Translation translation, TargetNames names, SchemaPlan pl
           .ifPresent(name -> sql.append(" COLLATE ").append(name));
     }
     if (domain.defaultValue() != null) {
-      write("the default" + of, domain.defaultValue()).ifPresent(it -> sql.append(" DEFAULT (" + it + ")"));
+      write("the default" + of, domain.defaultValue())
+          .ifPresent(it -> sql.append(" DEFAULT (" + it + ")"));
     }
     for (Check check : domain.checks()) {
       write("the check " + check.name() + of, check.condition())
-          .ifPresent(it -> sql.append(" CONSTRAINT " + translation.quote(check.name()) + " CHECK (" + it + ")"));
+          .ifPresent(
+              it ->
+                  sql.append(
+                      " CONSTRAINT " + translation.quote(check.name()) + " CHECK (" + it + ")"));
     }
     return sql + (domain.nullable() ? "" : " NOT NULL");
   }
@@ -89,7 +94,8 @@ record UserTypePlanner(Translation translation, TargetNames names, SchemaPlan pl
         plan.labels.add(
             DdlChange.optional(
                 "the label %s of %s".formatted(label, wanted.name()),
-                "ALTER TYPE %s ADD VALUE IF NOT EXISTS %s%s".formatted(sql, dialect.string(label), place)));
+                "ALTER TYPE %s ADD VALUE IF NOT EXISTS %s%s"
+                    .formatted(sql, dialect.string(label), place)));
       }
       place = " AFTER " + dialect.string(label);
     }
