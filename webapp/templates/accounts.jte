@@ -8,7 +8,7 @@
 @param Page page
 @param List<Account> accounts
 @param Listing<Account> listed
-@param Map<String, Long> granted
+@param List<Grants.Grant> grants
 @param Map<String, Grants.Fetch> fetches
 @template.part.layout(page = page, section = "accounts", title = "Accounts", lead = "Who may call this site: a person, or a whole other site.", body = @`
 @if(page.secret() != null)@template.part.copy("secret", page.secret())@endif
@@ -22,10 +22,11 @@
       <tr>
         <td>
           <b>${account.name()}</b>
-          @if(account.admin())<small>admin${account.passwordHash() == null ? ", with no password yet" : ""}</small>@endif
+          @if(account.isLate())<span class="badge overdue">late</span>@endif
+          @if(!account.profile().words().isEmpty())<small>${account.profile().words()}${account.admin() && account.passwordHash() == null ? ", with no password yet" : ""}</small>@endif
           @if(account.oldTokenUntil() != null)<small>Its old token ends @template.part.when(account.oldTokenUntil())</small>@endif
         </td>
-        <td data-label="Granted">${Words.count(granted.getOrDefault(account.name(), 0L), "task")}</td>
+        <td data-label="Granted">${Words.count(grants.stream().filter(grant -> grant.names(account)).map(Grants.Grant::task).distinct().count(), "task")}</td>
         <td data-label="Fetched">@template.part.fetch(fetches.get(account.name()))</td>
         <td class="actions">
           @if(account.admin())<button name="account" value="${account.name()}" formaction="accounts/invite">Password link</button>@endif
@@ -43,6 +44,11 @@
     <h2>Add an account</h2>
     <label>Name <input name="name" value="${page.typed("name")}" required autocomplete="off"></label>
     <label class="check"><input type="checkbox" name="admin" checked="${page.ticked("admin")}"> An admin, who may change everything here</label>
+    <label class="check"><input type="checkbox" name="monitor" checked="${page.ticked("monitor")}"> A monitor, which reads only health and metrics</label>
+    <div class="row">
+      <label>Groups <input name="groups" value="${page.typed("groups")}" placeholder="shops" autocomplete="off"></label>
+      <label>Late if silent for <input name="expectEvery" value="${page.typed("expectEvery")}" placeholder="15m" autocomplete="off"></label>
+    </div>
     <p><button class="primary">Add and show its token</button></p>
   </form>
   <form class="card" id="rotate" method="post" action="accounts/rotate">

@@ -18,7 +18,7 @@
 <div class="stack" id="overview" data-live="./">
   <div class="message large ${troubled.isEmpty() ? "ok" : "failed"}">
     <p>
-      <b>${troubled.isEmpty() ? "No task is failing or overdue." : Words.count(troubled.size(), troubled.stream().anyMatch(each -> each.subject() == Health.Subject.SCHEMA) ? "thing" : "task") + (troubled.size() == 1 ? " needs" : " need") + " attention."}</b>
+      <b>${troubled.isEmpty() ? "No task is failing or overdue." : Words.count(troubled.size(), troubled.stream().anyMatch(each -> !each.subject().label().equals("task")) ? "thing" : "task") + (troubled.size() == 1 ? " needs" : " need") + " attention."}</b>
       This site has ${Words.count(tasks.size(), "request task")} and ${Words.count(responses.size(), "response task")}.
     </p>
   </div>
@@ -27,8 +27,8 @@
     @if(task == null)
     <section class="card">
       <div class="head">
-        <h2>${Words.heading(check.title())} @template.part.badge(TaskStatus.State.FAILING)</h2>
-        <a class="button" href="${check.subject() == Health.Subject.SCHEMA ? "shared" : "responses/" + check.id()}">Open</a>
+        <h2>${Words.heading(check.title())} @template.part.badge(state = check.subject() == Health.Subject.ACCOUNT ? TaskStatus.State.OVERDUE : TaskStatus.State.FAILING)</h2>
+        <a class="button" href="${check.subject() == Health.Subject.SCHEMA ? "shared" : check.subject() == Health.Subject.ACCOUNT ? "accounts" : "responses/" + check.id()}">Open</a>
       </div>
       <p class="words">@template.part.failure(check.trouble())</p>
     </section>

@@ -76,10 +76,11 @@
         </form>
         <form class="row bottom" method="post" action="${editing.path()}/grant">
           @template.part.csrf(page)
-          <label>Account <input name="grantee" list="grantees" value="${page.typed("grantee")}" required autocomplete="off"></label>
+          <label>Account or group <input name="grantee" list="grantees" value="${page.typed("grantee")}" required autocomplete="off"></label>
           <label class="check"><input type="checkbox" name="write" value="true" checked="${page.ticked("write")}"> May write</label>
             <button>Grant</button>
           <datalist id="grantees">
+            @for(String group : accounts.stream().flatMap(each -> each.profile().groups().stream()).distinct().toList())<option value="${group}"></option>@endfor
             @for(Account account : accounts)<option value="${account.name()}"></option>@endfor
             <option value="public"></option><option value="anonymous"></option>
           </datalist>

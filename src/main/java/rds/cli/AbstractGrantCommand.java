@@ -13,8 +13,8 @@ abstract class AbstractGrantCommand extends Subcommand implements Runnable {
 
   @Parameters(
       index = "1",
-      paramLabel = "anonymous|public|ACCOUNT",
-      description = "Anyone, with no token; every account; or one account.")
+      paramLabel = "anonymous|public|GROUP|ACCOUNT",
+      description = "Anyone, with no token; every account; a group of them; or one account.")
   private String grantee = "";
 
   abstract void change(Grants grants, Document task, String grantee);

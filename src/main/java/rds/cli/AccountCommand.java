@@ -2,11 +2,14 @@ package rds.cli;
 
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Words;
 import rds.site.Site;
+import rds.site.access.Profile;
 import rds.site.store.Setting;
 
 @Command(
@@ -18,20 +21,53 @@ import rds.site.store.Setting;
 final class AccountCommand extends Subcommand {
   private static final String NAME = "The account's name.";
 
+  /** What an account is. */
+  static final class Traits {
+    @Option(
+        names = "--admin",
+        description = "It may also sign in to the admin, read metrics and start runs.")
+    boolean admin;
+
+    @Option(names = "--monitor", description = "It reads health and metrics, and nothing else.")
+    boolean monitor;
+
+    @Option(
+        names = "--group",
+        paramLabel = "GROUP",
+        description = "It has what is granted to this group. May be repeated.")
+    List<String> groups = List.of();
+
+    @Option(
+        names = "--expect-every",
+        paramLabel = "TIME",
+        description = "Count it as trouble if it is silent for longer: 15m, 6h, 2d.")
+    @Nullable String expectEvery;
+
+    Profile profile() {
+      return new Profile(admin, monitor, groups, expectEvery);
+    }
+  }
+
   @Command(
       header = "Add an account, and print its token.",
       description = "The token stands alone on standard output, and cannot be seen again.",
       footer = {"", "Example: rds account add branch > branch.token"})
-  void add(
-      @Parameters(paramLabel = "NAME", description = NAME) String name,
-      @Option(
-              names = "--admin",
-              description = "It may also sign in to the admin, read metrics and start runs.")
-          boolean admin) {
-    withSite(site -> say(site.accounts().add(name, admin)));
-    if (admin) {
+  void add(@Parameters(paramLabel = "NAME", description = NAME) String name, @Mixin Traits traits) {
+    withSite(site -> say(site.accounts().add(name, traits.profile())));
+    if (traits.admin) {
       note("To give it a password: rds account invite " + Words.shell(name));
     }
+  }
+
+  @Command(
+      header = "Say anew what an account is. It keeps its token and grants.",
+      description = "Give every option that it is to have.")
+  void set(@Parameters(paramLabel = "NAME", description = NAME) String name, @Mixin Traits traits) {
+    Profile profile = traits.profile();
+    withSite(site -> site.accounts().change(site.accounts().named(name), profile));
+    say(
+        "\"%s\" is now %s."
+            .formatted(name, profile.equals(Profile.PLAIN) ? "a plain account" : profile.words()));
   }
 
   @Command(header = "Print a new token, and end the old one.")
@@ -62,13 +98,14 @@ final class AccountCommand extends Subcommand {
     try (Site site = open()) {
       table(
           "There is no account yet. Add one with: rds account add NAME",
-          List.of("NAME", "ADMIN", "OLD TOKEN ENDS"),
+          List.of("NAME", "ADMIN", "OLD TOKEN ENDS", "IS"),
           site.accounts().list(),
           each ->
               List.of(
                   each.name(),
                   yesNo(each.admin()),
-                  each.oldTokenUntil() == null ? "" : Words.when(each.oldTokenUntil())));
+                  each.oldTokenUntil() == null ? "" : Words.when(each.oldTokenUntil()),
+                  each.profile().words() + (each.isLate() ? ", and late" : "")));
     }
   }
 

@@ -19,6 +19,7 @@ import rds.remote.Credential;
 import rds.remote.Remote;
 import rds.request.RunOptions;
 import rds.site.Site;
+import rds.site.access.Profile;
 import rds.site.history.RunDetail;
 import rds.site.runs.RunRequest;
 import rds.site.store.Home;
@@ -76,7 +77,7 @@ final class DemoCommand extends Subcommand implements Callable<Integer> {
     new ResourceDatabasePopulator(resource("demo.sql"))
         .execute(new DriverManagerDataSource(office.databases().list().get(0).address().url()));
     Edit edit = new Edit(TASK, resource("demo-response.xml").getContentAsString(UTF_8));
-    String token = office.accounts().add("branch", false);
+    String token = office.accounts().add("branch", Profile.PLAIN);
     office.grants().grant(office.documents().put(Kind.RESPONSE, edit, "demo"), "branch", false);
     return token;
   }

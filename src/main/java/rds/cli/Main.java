@@ -36,9 +36,12 @@ public final class Main {
           SqlCommand.class,
           SharedCommand.class,
           SettingCommand.class,
+          ApplyCommand.class,
+          DumpCommand.class,
           ClusterCommand.class,
           BackupCommand.class,
-          RestoreCommand.class);
+          RestoreCommand.class,
+          CompletionCommand.class);
 
   private Main() {}
 
@@ -54,7 +57,8 @@ public final class Main {
     String name = called(args) + "Command";
     List<Class<? extends Subcommand>> called =
         COMMANDS.stream().filter(each -> each.getSimpleName().equalsIgnoreCase(name)).toList();
-    (called.isEmpty() ? COMMANDS : called).forEach(root::addSubcommand);
+    (called.isEmpty() || called.contains(CompletionCommand.class) ? COMMANDS : called)
+        .forEach(root::addSubcommand);
     root.setOut(terminal.out())
         .setErr(terminal.err())
         .setExpandAtFiles(false)

@@ -1,7 +1,9 @@
 package rds.cli;
 
+import java.util.ResourceBundle;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 import rds.site.store.Home;
@@ -10,6 +12,7 @@ import rds.site.store.Home;
 @Command(
     name = "rds",
     header = "Remote Data Sync keeps database tables in step between sites, over HTTP.",
+    versionProvider = RootCommand.Release.class,
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "",
@@ -32,6 +35,19 @@ final class RootCommand {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(names = "--version", versionHelp = true, description = "Show the release.")
+  boolean version;
+
+  /** The build writes the release into a resource. */
+  static final class Release implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "rds " + ResourceBundle.getBundle("rds.cli.release").getString("version")
+      };
+    }
+  }
 
   final Terminal terminal;
 

@@ -63,6 +63,10 @@ public record Address(String url, @Nullable String user, @Nullable String passwo
     return shown.replaceAll("(?i)(password|pwd)=[^\\s&;\"']+", "$1=***");
   }
 
+  public boolean holdsSecret() {
+    return !secrets().isEmpty();
+  }
+
   /** Each as written and decoded, and in the pieces into which a URL's parser may split it. */
   private List<String> secrets() {
     List<String> written = new ArrayList<>();

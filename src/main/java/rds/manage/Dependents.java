@@ -30,9 +30,9 @@ public record Dependents(Site site) {
       return new Dependent(document.kind().noun(), document.name(), document);
     }
 
-    static Dependent of(Grants.Grant grant) {
+    static Dependent of(Grants.Grant grant, Accounts accounts) {
       String name = grant.grantee();
-      return new Dependent(Accounts.GROUPS.contains(name) ? "group" : "account", name, null);
+      return new Dependent(accounts.find(name).isPresent() ? "account" : "group", name, null);
     }
 
     @Override
@@ -116,7 +116,10 @@ public record Dependents(Site site) {
                   task.steps().stream()
                       .flatMap(Dependents::content)
                       .anyMatch(name -> isNameOf(document, name)));
-      case RESPONSE -> site.grants().of(document).stream().map(Dependent::of).toList();
+      case RESPONSE ->
+          site.grants().of(document).stream()
+              .map(grant -> Dependent.of(grant, site.accounts()))
+              .toList();
       case REQUEST ->
           site.sqlObjects().views().stream()
               .filter(view -> Long.valueOf(document.id()).equals(view.task()))

@@ -1,5 +1,7 @@
 package rds.report;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Words;
 import rds.site.Site;
+import rds.site.access.Account;
 import rds.site.cluster.Cluster;
 import rds.site.store.Store;
 import rds.site.tasks.Document;
@@ -24,13 +27,19 @@ public record Health(Site site) {
   public enum Subject {
     REQUEST,
     RESPONSE,
-    SCHEMA
+    SCHEMA,
+    ACCOUNT;
+
+    /** What JSON and metrics call its name. */
+    public String label() {
+      return this == REQUEST || this == RESPONSE ? "task" : Words.lower(this);
+    }
   }
 
   /**
-   * How one task or shared schema is doing.
+   * How one task, shared schema or expected caller is doing.
    *
-   * @param id a task's id, or a schema's name with the place of this node
+   * @param id a task's or account's id, or a schema's name with the place of this node
    * @param trouble what is wrong, if anything is
    * @param taskStatus null unless it is a request task
    */
@@ -52,6 +61,7 @@ public record Health(Site site) {
             case REQUEST -> "task";
             case RESPONSE -> "response task";
             case SCHEMA -> "shared schema";
+            case ACCOUNT -> "account";
           };
       return noun + " \"" + name + "\"";
     }
@@ -61,7 +71,7 @@ public record Health(Site site) {
     }
   }
 
-  /** One for each task, and for each schema that this node shares. */
+  /** One for each task, each schema that this node shares, and each account that is expected. */
   public List<Check> checks() {
     List<Check> checks = new ArrayList<>();
     for (TaskStatus task : site.timetable().all()) {
@@ -79,7 +89,21 @@ public record Health(Site site) {
       Failure trouble = site.shared().trouble(schema).map(Failure::failed).orElse(null);
       checks.add(new Check(Subject.SCHEMA, schema + " on " + node, schema, true, trouble, null));
     }
+    site.accounts().list().stream()
+        .filter(account -> account.profile().expectEvery() != null)
+        .forEach(account -> checks.add(caller(account)));
     return checks;
+  }
+
+  private static Check caller(Account account) {
+    Failure late =
+        Failure.failed(
+            "It is late: expected every %s, and silent since %s. Check that its site runs, and can reach this one."
+                .formatted(
+                    account.profile().expectEvery(), Words.when(requireNonNull(account.heard()))));
+    String id = Long.toString(account.id());
+    return new Check(
+        Subject.ACCOUNT, id, account.name(), true, account.isLate() ? late : null, null);
   }
 
   private static Check response(ResultSet row, int number) throws SQLException {

@@ -109,8 +109,7 @@ public final class Json {
       taskStatus(json, check.taskStatus());
       return;
     }
-    json.writeStringProperty(
-        check.subject() == Health.Subject.SCHEMA ? "schema" : "task", check.name());
+    json.writeStringProperty(check.subject().label(), check.name());
     json.writeStringProperty("state", check.troubled() ? "failing" : "ok");
     json.writeStringProperty(
         "error", check.trouble() == null ? null : check.trouble().getMessage());

@@ -17,8 +17,15 @@ final class Callers {
     return request.getHeader("Authorization") != null;
   }
 
-  /** The account of a bearer token, or of Basic with an account's name and its token. */
+  /** The account that calls, which is thereby heard from. */
   static Optional<Account> account(HttpServletRequest request, Accounts accounts) {
+    Optional<Account> caller = presented(request, accounts);
+    caller.ifPresent(accounts::heard);
+    return caller;
+  }
+
+  /** The account of a bearer token, or of Basic with an account's name and its token. */
+  private static Optional<Account> presented(HttpServletRequest request, Accounts accounts) {
     String header = requireNonNullElse(request.getHeader("Authorization"), "");
     String[] parts = header.strip().split(" +", 2);
     if (parts.length == 2 && parts[0].equalsIgnoreCase("Bearer")) {

@@ -35,6 +35,11 @@ final class Metrics {
           .description("1 if this node cannot follow the log")
           .register(registry);
 
+  private final MultiGauge lateAccounts =
+      MultiGauge.builder("rds.account.late")
+          .description("1 if it has been silent for longer than expected")
+          .register(registry);
+
   Metrics(Site site) {
     this.site = site;
     new JvmMemoryMetrics().bindTo(registry);
@@ -60,20 +65,21 @@ final class Metrics {
   }
 
   synchronized String scrape() {
-    // A request task and a response task may have one name.
-    Map<Tags, Long> tasks = new HashMap<>();
-    Map<Tags, Long> schemas = new HashMap<>();
+    Map<String, MultiGauge> gauges =
+        Map.of("task", troubled, "schema", troubledSchemas, "account", lateAccounts);
+    Map<String, Map<Tags, Long>> troubles = new HashMap<>();
     Map<Tags, Long> lastRuns = new HashMap<>();
     for (Health.Check check : new Health(site).checks()) {
-      boolean schema = check.subject() == Health.Subject.SCHEMA;
-      Tags tags = Tags.of(schema ? "schema" : "task", check.name());
-      (schema ? schemas : tasks).merge(tags, check.troubled() ? 1L : 0L, Math::max);
+      Tags tags = Tags.of(check.subject().label(), check.name());
+      // A request task and a response task may have one name.
+      troubles
+          .computeIfAbsent(check.subject().label(), any -> new HashMap<>())
+          .merge(tags, check.troubled() ? 1L : 0L, Math::max);
       Optional.ofNullable(check.taskStatus())
           .map(TaskStatus::last)
           .ifPresent(run -> lastRuns.put(tags, run.started().getEpochSecond()));
     }
-    publish(troubled, tasks);
-    publish(troubledSchemas, schemas);
+    gauges.forEach((label, gauge) -> publish(gauge, troubles.getOrDefault(label, Map.of())));
     publish(lastRun, lastRuns);
     return registry.scrape();
   }

@@ -4,6 +4,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -23,7 +24,7 @@ import rds.site.runs.RunRequest;
 import rds.site.store.Setting;
 import rds.site.tasks.Document;
 
-/** What monitors and scripts call. Whatever names a task needs an admin's token. */
+/** What monitors and scripts call. Whatever names a task needs an admin's or a monitor's token. */
 @RestController
 record OperationsEndpoints(Site site, Metrics metrics) {
   private static final MediaType PROMETHEUS =
@@ -48,15 +49,19 @@ record OperationsEndpoints(Site site, Metrics metrics) {
   ResponseEntity<String> tasks(HttpServletRequest request) {
     List<Health.Check> checks = new Health(site).checks();
     boolean healthy = checks.stream().noneMatch(Health.Check::troubled);
-    boolean admin = Callers.account(request, site.accounts()).filter(Account::admin).isPresent();
+    boolean trusted =
+        Callers.account(request, site.accounts()).filter(Account::mayMonitor).isPresent();
     return json(
-        healthy ? 200 : 503, admin ? Json.status(checks) : Json.word(healthy ? "ok" : "failing"));
+        healthy ? 200 : 503, trusted ? Json.status(checks) : Json.word(healthy ? "ok" : "failing"));
   }
 
   @GetMapping("/metrics")
   ResponseEntity<String> metrics(HttpServletRequest request) {
-    return asAdmin(
-        request, admin -> ResponseEntity.ok().contentType(PROMETHEUS).body(metrics.scrape()));
+    return as(
+        request,
+        Account::mayMonitor,
+        "an admin's or a monitor's",
+        any -> ResponseEntity.ok().contentType(PROMETHEUS).body(metrics.scrape()));
   }
 
   @PostMapping("/run")
@@ -66,7 +71,7 @@ record OperationsEndpoints(Site site, Metrics metrics) {
     if (request.getHeader("Origin") != null) {
       return refusal(403, "A web page may not start a run.");
     }
-    return asAdmin(request, admin -> run(task, admin));
+    return as(request, Account::admin, "an admin's", admin -> run(task, admin));
   }
 
   private ResponseEntity<String> run(String name, Account admin) {
@@ -86,15 +91,18 @@ record OperationsEndpoints(Site site, Metrics metrics) {
     }
   }
 
-  private ResponseEntity<String> asAdmin(
-      HttpServletRequest request, Function<Account, ResponseEntity<String>> answer) {
+  private ResponseEntity<String> as(
+      HttpServletRequest request,
+      Predicate<Account> allowed,
+      String whose,
+      Function<Account, ResponseEntity<String>> answer) {
     return Callers.account(request, site.accounts())
         .map(
             caller ->
-                caller.admin()
+                allowed.test(caller)
                     ? answer.apply(caller)
-                    : refusal(403, "This needs an admin's token."))
-        .orElseGet(() -> refusal(401, "Present an admin's token: Authorization: Bearer TOKEN."));
+                    : refusal(403, "This needs " + whose + " token."))
+        .orElseGet(() -> refusal(401, "Present " + whose + " token: Authorization: Bearer TOKEN."));
   }
 
   private static ResponseEntity<String> refusal(int status, String message) {

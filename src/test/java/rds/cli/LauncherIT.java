@@ -69,6 +69,21 @@ class LauncherIT {
   }
 
   @Test
+  void theReleaseArchiveRunsByItself() throws Exception {
+    String release = System.getProperty("release");
+    Path archive = Path.of("target/rds-" + release + ".tar.gz").toAbsolutePath();
+    String script =
+        "tar xzf \"$0\" && cd rds-* && ./rds demo --once && ./rds --version && source <(./rds completion) && complete -p rds";
+    try (Program run =
+        new Program(folder, "XDG_CACHE_HOME=" + folder, "bash", "-c", script, archive.toString())) {
+      assertThat(run.ends(0))
+          .contains("100 inserted", "rds " + release, "-F _complete_rds")
+          .doesNotContain("Building", "did not work");
+    }
+    assertThat(folder.resolve("rds/launch")).isNotEmptyDirectory();
+  }
+
+  @Test
   void aRunStartsFromTheArchiveWithNoServerLoggerOrMigration() throws Exception {
     site.request("Zoë", members(web.on("/f", TestSite.stream("a@x=Ada")), ""));
     try (Program run =

@@ -15,8 +15,8 @@ public final class Accounts {
   public static final String ANONYMOUS = "anonymous";
   static final String PUBLIC = "public";
 
-  /** What a task can be granted to besides an account: anyone, or every account. */
-  public static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
+  /** The groups that every site has: anyone, or every account. */
+  static final List<String> GROUPS = List.of(ANONYMOUS, PUBLIC);
 
   private final Store store;
 
@@ -25,7 +25,7 @@ public final class Accounts {
   }
 
   /** Adds an account, and answers its token, which cannot be seen again. */
-  public String add(String typed, boolean admin) {
+  public String add(String typed, Profile profile) {
     String name = NameRules.checked("account", typed);
     if (name.contains(":") || GROUPS.contains(NameRules.folded(name))) {
       throw Failure.wrong(
@@ -38,9 +38,80 @@ public final class Accounts {
             throw Failure.wrong("There is already an account \"%s\".".formatted(name))
                 .curedBy(Cure.Action.ROTATE_TOKEN.of(name, rotate));
           }
-          String sql = "INSERT INTO accounts (name, folded, admin) VALUES (?, ?, ?) RETURNING id";
-          return issue(store.number(sql, name, NameRules.folded(name), admin));
+          if (isGroup(name)) {
+            throw Failure.wrong(
+                "\"%s\" is a group. Give the account another name.".formatted(name));
+          }
+          String sql =
+              "INSERT INTO accounts (name, folded, admin) VALUES (?, ?, FALSE) RETURNING id";
+          long id = store.number(sql, name, NameRules.folded(name));
+          change(named(name), profile);
+          return issue(id);
         });
+  }
+
+  public void change(Account account, Profile profile) {
+    store.atomically(
+        () -> {
+          for (String group : profile.groups()) {
+            if (GROUPS.contains(group) || find(group).isPresent()) {
+              throw Failure.wrong(
+                  "A grant to \"%s\" already means something else. Give the group another name."
+                      .formatted(group));
+            }
+          }
+          store.update(
+              "UPDATE accounts SET admin = ?, monitor = ?, group_names = ?, expect_every = ?, heard = ? WHERE id = ?",
+              profile.admin(),
+              profile.monitor(),
+              String.join(",", profile.groups()),
+              profile.expectEvery(),
+              account.profile().expectEvery() == null ? Instant.now() : account.heard(),
+              account.id());
+        });
+  }
+
+  /** Whether an account is in a group of this name, or a grant still names one. */
+  boolean isGroup(String name) {
+    String group = NameRules.folded(name);
+    String granted = "SELECT count(*) FROM grants WHERE account IS NULL AND grantee = ?";
+    return groups().contains(group) || store.number(granted, group) > 0;
+  }
+
+  /** Those that have members. */
+  public List<String> groups() {
+    return new Profile(false, false, store.texts("SELECT group_names FROM accounts"), null)
+        .groups();
+  }
+
+  /** Notes a call. A busy caller's are written down only now and then. */
+  public void heard(Account account) {
+    if (account.isSilentFor(0.01)) {
+      store.updateUnsynced(
+          "UPDATE accounts SET heard = ? WHERE id = ?", Instant.now(), account.id());
+    }
+  }
+
+  /** Makes this the account's only token, unless it is its present one. */
+  public void useToken(Account account, String token) {
+    if (!token.matches("[!-~]{32,}")) {
+      throw Failure.wrong(
+          "A token is at least 32 random characters, with no space. Make one with: openssl rand -hex 24");
+    }
+    if (withToken(token).filter(owner -> owner.id() != account.id()).isPresent()) {
+      throw Failure.wrong("Another account has this token. Give each its own.");
+    }
+    if (!tokenHashes(account).contains(Secrets.hash(token))) {
+      String hash = Secrets.hash(token);
+      store.update("DELETE FROM tokens WHERE account = ? OR hash = ?", account.id(), hash);
+      store.update("INSERT INTO tokens (hash, account) VALUES (?, ?)", hash, account.id());
+    }
+  }
+
+  /** Of the tokens that do not expire. */
+  public List<String> tokenHashes(Account account) {
+    return store.texts(
+        "SELECT hash FROM tokens WHERE account = ? AND expires IS NULL", account.id());
   }
 
   /** Answers a new token. No earlier one works for longer than the grace. */
@@ -109,9 +180,14 @@ public final class Accounts {
           return new Account(
               row.getLong("id"),
               row.getString("name"),
-              row.getBoolean("admin"),
+              new Profile(
+                  row.getBoolean("admin"),
+                  row.getBoolean("monitor"),
+                  List.of(row.getString("group_names")),
+                  row.getString("expect_every")),
               row.getString("password_hash"),
-              old != null && old.isAfter(Instant.now()) ? old : null);
+              old != null && old.isAfter(Instant.now()) ? old : null,
+              Store.nullableInstant(row, "heard"));
         },
         values);
   }

@@ -16,8 +16,13 @@ public final class Grants {
   private final Store store;
   private final Accounts accounts;
 
-  /** Permission to call a task. The grantee is an account's name, or one of the two groups. */
-  public record Grant(long task, String grantee, boolean write) {}
+  /** Permission to call a task. The grantee is an account, a group, anonymous or public. */
+  public record Grant(long task, String grantee, boolean write) {
+    /** Whether it is to this account, or to one of its groups. */
+    public boolean names(Account account) {
+      return grantee.equals(account.name()) || account.profile().groups().contains(grantee);
+    }
+  }
 
   /** A caller's last fetch of a task. The error is in full, and for admins only. */
   public record Fetch(
@@ -32,18 +37,23 @@ public final class Grants {
     this.accounts = accounts;
   }
 
-  /** Whether this is one of the two groups, or an account. */
+  /** Whether a grant can name this. */
   public boolean knows(String grantee) {
-    return Accounts.GROUPS.contains(NameRules.folded(grantee))
-        || accounts.find(grantee).isPresent();
+    return isSeveral(grantee) || accounts.find(grantee).isPresent();
+  }
+
+  private boolean isSeveral(String grantee) {
+    return Accounts.GROUPS.contains(NameRules.folded(grantee)) || accounts.isGroup(grantee);
   }
 
   /** Granting again never takes the right to write away. */
   public void grant(Document task, String grantee, boolean write) {
-    Account account =
-        Accounts.GROUPS.contains(NameRules.folded(grantee)) ? null : accounts.named(grantee);
-    if (write && account == null) {
-      throw Failure.wrong("Only a named account may write.")
+    Account account = isSeveral(grantee) ? null : accounts.named(grantee);
+    if (account != null && account.profile().monitor()) {
+      throw Failure.wrong("\"%s\" is a monitor, which calls no task.".formatted(account.name()));
+    }
+    if (write && Accounts.GROUPS.contains(NameRules.folded(grantee))) {
+      throw Failure.wrong("Only a named account may write, by itself or in a group.")
           .curedBy(Cure.Action.ADD_ACCOUNT.of("", "Add one with: rds account add NAME"));
     }
     store.update(
@@ -66,16 +76,18 @@ public final class Grants {
 
   /** Whether this caller may read the task. An admin, too, needs a grant. */
   public boolean mayRead(Document task, @Nullable Account caller) {
-    List<String> roles =
-        caller == null
-            ? List.of(Accounts.ANONYMOUS)
-            : List.of(Accounts.ANONYMOUS, Accounts.PUBLIC, caller.name());
-    return of(task).stream().map(Grant::grantee).anyMatch(roles::contains);
+    return of(task).stream().anyMatch(grant -> covers(grant, caller));
   }
 
   public boolean mayWrite(Document task, Account caller) {
-    return of(task).stream()
-        .anyMatch(grant -> grant.write() && grant.grantee().equals(caller.name()));
+    return of(task).stream().anyMatch(grant -> grant.write() && covers(grant, caller));
+  }
+
+  private static boolean covers(Grant grant, @Nullable Account caller) {
+    String grantee = grant.grantee();
+    return caller == null
+        ? grantee.equals(Accounts.ANONYMOUS)
+        : !caller.profile().monitor() && (Accounts.GROUPS.contains(grantee) || grant.names(caller));
   }
 
   public List<Grant> of(Document task) {
@@ -118,8 +130,7 @@ public final class Grants {
   }
 
   private String spelled(String grantee) {
-    String folded = NameRules.folded(grantee);
-    return Accounts.GROUPS.contains(folded) ? folded : accounts.named(grantee).name();
+    return isSeveral(grantee) ? NameRules.folded(grantee) : accounts.named(grantee).name();
   }
 
   private static Grant read(ResultSet row, int number) throws SQLException {

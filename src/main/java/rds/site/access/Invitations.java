@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.security.crypto.bcrypt.BCryptPasswordEncoder;
@@ -74,7 +75,7 @@ public final class Invitations {
               find(code).orElseThrow(() -> Failure.wrong("This link was used, or is too old."));
           String name = requireNonNullElse(invitation.account(), chosenName);
           if (accounts.find(name).filter(Account::admin).isEmpty()) {
-            accounts.add(name, true);
+            accounts.add(name, new Profile(true, false, List.of(), null));
           }
           long id = accounts.named(name).id();
           store.update("UPDATE accounts SET password_hash = ? WHERE id = ?", hash, id);

@@ -80,16 +80,20 @@ public final class SiteRemotes implements Remotes {
         old != null
             && old.prefix().equals(remote.prefix())
             && Objects.equals(old.credential(), remote.credential());
-    if (remote.credential() != null
-        && !asBefore
-        && remote.prefix().getScheme().equalsIgnoreCase("http")
-        && !LOOPBACK.matcher(remote.prefix().getRawAuthority()).matches()) {
+    if (exposesSecret(remote) && !asBefore) {
       throw Failure.wrong(
               "Anyone on the way to %s could read this secret. Use https instead."
                   .formatted(remote.prefix()))
           .curedBy(
               Cure.Action.ALLOW_PLAIN_HTTP.of("", "If the network is safe, add --plain-http."));
     }
+  }
+
+  /** Whether its secret would leave this machine unencrypted. */
+  public static boolean exposesSecret(Remote remote) {
+    return remote.credential() != null
+        && remote.prefix().getScheme().equalsIgnoreCase("http")
+        && !LOOPBACK.matcher(remote.prefix().getRawAuthority()).matches();
   }
 
   /** The given remote, with what it leaves out taken from the stored one. */

@@ -58,10 +58,15 @@ public final class Settings {
   }
 
   public Optional<String> text(Setting setting) {
+    return stored(setting)
+        .or(() -> Optional.of(setting.defaultValue()).filter(value -> !value.isEmpty()));
+  }
+
+  /** Empty while it has its default. */
+  public Optional<String> stored(Setting setting) {
     return store
         .first("SELECT value FROM settings WHERE name = ?", (row, n) -> row.getString(1), setting)
-        .map(value -> setting.secret() ? secrets.open(value) : value)
-        .or(() -> Optional.of(setting.defaultValue()).filter(value -> !value.isEmpty()));
+        .map(value -> setting.secret() ? secrets.open(value) : value);
   }
 
   /** The value as a page or a terminal may show it. */
@@ -84,7 +89,7 @@ public final class Settings {
     return duration(text(setting).orElseThrow());
   }
 
-  private static Duration duration(String text) {
+  public static Duration duration(String text) {
     Matcher parts = DURATION.matcher(text);
     if (!parts.matches()) {
       throw Failure.wrong("\"" + text + "\" is not a length of time. Write 90s, 20m, 6h or 30d.");

@@ -37,7 +37,7 @@ public final class Store implements AutoCloseable {
   static final String MIGRATIONS = "rds/site/migrations";
 
   /** The last migration. A store carries it too, so that most starts never load Flyway. */
-  public static final int VERSION = 5;
+  public static final int VERSION = 6;
 
   private final DataSource source;
   private final Engine engine;
@@ -135,8 +135,20 @@ public final class Store implements AutoCloseable {
 
   /** Does the work whole or not at all, and keeps other transactions out from its start. */
   public <T> T transaction(Supplier<T> work) {
+    return transaction(work, true);
+  }
+
+  /** Does the work in a transaction of its own, to see what it gives, and keeps none of it. */
+  public <T> T rolledBack(Supplier<T> work) {
+    return transaction(work, false);
+  }
+
+  private <T> T transaction(Supplier<T> work, boolean keep) {
     TransactionCallback<T> locked =
         status -> {
+          if (!keep) {
+            status.setRollbackOnly();
+          }
           if (status.isNewTransaction()) {
             jdbc.execute(engine.lock());
           }

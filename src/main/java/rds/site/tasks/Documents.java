@@ -122,7 +122,17 @@ public final class Documents implements Contents {
 
   /** A task's runs are rolled back first, so that none writes once the task has gone. */
   public void remove(Document document) {
-    new RunHistory(store).cancelAll(document.id(), "the removal of its task");
+    cancelRuns(document);
+    delete(document);
+  }
+
+  /** Waits for them to end, so it cannot be part of a transaction. */
+  public void cancelRuns(Document task) {
+    new RunHistory(store).cancelAll(task.id(), "the removal of its task");
+  }
+
+  /** The second half of {@link #remove}. */
+  public void delete(Document document) {
     store.atomically(
         () -> {
           Map<String, List<String>> senders = senders(document);

@@ -4,7 +4,6 @@ import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -15,6 +14,7 @@ import rds.Failure;
 import rds.site.Site;
 import rds.site.access.Account;
 import rds.site.access.Grants;
+import rds.site.access.Profile;
 import rds.web.admin.page.Listing;
 import rds.web.admin.page.Page;
 import rds.web.admin.page.PageAnswers;
@@ -32,16 +32,23 @@ record AccountPages(Site site) {
     return PageAnswers.show("accounts")
         .addObject("accounts", accounts)
         .addObject("listed", Listing.of(accounts, Account::name))
-        .addObject(
-            "granted",
-            site.grants().all().stream()
-                .collect(Collectors.groupingBy(Grants.Grant::grantee, Collectors.counting())))
+        .addObject("grants", site.grants().all())
         .addObject("fetches", last);
   }
 
   @PostMapping
-  ModelAndView add(@RequestParam String name, @RequestParam(defaultValue = "false") boolean admin) {
-    return PageAnswers.attempt(() -> token(name, site.accounts().add(name, admin)), this::list);
+  ModelAndView add(
+      @RequestParam String name,
+      @RequestParam(defaultValue = "false") boolean admin,
+      @RequestParam(defaultValue = "false") boolean monitor,
+      @RequestParam(defaultValue = "") String groups,
+      @RequestParam(defaultValue = "") String expectEvery) {
+    return PageAnswers.attempt(
+        () -> {
+          Profile profile = new Profile(admin, monitor, List.of(groups), expectEvery);
+          return token(name, site.accounts().add(name, profile));
+        },
+        this::list);
   }
 
   @PostMapping("/rotate")

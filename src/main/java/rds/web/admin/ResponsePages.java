@@ -18,6 +18,7 @@ import rds.respond.Preview;
 import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.access.Grants;
+import rds.site.access.Profile;
 import rds.site.tasks.Document;
 import rds.task.ResponseTask;
 import rds.task.TaskXml;
@@ -107,7 +108,8 @@ final class ResponsePages extends DocumentPages {
     Document task = document(id);
     return PageAnswers.attempt(
         () -> {
-          String token = site.grants().knows(grantee) ? null : site.accounts().add(grantee, false);
+          String token =
+              site.grants().knows(grantee) ? null : site.accounts().add(grantee, Profile.PLAIN);
           site.grants().grant(task, grantee, write);
           return token == null
               ? PageAnswers.redirect("responses/" + id, "Granted to " + grantee + ".")

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.site.access.Profile;
 import rds.site.databases.SiteDatabases;
 import rds.testing.Browser;
 import rds.testing.Engine;
@@ -217,7 +218,7 @@ class IntegrationPagesTest {
     try (Browser browser = new Browser();
         TestSite inner = new TestSite(folder)) {
       inner.ok("setting", "set", "url", "http://127.0.0.1/sync");
-      IntStream.range(0, 51).forEach(i -> inner.site().accounts().add("shop " + i, false));
+      IntStream.range(0, 51).forEach(i -> inner.site().accounts().add("shop " + i, Profile.PLAIN));
       String server = "http://" + URI.create(inner.serve().url("")).getAuthority();
       try (RoundRobin proxy = new RoundRobin(server)) {
         new Visitor(proxy.url("/sync"))

@@ -1,0 +1,3 @@
+<Task>
+  <SyncTable><SQL>SELECT Email, Name FROM ccMembers</SQL></SyncTable>
+</Task>

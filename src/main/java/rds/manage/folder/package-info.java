@@ -1,0 +1,5 @@
+/** A site as a folder of files that can be kept in git. */
+@NullMarked
+package rds.manage.folder;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>release</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <files>
+    <file>
+      <source>rds</source>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
+      <source>target/rds.war</source>
+    </file>
+    <file>
+      <source>src/release/rds.service</source>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <includes>
+        <include>*.md</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+        <include>task-schemas/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>

@@ -1,0 +1,258 @@
+package rds.manage;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static rds.testing.TestSite.bearer;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.util.FileSystemUtils;
+import rds.testing.TestSite;
+
+/** Sites that are set up from folders, and the accounts of their callers. */
+class FleetTest {
+  private static final String SERVE = "<Task><SyncTable><Name>ccMembers</Name></SyncTable></Task>";
+  private static final String NOTHING = "Nothing to change.";
+
+  @TempDir Path root;
+
+  private TestSite site(String name) {
+    return new TestSite(root.resolve(name + "-home"));
+  }
+
+  private String example(String name) throws IOException {
+    FileSystemUtils.copyRecursively(Path.of("examples/fleet", name), root.resolve(name));
+    return root.resolve(name).toString();
+  }
+
+  private void write(String file, String text) throws IOException {
+    Files.createDirectories(root.resolve(file).getParent());
+    Files.writeString(root.resolve(file), text);
+  }
+
+  private void edit(String file, String old, String now) throws IOException {
+    write(file, Files.readString(root.resolve(file)).replace(old, now));
+  }
+
+  private static String token(String applied, String account) {
+    return applied.replaceFirst("(?s).*The token of \"" + account + "\": (\\S+).*", "$1");
+  }
+
+  @Test
+  void oneFolderServesTenShopsAndASilentOneIsTrouble() throws IOException {
+    String officeFolder = example("office");
+    String shopFolder = example("shop");
+    edit("shop/site.xml", "env:", "file:../");
+    String shops =
+        IntStream.range(0, 10)
+            .mapToObj("<Account><Name>s%d</Name><Group>Shops</Group></Account>"::formatted)
+            .collect(Collectors.joining());
+    edit("office/site.xml", "</Site>", shops + "</Site>");
+    try (TestSite office = site("office").serve()) {
+      String applied = office.ok("apply", officeFolder);
+      assertThat(office.ok("apply", officeFolder)).isEqualTo(NOTHING);
+      office.db().update("INSERT INTO ccMembers (Email, Name) VALUES ('a@x', 'Ada')");
+      write("HQ_URL", office.url("/RDSResponder\n"));
+      for (int i = 0; i < 10; i++) {
+        write("HQ_TOKEN", token(applied, "s" + i) + "\r\n");
+        try (TestSite shop = site("s" + i)) {
+          assertThat(shop.ok("apply", shopFolder)).contains("+ request task \"Members\"");
+          assertThat(shop.ok("apply", shopFolder)).isEqualTo(NOTHING);
+          shop.ok("run", "Members");
+          assertThat(shop.column("SELECT Name FROM ccMembers")).contains("Ada");
+        }
+      }
+
+      String[] monitor = bearer(token(applied, "prometheus"));
+      assertThat(office.get("/health/tasks").statusCode()).isEqualTo(200);
+      edit("office/site.xml", "<Name>s9</Name>", "<Name>s9</Name><ExpectEvery>1s</ExpectEvery>");
+      assertThat(office.ok("apply", officeFolder)).contains("ExpectEvery: none -> 1s");
+      await().until(() -> office.get("/health/tasks").statusCode() == 503);
+      assertThat(office.get("/health/tasks", monitor).body()).contains("\"account\":\"s9\"");
+      assertThat(office.get("/metrics", monitor).body())
+          .contains("rds_account_late{account=\"s9\"} 1", "rds_account_late{account=\"north\"} 0");
+      assertThat(office.rds("status").out()).contains("The account \"s9\": It is late");
+      await()
+          .until(
+              () -> {
+                office.get("/RDSResponder?task=Members", bearer(token(applied, "s9")));
+                return office.get("/health/tasks").statusCode() == 200;
+              });
+    }
+  }
+
+  @Test
+  void aMonitorReadsNothingElseAndAGroupsGrantFollowsItsMembers() {
+    try (TestSite site = site("office").serve()) {
+      String[] monitor = bearer(site.ok("account", "add", "eye", "--monitor"));
+      String[] north = bearer(site.ok("account", "add", "north", "--group", "Shops"));
+      site.response("Open", SERVE, "public", "anonymous");
+      site.response("Shops", SERVE, "SHOPS");
+      assertThat(site.get("/RDSResponder?task=Open", monitor).statusCode()).isEqualTo(403);
+      assertThat(TestSite.send("POST", site.url("/run?task=x"), monitor).statusCode())
+          .isEqualTo(403);
+      assertThat(site.get("/metrics", north).statusCode()).isEqualTo(403);
+      assertThat(site.rds("grant", "Shops", "eye").err()).contains("is a monitor");
+      assertThat(site.get("/RDSResponder?task=Shops", north).statusCode()).isEqualTo(200);
+
+      site.ok("account", "set", "north");
+      assertThat(site.get("/RDSResponder?task=Shops", north).statusCode()).isEqualTo(403);
+      // Either would gain what was granted to the other.
+      assertThat(site.rds("account", "add", "shops").err()).contains("is a group");
+      assertThat(site.rds("account", "add", "x", "--group", "North").err())
+          .contains("another name");
+      assertThat(site.ok("revoke", "Shops", "shops")).endsWith("nobody");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          site.xml              | <Read>shops  | <Read>shop                  | site.xml: Line 6, column 3: There is no account "shop"
+          site.xml              | 90d          | soon                        | site.xml: Line 2, column 3: "soon" is not a length of time
+          site.xml              | <Monitor>    | <Moniter>                   | site.xml: Line 5
+          site.xml              | south        | North                       | site.xml: Line 4, column 3: The account "North" is also in
+          site.xml              | <Monitor>    | <Token>abc</Token><Monitor> | <Token> holds a secret
+          site.xml              | <Monitor>    | <Token>env:RDS_UNSET</Token><Monitor> | The variable RDS_UNSET is not set
+          site.xml              | >Members     | >Member                     | Cannot read
+          responses/Members.xml | <SyncTable>  | <SyncTable><Kye>x</Kye>     | Members.xml: Line 2, column 14: <Kye>
+          """)
+  void aWrongFileChangesNothingAndNamesItsLine(String file, String old, String now, String told)
+      throws IOException {
+    String folder = example("office");
+    edit("office/" + file, old, now);
+    try (TestSite site = site("office")) {
+      TestSite.Result refused = site.rds("apply", folder);
+      assertThat(refused.status()).isEqualTo(2);
+      assertThat(refused.err()).contains(told);
+      assertThat(site.site().accounts().list()).isEmpty();
+      assertThat(site.ok("setting", "list")).doesNotContain("90d");
+    }
+  }
+
+  @Test
+  void onlyPruningRemovesAndADryRunChangesNothing() throws IOException {
+    String folder = example("office");
+    try (TestSite site = site("office")) {
+      site.ok("apply", folder);
+      site.request("Extra", TestSite.members("http://127.0.0.1:1/", ""));
+      site.ok("grant", "Members", "anonymous");
+      site.ok("task", "disable", "Members");
+      edit("office/responses/Members.xml", "Email, Name", "Email");
+      String planned = site.ok("apply", folder, "--dry-run", "--prune");
+      assertThat(planned)
+          .contains("Read: anonymous, shops -> shops", "+   <SyncTable><SQL>SELECT Email FROM")
+          .contains("- request task \"Extra\"");
+      assertThat(site.ok("apply", folder, "--dry-run", "--prune")).isEqualTo(planned);
+
+      assertThat(site.rds("apply", folder).err()).contains("request task \"Extra\"");
+      assertThat(site.ok("task", "list"))
+          .contains("Extra")
+          .containsPattern("Members +response +no +shops");
+      site.ok("apply", folder, "--prune");
+      assertThat(site.ok("task", "list")).doesNotContain("Extra");
+    }
+  }
+
+  @Test
+  void aDumpHasNoSecretAndSetsUpAnotherSite() throws IOException {
+    Path dump = root.resolve("dump");
+    try (TestSite site = site("first");
+        TestSite other = site("second")) {
+      site.okPiped(
+          "s3cret-a",
+          "database",
+          "add",
+          "a",
+          "jdbc:postgresql://127.0.0.1:1/a",
+          "--user",
+          "u",
+          "--password-file",
+          "-");
+      site.ok("database", "add", "b", "jdbc:postgresql://127.0.0.1:1/b?password=s3cret-b");
+      site.okPiped(
+          "s3cret-c",
+          "remote",
+          "add",
+          "https://127.0.0.1:1/",
+          "--header",
+          "X-Key",
+          "--secret-file",
+          "-");
+      site.ok("setting", "set", "webhook", "https://127.0.0.1:1/s3cret-d");
+      site.ok("account", "add", "north & <co>", "--group", "shops", "--expect-every", "1h");
+      site.response("../a/b", SERVE, "shops");
+      site.ok("grant", "../a/b", "north & <co>", "--write");
+      site.request(
+          "a?",
+          TestSite.members("http://127.0.0.1:1/", ""),
+          "--cron",
+          "0 6 * * *",
+          "--zone",
+          "Europe/Paris");
+      site.request("a*", TestSite.members("http://127.0.0.1:1/", ""), "--live");
+      site.ok("task", "disable", "a*");
+      site.okPiped("<Content><Name>Zoë</Name></Content>", "content", "add", "Zoë", "-");
+      site.ok("dump", dump.toString());
+      try (Stream<Path> files = Files.walk(dump)) {
+        assertThat(files.filter(Files::isRegularFile))
+            .hasSize(7)
+            .allSatisfy(file -> assertThat(file).content().doesNotContain("s3cret"));
+      }
+      assertThat(site.ok("apply", dump.toString(), "--prune")).isEqualTo(NOTHING);
+
+      assertThat(other.rds("apply", dump.toString()).err())
+          .contains("RDS_WEBHOOK_VALUE is not set");
+      String index = Files.readString(dump.resolve("site.xml"));
+      write("secret", "https://127.0.0.1:1/x");
+      write("url", "jdbc:postgresql://127.0.0.1:1/b?password=x");
+      write(
+          "dump/site.xml",
+          index.replace("env:RDS_B_URL", "file:../url").replaceAll("env:\\w+", "file:../secret"));
+      other.ok("apply", dump.toString());
+      assertThat(other.rds("dump", dump.toString()).err()).contains("--overwrite");
+      other.ok("dump", dump.toString(), "--overwrite");
+      assertThat(dump.resolve("site.xml")).hasContent(index);
+
+      // A stored password must not follow its database to another server.
+      edit("dump/site.xml", "1:1/a", "1:2/a");
+      assertThat(site.rds("apply", dump.toString()).err()).contains("RDS_A_PASSWORD is not set.");
+    }
+  }
+
+  @Test
+  void aGivenTokenReplacesTheOldOneAndAFileNeedsNoEntry() throws IOException {
+    write(
+        "f/site.xml",
+        "\uFEFF<site><account><name>a</name><token>file:../t</token></account></site>");
+    Files.createDirectories(root.resolve("f/responses"));
+    Files.writeString(
+        root.resolve("f/responses/Open.xml"),
+        "<?xml version='1.0' encoding='ISO-8859-1'?><!-- é -->" + SERVE,
+        ISO_8859_1);
+    try (TestSite site = site("office")) {
+      for (String token : List.of("a".repeat(32), "b".repeat(32))) {
+        write("t", token);
+        assertThat(site.ok("apply", root.resolve("f").toString())).doesNotContain("The token");
+        assertThat(site.ok("apply", root.resolve("f").toString())).isEqualTo(NOTHING);
+        assertThat(site.site().accounts().withToken(token)).isPresent();
+      }
+      assertThat(site.site().accounts().withToken("a".repeat(32))).isEmpty();
+      site.ok("dump", root.resolve("d").toString());
+      site.ok("apply", root.resolve("d").toString());
+      assertThat(site.ok("task", "show", "Open")).contains("<!-- é -->");
+    }
+  }
+}
