@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTransientException;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.UncategorizedSQLException;
 import rds.Failure;
 
 /** Reads drivers' exceptions. */
@@ -35,6 +36,26 @@ public final class SqlErrors {
             || DatabaseEngine.ALL.stream().anyMatch(engine -> engine.isTransient(state, code));
     return new Failure(
         passing ? Failure.Kind.PASSING : Failure.Kind.FAILED, doing + ": " + text(cause), e);
+  }
+
+  /**
+   * The same kind of error without the database's own words, which may quote a row. Those about a
+   * statement's wording or a connection quote none.
+   */
+  public static DataAccessException withoutValues(DataAccessException e) {
+    SQLException cause = cause(e);
+    if (state(cause).matches("(08|42).*") || cause instanceof SQLRecoverableException) {
+      return e;
+    }
+    String text =
+        "error %s, whose text is withheld because it could quote a masked value. Run the SQL at the source to read it"
+            .formatted(state(cause).isEmpty() ? cause.getErrorCode() : state(cause));
+    return new UncategorizedSQLException(
+        "",
+        null,
+        cause instanceof SQLTransientException
+            ? new SQLTransientException(text, cause.getSQLState(), cause.getErrorCode())
+            : new SQLException(text, cause.getSQLState(), cause.getErrorCode()));
   }
 
   /** Whether the login lacks a right, or the engine a feature. */

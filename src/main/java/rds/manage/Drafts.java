@@ -134,7 +134,8 @@ public record Drafts(Site site) {
     try {
       session.rollback();
       session.dialect().beginSnapshot(false);
-      SourceQuery source = SourceQuery.open(session, serve, site.documents(), Map.of());
+      SourceQuery source =
+          SourceQuery.open(session, serve, site.documents(), Map.of()).maskedBy(site.databases());
       List<String> names = source.dataset().columns().stream().map(Column::name).toList();
       return KeySearch.among(names, source::read, site.home().scratch());
     } catch (Failure | DataAccessException e) {

@@ -69,6 +69,7 @@ record ReceiveTasks(String account, String url) {
             null,
             List.of(),
             field.lookup(),
+            null,
             field.place())
         : field;
   }

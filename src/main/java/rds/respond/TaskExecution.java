@@ -42,6 +42,7 @@ final class TaskExecution implements AutoCloseable {
 
   private final ResponseTask task;
   private final Contents contents;
+  private final Databases databases;
   private final Map<String, Query.Parameter> values;
   private final Session session;
   private final String caller;
@@ -66,6 +67,7 @@ final class TaskExecution implements AutoCloseable {
     this.task = call.task();
     this.caller = task.database() + "\n" + requireNonNullElse(call.account(), "");
     this.contents = contents;
+    this.databases = databases;
     this.values = call.values();
     this.session = databases.named(task.database()).session();
   }
@@ -165,7 +167,8 @@ final class TaskExecution implements AutoCloseable {
       if (step instanceof ServeStep serve) {
         read(serve, reader);
       } else {
-        effects.addAll(requireNonNull(commands.get((RunSql) step)).run(session));
+        boolean masks = task.serves().stream().anyMatch(ServeStep::masks);
+        effects.addAll(requireNonNull(commands.get((RunSql) step)).run(session, masks));
       }
     }
     session.dialect().checkSnapshot();
@@ -248,7 +251,7 @@ final class TaskExecution implements AutoCloseable {
     if (related == null) {
       related = SourceQuery.relatedTables(session, task.serves(), contents);
     }
-    return SourceQuery.open(session, serve, contents, values, related);
+    return SourceQuery.open(session, serve, contents, values, related).maskedBy(databases);
   }
 
   private void read(ServeStep serve, BiConsumer<ServeStep, SourceQuery> reader) {

@@ -1,16 +1,20 @@
 package rds.source;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Names;
 import rds.database.ResultColumn;
 import rds.task.Content;
 import rds.task.Field;
+import rds.task.Mask;
 import rds.task.ServeStep;
 import rds.task.xml.Place;
 import rds.value.Column;
@@ -20,18 +24,20 @@ import rds.value.ValueType;
 import rds.value.ValueType.Kind;
 
 /** A column of a step's query, and the stream's column that it becomes. */
-record SentColumn(ResultColumn pick, Column column) {
+record SentColumn(ResultColumn pick, Column column, @Nullable Mask mask) {
   private static final String ID = "ID";
 
   /** Those that the step or its content lists, or else all of the query's columns. */
   static List<SentColumn> all(
       ServeStep step, Content content, boolean isContent, List<Column> columns) {
-    List<Field> fields = step.fields().isEmpty() ? content.fields() : step.fields();
+    List<Field> listed = step.fields().stream().filter(field -> !onlyMasks(field)).toList();
+    List<Field> fields = listed.isEmpty() ? content.fields() : listed;
     List<SentColumn> sent = new ArrayList<>();
     if (fields.isEmpty()) {
       for (Column column : columns) {
         sent.add(
-            new SentColumn(new ResultColumn(sent.size(), column.type(), column.name()), column));
+            new SentColumn(
+                new ResultColumn(sent.size(), column.type(), column.name()), column, null));
       }
     } else {
       boolean hasId = Names.find(ID, columns, Column::name).isPresent();
@@ -51,7 +57,50 @@ record SentColumn(ResultColumn pick, Column column) {
       }
     }
     requireDistinct(sent, step.place());
+    step.fields().stream()
+        .filter(field -> field.mask() != null)
+        .forEach(field -> mask(step, field, columns, sent));
     return sent;
+  }
+
+  private static boolean onlyMasks(Field field) {
+    return field.mask() != null && field.alias().equals(Field.NO_ALIAS);
+  }
+
+  /** A column is masked under every name by which it is sent, a content's ID included. */
+  private static void mask(
+      ServeStep step, Field field, List<Column> columns, List<SentColumn> sent) {
+    Mask mask = requireNonNull(field.mask());
+    ResultColumn pick = resolve(field, null, columns).pick();
+    Predicate<String> names =
+        name -> name.equalsIgnoreCase(pick.name()) || name.equalsIgnoreCase(field.alias());
+    String trouble = null;
+    if (step.follow() instanceof ServeStep.ChangedAt changedAt && names.test(changedAt.column())) {
+      trouble = "<ChangedAt> tells callers its latest value. Use <Track>, or another column";
+    } else if (step.allowInsert() != null && step.key().stream().anyMatch(names)) {
+      trouble = "<AllowInsert> tells callers each new key. Remove one of the two";
+    } else if (mask == Mask.NULL && step.key().stream().anyMatch(names)) {
+      trouble = "a key cannot be NULL. Use Hash";
+    }
+    for (int i = 0; i < sent.size(); i++) {
+      SentColumn one = sent.get(i);
+      if (one.pick().index() == pick.index()) {
+        trouble =
+            Masker.obstacle(mask, one.column().type())
+                .map(why -> why + ". Use another mask, or leave the column out")
+                .orElse(trouble);
+        sent.set(
+            i,
+            one.mask() == null || field.alias().equals(one.column().name())
+                ? new SentColumn(one.pick(), one.column(), mask)
+                : one);
+      }
+    }
+    if (trouble != null) {
+      throw field
+          .place()
+          .wrong("\"%s\" cannot have this <Mask>: %s.".formatted(pick.name(), trouble));
+    }
   }
 
   Converter converter() {
@@ -78,7 +127,8 @@ record SentColumn(ResultColumn pick, Column column) {
     }
     return new SentColumn(
         new ResultColumn(names.indexOf(column.name()), column.type(), column.name()),
-        new Column(field.alias(), column.type().as(type)));
+        new Column(field.alias(), column.type().as(type)),
+        null);
   }
 
   private static void requireDistinct(List<SentColumn> sent, Place place) {

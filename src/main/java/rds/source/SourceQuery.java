@@ -10,18 +10,23 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import rds.Names;
+import rds.database.Databases;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
+import rds.database.SqlErrors;
 import rds.database.schema.Table;
 import rds.protocol.Dataset;
 import rds.task.Content;
 import rds.task.Contents;
+import rds.task.Mask;
 import rds.task.ServeStep;
 import rds.value.BadValue;
 import rds.value.Column;
@@ -41,6 +46,9 @@ public final class SourceQuery {
   private final List<Column> queried;
   private final List<SentColumn> sent;
 
+  /** Gives the key of the masks. Null if the step has none. */
+  private final @Nullable Supplier<byte[]> secret;
+
   /** Stands in for the query's rows. */
   private final @Nullable Consumer<Consumer<Row>> substitute;
 
@@ -50,7 +58,9 @@ public final class SourceQuery {
       Query query,
       List<Column> queried,
       List<SentColumn> sent,
+      @Nullable Supplier<byte[]> secret,
       @Nullable Consumer<Consumer<Row>> substitute) {
+    this.secret = secret;
     this.substitute = substitute;
     this.session = session;
     this.header = header;
@@ -91,8 +101,18 @@ public final class SourceQuery {
     Query query = statements.get(0).query();
     List<Column> columns = session.describe(query);
     List<SentColumn> sent = SentColumn.all(step, content, isContent, columns);
+    Supplier<byte[]> secret =
+        () -> {
+          throw new IllegalStateException("A masked query was read before maskedBy.");
+        };
     return new SourceQuery(
-        session, new Dataset(step.rowAlias(), List.of()), query, columns, sent, null);
+        session,
+        new Dataset(step.rowAlias(), List.of()),
+        query,
+        columns,
+        sent,
+        step.masks() ? secret : null,
+        null);
   }
 
   /** The tables that these steps name, if one of them may inherit from another. */
@@ -107,6 +127,18 @@ public final class SourceQuery {
     return names.size() > 1 && session.catalog().hasDescendants()
         ? names.stream().flatMap(name -> session.table(name).stream()).toList()
         : List.of();
+  }
+
+  /** The same, able to make hashes with these databases' secret. */
+  public SourceQuery maskedBy(Databases databases) {
+    return secret == null
+        ? this
+        : new SourceQuery(session, header, query, queried, sent, databases::secret, substitute);
+  }
+
+  /** Whether the stream's column of this name has other values than the table's. */
+  public boolean isMasked(String name) {
+    return sent.stream().anyMatch(one -> one.mask() != null && one.column().name().equals(name));
   }
 
   public Dataset dataset() {
@@ -182,21 +214,35 @@ public final class SourceQuery {
     return Hashing.xxh3_64()
         .hashCharsToLong(
             List.of(
-                    query().sql(),
-                    values.toList(),
-                    columns.toList(),
-                    picks(),
-                    String.valueOf(dataset().key()))
-                .toString());
+                        query().sql(),
+                        values.toList(),
+                        columns.toList(),
+                        picks(),
+                        String.valueOf(dataset().key()))
+                    .toString()
+                + masks());
+  }
+
+  /** Differs once a mask or its key does, so that callers compare all rows again. */
+  private String masks() {
+    return secret == null
+        ? ""
+        : sent.stream().map(SentColumn::mask).toList() + "" + masker().keyId();
+  }
+
+  /** Null needs no key, and so no site. */
+  private Masker masker() {
+    boolean hashes = sent.stream().anyMatch(one -> one.mask() != null && one.mask() != Mask.NULL);
+    return new Masker(hashes ? requireNonNull(secret).get() : new byte[1]);
   }
 
   private SourceQuery withHeader(Dataset other) {
-    return new SourceQuery(session, other, query, queried, sent, substitute);
+    return new SourceQuery(session, other, query, queried, sent, secret, substitute);
   }
 
   /** The same query in another session. */
   public SourceQuery on(Session other) {
-    return new SourceQuery(other, header, query, queried, sent, null);
+    return new SourceQuery(other, header, query, queried, sent, secret, null);
   }
 
   /** The rows of another query with the same columns, whatever it calls them. */
@@ -206,13 +252,15 @@ public final class SourceQuery {
             .map(
                 one ->
                     new SentColumn(
-                        new ResultColumn(one.pick().index(), one.pick().type()), one.column()))
+                        new ResultColumn(one.pick().index(), one.pick().type()),
+                        one.column(),
+                        one.mask()))
             .toList();
-    return new SourceQuery(session, header, other, queried, byPosition, null);
+    return new SourceQuery(session, header, other, queried, byPosition, secret, null);
   }
 
   private SourceQuery narrowedTo(Query other) {
-    return new SourceQuery(session, header, other, queried, sent, null);
+    return new SourceQuery(session, header, other, queried, sent, secret, null);
   }
 
   /** The rows that meet a condition on the query's columns. */
@@ -225,7 +273,7 @@ public final class SourceQuery {
 
   /** The same description, with these rows in place of the query's. */
   public SourceQuery giving(Consumer<Consumer<Row>> rows) {
-    return new SourceQuery(session, header, query, queried, sent, rows);
+    return new SourceQuery(session, header, query, queried, sent, secret, rows);
   }
 
   /** The same rows with only the columns that have exactly these names; empty if one is unknown. */
@@ -241,6 +289,7 @@ public final class SourceQuery {
                 query,
                 queried,
                 kept,
+                secret,
                 substitute == null || kept.equals(sent) ? substitute : narrowed(kept)))
         : Optional.empty();
   }
@@ -265,10 +314,30 @@ public final class SourceQuery {
       return;
     }
     boolean retyped = sent.stream().anyMatch(one -> !one.pick().type().equals(one.column().type()));
-    session.scan(
-        query,
-        sent.stream().map(SentColumn::pick).toList(),
-        retyped ? retyping(consumer) : consumer);
+    Consumer<Row> masked = secret == null ? consumer : masking(consumer);
+    try {
+      session.scan(
+          query, sent.stream().map(SentColumn::pick).toList(), retyped ? retyping(masked) : masked);
+    } catch (DataAccessException e) {
+      throw secret == null ? e : SqlErrors.withoutValues(e);
+    }
+  }
+
+  private Consumer<Row> masking(Consumer<Row> consumer) {
+    Masker masker = masker();
+    Row out = new Row();
+    return row -> {
+      out.clear();
+      for (int i = 0; i < row.size(); i++) {
+        Mask mask = sent.get(i).mask();
+        if (mask == null) {
+          out.add(row, i);
+        } else {
+          out.add(masker.mask(mask, sent.get(i).column().type(), row.text(i)));
+        }
+      }
+      consumer.accept(out);
+    };
   }
 
   /**

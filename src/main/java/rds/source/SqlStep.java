@@ -42,6 +42,11 @@ public record SqlStep(Place place, List<SqlScript.Statement> statements) {
 
   /** Gives a sentence for each statement, on what it would do if it were committed. */
   public List<String> run(Session session) {
+    return run(session, false);
+  }
+
+  /** In a task that {@code masks}, an error quotes no row. */
+  public List<String> run(Session session, boolean masks) {
     try {
       List<String> effects = new ArrayList<>();
       for (SqlScript.Statement statement : statements) {
@@ -58,7 +63,7 @@ public record SqlStep(Place place, List<SqlScript.Statement> statements) {
       }
       return effects;
     } catch (DataAccessException e) {
-      throw SqlErrors.failure(place + ": <RunSQL> failed", e);
+      throw SqlErrors.failure(place + ": <RunSQL> failed", masks ? SqlErrors.withoutValues(e) : e);
     }
   }
 

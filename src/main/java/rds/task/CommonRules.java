@@ -1,5 +1,6 @@
 package rds.task;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.HashSet;
@@ -157,6 +158,9 @@ final class CommonRules {
         entry.children("Format").stream().map(CommonRules::format).findFirst().orElse(null),
         entry.children("NullIf").stream().map(each -> TaskElement.trim(each.text())).toList(),
         entry.children("Lookup").stream().map(CommonRules::lookup).findFirst().orElse(null),
+        entry.has("Mask")
+            ? Mask.valueOf(requireNonNull(entry.text("Mask")).toUpperCase(Locale.ROOT))
+            : null,
         entry.place());
   }
 

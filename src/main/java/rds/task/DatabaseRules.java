@@ -42,7 +42,8 @@ final class DatabaseRules {
             : new PullStep.Feed(StepRules.fromUrl(step), "", null, false);
     List<TaskElement> tables = tables(step);
     // A table's criteria choose its rows in both databases, which have the same columns.
-    List<ServeStep> sent = tables.stream().map(table -> sent(table, List.of())).toList();
+    List<ServeStep> sent =
+        tables.stream().map(table -> sent(table, StepRules.masks(table, false))).toList();
     return new PullDatabase(
         StepRules.rules(inheriting(step, step), feed, "", List.of()),
         patterns(step),

@@ -12,6 +12,7 @@ import rds.value.Format;
  * @param alias the node's name or path; the column's name unless the task says otherwise
  * @param value what an absent node stands for
  * @param nullIf texts that mean NULL
+ * @param mask what the source sends in place of the column's values
  */
 public record Field(
     String name,
@@ -21,6 +22,7 @@ public record Field(
     @Nullable Format format,
     List<String> nullIf,
     @Nullable Lookup lookup,
+    @Nullable Mask mask,
     Place place) {
   /** The alias of a field that always takes its {@code Value}. */
   public static final String NO_ALIAS = "";
@@ -33,7 +35,7 @@ public record Field(
       @Nullable Format format,
       List<String> nullIf,
       Place place) {
-    this(name, alias, type, value, format, nullIf, null, place);
+    this(name, alias, type, value, format, nullIf, null, null, place);
   }
 
   /** A field that says nothing but its name. */
@@ -42,6 +44,11 @@ public record Field(
   }
 
   public static Field named(String name, String alias, Place place) {
-    return new Field(name, alias, null, null, null, List.of(), null, place);
+    return new Field(name, alias, null, null, null, List.of(), place);
+  }
+
+  /** Masks the source's column that this field reads. An empty alias leaves the others sent. */
+  Field asMask(String sentAs) {
+    return new Field(alias, sentAs, null, null, null, List.of(), null, mask, place);
   }
 }

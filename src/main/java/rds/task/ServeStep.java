@@ -22,6 +22,10 @@ public record ServeStep(
     Place place)
     implements ResponseTask.Step {
 
+  public boolean masks() {
+    return fields.stream().anyMatch(field -> field.mask() != null);
+  }
+
   /** How the step tells what has changed. */
   public sealed interface Follow {}
 

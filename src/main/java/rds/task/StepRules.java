@@ -2,6 +2,7 @@ package rds.task;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.List;
@@ -43,9 +44,14 @@ final class StepRules {
 
   /** {@code mapped} is empty if the step fills every column that both sides have. */
   static PullStep rules(TaskElement step, PullStep.Feed feed, String name, List<String> mapped) {
-    List<String> key = CommonRules.columns(step, "Key");
+    List<String> key = key(step);
     List<Field> fields = CommonRules.fields(step.children("Field"), Field::name);
     for (TaskElement field : step.children("Field")) {
+      if (field.has("Mask") && !step.has("From")) {
+        throw field.wrong(
+            "Mask",
+            "A value that arrives here has already left its source. Put <Mask> in the task that sends it.");
+      }
       checkPath(
           field.child("Alias"),
           path -> !path.rooted() && !String.valueOf(field.text("Alias")).matches("(?s)\\.?//.*"),
@@ -77,6 +83,28 @@ final class StepRules {
           "Beside <Only> or <WriteBack>, the <Key> must be the source's own id, with no <Lookup>.");
     }
     return pull;
+  }
+
+  /** Empty for a table with none, of which the whole row is the key. */
+  private static List<String> key(TaskElement step) {
+    if (!"*".equals(step.text("Key"))) {
+      return CommonRules.columns(step, "Key");
+    }
+    if (Stream.of("Only", "MatchOn", "WriteBack", "Parent").anyMatch(step::has)
+        || step.children("Field").stream().anyMatch(field -> field.has("Lookup"))) {
+      throw step.wrong(
+          "Key",
+          "<Only>, <MatchOn>, <WriteBack>, <Parent> and <Lookup> need a <Key> that names columns.");
+    }
+    return List.of();
+  }
+
+  /** The masks of a step with {@code From}, as its source takes them. */
+  static List<Field> masks(TaskElement step, boolean alone) {
+    return CommonRules.fields(step.children("Field"), Field::name).stream()
+        .filter(field -> field.mask() != null)
+        .map(field -> field.asMask(alone ? Field.NO_ALIAS : field.alias()))
+        .toList();
   }
 
   private static OwnIds ownIds(TaskElement step, List<String> key, List<String> mapped) {
@@ -144,12 +172,15 @@ final class StepRules {
       throw step.wrong("SQL", "<SyncContent> takes no <SQL>. For your own, use <SyncTable>.");
     }
     // Steps that read the same rows have the same alias, and no others do.
-    String alias = sql != null ? name + "\n" + sql : content ? name + "\n" : name;
+    List<Field> masks = masks(step, true);
+    String alias =
+        (sql != null ? name + "\n" + sql : content ? name + "\n" : name)
+            + masks.stream().map(field -> "\n" + field.mask() + field.name()).collect(joining());
     ServeStep rows =
         new ServeStep(
             sql == null ? new ServeStep.Named(name, content, null) : new ServeStep.Sql(sql),
             alias,
-            List.of(),
+            masks,
             List.of(),
             0,
             null,

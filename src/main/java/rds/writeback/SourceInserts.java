@@ -85,6 +85,7 @@ public final class SourceInserts {
     for (Column column : source.dataset().columns()) {
       table
           .column(nameOf(column))
+          .filter(own -> !source.isMasked(column.name()))
           .filter(own -> !own.equals(key) && !writable.containsValue(own))
           .filter(
               own ->

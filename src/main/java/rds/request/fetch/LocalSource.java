@@ -47,7 +47,8 @@ final class LocalSource implements AutoCloseable {
         context.progress().advance(0);
         queries.put(
             step.rowAlias(),
-            SourceQuery.open(session, step, context.contents(), Map.of(), related));
+            SourceQuery.open(session, step, context.contents(), Map.of(), related)
+                .maskedBy(context.databases()));
       }
       return queries;
     } catch (DataAccessException e) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -41,6 +42,7 @@ public final class SiteDatabases implements Databases {
 
   private final Store store;
   private final Secrets secrets;
+  private final AtomicReference<byte[]> maskKey = new AtomicReference<>();
   private final Connections connections;
   private final DatabasePolicy policy;
   private final boolean serving;
@@ -125,6 +127,14 @@ public final class SiteDatabases implements Databases {
     return schema(name)
         .filter(any -> !isReplaced(name))
         .orElseGet(() -> connections.named(NameRules.folded(name), address(name)));
+  }
+
+  @Override
+  public byte[] secret() {
+    if (maskKey.get() == null) {
+      store.atomically(() -> maskKey.set(secrets.derive("mask")));
+    }
+    return requireNonNull(maskKey.get());
   }
 
   /** The URL that a command was given replaces only the database that it writes. */

@@ -65,14 +65,30 @@ public final class Secrets {
 
   private byte[] seal(byte[] secret, boolean repeatably) {
     try {
-      if (Files.size(Home.privateFile(keyFile)) == 0) {
-        Files.write(keyFile, random(32), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      }
+      makeKey();
       byte[] nonce = repeatably ? nonceOf(secret) : random(NONCE);
       byte[] text = cipher(Cipher.ENCRYPT_MODE, nonce).doFinal(secret);
       return ByteBuffer.allocate(NONCE + text.length).put(nonce).put(text).array();
     } catch (IOException | GeneralSecurityException e) {
       throw Failure.failed("Cannot encrypt a secret with " + keyFile + ": " + e, e);
+    }
+  }
+
+  /** A key for another use, which tells nothing of the site's own. Call it in a transaction. */
+  public byte[] derive(String purpose) {
+    try {
+      makeKey();
+      Mac mac = Mac.getInstance("HmacSHA512");
+      mac.init(new SecretKeySpec(Files.readAllBytes(keyFile), "HmacSHA512"));
+      return mac.doFinal(purpose.getBytes(UTF_8));
+    } catch (IOException | GeneralSecurityException e) {
+      throw Failure.failed("Cannot read the site's key in " + keyFile + ": " + e, e);
+    }
+  }
+
+  private void makeKey() throws IOException {
+    if (Files.size(Home.privateFile(keyFile)) == 0) {
+      Files.write(keyFile, random(32), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
     }
   }
 
