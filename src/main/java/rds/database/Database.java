@@ -1,6 +1,7 @@
 package rds.database;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -54,6 +55,7 @@ public final class Database implements AutoCloseable {
     pool.setDataSource(DriverSource.of(address, drivers));
     pool.setMaximumPoolSize(size);
     pool.setMinimumIdle(0);
+    pool.setExceptionOverride(new KeptAfterRefusals());
     pool.setConnectionTimeout(POOL_WAIT.toMillis());
     return new Database(
         address.toString(), pool, pool::evictConnection, pool::close, any -> ReplicatedWrites.NONE);
@@ -90,6 +92,19 @@ public final class Database implements AutoCloseable {
   @Override
   public void close() {
     closer.run();
+  }
+
+  /**
+   * Hikari takes "feature not supported" for a broken connection, and closes it in mid-transaction.
+   * It only refuses one statement, such as a new type for a column that a view uses.
+   */
+  private static final class KeptAfterRefusals implements SQLExceptionOverride {
+    @java.lang.Override
+    public SQLExceptionOverride.Override adjudicate(SQLException error) {
+      return "0A000".equals(error.getSQLState())
+          ? SQLExceptionOverride.Override.DO_NOT_EVICT
+          : SQLExceptionOverride.Override.CONTINUE_EVICT;
+    }
   }
 
   /** Hikari trusts a connection that was returned a moment ago, even one that died in use. */

@@ -41,6 +41,7 @@ public final class Merge {
   private final Rows rows;
   private final RecordedWrites writes;
   private final TriggerWrites triggers;
+  private final OpenRows openRows;
   private final Progress progress;
 
   /** The incoming rows, which can be read more than once. */
@@ -63,6 +64,7 @@ public final class Merge {
     this.rows = rows;
     this.writes = transaction.writes(tables.get(0).scratch);
     this.progress = transaction.progress();
+    this.openRows = new OpenRows(writes);
     this.triggers = new TriggerWrites(tables, earlier, writes);
     List<Table> all = both(tables, earlier).map(each -> each.target.table()).toList();
     for (TableMerge table : tables) {
@@ -167,12 +169,19 @@ public final class Merge {
       return true;
     }
 
-    /** Writes rows whose ids others need. Some may have to wait for deletions to make room. */
+    /**
+     * Writes rows whose ids others need. Some may have to wait for deletions to make room, or for a
+     * later wave's parents.
+     */
     private void writeEarly(List<TableMerge> wave, List<PendingWrite> itsUpserts) {
       ChangeSet changes = new ChangeSet(itsUpserts, List.of(), writes);
-      if (Bisection.pending(deletes) == 0) {
+      List<TableMerge> later =
+          tables.subList(tables.indexOf(wave.get(wave.size() - 1)) + 1, tables.size());
+      if (Bisection.pending(deletes) == 0
+          && wave.stream().allMatch(table -> table.referencesTo(later).isEmpty())) {
         changes.apply();
-      } else if (!changes.applyAccepted()) {
+      } else if (!changes.applyAccepted()
+          && !(again.isEmpty() && openRows.insert(wave, itsUpserts, later))) {
         wave.forEach(table -> table.fillInReferences(writes, false));
         upserts.addAll(itsUpserts);
         blocked.addAll(wave);
@@ -194,6 +203,7 @@ public final class Merge {
     private boolean finish() {
       blocked.forEach(table -> table.fillInReferences(writes, !lookingAhead.contains(table)));
       if (again.isEmpty()) {
+        openRows.complete();
         lookingAhead.forEach(table -> table.fillInReferences(writes, true));
         triggers.repair(allowDeletes);
       }

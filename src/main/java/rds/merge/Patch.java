@@ -72,13 +72,16 @@ public final class Patch {
   }
 
   /**
-   * With scratch space, it records and counts what its steps cascade to.
+   * With scratch space, it plays a journal, and records and counts what its steps cascade to.
    *
    * @param exact whether it locks the rows that it expects, and lets no cascade reach others
    */
   public Patch(WriteTransaction transaction, @Nullable ScratchSpace scratch, boolean exact) {
     this.writes = transaction.writes(scratch);
     this.exact = exact ? scratch : null;
+    if (scratch != null) {
+      writes.playBack();
+    }
   }
 
   /** Makes a merge's work tables, in the DDL phase. */

@@ -11,6 +11,7 @@ import rds.database.Join;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.merge.apply.PendingWrite;
 import rds.merge.ids.LookupTranslator;
 import rds.merge.ids.MatchOnLinks;
@@ -268,6 +269,20 @@ public final class TableMerge {
       BitSet changed = RowNumbers.both(lookups.fillIn(writes, last), match.matched);
       stage.counts.count(Kind.UPDATE, RowNumbers.without(changed, match.changed).cardinality());
     }
+  }
+
+  /** The columns by which foreign keys with no {@code Lookup} lead to any of these. */
+  List<TableColumn> referencesTo(List<TableMerge> others) {
+    List<String> names =
+        others.stream()
+            .filter(other -> !looksUpIn(other))
+            .flatMap(
+                other ->
+                    stage.schema().foreignKeys().stream()
+                        .filter(key -> key.parent().isIn(other.target.table())))
+            .flatMap(key -> key.child().columns().stream())
+            .toList();
+    return target.columns().stream().filter(column -> names.contains(column.name())).toList();
   }
 
   boolean looksUpIn(TableMerge other) {

@@ -1,8 +1,11 @@
 package rds.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.database.schema.Trigger.Event;
@@ -74,8 +77,8 @@ final class TriggerWrites {
   }
 
   /**
-   * This restores what the merge meant to leave, so only the deletion of rows is journalled and
-   * counted. It stops if a table proves to need more of its source's rows.
+   * This restores what the merge meant to leave, so only the deletion of rows is counted. It stops
+   * if a table proves to need more of its source's rows.
    */
   void repair(boolean allowDeletes) {
     fireDeferred();
@@ -100,10 +103,19 @@ final class TriggerWrites {
       }
       writes.recorder().nextMerge();
       new ChangeSet(List.of(), additions, writes).apply();
-      new ChangeSet(repairs, List.of(), writes.unrecorded()).apply();
+      Map<Boolean, List<PendingWrite>> recorded =
+          repairs.stream().collect(Collectors.partitioningBy(this::followsRecordedUpdates));
+      new ChangeSet(requireNonNull(recorded.get(true)), List.of(), writes).apply();
+      new ChangeSet(requireNonNull(recorded.get(false)), List.of(), writes.unrecorded()).apply();
       fireDeferred();
     }
     requireEarlierAsLeft();
+  }
+
+  /** Where the journal has what a trigger did, it must also have how that was put right. */
+  private boolean followsRecordedUpdates(PendingWrite repair) {
+    return repair.kind == RowNote.Kind.UPDATE
+        && writes.hasTriggerUpdatesOf(repair.stage.target.table());
   }
 
   private void fireDeferred() {

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import rds.Failure;
 import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.feed.Feed;
@@ -117,8 +118,7 @@ final class RunAttempt implements AutoCloseable {
     prepared.forEach(
         (step, its) ->
             skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
-    Optional<RunHints> next =
-        checkpoints.save(step -> prepare(step).merge().outcome().skipped() > 0);
+    Optional<RunHints> next = checkpoints.save(step -> prepare(step).merge().outcome());
     transaction.commit();
     fetcher.committed();
     return next;
@@ -173,7 +173,7 @@ final class RunAttempt implements AutoCloseable {
   }
 
   private List<PullStep> merge(List<PullStep> steps, boolean allowDeletes) {
-    List<PullStep> group = LookupOrder.of(steps, step -> prepare(step).target());
+    List<PullStep> group = LookupOrder.of(session, steps, step -> prepare(step).target());
     List<TableMerge> tables = group.stream().map(step -> prepare(step).merge()).toList();
     group.stream()
         .filter(step -> step.feed().parent() != null)
@@ -185,8 +185,18 @@ final class RunAttempt implements AutoCloseable {
             List.copyOf(merged),
             (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking));
     merged.addAll(tables);
-    List<TableMerge> insufficient =
-        context.verifies() ? merge.list() : merge.apply(!context.commits(), allowDeletes);
+    List<TableMerge> insufficient;
+    try {
+      insufficient =
+          context.verifies() ? merge.list() : merge.apply(!context.commits(), allowDeletes);
+    } catch (Failure e) {
+      // What stands in a bad row's way may be a row that is gone, of which the source said nothing.
+      List<PullStep> unsure = group.stream().filter(step -> growth(step).isPresent()).toList();
+      if (unsure.isEmpty() || tables.stream().allMatch(table -> table.outcome().skipped() == 0)) {
+        throw e;
+      }
+      return unsure;
+    }
     cascaded.addAll(merge.cascaded());
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()
@@ -222,14 +232,16 @@ final class RunAttempt implements AutoCloseable {
    */
   private boolean missedDeletions(PullStep step) {
     Outcome outcome = prepare(step).merge().outcome();
-    return step.deleteMissing() != null
-        && prepare(step).rows() instanceof ChangedRows
-        && fetcher
-            .feed(step)
-            .head(step)
-            .map(Dataset::growth)
-            .filter(growth -> growth != outcome.inserted() + outcome.skipped())
-            .isPresent();
+    return growth(step)
+        .filter(growth -> growth != outcome.inserted() + outcome.linked() + outcome.skipped())
+        .isPresent();
+  }
+
+  /** Present only for a step that deletes, and follows such a source. */
+  private Optional<Long> growth(PullStep step) {
+    return step.deleteMissing() != null && prepare(step).rows() instanceof ChangedRows
+        ? fetcher.feed(step).head(step).map(Dataset::growth)
+        : Optional.empty();
   }
 
   /** Reads each feed once, into the sinks of all its steps. */

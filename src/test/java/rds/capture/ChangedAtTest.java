@@ -11,6 +11,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.testing.Engine;
+import rds.testing.Link;
 
 @ParameterizedClass
 @EnumSource(Engine.class)
@@ -53,6 +54,33 @@ class ChangedAtTest extends FollowSuite {
     arrives(5, "'2099-01-01 00:00:00'");
     arrives(6, "'2020-06-02 00:00:00'");
     assertThat(followed()).isZero();
+  }
+
+  @Test
+  void aDeletionIsNoticedBesideANewRowThatIsLinked() {
+    link.source.sql(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, v VARCHAR(20), seen INTEGER)",
+        "INSERT INTO t VALUES (1, 'a', 1)");
+    link.target.sql(
+        "CREATE TABLE t (own INTEGER PRIMARY KEY, id INTEGER, v VARCHAR(20))",
+        "INSERT INTO t VALUES (5, 1, 'a'), (6, NULL, 'b')");
+    String url =
+        link.serve("t", "<SyncTable><Name>t</Name><ChangedAt>seen</ChangedAt></SyncTable>");
+    step = Link.step(url, "t", "id", DELETE + "<MatchOn>v</MatchOn>");
+    link.sync(step);
+    link.source.sql("DELETE FROM t", "INSERT INTO t VALUES (2, 'b', 5000)");
+    link.sync(step);
+    assertThat(copy()).containsExactly("2|b");
+  }
+
+  @Test
+  void aNewRowTakesTheUniqueValueOfADeletedOne() {
+    start("INTEGER", "1");
+    link.target.sql("CREATE UNIQUE INDEX t_v ON t (v)");
+    link.sync(step);
+    link.source.sql("DELETE FROM t", "INSERT INTO t VALUES (2, 'old', 5000)");
+    link.sync(step);
+    assertThat(copy()).containsExactly("2|old");
   }
 
   @Test

@@ -72,6 +72,20 @@ class TrackTest extends FollowSuite {
     assertThat(followed()).isZero();
   }
 
+  /** A source that is restored to the old position would never take back the rows that came. */
+  @Test
+  void aRunThatSkipsSomeRowsAndWritesOthersKeepsNoPosition() {
+    link.target.sql("CREATE UNIQUE INDEX t_v ON t (v)");
+    follow(WHOLE);
+    step = step.replace(DELETE, DELETE + "<BadRows>Skip</BadRows>");
+    link.sync(step);
+    link.source.sql("INSERT INTO t VALUES (4, 'a')");
+    assertThat(followed()).isEqualTo(1);
+    link.source.sql("INSERT INTO t VALUES (5, 'e')");
+    assertThat(link.sync(step).inserted()).isEqualTo(1);
+    assertThat(link.target.rows("SELECT reached FROM rds_positions")).isEmpty();
+  }
+
   @Test
   void aLateCommitArrivesAndNoWriterWaits() throws SQLException {
     assumeTrue(engine != Engine.SQLITE, "SQLite has one writer at a time");

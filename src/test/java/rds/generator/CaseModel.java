@@ -93,6 +93,11 @@ final class CaseModel {
         .anyMatch(column -> column.foreignKey.parent() == table);
   }
 
+  /** Whether new rows may be stored before those whose ids they look up, and completed later. */
+  boolean looksAhead(TableModel table) {
+    return table.references().stream().anyMatch(column -> column.needsLookup() && !column.required);
+  }
+
   /** Whether the engine and the login let a run write without firing triggers. */
   boolean canSuppressTriggers() {
     return copy != Engine.MARIADB && !plainLogin;

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import rds.testing.Engine;
 
 /** The copy's application. */
 record CopyWriter(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase copy) {
@@ -86,7 +87,12 @@ record CopyWriter(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase 
       if (column.inCopy) {
         // Before a run has widened it, the column holds less than the source's.
         String value = column.type == column.copyType ? model.value(column, state::rows) : null;
-        row.put(column.copyName, key.getOrDefault(column.name, value));
+        // MariaDB's BOOLEAN is a number, and so is a column that was created from one.
+        boolean number =
+            column.type == ColumnType.BOOLEAN
+                && model.source == Engine.MARIADB
+                && table.has(Feature.CREATE_TABLE);
+        row.put(column.copyName, key.getOrDefault(column.name, number ? null : value));
         types.put(column.copyName, column.type);
       }
     }

@@ -6,8 +6,11 @@ import static rds.generator.Feature.DELETE_MISSING;
 import static rds.generator.Feature.LOCAL_CRITERIA;
 import static rds.generator.Feature.MATCH_ON;
 import static rds.generator.Feature.OWN_IDS;
+import static rds.generator.Feature.REWRITING_TRIGGER;
 import static rds.generator.Feature.STAMPING_TRIGGER;
+import static rds.generator.Feature.SWALLOWING_TRIGGER;
 import static rds.generator.Feature.TRIGGERS_OFF;
+import static rds.generator.Feature.WRITE_BACK;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,6 +49,10 @@ final class ExpectedCopy {
   private final IdentityHashMap<Map<String, String>, Map<String, String>> sourceRows =
       new IdentityHashMap<>();
 
+  /** The same for the local rows whose new values were refused. */
+  private final IdentityHashMap<Map<String, String>, Map<String, String>> refused =
+      new IdentityHashMap<>();
+
   private final Set<Map<String, String>> inserted =
       Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -66,6 +73,7 @@ final class ExpectedCopy {
     state = before.copy();
     model.tables.forEach(table -> match(table, sent.rows(table)));
     model.tables.forEach(table -> deleteMissing(table, sent.rows(table)));
+    model.tables.forEach(this::moveToDeletedParents);
     List.copyOf(writes).forEach(delete -> cascade(delete.table(), delete.old()));
     model.tables.forEach(table -> state.rows(table).forEach(row -> setValues(table, row)));
     model.crossTriggers.forEach(this::allowFor);
@@ -92,16 +100,40 @@ final class ExpectedCopy {
       Optional<Map<String, String>> found =
           withKey(state, table, key)
               .or(() -> find(state, table, local -> isMatch(table, local, incoming)));
+      if (table.has(OWN_IDS)
+          && found.filter(row -> !isInScope(table, row)).isPresent()
+          && table.has(MATCH_ON, WRITE_BACK)) {
+        // A linked row that has left the criteria is left alone.
+        continue;
+      }
       if (badRows.contains(table.name + " " + key)) {
+        found.ifPresent(row -> refused.put(row, incoming));
         // A row whose values are refused may still be linked.
         found
             .filter(row -> table.has(MATCH_ON) && withKey(actual, table, key).isPresent())
-            .ifPresent(row -> row.put("hq", incoming.get("id")));
+            .ifPresent(row -> link(table, row, incoming));
         continue;
       }
       Map<String, String> row = found.orElseGet(() -> insert(table, incoming));
       if (!isInScope(table, row) || sourceRows.putIfAbsent(row, incoming) != null) {
         conflicts.add(KEY_TAKEN);
+      }
+    }
+  }
+
+  private void link(TableModel table, Map<String, String> row, Map<String, String> incoming) {
+    if (!table.isLinked(row)) {
+      row.put("hq", incoming.get("id"));
+      allowForStoringKey(model, table, row);
+    }
+  }
+
+  /** Storing a key is an update, and the triggers that cannot be suppressed see it. */
+  static void allowForStoringKey(CaseModel model, TableModel table, Map<String, String> row) {
+    if (model.hasTriggers(table) && !model.canSuppressTriggers()) {
+      row.put("touched", ANY);
+      if (table.has(REWRITING_TRIGGER)) {
+        row.put("amount", ANY);
       }
     }
   }
@@ -142,7 +174,36 @@ final class ExpectedCopy {
     }
   }
 
-  /** A cascade may take local rows, but never one that the source has sent. */
+  /**
+   * A row that the source has moved to a parent which it does not send shares that parent's fate,
+   * as the copy's foreign key says. It is reported, since it cannot be stored again.
+   */
+  private void moveToDeletedParents(TableModel table) {
+    for (Map<String, String> row : state.rows(table)) {
+      for (ColumnModel column :
+          refused.containsKey(row) ? table.references() : List.<ColumnModel>of()) {
+        Map<String, String> incoming = refused.get(row);
+        TableModel parent = column.foreignKey.parent();
+        String key = parent.key.get(0).copyName;
+        Optional<Map<String, String>> stored = withKey(actual, table, table.sourceKey(incoming));
+        boolean moved = stored.map(now -> now.get(column.name) == null).orElse(true);
+        writes.stream()
+            .filter(
+                delete ->
+                    moved
+                        && delete.table() == parent
+                        && column.foreignKey.atCopy() != OnDelete.NO_ACTION)
+            .filter(delete -> delete.old().get(key).equals(incoming.get(column.name)))
+            .forEach(
+                delete -> {
+                  table.mapped().forEach(mapped -> row.put(mapped.copyName, ANY));
+                  row.put(column.name, delete.old().get("id"));
+                });
+      }
+    }
+  }
+
+  /** A cascade may take local rows, but never one that the source has sent and the run stored. */
   private void cascade(TableModel parent, Map<String, String> deleted) {
     for (TableModel child : model.copyTables()) {
       for (ColumnModel column : child.references()) {
@@ -185,7 +246,9 @@ final class ExpectedCopy {
     if (!row.equals(old)) {
       writes.add(new RowWrite(table, inserted.contains(row) ? null : old, row));
       if (table.has(STAMPING_TRIGGER) && !table.has(TRIGGERS_OFF)) {
-        row.put("touched", NOT + old.get("touched"));
+        // An update that a trigger swallows is made again with triggers off.
+        boolean swallowed = table.has(SWALLOWING_TRIGGER) && Obstacles.isBarred(row);
+        row.put("touched", swallowed ? ANY : NOT + old.get("touched"));
       }
     }
   }

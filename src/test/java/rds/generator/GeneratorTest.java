@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,22 +25,19 @@ import rds.testing.Engine;
 class GeneratorTest {
   private static final Path FAILED_CASES = Path.of("target", "generator");
 
-  /** Features that runs do not handle yet. */
-  private static final String PENDING =
-      "CIRCLE,CROSS_TABLE_TRIGGER,ROW_POLICY,REWRITING_TRIGGER,STAMPING_TRIGGER,SWALLOWING_TRIGGER,TRIGGERS_OFF,UNIQUE_SWAP,EXCLUDE,WIDEN_COLUMN,RENAME_COLUMN,DROP_COLUMN,CHANGED_AT,QUEUE,CASCADES,UNDO_AFTER_EDITS,FOLDING_KEYS,REPLACE_TABLE,SOURCE_POLICY,PLAIN_SOURCE_LOGIN,OWN_IDS,FOREIGN_KEYS,SELF_REFERENCE";
-
   private final long firstSeed = Long.getLong("generator.seed", 1);
   private final int cases = Integer.getInteger("generator.cases", 60);
   private final List<Engine> engines =
       option("generator.engines", "postgres,mariadb,sqlite").map(Engine::valueOf).toList();
   private final Set<Feature> without =
-      option("generator.without", PENDING).map(Feature::valueOf).collect(toSet());
+      option("generator.without", "").map(Feature::valueOf).collect(toSet());
   private final CaseStatistics statistics = new CaseStatistics();
 
   @Test
   void everyRunKeepsItsPromises(@TempDir Path folder) throws IOException, InterruptedException {
     SitePair sites = new SitePair(folder.resolve("first"), engines);
-    for (long seed = firstSeed; seed < firstSeed + cases; seed++) {
+    long[] seeds = seeds();
+    for (long seed : seeds) {
       if (!play(seed, sites)) {
         // The run that hangs still holds its locks.
         sites = new SitePair(folder.resolve("after" + seed), engines);
@@ -48,10 +46,15 @@ class GeneratorTest {
     sites.close();
     System.out.printf(
         "%d cases from seed %d\n%s\n%s",
-        cases, firstSeed, statistics.counts(), statistics.failures());
+        seeds.length, seeds[0], statistics.counts(), statistics.failures());
     assertThat(statistics.failures())
         .as("failed cases, whose scripts are in " + FAILED_CASES)
         .isEmpty();
+  }
+
+  private long[] seeds() {
+    long[] listed = option("generator.seeds", "").mapToLong(Long::parseLong).toArray();
+    return listed.length > 0 ? listed : LongStream.range(firstSeed, firstSeed + cases).toArray();
   }
 
   /** Says whether the case came to an end, well or not. */

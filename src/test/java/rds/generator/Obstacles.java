@@ -46,6 +46,9 @@ final class Obstacles {
     boolean firing = !table.has(TRIGGERS_OFF);
     add(table.has(ROW_POLICY) && isBarred(write.old()), "a policy bars a row");
     add(
+        table.has(ROW_POLICY) && isBarred(write.now()) && model.looksAhead(table),
+        "a policy bars the update that completes a row");
+    add(
         firing && table.has(SWALLOWING_TRIGGER) && (isBarred(write.old()) || isBarred(write.now())),
         "a trigger swallows a row");
     add(
@@ -112,7 +115,7 @@ final class Obstacles {
     }
   }
 
-  private static boolean isBarred(Map<String, String> row) {
+  static boolean isBarred(Map<String, String> row) {
     return row != null
         && row.get("amount").matches("\\d+")
         && Integer.parseInt(row.get("amount")) % CaseDdl.BARRED_MULTIPLE == 0;

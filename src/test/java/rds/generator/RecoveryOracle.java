@@ -1,6 +1,9 @@
 package rds.generator;
 
+import static rds.generator.Feature.MATCH_ON;
+import static rds.generator.Feature.REWRITING_TRIGGER;
 import static rds.generator.Feature.ROW_POLICY;
+import static rds.generator.Feature.WRITE_BACK;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +67,7 @@ final class RecoveryOracle {
     DatabaseState edited = copy.state();
     if (undo(run, true)) {
       List<Difference> byRun = run.before().differences(run.after());
-      List<Difference> byApplication = run.after().differences(edited);
+      List<Difference> byApplication = differences(run.after(), edited);
       DatabaseState.requireNone(
           differences(edited, copy.state()).stream()
               .filter(undone -> !overlaps(byRun, undone) || overlaps(byApplication, undone))
@@ -116,8 +119,18 @@ final class RecoveryOracle {
   /** A trigger that cannot be suppressed counts the undo's and the replay's own writes too. */
   private List<Difference> differences(DatabaseState expected, DatabaseState actual) {
     return expected.differences(actual).stream()
-        .filter(each -> model.canSuppressTriggers() || !each.column().equals("touched"))
+        .filter(each -> model.canSuppressTriggers() || !isStamp(each))
         .toList();
+  }
+
+  /** An update that stores only a key leaves the amount to the trigger that rewrites it. */
+  private boolean isStamp(Difference difference) {
+    return difference.column().equals("touched")
+        || (difference.column().equals("amount")
+            && model.tables.stream()
+                .filter(table -> table.name.equals(difference.table()))
+                .anyMatch(
+                    table -> table.has(REWRITING_TRIGGER) && table.has(MATCH_ON, WRITE_BACK)));
   }
 
   private static boolean overlaps(List<Difference> changes, Difference other) {

@@ -73,7 +73,8 @@ final class RunOracle {
     } else if (obstacles.isEmpty() && !result.badRows().isEmpty()) {
       throw new Violation("a run that must load skipped rows", result);
     } else if (result.failed()
-        && model.tables.stream().allMatch(table -> table.has(SKIP_BAD_ROWS))) {
+        && model.tables.stream().allMatch(table -> table.has(SKIP_BAD_ROWS))
+        && !result.error().contains("neither completed nor skipped")) {
       throw new Violation(
           "a run that must skip failed: " + Violation.gist(result.error()), obstacles);
     } else if (!result.failed() && (result.exit() == 3) != (drift || !result.badRows().isEmpty())) {

@@ -1,6 +1,5 @@
 package rds.generator;
 
-import static rds.generator.Feature.REWRITING_TRIGGER;
 import static rds.generator.Feature.WRITE_BACK;
 
 import java.util.LinkedHashMap;
@@ -37,17 +36,8 @@ record WrittenBack(CaseModel model, DatabaseState source, DatabaseState copy) {
     }
     sent.forEach(
         (table, rows) -> rows.forEach(row -> source.rows(table).add(atSource(table, row))));
-    sent.forEach((table, rows) -> rows.forEach(row -> allowForTriggers(table, row)));
-  }
-
-  /** Storing the key is an update. What its triggers do is for the next run to find. */
-  private void allowForTriggers(TableModel table, Map<String, String> row) {
-    if (model.hasTriggers(table) && !model.canSuppressTriggers()) {
-      row.put("touched", ExpectedCopy.ANY);
-      if (table.has(REWRITING_TRIGGER)) {
-        row.put("amount", ExpectedCopy.ANY);
-      }
-    }
+    sent.forEach(
+        (table, rows) -> rows.forEach(row -> ExpectedCopy.allowForStoringKey(model, table, row)));
   }
 
   private Map<String, String> atSource(TableModel table, Map<String, String> local) {

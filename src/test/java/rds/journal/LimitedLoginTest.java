@@ -97,6 +97,18 @@ class LimitedLoginTest {
   }
 
   @Test
+  void aCascadeIsJournalledWhereAPolicyLetsNoRowBeLocked() {
+    assumeTrue(engine == Engine.POSTGRES, "MariaDB has no policies");
+    addUnreadableChildren();
+    grant("ALL ON c");
+    owner.sql(
+        "ALTER TABLE c ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY reads ON c FOR SELECT USING (true)");
+    site.ok("undo", run(), "--db", owner.url());
+    assertThat(owner.rows("SELECT k FROM c ORDER BY 1")).containsExactly("1");
+  }
+
+  @Test
   void undoTakesNoRowThatAPolicyHides() {
     assumeTrue(engine == Engine.POSTGRES, "MariaDB has no policies");
     addUnreadableChildren();

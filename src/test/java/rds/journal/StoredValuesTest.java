@@ -130,6 +130,45 @@ class StoredValuesTest extends JournalSuite {
   }
 
   @Test
+  void whatATriggerUpdatesInAnotherTableIsUndoneAndReplayed() {
+    assumeTrue(List.of(Engine.POSTGRES, Engine.MARIADB, Engine.SQLITE).contains(engine));
+    link.both(
+        "CREATE TABLE sales (id INT PRIMARY KEY)",
+        "CREATE TABLE stock (id INT PRIMARY KEY, n INT)");
+    link.source.sql("INSERT INTO stock VALUES (1, 10)", "INSERT INTO sales VALUES (1), (8)");
+    link.target.sql(
+        "ALTER TABLE stock ADD sold INT",
+        "INSERT INTO stock VALUES (1, 10, 0), (2, 20, 0)",
+        "INSERT INTO sales VALUES (8), (9)");
+    String head = "CREATE TRIGGER i AFTER INSERT ON sales FOR EACH ROW ";
+    String update = "UPDATE stock SET n = n - 1, sold = sold + 1;";
+    if (engine == Engine.POSTGRES) {
+      link.target.sql(
+          "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN "
+              + update
+              + " RETURN NULL; END'",
+          head + "EXECUTE FUNCTION f()");
+    } else {
+      link.target.sql(head + "BEGIN " + update + " END");
+    }
+    List<String> before = dump("stock", "sales");
+    String run =
+        run(
+            Link.step(
+                    link.serve("a", "<SyncTable><Name>stock</Name></SyncTable>"),
+                    "stock",
+                    "id",
+                    DELETE)
+                + link.step("sales", "id", DELETE));
+    assertThat(dump("stock", "sales")).containsExactly("sales 1", "sales 8", "stock 1|10|1");
+
+    String undo = id(site.rds("undo", run, "--json"));
+    assertThat(dump("stock", "sales")).isEqualTo(before);
+    site.ok("replay", "--since", run, "--skip", undo, "--db", link.target.url());
+    assertThat(dump("stock", "sales")).containsExactly("sales 1", "sales 8", "stock 1|10|1");
+  }
+
+  @Test
   void aWriteThatCommitsWhileRdsWaitsIsSeen() throws SQLException {
     assumeTrue(engine == Engine.POSTGRES || engine == Engine.MARIADB);
     link.source.sql(

@@ -40,6 +40,44 @@ class LookupTest extends OwnIdsSuite {
   }
 
   @Test
+  void aCircleMayHaveAPlainForeignKeyAndALookupThatAllowsNoNull() {
+    link.both(
+        "CREATE TABLE teams (id INT PRIMARY KEY, leader INT NOT NULL)",
+        "ALTER TABLE people ADD team INT" + engine.pick("", "", " REFERENCES teams (id)", ""));
+    if (engine != Engine.SQLITE) {
+      link.target.sql("ALTER TABLE people ADD FOREIGN KEY (team) REFERENCES teams (id)");
+    }
+    link.source.sql(
+        "INSERT INTO teams VALUES (3, 7)", "INSERT INTO people (id, team) VALUES (7, 3)");
+    String teams = link.serve("teams", "<SyncTable><Name>teams</Name></SyncTable>");
+    String leader = fields("id") + "<Field><Name>leader</Name>" + LOOKUP + "</Field>";
+    String hq = "<Field><Name>hq</Name><Alias>id</Alias></Field>";
+    link.sync(
+        Link.step(teams, "teams", "id", leader) + link.step("people", "hq", hq + fields("team")));
+    assertThat(link.target.rows("SELECT hq, team FROM people p JOIN teams t ON leader = p.id"))
+        .containsExactly("7|3");
+  }
+
+  @Test
+  void aPlainForeignKeyMayLeadToAStepThatLooksIdsUp() {
+    link.source.sql(
+        "CREATE TABLE seats (id INT PRIMARY KEY, person INT)",
+        "CREATE TABLE tags (id INT PRIMARY KEY, seat INT)",
+        "INSERT INTO people (id, email) VALUES (7, 'a@b')",
+        "INSERT INTO seats VALUES (1, 7)",
+        "INSERT INTO tags VALUES (1, 1)");
+    link.target.sql(
+        "CREATE TABLE seats (id INT PRIMARY KEY, person INT)",
+        "CREATE TABLE tags (id INT PRIMARY KEY, seat INT, FOREIGN KEY (seat) REFERENCES seats (id))");
+    String tags = link.serve("tags", "<SyncTable><Name>tags</Name></SyncTable>");
+    String seats = link.serve("seats", "<SyncTable><Name>seats</Name></SyncTable>");
+    String person = fields("id") + "<Field><Name>person</Name>" + LOOKUP + "</Field>";
+    link.sync(
+        Link.step(tags, "tags", "id", "") + people("") + Link.step(seats, "seats", "id", person));
+    assertThat(link.target.rows("SELECT seat FROM tags")).containsExactly("1");
+  }
+
+  @Test
   void aChildsStepMayComeBeforeItsParents() {
     add(link.source, "Ada", "Ben");
     add(link.target, "Zoe");

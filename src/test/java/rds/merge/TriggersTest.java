@@ -186,6 +186,18 @@ class TriggersTest extends EngineSuite {
   }
 
   @Test
+  void aRowThatGivesUpItsUniqueValueInASwapFiresItsTrigger() {
+    link.source.sql("INSERT INTO t VALUES (1, 'b', 0), (2, 'a', 0), (3, NULL, 0)");
+    link.target.sql(
+        "CREATE UNIQUE INDEX t_v ON t (v)",
+        "INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 0), (3, 'c', 0)");
+    after("UPDATE", "t", "INSERT INTO audit VALUES (NEW.id)");
+    assertThat(link.sync(link.step("t", "id", "")).updated()).isEqualTo(3);
+    assertThat(link.target.rows("SELECT DISTINCT id FROM audit"))
+        .containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  @Test
   void triggersOffLeavesForeignKeysAtWork() {
     link.target.sql(
         "CREATE TABLE known (id INT PRIMARY KEY)",

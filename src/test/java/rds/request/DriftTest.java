@@ -53,6 +53,15 @@ class DriftTest extends EngineSuite {
   }
 
   @Test
+  void aRestoreOfAnOlderBackupForgetsNoColumn() {
+    String step = link.step("t", "id", "");
+    link.sync(step);
+    link.target.sql("DROP TABLE rds_columns");
+    link.source.sql("ALTER TABLE t DROP COLUMN phone");
+    assertThat(link.run(step).drift()).hasSize(1);
+  }
+
+  @Test
   void excludedColumnsAreNeitherAskedForNorCreated() {
     String more = CREATE + "<Exclude>PH*, cty</Exclude>";
     Report report = link.run(step(link.serve("t"), "copy", "id", more));

@@ -7,6 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import rds.database.Database;
+import rds.database.Ddl;
+import rds.database.Session;
+import rds.database.schema.Table;
 import rds.request.Report.Status;
 import rds.request.RunOptions.Mode;
 import rds.testing.Engine;
@@ -109,6 +113,19 @@ class WideningTest extends EngineSuite {
     link.sync(link.step("t", "id", fields("id", "price")));
     assertThat(link.target.rows("SELECT id FROM t WHERE price = 0 ORDER BY id"))
         .isEqualTo(IntStream.rangeClosed(1, 40).mapToObj(String::valueOf).toList());
+  }
+
+  @Test
+  void aRefusalToWidenLeavesAPooledConnectionOpen() {
+    assumeTrue(engine == Engine.POSTGRES);
+    link.target.sql("CREATE TABLE t (name varchar(3))", "CREATE VIEW names AS SELECT name FROM t");
+    try (Database pool = Database.pooled(link.target.address(), getClass().getClassLoader(), 1);
+        Session session = pool.session()) {
+      Table table = session.table("t").orElseThrow();
+      assertThat(new Ddl(session).widen(table, table.columns().get(0), "text").orElseThrow())
+          .contains("view");
+      assertThat(session.count("SELECT COUNT(*) FROM t")).isZero();
+    }
   }
 
   @Test

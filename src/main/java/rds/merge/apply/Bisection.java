@@ -24,7 +24,7 @@ public final class Bisection {
   private static final int FAILING_RUN_REFUSALS = 2000;
 
   private final RecordedWrites writes;
-
+  private final TriggerUpdates triggers;
   private final Map<PendingWrite, Findings> findings = new HashMap<>();
 
   /** What the last pass learnt of one change. */
@@ -64,8 +64,9 @@ public final class Bisection {
     }
   }
 
-  Bisection(RecordedWrites writes) {
+  Bisection(RecordedWrites writes, TriggerUpdates triggers) {
     this.writes = writes;
+    this.triggers = triggers;
   }
 
   public static long pending(List<PendingWrite> changes) {
@@ -87,7 +88,8 @@ public final class Bisection {
       for (PendingWrite change : changes) {
         writes.progress().advance(0);
         if (!change.pending.isEmpty()) {
-          change.attempt(RowNumbers.copy(change.pending), writes);
+          triggers.around(
+              List.of(change), () -> change.attempt(RowNumbers.copy(change.pending), writes));
         }
       }
     }
@@ -97,7 +99,8 @@ public final class Bisection {
    * Writes what it can of these changes alone: with {@code bisecting}, all but the refused rows.
    */
   static void write(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
-    Bisection bisection = new Bisection(writes);
+    // This is part of a larger write, whose triggers are watched as a whole.
+    Bisection bisection = new Bisection(writes, new TriggerUpdates(writes.unrecorded()));
     bisection.whole(changes);
     long before = Long.MAX_VALUE;
     for (int pass = 1; bisecting && pending(changes) > 0 && pending(changes) < before; pass++) {
@@ -121,7 +124,8 @@ public final class Bisection {
                     : FAILING_RUN_REFUSALS;
         found.backwards = pass % 2 == 1;
         findings.put(change, found);
-        bisect(change, change.pending.stream().toArray(), found);
+        triggers.around(
+            List.of(change), () -> bisect(change, change.pending.stream().toArray(), found));
       }
     }
   }

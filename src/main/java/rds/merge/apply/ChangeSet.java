@@ -30,6 +30,7 @@ public final class ChangeSet {
   private final List<PendingWrite> deletes;
   private final RecordedWrites writes;
 
+  private final TriggerUpdates triggers;
   private final Bisection bisection;
 
   /** Upserts come parents first, and deletes children first. */
@@ -38,7 +39,8 @@ public final class ChangeSet {
     this.deletes = deletes;
     this.writes = writes;
 
-    this.bisection = new Bisection(writes);
+    this.triggers = new TriggerUpdates(writes);
+    this.bisection = new Bisection(writes, triggers);
   }
 
   /**
@@ -84,8 +86,15 @@ public final class ChangeSet {
   private void resolveCircles(List<PendingWrite> changes, boolean bisecting) {
     long before = Bisection.pending(changes);
     if (before > 0) {
-      UniqueSwaps.resolve(changes, writes, bisecting);
-      new CircularReferences(changes, writes, bisecting).resolve();
+      for (PendingWrite change : changes) {
+        if (change.kind == Kind.UPDATE && change.pending.cardinality() > 1) {
+          triggers.around(
+              List.of(change), () -> new UniqueSwaps(change).resolve(writes, bisecting));
+        }
+      }
+      triggers.around(
+          changes.stream().filter(change -> change.kind != Kind.UPDATE).toList(),
+          () -> new CircularReferences(changes, writes, bisecting).resolve());
     }
     if (Bisection.pending(changes) < before) {
       bisection.whole(changes);

@@ -29,6 +29,7 @@ public final class PendingWrite {
   private boolean repair;
 
   private boolean avoidsTriggers;
+  private boolean evenIfEqual;
 
   /** The columns that an insert leaves NULL for now. */
   private List<TableColumn> nulled = List.of();
@@ -64,7 +65,13 @@ public final class PendingWrite {
     return this;
   }
 
-  PendingWrite leavingNull(List<TableColumn> columns) {
+  /** A placeholder may be the very value that a row is to get, and its triggers must still fire. */
+  PendingWrite afterPlaceholders() {
+    evenIfEqual = true;
+    return this;
+  }
+
+  public PendingWrite leavingNull(List<TableColumn> columns) {
     nulled = columns;
     return this;
   }
@@ -144,11 +151,11 @@ public final class PendingWrite {
     Map<String, String> values = writer().values(match.respelled);
     long[] count = {0};
     writes.update(
-        stage.target,
+        repair ? stage.target.withoutTriggers() : stage.target,
         pairs,
         values,
         () -> {
-          count[0] = writer().update(rows, match.narrowed(pairs), values);
+          count[0] = writer().update(rows, evenIfEqual ? pairs : match.narrowed(pairs), values);
           if (check(rows, readBack, repair)) {
             // The check chose other rows, and the pairs are yet to be recorded.
             stage.join(stage.rows, rows);

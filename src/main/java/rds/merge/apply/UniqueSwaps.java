@@ -13,7 +13,6 @@ import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
-import rds.merge.outcome.RowNote;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
@@ -41,7 +40,7 @@ final class UniqueSwaps {
 
   private Set<String> referenced = Set.of();
 
-  private UniqueSwaps(PendingWrite change) {
+  UniqueSwaps(PendingWrite change) {
     this.change = change;
     stage = change.stage;
     session = stage.session;
@@ -60,15 +59,7 @@ final class UniqueSwaps {
   /**
    * Writes what it can of the pending updates; {@code bisecting} as for {@link CircularReferences}.
    */
-  static void resolve(List<PendingWrite> changes, RecordedWrites writes, boolean bisecting) {
-    for (PendingWrite change : changes) {
-      if (change.kind == RowNote.Kind.UPDATE && change.pending.cardinality() > 1) {
-        new UniqueSwaps(change).resolve(writes, bisecting);
-      }
-    }
-  }
-
-  private void resolve(RecordedWrites writes, boolean bisecting) {
+  void resolve(RecordedWrites writes, boolean bisecting) {
     if (fields.isEmpty()) {
       return;
     }
@@ -83,7 +74,7 @@ final class UniqueSwaps {
           writes,
           bisecting,
           parts -> {
-            PendingWrite part = parts.get(0);
+            PendingWrite part = parts.get(0).afterPlaceholders();
             BitSet rows = RowNumbers.copy(part.pending);
             writes.update(
                 target,

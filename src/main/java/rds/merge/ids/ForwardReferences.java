@@ -7,6 +7,7 @@ import rds.Failure;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
 import rds.merge.apply.ChangeSet;
+import rds.merge.outcome.RowNote;
 import rds.merge.plan.IdMap;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
@@ -109,7 +110,17 @@ final class ForwardReferences {
   BitSet fillIn(RecordedWrites writes, boolean last) {
     IdMap known = lookup.read(stage.session, scratch);
     resolved.rows.fill(out -> waiting.forEach(row -> resolve(row, known, last, out)));
-    return ChangeSet.update(resolved, writes);
+    try {
+      return ChangeSet.update(resolved, writes);
+    } catch (Failure e) {
+      // The usual message advises skipping bad rows, but these are stored already.
+      if (resolved.counts.count(RowNote.Kind.BAD) == 0) {
+        throw e;
+      }
+      throw Failure.failed(
+          "Rows of %s could be neither completed nor skipped, so nothing was changed. They refer to new rows, and the update that fills that in was refused:%s"
+              .formatted(stage.target.table().name(), resolved.counts.listed()));
+    }
   }
 
   private void resolve(Row row, IdMap known, boolean last, Consumer<Row> out) {

@@ -61,6 +61,12 @@ public record MergeTarget(
     return new MergeTarget(table, fields, keys, criteria, deleteMissing, true, matchOn, rules);
   }
 
+  public MergeTarget withoutTriggers() {
+    Rules silent = new Rules(true, rules.lastWins(), rules.linked());
+    return new MergeTarget(
+        table, fields, keys, criteria, deleteMissing, skipBadRows, matchOn, silent);
+  }
+
   public MergeTarget withoutCriteria() {
     return new MergeTarget(table, fields, keys, null, deleteMissing, skipBadRows, matchOn, rules);
   }

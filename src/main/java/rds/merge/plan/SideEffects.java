@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +18,7 @@ import rds.Failure;
 import rds.database.Session;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.database.schema.Trigger;
 import rds.database.schema.Trigger.Event;
 
@@ -34,12 +36,23 @@ public final class SideEffects {
   private static final Pattern INSERTED =
       Pattern.compile("(?is)^(INSERT|REPLACE)\\b(.*?)(\\(|\\bSELECT\\b).*");
 
+  /** An update's tables, and its assignments. */
+  private static final Pattern UPDATE = Pattern.compile("(?i)\\bUPDATE\\b([^;]*?)\\bSET\\b([^;]*)");
+
+  /**
+   * What some triggers, and those that they fire in turn, may do.
+   *
+   * @param statements the parts of their statements that name the tables written
+   * @param bodies all their text
+   */
+  private record Reach(String statements, String bodies) {}
+
   private final Session session;
   private final Table table;
   private final Map<Event, List<Trigger>> fired = new EnumMap<>(Event.class);
 
-  /** The parts of the triggers' statements that name the tables written; empty if any may be. */
-  private final Map<Event, Optional<String>> reached = new EnumMap<>(Event.class);
+  /** Empty where any table may be written. */
+  private final Map<Event, Optional<Reach>> reached = new EnumMap<>(Event.class);
 
   public SideEffects(Session session, Table table) {
     this.session = session;
@@ -88,12 +101,59 @@ public final class SideEffects {
    * Whether the write's triggers may write rows of this table, other than the row they fire for.
    */
   public boolean mayWrite(Event event, Table other) {
-    Optional<String> statements = reached.computeIfAbsent(event, any -> follow(triggers(event)));
-    return statements.isEmpty() || SqlText.names(statements.get(), other.name());
+    return reach(event).map(reach -> SqlText.names(reach.statements(), other.name())).orElse(true);
   }
 
-  private Optional<String> follow(List<Trigger> first) {
+  /**
+   * The other tables that the write's triggers are known to update, each with the columns that they
+   * set. A table to which this one's triggers also add rows, or from which they take some, is left
+   * out.
+   */
+  public Map<Table, List<TableColumn>> updates(Event event) {
+    List<MatchResult> updates =
+        UPDATE.matcher(reach(event).map(Reach::bodies).orElse("")).results().toList();
+    if (updates.isEmpty()) {
+      return Map.of();
+    }
+    String otherWrites =
+        Stream.of(Event.values())
+            .flatMap(any -> reach(any).stream())
+            .map(reach -> writes(UPDATE.matcher(reach.bodies()).replaceAll("")))
+            .collect(Collectors.joining());
+    Map<Table, List<TableColumn>> found = new LinkedHashMap<>();
+    for (String name : session.tables()) {
+      String set =
+          updates.stream()
+              .filter(update -> SqlText.names(update.group(1), name))
+              .map(update -> "," + update.group(2))
+              .collect(Collectors.joining());
+      if (!set.isEmpty() && !SqlText.names(otherWrites, name)) {
+        describable(name)
+            .filter(other -> !other.sql().equals(table.sql()))
+            .ifPresent(other -> found.put(other, assigned(other, set)));
+      }
+    }
+    return found;
+  }
+
+  private static List<TableColumn> assigned(Table table, String assignments) {
+    String form = "(?iu),\\s*(\\S+\\.)?\\W?%s\\W?\\s*=";
+    return table.columns().stream()
+        .filter(
+            column ->
+                Pattern.compile(form.formatted(Pattern.quote(column.name())))
+                    .matcher(assignments)
+                    .find())
+        .toList();
+  }
+
+  private Optional<Reach> reach(Event event) {
+    return reached.computeIfAbsent(event, any -> follow(triggers(event)));
+  }
+
+  private Optional<Reach> follow(List<Trigger> first) {
     StringBuilder statements = new StringBuilder();
+    StringBuilder bodies = new StringBuilder();
     Set<String> seen = new HashSet<>();
     for (Deque<Trigger> left = new ArrayDeque<>(first); !left.isEmpty(); ) {
       String body = left.remove().body();
@@ -102,6 +162,7 @@ public final class SideEffects {
       }
       String writes = writes(body);
       statements.append(writes);
+      bodies.append(body).append(';');
       for (String name : writes.isEmpty() ? List.<String>of() : session.tables()) {
         if (SqlText.names(writes, name) && seen.add(name)) {
           Table written = describable(name).orElse(null);
@@ -117,7 +178,7 @@ public final class SideEffects {
         }
       }
     }
-    return Optional.of(statements.toString());
+    return Optional.of(new Reach(statements.toString(), bodies.toString()));
   }
 
   private static String writes(String body) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -114,8 +115,25 @@ public final class Cascades implements AutoCloseable {
   private void start(Table table, Join pairs, List<ForeignKey> keys, boolean deleted) {
     TableRows rows = rowsOf(table).table;
     long from = parents.size();
-    rows.scan(session.dialect().from(pairs) + locks.clause(table, true), parents::add);
+    String paired = session.dialect().from(pairs);
+    lockAndRead(table, (end, out) -> rows.scan(paired + end, out), parents::add);
     plan(keys, deleted, rows, from);
+  }
+
+  /**
+   * A policy may show a row that it does not let the login lock, and a cascade takes that too.
+   *
+   * @param query reads the table's rows, with the given end
+   */
+  private void lockAndRead(
+      Table table, BiConsumer<String, Consumer<Row>> query, Consumer<Row> out) {
+    String locking = locks.clause(table, true);
+    if (session.schema(table).filtered()) {
+      query.accept(locking, row -> {});
+      query.accept("", out);
+    } else {
+      query.accept(locking, out);
+    }
   }
 
   /** Deletions go first, since a row that is deleted is not changed. */
@@ -161,7 +179,6 @@ public final class Cascades implements AutoCloseable {
         step.deleting() ? onDelete(child) : onUpdate(child, key.child().columns());
 
     String join = join(key, step.parents().table(), child);
-    String locking = locks.clause(child, true);
     Predicate<Row> permitted = guard.permits(children.table, step.deleting());
     long from = parents.size();
     step.parents()
@@ -171,10 +188,9 @@ public final class Cascades implements AutoCloseable {
             out -> read(step, out),
             some -> {
               int query = ++queries;
-              children.table.scan(
-                  join,
-                  some,
-                  locking,
+              lockAndRead(
+                  child,
+                  (end, out) -> children.table.scan(join, some, end, out),
                   row -> {
                     if (children.reach(
                             row, key, step.parents().table(), step.deleting(), query, permitted)

@@ -45,6 +45,8 @@ public final class RecordedWrites {
   private final List<Cascaded> cascaded = new ArrayList<>();
   private final Map<MergeTarget, Long> loadedUnrecorded = new LinkedHashMap<>();
   private final Set<String> overruled = new HashSet<>();
+  private final Set<String> updatedByTriggers = new HashSet<>();
+  private boolean playback;
   private Cascades.Guard guard = Cascades.Guard.NONE;
 
   /** Only a write transaction makes these. With no scratch space, it looks for no cascades. */
@@ -79,11 +81,38 @@ public final class RecordedWrites {
   }
 
   /**
-   * Says that the table's triggers write synced tables. The run takes those writes back, so they
-   * have no part in its undo or replay.
+   * Says that the table's triggers write synced tables. The run takes those writes back or journals
+   * them, so the triggers have no part in its undo or replay.
    */
   public void overrulesTriggersOf(Table table) {
     overruled.add(table.sql());
+  }
+
+  public boolean overrules(Table table) {
+    return overruled.contains(table.sql());
+  }
+
+  /** Says that the writes come from a journal, which also holds what their triggers updated. */
+  public void playBack() {
+    playback = true;
+  }
+
+  public boolean isPlayback() {
+    return playback;
+  }
+
+  /** Records, as a merge of its own, that the rows in these pairs had their work rows' values. */
+  public void updatedByTrigger(MergeTarget target, Join pairs) {
+    updatedByTriggers.add(target.table().sql());
+    String from = session.dialect().from(pairs);
+    recorder.nextMerge();
+    scan(RowImage.Kind.BEFORE_UPDATE, target, unmapped(target), from, target.fields().size());
+    scan(RowImage.Kind.AFTER_UPDATE, target, unmapped(target), from);
+    recorder.nextMerge();
+  }
+
+  public boolean hasTriggerUpdatesOf(Table table) {
+    return updatedByTriggers.contains(table.sql());
   }
 
   /** As {@link Session#attempt}; what was recorded of a refused action is dropped. */
@@ -225,15 +254,25 @@ public final class RecordedWrites {
     }
   }
 
-  private boolean records() {
+  public boolean records() {
     return !recorder.equals(Recorder.NONE);
   }
 
   private long scan(RowImage.Kind kind, MergeTarget target, List<TableColumn> more, String from) {
+    return scan(kind, target, more, from, 0);
+  }
+
+  /** The first {@code staged} columns are read from the work table. */
+  private long scan(
+      RowImage.Kind kind, MergeTarget target, List<TableColumn> more, String from, int staged) {
     List<TableColumn> columns = new ArrayList<>(target.columns());
     columns.addAll(more);
     columns.replaceAll(column -> column.typed(session.dialect().verbatim(column)));
-    SelectList list = new SelectList().add(target.table().sql(), columns);
+    SelectList list = new SelectList();
+    for (int i = 0; i < staged; i++) {
+      list.add(MergeTarget.staged(i), columns.get(i).type());
+    }
+    list.add(target.table().sql(), columns.subList(staged, columns.size()));
     return recorder.recordAll(
         image(kind, target, columns, List.of()), out -> list.scan(session, from, out));
   }
@@ -260,7 +299,7 @@ public final class RecordedWrites {
     }
     empty.forEach(c -> fields.add(new RowImage.Field(c.name(), c.type(), RowImage.Role.EMPTY)));
     String criteria = target.hasUniqueKey() ? null : target.criteria();
-    boolean triggersOff = target.rules().triggersOff() || overruled.contains(target.table().sql());
+    boolean triggersOff = target.rules().triggersOff() || overrules(target.table());
     return new RowImage(kind, target.table().written(), fields, criteria, false, triggersOff);
   }
 }

@@ -40,6 +40,11 @@ public final class RowLocks {
     return allows("*", table, "");
   }
 
+  /** Whether the login may both read the table's rows and give them their old values. */
+  public boolean mayRestore(Table table) {
+    return allows("*", table.sql(), session.dialect().locking(table, false));
+  }
+
   private boolean allows(String list, String table, String clause) {
     return allowed.computeIfAbsent(
         "SELECT %s FROM %s WHERE 1 = 0%s".formatted(list, table, clause),

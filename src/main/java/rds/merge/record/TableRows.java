@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -18,6 +19,9 @@ import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
+import rds.database.schema.Trigger;
+import rds.merge.plan.MappedColumn;
+import rds.merge.plan.MergeTarget;
 import rds.value.Row;
 
 /**
@@ -49,6 +53,30 @@ public record TableRows(Session session, Table table, List<TableColumn> columns,
             .map(column -> column.typed(session.dialect().verbatim(column)))
             .toList();
     return new TableRows(session, table, columns, key.size());
+  }
+
+  /**
+   * For an update of the table that sets some columns, and may stamp others. Empty if its rows
+   * cannot be found again after it.
+   */
+  public static Optional<MergeTarget> updated(Session session, Table table, List<TableColumn> set) {
+    TableRows rows = of(session, table);
+    List<String> names = set.stream().map(TableColumn::name).toList();
+    boolean stamps = !session.schema(table).triggersOn(Trigger.Event.UPDATE).isEmpty();
+    List<MappedColumn> fields = new ArrayList<>();
+    for (TableColumn column : rows.columns.stream().filter(TableRows::isStored).toList()) {
+      MappedColumn field = MappedColumn.asStored(column);
+      if (fields.size() < rows.keys || names.contains(column.name())) {
+        fields.add(field);
+      } else if (stamps) {
+        fields.add(
+            new MappedColumn(column, null, field.converter(), null, MappedColumn.Role.INITIAL));
+      }
+    }
+    return rows.keys == 0 || names.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new MergeTarget(table, fields, rows.keys, MergeTarget.Rules.WITHOUT_TRIGGERS));
   }
 
   private static Stream<TableColumn> stored(Table table, List<String> names) {

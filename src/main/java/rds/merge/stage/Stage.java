@@ -3,6 +3,7 @@ package rds.merge.stage;
 import static java.util.stream.Collectors.joining;
 
 import java.util.BitSet;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import rds.database.Session;
 import rds.database.WorkTable;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
+import rds.database.schema.Trigger.Event;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
 import rds.merge.plan.LazyWorkTable;
@@ -27,6 +29,7 @@ import rds.merge.plan.MergeTarget;
 import rds.merge.plan.SelectList;
 import rds.merge.plan.SideEffects;
 import rds.merge.record.RecordedWrites;
+import rds.merge.record.TableRows;
 import rds.value.Row;
 
 /** One step's rows in work tables, from where SQL can match them as the target compares. */
@@ -53,6 +56,7 @@ public final class Stage implements RowBatcher.Destination {
   private long refused;
   private @Nullable TableSchema schema;
   private final SideEffects effects;
+  private final Map<Event, List<Stage>> updatedByTriggers = new EnumMap<>(Event.class);
   private BitSet atFault = new BitSet();
   private boolean dryRun;
   private boolean deferring;
@@ -215,6 +219,17 @@ public final class Stage implements RowBatcher.Destination {
 
   public SideEffects effects() {
     return effects;
+  }
+
+  /** A stage for each other table that this write's triggers update, to keep its old values in. */
+  public List<Stage> updatedByTriggers(Event event) {
+    return updatedByTriggers.computeIfAbsent(
+        event,
+        any ->
+            effects.updates(event).entrySet().stream()
+                .flatMap(set -> TableRows.updated(session, set.getKey(), set.getValue()).stream())
+                .map(other -> new Stage(session, other))
+                .toList());
   }
 
   /** Says that no commit will follow. */

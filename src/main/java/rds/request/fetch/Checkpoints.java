@@ -11,10 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import rds.capture.PositionTable;
 import rds.database.Session;
 import rds.feed.Feed;
+import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
 import rds.request.context.RunContext;
@@ -58,7 +59,7 @@ public final class Checkpoints {
   }
 
   /** Writes the new positions, for the run to commit. Empty if there is nothing to wait on. */
-  public Optional<RunHints> save(Predicate<PullStep> skippedRows) {
+  public Optional<RunHints> save(Function<PullStep, Outcome> outcomes) {
     List<RunHints.Source> sources = new ArrayList<>();
     List<Instant> due = new ArrayList<>();
     steps.forEach(
@@ -66,7 +67,7 @@ public final class Checkpoints {
           for (PullStep step : its) {
             // A step with no position, or with rows to write back, runs on a timer.
             due.add(
-                save(step, feed, skippedRows.test(step))
+                save(step, feed, outcomes.apply(step))
                     .filter(any -> !step.compareEvery().isZero() && !step.ownIds().writeBack())
                     .orElse(Instant.now().plus(UNWATCHED)));
           }
@@ -80,7 +81,7 @@ public final class Checkpoints {
         : Optional.of(new RunHints(sources, Collections.min(due)));
   }
 
-  private Optional<Instant> save(PullStep step, Feed feed, boolean skippedRows) {
+  private Optional<Instant> save(PullStep step, Feed feed, Outcome outcome) {
     StepPosition its = positions.get(step);
     if (its == null) {
       return Optional.empty();
@@ -97,6 +98,7 @@ public final class Checkpoints {
     if (position.isEmpty()) {
       its.forget();
     }
-    return position.map(value -> skippedRows ? its.stay() : its.reached(value));
+    return position.map(
+        value -> outcome.skipped() > 0 ? its.stay(outcome.changed() > 0) : its.reached(value));
   }
 }

@@ -68,11 +68,14 @@ public final class StepPosition {
   }
 
   /**
-   * Keeps a step that skipped rows where it was, so that its next run meets them again. Like {@link
-   * #reached}, it says when the next comparison is due.
+   * Sees that the next run meets the skipped rows again. Like {@link #reached}, it says when the
+   * next comparison is due.
+   *
+   * @param changed whether other rows were written. The old position then no longer describes the
+   *     table, and a source that is restored to that position would never correct them.
    */
-  public Instant stay() {
-    if (from == null) {
+  public Instant stay(boolean changed) {
+    if (from == null || changed) {
       forget();
     }
     return (from == null ? Instant.now() : from.compared()).plus(step.compareEvery());

@@ -21,7 +21,8 @@ import rds.merge.WriteTransaction;
 
 /**
  * Remembers which columns each step has filled. They are kept in the target database, where every
- * node finds them. If the login may not create a table there, each step has a file in the folder.
+ * node finds them. Each step also has a file in the folder, since the login may be unable to create
+ * a table, and a restored backup may be older than the step.
  */
 record CopiedColumns(Path folder) {
   private static final OwnTable TABLE =
@@ -61,16 +62,14 @@ record CopiedColumns(Path folder) {
 
   /** Replaces what is remembered of these steps. */
   void write(Database database, long lock, Map<Long, Set<Long>> columns) throws IOException {
-    if (columns.keySet().stream().map(this::file).anyMatch(Files::exists)
-        || !writeTable(database, lock, columns)) {
-      Files.createDirectories(folder);
-      for (Map.Entry<Long, Set<Long>> step : columns.entrySet()) {
-        Files.write(file(step.getKey()), step.getValue().stream().map(String::valueOf).toList());
-      }
+    writeTable(database, lock, columns);
+    Files.createDirectories(folder);
+    for (Map.Entry<Long, Set<Long>> step : columns.entrySet()) {
+      Files.write(file(step.getKey()), step.getValue().stream().map(String::valueOf).toList());
     }
   }
 
-  private static boolean writeTable(Database database, long lock, Map<Long, Set<Long>> columns) {
+  private static void writeTable(Database database, long lock, Map<Long, Set<Long>> columns) {
     try (WriteTransaction transaction = WriteTransaction.open(database, lock)) {
       Session session = transaction.session();
       transaction.beginDdl();
@@ -85,9 +84,8 @@ record CopiedColumns(Path folder) {
                       .collect(
                           joining(", ", "INSERT INTO rds_columns (step, copied) VALUES ", ""))));
       transaction.commit();
-      return true;
     } catch (DataAccessException | Failure e) {
-      return false;
+      // The files stand in for it.
     }
   }
 

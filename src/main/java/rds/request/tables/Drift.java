@@ -35,7 +35,8 @@ public final class Drift {
 
   public Drift(RunContext context) {
     this.context = context;
-    this.memory = new CopiedColumns(context.scratch().resolve("copied-columns"));
+    String database = Integer.toHexString(context.task().database().hashCode());
+    this.memory = new CopiedColumns(context.scratch().resolve("copied-columns").resolve(database));
   }
 
   public void watch(PullStep step, MergeTarget target, Dataset dataset) {
