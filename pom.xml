@@ -20,6 +20,8 @@
   <properties>
     <java.version>17</java.version>
     <junit-jupiter.version>5.14.5</junit-jupiter.version>
+    <derby.version>10.16.1.1</derby.version>
+    <jaybird.version>6.0.3</jaybird.version>
     <sqlite-jdbc.version>3.54.1.0</sqlite-jdbc.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <!-- Test classes run in this many JVMs at once, each with servers of its own. -->
@@ -332,6 +334,27 @@
       <artifactId>hsqldb</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derby</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.derby</groupId>
+      <artifactId>derbytools</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <version>2.0.0.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.firebirdsql.jdbc</groupId>
+      <artifactId>jaybird</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -550,6 +573,9 @@
                     <dependency>net.jqwik:jqwik</dependency>
                     <dependency>com.h2database:h2</dependency>
                     <dependency>org.hsqldb:hsqldb</dependency>
+                    <dependency>org.apache.derby</dependency>
+                    <dependency>org.duckdb:duckdb_jdbc</dependency>
+                    <dependency>org.firebirdsql.jdbc:jaybird</dependency>
                   </ignoredUnusedDeclaredDependencies>
                   <ignoredUsedUndeclaredDependencies>
                     <!-- Only tests use these, and they come with a library that is declared. -->

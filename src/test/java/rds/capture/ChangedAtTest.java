@@ -9,12 +9,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.Link;
 
 @ParameterizedClass
-@EnumSource(Engine.class)
+@EachEngine
 @Timeout(60)
 class ChangedAtTest extends FollowSuite {
   @Parameter Engine engine;

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.Threads;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.Servers;
 import rds.testing.TestDb;
@@ -21,7 +22,7 @@ class OwnTableTest {
       FIRST.migration(List.of("twice INT"), "UPDATE rds_notes SET twice = 2 * id");
 
   @ParameterizedTest
-  @EnumSource
+  @EachEngine
   void migratesAnOlderTableAndRefusesANewerOne(Engine engine) {
     TestDb db = engine.fresh();
     prepare(db, FIRST);
@@ -34,7 +35,7 @@ class OwnTableTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EachEngine
   void finishesAMigrationThatWasCutShort(Engine engine) {
     TestDb db =
         engine

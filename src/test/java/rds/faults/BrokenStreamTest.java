@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.TestSite;
@@ -14,7 +14,7 @@ class BrokenStreamTest {
       "<DeleteMissing>true</DeleteMissing><MaxDelete>100%</MaxDelete>";
 
   @ParameterizedTest
-  @EnumSource(Engine.class)
+  @EachEngine
   void aStreamThatClosesAfterRowTwoChangesNothing(Engine engine) {
     try (Link link = new Link(engine)) {
       link.target.sql(
@@ -30,7 +30,7 @@ class BrokenStreamTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Engine.class)
+  @EachEngine
   void aQueryThatFailsAfterThe200ChangesNothing(Engine engine) {
     try (Link link = new Link(Engine.POSTGRES.fresh(), engine.fresh())) {
       link.target.sql("CREATE TABLE t (id INT PRIMARY KEY, note VARCHAR(40))");

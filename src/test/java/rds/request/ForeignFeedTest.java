@@ -22,8 +22,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import rds.Limit;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.Link;
 import rds.testing.SystemProperty;
@@ -276,7 +276,7 @@ class ForeignFeedTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Engine.class)
+  @EachEngine
   void paddedAndFormattedValuesAreExact(Engine engine) {
     try (Link other = new Link(engine)) {
       other.target.sql("CREATE TABLE v (id INTEGER, due DATE, price DECIMAL(9,2), n INTEGER)");

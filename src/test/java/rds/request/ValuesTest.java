@@ -10,8 +10,8 @@ import java.util.TimeZone;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.EngineSuite;
 import rds.testing.Link;
@@ -267,7 +267,7 @@ class ValuesTest extends EngineSuite {
   }
 
   @ParameterizedTest
-  @EnumSource(Engine.class)
+  @EachEngine
   void createdTablesCarryValuesToEveryEngineAndBack(Engine other) {
     link.both(
         "CREATE TABLE v (id BIGINT PRIMARY KEY, a VARCHAR(9), b BOOLEAN, c DECIMAL(12, 2), d DOUBLE PRECISION, e DATE, f %s, g TIME, h %s)"

@@ -1,6 +1,9 @@
 package rds.testing;
 
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** The engines that one suite runs on. Servers start when first needed, and end with the JVM. */
 public enum Engine {
@@ -8,9 +11,19 @@ public enum Engine {
   MARIADB,
   SQLITE,
   H2,
-  HSQLDB;
+  HSQLDB,
+  /** Whatever {@code -Durl} names. */
+  GIVEN;
 
   private static final AtomicInteger COUNT = new AtomicInteger();
+
+  /** Those that {@code -Dengines} lists, or else the one of {@code -Durl}, or else all others. */
+  public static List<Engine> tested() {
+    String listed = System.getProperty("engines", "");
+    return listed.isEmpty()
+        ? Stream.of(values()).filter(each -> (each == GIVEN) == GivenServer.isNamed()).toList()
+        : Stream.of(listed.toUpperCase(Locale.ROOT).split(",")).map(Engine::valueOf).toList();
+  }
 
   /** A new, empty database. Skips the test if the engine's server is not installed. */
   public TestDb fresh() {
@@ -26,6 +39,7 @@ public enum Engine {
       case SQLITE -> new TestDb(this, "jdbc:sqlite:" + Servers.folder().resolve(name + ".db"));
       case H2 -> new TestDb(this, "jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1");
       case HSQLDB -> new TestDb(this, "jdbc:hsqldb:mem:" + name + ";hsqldb.tx=mvcc");
+      case GIVEN -> GivenServer.fresh(name);
     };
   }
 

@@ -10,12 +10,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 import rds.merge.outcome.Outcome;
 
 /** Tests that run once on each engine, with a new pair of databases each. */
 @ParameterizedClass
-@EnumSource(Engine.class)
+@EachEngine
 public abstract class EngineSuite {
   protected static final String DELETE = "<DeleteMissing>true</DeleteMissing>";
   protected static final String CREATE = "<CreateTable>true</CreateTable>";

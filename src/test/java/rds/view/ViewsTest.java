@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import rds.testing.EachEngine;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 import rds.testing.TestSite;
@@ -90,7 +90,7 @@ class ViewsTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EachEngine
   void viewsFollowTablesWithAndWithoutAKey(Engine engine) {
     String db = "db_" + engine;
     TestDb source =

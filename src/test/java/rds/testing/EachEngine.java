@@ -1,0 +1,27 @@
+package rds.testing;
+
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.ArgumentsProvider;
+import org.junit.jupiter.params.provider.ArgumentsSource;
+import org.junit.jupiter.params.support.ParameterDeclarations;
+
+/** Gives a parameterized test or class each of {@link Engine#tested}. */
+@Tag("engines")
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@ArgumentsSource(EachEngine.Provider.class)
+public @interface EachEngine {
+  final class Provider implements ArgumentsProvider {
+    @Override
+    public Stream<Arguments> provideArguments(
+        ParameterDeclarations parameters, ExtensionContext context) {
+      return Engine.tested().stream().map(Arguments::of);
+    }
+  }
+}
