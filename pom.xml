@@ -362,6 +362,16 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>**/release.properties</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <includes>
+          <include>**/release.properties</include>
+        </includes>
+        <filtering>true</filtering>
       </resource>
       <resource>
         <directory>task-schemas</directory>
@@ -438,6 +448,26 @@
           <includeOptional>true</includeOptional>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <configuration>
+          <descriptors>
+            <descriptor>src/release/archive.xml</descriptor>
+          </descriptors>
+          <finalName>rds-${project.version}</finalName>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Tests named *IT run after packaging: ./rds, and the WAR in a stand-alone Tomcat. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -471,6 +501,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
+            <release>${project.version}</release>
             <tomcat>${project.build.directory}/dependency/apache-tomcat-${standalone-tomcat.version}</tomcat>
           </systemPropertyVariables>
         </configuration>
