@@ -65,8 +65,13 @@ public record ExpressionWriter(
     } else if (expression instanceof Operator operator) {
       return operator.sql();
     } else if (expression instanceof Terms terms) {
+      boolean negative =
+          terms.parts().size() == 2
+              && terms.parts().get(0).equals(new Operator("-"))
+              && terms.parts().get(1) instanceof Constant constant
+              && Character.isDigit(constant.sql().charAt(0));
       // The spaces keep two signs from becoming the start of a comment.
-      return sql(terms.parts(), " ");
+      return sql(terms.parts(), negative ? "" : " ");
     } else if (expression instanceof Cast cast) {
       return cast(operand(cast), cast.type());
     } else if (expression instanceof Call call) {

@@ -70,7 +70,7 @@ public final class PortableExpressions {
       boolean idle =
           value instanceof Text
               || value instanceof Constant
-              || (cast.type().matches("text(\\[])?") && !(value instanceof Terms));
+              || (cast.type().matches("(text|character varying)(\\[])?") && !(value instanceof Terms));
       return idle ? value : NONE;
     }
     if (expression instanceof Call call) {

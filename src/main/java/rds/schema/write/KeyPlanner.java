@@ -176,8 +176,9 @@ final class KeyPlanner {
   private Optional<String> index(KeySql sql, IndexDefinition index, String alter) {
     TablePair table = sql.table();
     boolean keyed = table.existing() != null && table.existing().primaryKey().isPresent();
+    // On some engines a foreign key can refer to a constraint, but not to an index.
     boolean constraint =
-        index.isConstraint()
+ (translation.exact() ? index.isConstraint() : index.isUnique() && index.isPlain())
             && dialect.has(Feature.LATER_CONSTRAINTS)
             && !(keyed && index.kind() == Kind.PRIMARY_KEY);
     return candidates(table, index).stream()
@@ -242,26 +243,24 @@ final class KeyPlanner {
   }
 
   private boolean isAlike(IndexDefinition index, IndexDefinition wanted) {
-    boolean built =
-        !translation.exact()
-            || (Objects.equals(index.method(), wanted.method())
-                && operators(index).equals(operators(wanted)));
-    return built
-        && index.parts().stream()
-            .map(IndexDefinition.Part::descending)
-            .toList()
-            .equals(wanted.parts().stream().map(IndexDefinition.Part::descending).toList())
-        && index
-            .expressions()
-            .map(KeyPlanner::text)
-            .toList()
-            .equals(wanted.expressions().map(KeyPlanner::text).toList());
+    if (translation.exact()) {
+      return Objects.equals(index.method(), wanted.method())
+          && orders(index).equals(orders(wanted))
+          && expressions(index).equals(expressions(wanted));
+    }
+    // An index of all rows serves for a partial one, whose condition may have been left out.
+    return expressions(index).equals(expressions(wanted))
+        || (index.isPlain() && index.parts().size() == wanted.parts().size() && !wanted.isUnique());
   }
 
-  private static List<String> operators(IndexDefinition index) {
+  private static List<String> orders(IndexDefinition index) {
     return index.parts().stream()
-        .map(part -> part.collation() + " " + part.operatorClass())
+        .map(part -> part.descending() + " " + part.collation() + " " + part.operatorClass())
         .toList();
+  }
+
+  private static List<String> expressions(IndexDefinition index) {
+    return index.expressions().map(KeyPlanner::text).toList();
   }
 
   private static boolean hasCheck(TablePair table, Check wanted) {
