@@ -30,7 +30,10 @@ public final class Schemas {
     Expression expression = ExpressionParser.STANDARD.parse(text, List.of("a", "b\"c"));
     WRITER
         .write(expression)
-        .map(sql -> sql.replaceAll("[xXbB]'\\p{XDigit}*'|0x\\p{XDigit}+|[\\d.]+([eE][+-]?\\d+)?|coalesce", "@"))
+        .map(
+            sql ->
+                sql.replaceAll(
+                    "[xXbB]'\\p{XDigit}*'|0x\\p{XDigit}+|[\\d.]+([eE][+-]?\\d+)?|coalesce", "@"))
         .ifPresent(
             sql ->
                 assertThat(sql)

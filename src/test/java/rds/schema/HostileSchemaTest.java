@@ -12,7 +12,9 @@ import rds.Failure;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 
-/** A source's definition is data. Each text here would empty the table {@code kept} if it were run. */
+/**
+ * A source's definition is data. Each text here would empty the table {@code kept} if it were run.
+ */
 class HostileSchemaTest {
   private static final List<String> EXPRESSIONS =
       List.of(
@@ -42,7 +44,8 @@ class HostileSchemaTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MARIADB", "SQLITE"})
   void nothingIsRun(Engine engine) {
-    TestDb target = engine.fresh().sql("CREATE TABLE kept (id int PRIMARY KEY)", "INSERT INTO kept VALUES (1)");
+    TestDb target =
+        engine.fresh().sql("CREATE TABLE kept (id int PRIMARY KEY)", "INSERT INTO kept VALUES (1)");
     if (engine != Engine.SQLITE) {
       target.sql(
           engine == Engine.POSTGRES
@@ -75,11 +78,14 @@ class HostileSchemaTest {
     }
     String name = engine.pick("postgresql", "mysql", "sqlite", "");
     List<String> leftOut =
-        SchemaCopy.apply(SchemaCopy.parse("<Schema engine='" + name + "'>" + xml + "</Schema>"), target).leftOut();
+        SchemaCopy.apply(
+                SchemaCopy.parse("<Schema engine='" + name + "'>" + xml + "</Schema>"), target)
+            .leftOut();
     // RDS leaves each out by itself, and does not wait for the database to refuse it.
     assertThat(leftOut).noneMatch(what -> what.startsWith("the defaults and other details"));
     for (int i = 0; i < EXPRESSIONS.size(); i++) {
-      assertThat(leftOut).contains("the default of e" + i + ".wipe", "the index i" + i + " of e" + i);
+      assertThat(leftOut)
+          .contains("the default of e" + i + ".wipe", "the index i" + i + " of e" + i);
       target.sql("INSERT INTO e" + i + " (id) VALUES (1)");
       assertThat(target.rows("SELECT * FROM e" + i)).containsExactly("1|NULL|NULL");
     }
@@ -92,9 +98,15 @@ class HostileSchemaTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"name='RDS_commits'", "schema='pg_catalog' name='pg_class'", "schema='rds_own' name='t'"})
+  @ValueSource(
+      strings = {
+        "name='RDS_commits'",
+        "schema='pg_catalog' name='pg_class'",
+        "schema='rds_own' name='t'"
+      })
   void theTablesOfTheEngineAndOfRdsAreRefused(String name) {
-    DatabaseDefinition definition = SchemaCopy.parse("<Schema><Table " + name + "><Column name='a'/></Table></Schema>");
+    DatabaseDefinition definition =
+        SchemaCopy.parse("<Schema><Table " + name + "><Column name='a'/></Table></Schema>");
     assertThatThrownBy(() -> SchemaCopy.plan(definition, Engine.POSTGRES.fresh()))
         .isInstanceOf(Failure.class)
         .hasMessageEndingWith("Leave it out with <Exclude>.");
@@ -104,7 +116,8 @@ class HostileSchemaTest {
   void aNameWithADotStaysInTheTargetsOwnDatabase() {
     TestDb target = Engine.MARIADB.fresh();
     DatabaseDefinition definition =
-        SchemaCopy.parse("<Schema><Table name='mysql.db'><Column name='a'/></Table><Table schema='mysql' name='db'><Column name='a'/></Table></Schema>");
+        SchemaCopy.parse(
+            "<Schema><Table name='mysql.db'><Column name='a'/></Table><Table schema='mysql' name='db'><Column name='a'/></Table></Schema>");
     assertThat(definition.tables())
         .extracting(SchemaCopy.apply(definition, target)::tableName)
         .containsExactly(target.rows("SELECT database()").get(0) + ".mysql.db", "mysql_db");

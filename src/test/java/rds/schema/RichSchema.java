@@ -13,7 +13,9 @@ import java.util.stream.Stream;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 
-/** One application's schema, with all that each engine has to offer, and the engine's view of it. */
+/**
+ * One application's schema, with all that each engine has to offer, and the engine's view of it.
+ */
 final class RichSchema {
   private static final String POSTGRES_CATALOG =
       """
@@ -70,16 +72,26 @@ final class RichSchema {
   /** What the engine itself says of the tables, without RDS's own. */
   static List<String> catalog(TestDb database) {
     if (database.engine() != Engine.MARIADB) {
-      return database.rows(database.engine() == Engine.POSTGRES ? POSTGRES_CATALOG : SQLITE_CATALOG);
+      return database.rows(
+          database.engine() == Engine.POSTGRES ? POSTGRES_CATALOG : SQLITE_CATALOG);
     }
     return database
-        .rows("SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type <> 'VIEW' AND table_name NOT LIKE 'rds%'")
+        .rows(
+            "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type <> 'VIEW' AND table_name NOT LIKE 'rds%'")
         .stream()
         .flatMap(
             table ->
-                Stream.of(database.rows("SHOW CREATE TABLE `" + table.replace("`", "``") + "`").get(0).split(",?\n"))
+                Stream.of(
+                        database
+                            .rows("SHOW CREATE TABLE `" + table.replace("`", "``") + "`")
+                            .get(0)
+                            .split(",?\n"))
                     // A column shows its collation, or not, by whether it was named.
-                    .map(line -> table + line.replaceAll(" AUTO_INCREMENT=\\d+| CHARACTER SET \\w+| COLLATE \\w+", "")))
+                    .map(
+                        line ->
+                            table
+                                + line.replaceAll(
+                                    " AUTO_INCREMENT=\\d+| CHARACTER SET \\w+| COLLATE \\w+", "")))
         .sorted()
         .toList();
   }

@@ -33,7 +33,8 @@ public final class SchemaCopy {
   }
 
   public static DatabaseDefinition parse(String xml) {
-    return XmlCursor.read(new ByteArrayInputStream(xml.getBytes(UTF_8)), null, "it", SchemaXml::read);
+    return XmlCursor.read(
+        new ByteArrayInputStream(xml.getBytes(UTF_8)), null, "it", SchemaXml::read);
   }
 
   static SchemaSync plan(DatabaseDefinition definition, TestDb target) {

@@ -31,14 +31,27 @@ class SchemaSyncTest {
         .allMatch(what -> what.matches("the (view|trigger|function) .*"));
     assertThat(RichSchema.catalog(target)).containsExactlyElementsOf(RichSchema.catalog(source));
     assertNothingToDo(source, target);
-    assertThatThrownBy(() -> target.sql("INSERT INTO people (email) VALUES ('none')")).hasMessageContaining("has_at");
+    assertThatThrownBy(() -> target.sql("INSERT INTO people (email) VALUES ('none')"))
+        .hasMessageContaining("has_at");
     target.sql("INSERT INTO people (email) VALUES ('c@x')");
     assertThat(target.rows("SELECT shout FROM people")).containsExactly("C@X!");
   }
 
   @ParameterizedTest
-  @CsvSource({"POSTGRES,MARIADB", "POSTGRES,MYSQL", "POSTGRES,SQLITE", "MARIADB,POSTGRES", "MARIADB,SQLITE", "MARIADB,MYSQL",
-    "MYSQL,MARIADB", "MYSQL,POSTGRES", "SQLITE,POSTGRES", "SQLITE,MARIADB", "SQLITE,H2", "SQLITE,HSQLDB"})
+  @CsvSource({
+    "POSTGRES,MARIADB",
+    "POSTGRES,MYSQL",
+    "POSTGRES,SQLITE",
+    "MARIADB,POSTGRES",
+    "MARIADB,SQLITE",
+    "MARIADB,MYSQL",
+    "MYSQL,MARIADB",
+    "MYSQL,POSTGRES",
+    "SQLITE,POSTGRES",
+    "SQLITE,MARIADB",
+    "SQLITE,H2",
+    "SQLITE,HSQLDB"
+  })
   void acrossEnginesTheApplicationWorks(String from, String to) {
     TestDb source = RichSchema.fill(fresh(from));
     TestDb target = fresh(to);
@@ -50,7 +63,9 @@ class SchemaSyncTest {
         "INSERT INTO people (email, team_id) VALUES ('a@x', 1)",
         "INSERT INTO orders (shop, no, person_id) VALUES ('n', 1, 1)",
         "INSERT INTO items (shop, no, line) VALUES ('n', 1, 1)");
-    assertThat(target.rows("SELECT id, name, mood, born FROM people WHERE active AND balance = -1.5 AND joined IS NOT NULL"))
+    assertThat(
+            target.rows(
+                "SELECT id, name, mood, born FROM people WHERE active AND balance = -1.5 AND joined IS NOT NULL"))
         .containsExactly("1|it's \\ new|ok|2000-01-02");
     for (String refused :
         List.of(
@@ -64,21 +79,32 @@ class SchemaSyncTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"POSTGRES,POSTGRES", "MARIADB,MARIADB", "SQLITE,SQLITE", "POSTGRES,MARIADB", "MARIADB,POSTGRES", "H2,SQLITE"})
+  @CsvSource({
+    "POSTGRES,POSTGRES",
+    "MARIADB,MARIADB",
+    "SQLITE,SQLITE",
+    "POSTGRES,MARIADB",
+    "MARIADB,POSTGRES",
+    "H2,SQLITE"
+  })
   void laterChangesFollowAndNothingIsDropped(String from, String to) {
-    TestDb source = fresh(from).sql("CREATE TABLE a (id int PRIMARY KEY, code varchar(5), old int)");
+    TestDb source =
+        fresh(from).sql("CREATE TABLE a (id int PRIMARY KEY, code varchar(5), old int)");
     TestDb target = fresh(to);
     SchemaCopy.copy(source, target);
     target.sql("INSERT INTO a VALUES (1, 'x', 7)");
     source.sql(
         "DROP TABLE a",
         "CREATE TABLE a (id int PRIMARY KEY, code varchar(50), size int DEFAULT 3 NOT NULL)",
-        from.equals("H2") ? "ALTER TABLE a ADD UNIQUE (code)" : "CREATE UNIQUE INDEX a_code ON a (code)",
+        from.equals("H2")
+            ? "ALTER TABLE a ADD UNIQUE (code)"
+            : "CREATE UNIQUE INDEX a_code ON a (code)",
         "CREATE TABLE b (id int PRIMARY KEY, code varchar(50), FOREIGN KEY (code) REFERENCES a (code))");
     assertThat(SchemaCopy.copy(source, target).leftOut()).isEmpty();
     assertNothingToDo(source, target);
     target.sql("INSERT INTO a (id, code) VALUES (2, 'longer than five')");
-    assertThat(target.rows("SELECT * FROM a ORDER BY id")).containsExactly("1|x|7|3", "2|longer than five|NULL|3");
+    assertThat(target.rows("SELECT * FROM a ORDER BY id"))
+        .containsExactly("1|x|7|3", "2|longer than five|NULL|3");
     assertThatThrownBy(() -> target.sql("INSERT INTO a (id, code) VALUES (3, 'x')")).isNotNull();
     enforcing(target).sql("INSERT INTO b VALUES (1, 'x')");
     assertThatThrownBy(() -> enforcing(target).sql("INSERT INTO b VALUES (2, 'y')")).isNotNull();
@@ -90,7 +116,10 @@ class SchemaSyncTest {
     TestDb source = RichSchema.fill(fresh(engine));
     TestDb target = fresh(engine);
     SchemaCopy.copy(source, target);
-    source.sql("ALTER TABLE items ADD CONSTRAINT few CHECK (qty < 100)", "ALTER TABLE teams ADD floor int DEFAULT 0 NOT NULL", "ALTER TABLE teams ALTER floor DROP DEFAULT");
+    source.sql(
+        "ALTER TABLE items ADD CONSTRAINT few CHECK (qty < 100)",
+        "ALTER TABLE teams ADD floor int DEFAULT 0 NOT NULL",
+        "ALTER TABLE teams ALTER floor DROP DEFAULT");
     if (engine.equals("POSTGRES")) {
       source.sql(
           "ALTER TYPE mood ADD VALUE 'meh' BEFORE 'ok'",
@@ -118,7 +147,8 @@ class SchemaSyncTest {
       SchemaSync.plan(transaction.session(), definition).beforeLoad(transaction.session(), true);
     }
     assertThat(RichSchema.catalog(target)).isEqualTo(empty);
-    SchemaCopy.commit(target, session -> SchemaSync.plan(session, definition).beforeLoad(session, false));
+    SchemaCopy.commit(
+        target, session -> SchemaSync.plan(session, definition).beforeLoad(session, false));
     assertThat(RichSchema.catalog(target)).isNotEqualTo(RichSchema.catalog(source));
     SchemaCopy.copy(source, target);
     assertThat(RichSchema.catalog(target)).containsExactlyElementsOf(RichSchema.catalog(source));
@@ -137,43 +167,76 @@ class SchemaSyncTest {
                 "CREATE TABLE " + schema + ".long_name (id int, CONSTRAINT same PRIMARY KEY (id))");
     TestDb target = engine.fresh();
     SchemaCopy.copy(source, target);
-    source.sql("CREATE TABLE a_b (second text UNIQUE); CREATE TABLE \"A_b\" (third int); CREATE INDEX same ON a_b (second)");
+    source.sql(
+        "CREATE TABLE a_b (second text UNIQUE); CREATE TABLE \"A_b\" (third int); CREATE INDEX same ON a_b (second)");
     SchemaCopy.copy(source, target);
     assertNothingToDo(source, target);
     DatabaseDefinition definition = SchemaCopy.read(source);
     SchemaSync sync = SchemaCopy.plan(definition, target);
     assertThat(definition.tables()).extracting(sync::tableName).doesNotHaveDuplicates();
     assertThat(target.rows("SELECT first FROM a_b")).isEmpty();
-    String texts = sync.tableName(definition.tables().stream().filter(it -> it.name().written().equals("a_b")).findFirst().orElseThrow());
-    target.sql("INSERT INTO " + texts + " VALUES ('a'), ('A'), ('a '), ('" + "x".repeat(5000) + "')");
+    String texts =
+        sync.tableName(
+            definition.tables().stream()
+                .filter(it -> it.name().written().equals("a_b"))
+                .findFirst()
+                .orElseThrow());
+    target.sql(
+        "INSERT INTO " + texts + " VALUES ('a'), ('A'), ('a '), ('" + "x".repeat(5000) + "')");
   }
 
   @Test
   void whatIsNotSentLeavesNoTrace() {
     TestDb source = RichSchema.fill(Engine.POSTGRES.fresh());
     Map<String, Sending> columns =
-        Map.of("email", Sending.HASHED, "mood", Sending.NOTHING, "moods", Sending.NOTHING, "born", Sending.NULL, "role", Sending.NOTHING, "shop", Sending.HASHED);
+        Map.of(
+            "email",
+            Sending.HASHED,
+            "mood",
+            Sending.NOTHING,
+            "moods",
+            Sending.NOTHING,
+            "born",
+            Sending.NULL,
+            "role",
+            Sending.NOTHING,
+            "shop",
+            Sending.HASHED);
     DatabaseDefinition narrowed =
         Narrowing.of(
             SchemaCopy.read(source),
             table -> !table.equals("teams"),
             (table, column) -> columns.getOrDefault(column, Sending.VALUE));
     assertThat(SchemaCopy.xml(narrowed))
-        .doesNotContain("mood", "great", "teams", "touch", "role", "admin", "shout", "2000-01-02", "has_at", "adult");
+        .doesNotContain(
+            "mood",
+            "great",
+            "teams",
+            "touch",
+            "role",
+            "admin",
+            "shout",
+            "2000-01-02",
+            "has_at",
+            "adult");
     TestDb target = Engine.POSTGRES.fresh();
     assertThat(SchemaCopy.apply(narrowed, target).leftOut())
         .contains(
             "a foreign key of people, for want of what is masked or not sent",
             "a generated column of people, for want of what is masked or not sent");
-    assertThat(target.rows("SELECT conname FROM pg_constraint")).contains("people_email_key", "items_shop_no_fkey");
+    assertThat(target.rows("SELECT conname FROM pg_constraint"))
+        .contains("people_email_key", "items_shop_no_fkey");
   }
 
   private static TestDb enforcing(TestDb database) {
-    return database.engine() == Engine.SQLITE ? new TestDb(Engine.SQLITE, database.url() + "?foreign_keys=on") : database;
+    return database.engine() == Engine.SQLITE
+        ? new TestDb(Engine.SQLITE, database.url() + "?foreign_keys=on")
+        : database;
   }
 
   private static void assertNothingToDo(TestDb source, TestDb target) {
     SchemaSync again = SchemaCopy.plan(SchemaCopy.read(source), target);
-    assertThat(List.of(again.hasLabels(), again.hasChanges(), again.needsCompleting())).containsOnly(false);
+    assertThat(List.of(again.hasLabels(), again.hasChanges(), again.needsCompleting()))
+        .containsOnly(false);
   }
 }

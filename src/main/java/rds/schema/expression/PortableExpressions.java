@@ -70,7 +70,8 @@ public final class PortableExpressions {
       boolean idle =
           value instanceof Text
               || value instanceof Constant
-              || (cast.type().matches("(text|character varying)(\\[])?") && !(value instanceof Terms));
+              || (cast.type().matches("(text|character varying)(\\[])?")
+                  && !(value instanceof Terms));
       return idle ? value : NONE;
     }
     if (expression instanceof Call call) {

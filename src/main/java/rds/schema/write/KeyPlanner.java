@@ -178,7 +178,7 @@ final class KeyPlanner {
     boolean keyed = table.existing() != null && table.existing().primaryKey().isPresent();
     // On some engines a foreign key can refer to a constraint, but not to an index.
     boolean constraint =
- (translation.exact() ? index.isConstraint() : index.isUnique() && index.isPlain())
+        (translation.exact() ? index.isConstraint() : index.isUnique() && index.isPlain())
             && dialect.has(Feature.LATER_CONSTRAINTS)
             && !(keyed && index.kind() == Kind.PRIMARY_KEY);
     return candidates(table, index).stream()
