@@ -14,6 +14,11 @@ import rds.value.Row;
  */
 public record Batch(
     String table, List<TableColumn> columns, Row values, int width, int from, int to) {
+  /** The size of its rows. */
+  public int bytes() {
+    return from == to ? 0 : values.to(to * width - 1) - values.from(from * width);
+  }
+
   public Batch slice(int first, int end) {
     return new Batch(table, columns, values, width, first, end);
   }

@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.Threads;
 import rds.database.CommitMarks;
 import rds.database.Session;
 import rds.database.WriteConflict;
@@ -26,6 +28,10 @@ public final class Recording implements Recorder, AutoCloseable {
   /** A first load keeps the processors busy already, so speed counts for more than size. */
   private static final int LEVEL = -5;
 
+  // A block of a size between these is copied, and written while the database takes the next.
+  private static final int FEWEST_COPIED = 1 << 18;
+  private static final int MOST_COPIED = 1 << 22;
+
   private record Slot(int merge, RowImage image) {
     JournalEntry.Part emptyPart() {
       return new JournalEntry.Part(merge, image, new ArrayList<>());
@@ -40,6 +46,8 @@ public final class Recording implements Recorder, AutoCloseable {
   private final List<Written> written = new ArrayList<>();
   private Archive.@Nullable Draft draft;
   private byte[] packed = new byte[0];
+  private byte[] copy = new byte[0];
+  private CompletableFuture<?> writing = CompletableFuture.completedFuture(true);
   private int merge;
   private boolean ranSql;
   private boolean sealed;
@@ -68,29 +76,45 @@ public final class Recording implements Recorder, AutoCloseable {
 
   @Override
   public void record(RowImage image, Row values, int width) {
+    Threads.join(writing);
+    Slot slot = new Slot(merge, image);
+    int size = values.packedLength();
+    int rows = values.size() / width;
+    if (size < FEWEST_COPIED || size > MOST_COPIED) {
+      write(slot, values.bytes(), size, rows, width);
+      return;
+    }
+    copy = copy.length < size ? new byte[size + size / 8] : copy;
+    System.arraycopy(values.bytes(), 0, copy, 0, size);
+    writing =
+        CompletableFuture.runAsync(
+            () -> write(slot, copy, size, rows, width),
+            work -> Threads.named("rds-journal").newThread(work).start());
+  }
+
+  private void write(Slot slot, byte[] values, int size, int rows, int width) {
     if (draft == null) {
       draft = archive.draft(run);
     }
-    int room = Math.toIntExact(Zstd.compressBound(values.packedLength()));
+    int room = Math.toIntExact(Zstd.compressBound(size));
     packed = packed.length < room ? new byte[room + room / 8] : packed;
     try (ZstdCompressCtx zstd = new ZstdCompressCtx().setLevel(LEVEL).setChecksum(true)) {
-      int length =
-          zstd.compressByteArray(packed, 0, room, values.bytes(), 0, values.packedLength());
+      int length = zstd.compressByteArray(packed, 0, room, values, 0, size);
       JournalEntry.Block block =
-          new JournalEntry.Block(
-              draft.append(packed, length), length, values.size() / width, width);
-      written.add(new Written(new Slot(merge, image), block));
+          new JournalEntry.Block(draft.append(packed, length), length, rows, width);
+      written.add(new Written(slot, block));
     }
   }
 
   @Override
   public int mark() {
+    Threads.join(writing);
     return written.size();
   }
 
   @Override
   public void rollBack(int mark) {
-    if (mark < written.size()) {
+    if (mark < mark()) {
       requireNonNull(draft).truncate(written.get(mark).block().position());
       written.subList(mark, written.size()).clear();
     }
@@ -98,7 +122,7 @@ public final class Recording implements Recorder, AutoCloseable {
 
   @Override
   public void commit(Session session) {
-    if (written.isEmpty()) {
+    if (mark() == 0) {
       session.commit();
       return;
     }
@@ -134,6 +158,7 @@ public final class Recording implements Recorder, AutoCloseable {
   /** A sealed draft stays even if the commit failed, since only the database knows for sure. */
   @Override
   public void close() {
+    writing.exceptionally(error -> null).join();
     if (draft == null) {
       return;
     }

@@ -1,5 +1,6 @@
 package rds.remote;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -29,13 +30,12 @@ public final class PartialDownload {
 
   /**
    * @param feed the same in each run of one task's steps
-   * @param request differs if the steps ask for anything else
    * @param mayResume whether it is right to store rows that the source sent some time ago
    */
-  public PartialDownload(Path scratch, long feed, long request, BooleanSupplier mayResume) {
+  public PartialDownload(Path scratch, long feed, byte[] request, BooleanSupplier mayResume) {
     this.scratch = scratch;
     this.feed = Long.toHexString(feed) + "-";
-    this.request = this.feed + Long.toHexString(request) + "-";
+    this.request = this.feed + Long.toHexString(Hashing.xxh3_64().hashBytesToLong(request)) + "-";
     this.mayResume = mayResume;
   }
 

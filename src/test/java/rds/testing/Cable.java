@@ -29,6 +29,7 @@ public final class Cable implements AutoCloseable {
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private long carried;
   private long breakAt = Long.MAX_VALUE;
+  private long interval;
   private Break how = Break.CLOSE;
 
   public Cable(int target) throws IOException {
@@ -44,6 +45,7 @@ public final class Cable implements AutoCloseable {
   public synchronized long reset() {
     long bytes = carried;
     carried = 0;
+    interval = 0;
     breakAt = Long.MAX_VALUE;
     return bytes;
   }
@@ -53,11 +55,17 @@ public final class Cable implements AutoCloseable {
     this.how = how;
   }
 
+  /** Breaks again and again, each time after this many more bytes. */
+  public synchronized void breakEvery(long bytes, Break how) {
+    breakAt(carried + bytes, how);
+    interval = bytes;
+  }
+
   /** How many of these bytes get through. */
   private synchronized int pass(int count) {
     int passed = (int) Math.min(count, breakAt - carried);
     carried += passed;
-    breakAt = passed < count ? Long.MAX_VALUE : breakAt;
+    breakAt = passed == count ? breakAt : interval > 0 ? carried + interval : Long.MAX_VALUE;
     return passed;
   }
 

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.UUID;
 import rds.Failure;
 import rds.Progress;
+import rds.database.Database;
 import rds.merge.outcome.Outcome;
 import rds.merge.record.Recorder;
 import rds.protocol.WaitHeader;
@@ -60,7 +61,8 @@ public final class Link implements AutoCloseable {
     this.source = source;
     this.target = target;
     Contents defined = name -> Optional.ofNullable(contents.get(name));
-    responder = new Responder(name -> source.database(), defined, scratch);
+    Database served = source.database();
+    responder = new Responder(name -> served, defined, scratch);
     requester =
         new Requester(
             name -> (name.equals("source") ? source : target).database(),

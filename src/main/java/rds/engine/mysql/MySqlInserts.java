@@ -7,7 +7,6 @@ import rds.database.Batch;
 import rds.database.RowTransfer;
 import rds.database.RowsRefused;
 import rds.database.schema.TableColumn;
-import rds.value.Row;
 
 /** Multi-row inserts. LOAD DATA is a little faster, but cuts and clamps values with a warning. */
 final class MySqlInserts extends RowTransfer {
@@ -20,10 +19,7 @@ final class MySqlInserts extends RowTransfer {
 
   @Override
   public void load(Connection connection, Batch batch) throws SQLException {
-    Row values = batch.values();
-    int bytes =
-        values.to(batch.to() * batch.width() - 1) - values.from(batch.from() * batch.width());
-    if (bytes + 1024 > types.maxPacket()) {
+    if (batch.bytes() + 1024 > types.maxPacket()) {
       // The server would answer by closing the connection.
       throw new RowsRefused(
           "it is larger than the server's max_allowed_packet, %,d bytes; raise that setting"

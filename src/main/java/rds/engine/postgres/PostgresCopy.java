@@ -25,7 +25,7 @@ import rds.value.StoredForm;
 import rds.value.ValueType;
 import rds.value.ValueType.Kind;
 
-/** Moves rows by COPY, in its text format. */
+/** Moves rows by COPY: in its text format, unless {@link PostgresBinaryCopy} takes them. */
 final class PostgresCopy extends RowTransfer {
   private static final int SEND = 1 << 16;
   private static final String ESCAPED = "\b\f\n\r\t\u000B\\";
@@ -152,6 +152,13 @@ final class PostgresCopy extends RowTransfer {
 
   @Override
   public void load(Connection connection, Batch batch) throws SQLException {
+    Batch rest = PostgresBinaryCopy.load(connection, batch);
+    if (rest.from() < rest.to()) {
+      loadText(connection, rest);
+    }
+  }
+
+  private static void loadText(Connection connection, Batch batch) throws SQLException {
     CopyIn copy =
         connection
             .unwrap(PGConnection.class)

@@ -29,10 +29,14 @@ public final class BatchLoader implements AutoCloseable {
     }
   }
 
-  /** Waits for the batch before, and throws what that threw. */
+  /**
+   * Waits for the batch before, and throws what that threw. This one is queued first, so that the
+   * database does not idle until the caller's thread has woken.
+   */
   void start(Runnable load) {
-    await();
-    running = CompletableFuture.runAsync(load, thread);
+    CompletableFuture<?> before = running;
+    running = before.thenRunAsync(load, thread);
+    Threads.join(before);
   }
 
   void await() {

@@ -77,6 +77,11 @@ public final class StepIds {
     return Hashing.xxh3_64().hashCharsToLong(task.database() + "\n" + step.feed() + "\n" + table);
   }
 
+  /** Names the file in which a feed's download waits for the next run. */
+  public static long download(RequestTask task, PullStep first, URI source) {
+    return hash(task.database(), steps(task), step(first), source.toString());
+  }
+
   private static long hash(String... parts) {
     return Hashing.xxh3_64().hashCharsToLong(list(List.of(parts)));
   }

@@ -27,7 +27,9 @@ import rds.protocol.TaskDescription;
 import rds.remote.Download;
 import rds.remote.HttpCalls;
 import rds.remote.HttpError;
+import rds.remote.PartialDownload;
 import rds.request.context.RunContext;
+import rds.request.context.StepIds;
 import rds.request.select.ChangedRows;
 import rds.request.select.Comparison;
 import rds.request.select.OnlyKeys;
@@ -238,7 +240,12 @@ public final class Fetcher implements AutoCloseable {
   private boolean request(SiteFeed site, List<PullStep> group) {
     context.progress().begin("Connecting");
     try {
-      site.fetch(context.commits());
+      site.fetch(context.commits(), request -> partialDownload(site, group, request));
+      if (site.isResumed()) {
+        context.warn(
+            "This run went on with an earlier run's download from %s. What has changed there since that began comes with the next run."
+                .formatted(site.url()));
+      }
       return true;
     } catch (HttpError e) {
       // The source does not know the changes after a position, or else its rows changed while they
@@ -259,6 +266,27 @@ public final class Fetcher implements AutoCloseable {
       use(new PlainFeed(context.http().get(site.url(), Map.of()), group, context.http()), group);
       return true;
     }
+  }
+
+  /**
+   * Rows that were sent some time ago must not take the place of newer ones. An empty table has
+   * none, and nor has one that is still at the position which the request names. A queue sends its
+   * rows again anyway.
+   */
+  private @Nullable PartialDownload partialDownload(
+      SiteFeed site, List<PullStep> group, byte[] request) {
+    if (!context.commits() || !site.description().compares()) {
+      return null;
+    }
+    Predicate<PullStep> hasNoNewerRows =
+        step ->
+            !step.ownIds().writeBack()
+                && (selection(step) instanceof ChangedRows || selector.isEmpty(step));
+    return new PartialDownload(
+        context.scratch(),
+        StepIds.download(context.task(), group.get(0), site.url()),
+        request,
+        () -> group.stream().allMatch(hasNoNewerRows));
   }
 
   /** Whether any of these selections had a fallback. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Threads;
@@ -25,6 +26,7 @@ import rds.protocol.RowsRequest.Want;
 import rds.protocol.TaskDescription;
 import rds.remote.Download;
 import rds.remote.HttpCalls;
+import rds.remote.PartialDownload;
 import rds.request.select.Comparison;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
@@ -48,6 +50,7 @@ final class SiteFeed implements Feed {
 
   private int room = RowsRequest.MOST;
   private @Nullable Download rows;
+  private @Nullable PartialDownload partial;
 
   SiteFeed(TaskDescription description, URI url, HttpCalls http, Acknowledgement acknowledgement) {
     this.acknowledgement = acknowledgement;
@@ -99,12 +102,23 @@ final class SiteFeed implements Feed {
     return room;
   }
 
-  /** Compares, then asks for the rows, and returns when they begin to come. */
-  void fetch(boolean commit) {
+  /**
+   * Compares, then asks for the rows, and returns when they begin to come.
+   *
+   * @param partials where to keep the answer to a request for the next run, if anywhere
+   */
+  void fetch(boolean commit, Function<byte[], @Nullable PartialDownload> partials) {
     if (!comparisons.isEmpty()) {
       findDifferences();
     }
-    rows = http.postForRows(url, acknowledgement.addTo(request(false, commit)).toBytes(), null);
+    byte[] request = acknowledgement.addTo(request(false, commit)).toBytes();
+    partial = partials.apply(request);
+    rows = http.postForRows(url, request, partial);
+  }
+
+  /** Whether the rows are those that the source began to send to an earlier run. */
+  boolean isResumed() {
+    return partial != null && partial.isResumed();
   }
 
   private void findDifferences() {

@@ -64,6 +64,14 @@ public final class RowSelector {
     return !fallbacks.containsKey(step) && !context.verifies();
   }
 
+  /** Whether the step's table has no rows yet, or is still to be made. */
+  public boolean isEmpty(PullStep step) {
+    return targets
+        .existing(step, context.mapping(step, null))
+        .filter(table -> session.hasRows(table.sql(), 1))
+        .isEmpty();
+  }
+
   /** The columns and rows that a step needs. */
   public record Choice(Collection<String> columns, RowSelection rows) {}
 
