@@ -15,6 +15,7 @@ import static rds.generator.Feature.TRACK;
 import static rds.generator.Feature.UNDO;
 import static rds.generator.Feature.UNDO_AFTER_EDITS;
 import static rds.generator.Feature.WRITE_BACK;
+import static rds.generator.Feature.XML_ROWS;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import rds.generator.RunOracle.Observation;
+import rds.protocol.PackedRows;
+import rds.testing.SystemProperty;
 
 /** Plays one case: a few rounds of changes on both sides, each followed by a run. */
 final class CaseHistory {
@@ -109,6 +112,9 @@ final class CaseHistory {
     if (dice.use(DRY_RUN, 50)) {
       dryRun();
     }
+    if (dice.use(XML_ROWS, 40)) {
+      compareCodecs();
+    }
     // Rows that a write-back adds would be in some of the source's states and not in others.
     if (!model.has(WRITE_BACK) && dice.use(SOURCE_WRITER_MEANWHILE, 60)) {
       run(dice.between(1, 4), 0);
@@ -133,6 +139,22 @@ final class CaseHistory {
         sourceBefore.differences(source.state()), "at the source of a dry run");
   }
 
+  /** What a run would do, and the rows that it would skip, do not depend on how rows travel. */
+  private void compareCodecs() {
+    RunResult packed = sites.run(tasks, true);
+    RunResult xml = runWithXml(true);
+    if (!packed.told().equals(xml.told())) {
+      throw new Violation("packed rows and XML give different results", List.of(packed, xml));
+    }
+  }
+
+  @SuppressWarnings("try") // The property is only held.
+  private RunResult runWithXml(boolean dryRun) {
+    try (SystemProperty xml = SystemProperty.of(PackedRows.PROPERTY, false)) {
+      return sites.run(tasks, dryRun);
+    }
+  }
+
   /** Makes and judges one run, while the applications make so many writes. */
   private Observation run(int sourceWrites, int copyWrites) {
     if (dice.offers(REPLAY)) {
@@ -140,6 +162,7 @@ final class CaseHistory {
     }
     List<DatabaseState> sources = new ArrayList<>(List.of(source.state()));
     DatabaseState before = copy.state();
+    boolean xml = dice.use(XML_ROWS, 50);
     CompletableFuture<Void> writers =
         CompletableFuture.runAsync(
             () -> {
@@ -154,7 +177,7 @@ final class CaseHistory {
             work -> new Thread(work, "application").start());
     RunResult result;
     try {
-      result = sites.run(tasks, false);
+      result = xml ? runWithXml(false) : sites.run(tasks, false);
     } finally {
       writers.join();
     }

@@ -13,6 +13,11 @@ import java.util.Set;
  */
 record RunResult(
     int exit, String error, long changed, long growth, Set<String> badRows, List<Long> journalled) {
+  /** All but the runs' numbers. */
+  List<Object> told() {
+    return List.of(exit, error, changed, growth, badRows);
+  }
+
   boolean failed() {
     return exit == 1;
   }

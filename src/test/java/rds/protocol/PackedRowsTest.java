@@ -1,6 +1,5 @@
 package rds.protocol;
 
-import java.io.FilterInputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -144,7 +144,7 @@ class PackedRowsTest {
     assertRefused(whole.replace("\3\0\0\0one", "\0\0\20\0"), "It is cut short.");
     assertRefused(whole.replace("<Block rows=\"1\"/>", ""), "where none were announced");
     assertRefused(whole.replace("<Block rows=\"1\"/>", "<Block/>"), "that count them");
-    assertRefused(whole.replace("/>\0\3\0\0\0one", "/>\n<End/>"), "no packed rows follow");
+    assertRefused(whole.replaceAll("(?s)\\x00.*\\x003", ""), "no packed rows follow");
     assertRefused(whole.replace("<End rows=\"1\"", "<End rows=\"2\""), "counts 2 rows");
   }
 
