@@ -268,6 +268,11 @@ public abstract class Dialect {
     return Optional.empty();
   }
 
+  /** Empty if rows that have no key can be found only by their values. */
+  public Optional<RowLocator> rowLocator() {
+    return Optional.empty();
+  }
+
   protected static String assignments(Map<String, String> values) {
     return values.entrySet().stream()
         .map(set -> set.getKey() + " = " + set.getValue())

@@ -6,6 +6,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
@@ -69,6 +70,14 @@ public record JournalEntry(
         .filter(part -> after.image().kind() == RowImage.Kind.AFTER_UPDATE)
         .filter(part -> part.merge() == after.merge() && part.image().equals(before))
         .toList();
+  }
+
+  /** The rows that equal a part's, in a table with no key, and that its merge left alone. */
+  Optional<Part> unchanged(Part written) {
+    RowImage image = written.image().as(RowImage.Kind.UNCHANGED);
+    return parts.stream()
+        .filter(part -> part.merge() == written.merge() && part.image().equals(image))
+        .findFirst();
   }
 
   /** The time in an index. */

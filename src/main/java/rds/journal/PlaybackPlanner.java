@@ -61,11 +61,19 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
   private void reverse(JournalEntry entry, Part part, Reversal into) {
     RowImage image = part.image();
     long run = entry.run();
+    if (image.kind() == RowImage.Kind.UNCHANGED) {
+      return;
+    }
     if (image.keys() == 0) {
       boolean added =
           image.kind() == RowImage.Kind.INSERTED || image.kind() == RowImage.Kind.REPLACING;
       (added ? into.first() : into.then())
-          .add(steps.of(added ? Action.REMOVE : Action.ADD, run, part, field -> Use.MATCH));
+          .add(
+              steps.of(
+                  added ? Action.REMOVE : Action.ADD,
+                  run,
+                  part,
+                  added || image.cascaded() ? field -> Use.MATCH : whole(part)));
       return;
     }
     Action expect = image.cascaded() ? Action.EXPECT_CASCADE : Action.EXPECT;
@@ -84,7 +92,7 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
               .add(steps.of(Action.PUT, run, before, uses));
         }
       }
-      case BEFORE_UPDATE -> {}
+      case BEFORE_UPDATE, UNCHANGED -> {}
       // The parent's old key cascades back to these.
       case REPLACING -> into.main().add(steps.of(expect, run, part, PlaybackPlanner::key));
       case REPLACED -> into.then().add(steps.of(Action.EXPECT, run, part, PlaybackPlanner::key));
@@ -116,14 +124,12 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
   private Stream<Step> repeat(JournalEntry entry, Part part) {
     long run = entry.run();
     RowImage.Kind kind = part.image().kind();
-    boolean keyless = part.image().keys() == 0;
-    if (kind == RowImage.Kind.BEFORE_UPDATE) {
+    if (kind == RowImage.Kind.BEFORE_UPDATE || kind == RowImage.Kind.UNCHANGED) {
       return Stream.of();
+    } else if (part.image().keys() == 0) {
+      return Stream.of(repeatKeyless(entry, part));
     } else if (kind == RowImage.Kind.DELETED) {
-      return Stream.of(
-          steps.of(Action.REMOVE, run, part, keyless ? any -> Use.MATCH : PlaybackPlanner::key));
-    } else if (keyless) {
-      return Stream.of(steps.of(Action.PUT, run, part, any -> Use.MATCH));
+      return Stream.of(steps.of(Action.REMOVE, run, part, PlaybackPlanner::key));
     }
     Function<Field, Use> written = written(entry, part);
     Function<Field, Use> whole = whole(part);
@@ -135,6 +141,22 @@ record PlaybackPlanner(Journal journal, Session session, PatchSteps steps) {
     }
     return Stream.of(
         steps.of(Action.AMEND, run, part, written), steps.of(Action.SUPPLY, run, part, whole));
+  }
+
+  /** Leaves as many equal rows as the run did, so that repeating it twice does no harm. */
+  private Step repeatKeyless(JournalEntry entry, Part part) {
+    Action action = part.image().kind() == RowImage.Kind.DELETED ? Action.REMOVE : Action.PUT;
+    Function<Field, Use> uses =
+        field ->
+            field.role() == Role.WRITTEN
+                ? Use.MATCH
+                : field.role() == Role.KEPT ? Use.FILL : Use.SKIP;
+    Step step = steps.of(action, entry.run(), part, uses);
+    return entry
+        .unchanged(part)
+        .map(others -> steps.of(action, entry.run(), others, uses).rows())
+        .map(others -> new Step(action, step.target(), step.rows(), others))
+        .orElse(step);
   }
 
   private static Use key(Field field) {

@@ -53,7 +53,7 @@ public final class RowChanges {
             case INSERTED, REPLACING -> RowNote.Kind.INSERT;
             case DELETED, REPLACED -> RowNote.Kind.DELETE;
             case AFTER_UPDATE -> RowNote.Kind.UPDATE;
-            case BEFORE_UPDATE -> null;
+            case BEFORE_UPDATE, UNCHANGED -> null;
           };
       if (kind != null) {
         groups

@@ -15,7 +15,6 @@ import rds.Failure;
 import rds.database.WorkTable;
 import rds.database.schema.Table;
 import rds.merge.apply.ChangeSet;
-import rds.merge.apply.KeylessRows;
 import rds.merge.apply.PendingWrite;
 import rds.merge.apply.RowConflict;
 import rds.merge.outcome.Outcome;
@@ -23,6 +22,7 @@ import rds.merge.outcome.RowNote.Kind;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.Cascades;
 import rds.merge.record.RecordedWrites;
+import rds.merge.stage.BagMatch;
 import rds.merge.stage.BatchLoader;
 import rds.merge.stage.RowBatcher;
 import rds.merge.stage.RowMatch;
@@ -54,14 +54,25 @@ public final class Patch {
     REMOVE
   }
 
-  /** Rows for one table. Steps share work tables if they share the very same target. */
-  public record Step(Action action, MergeTarget target, Consumer<Consumer<Row>> rows) {}
+  /**
+   * Rows for one table. Steps share work tables if they share the very same target.
+   *
+   * @param unchanged in a table with no key, equal rows that do not count as the step's own
+   */
+  public record Step(
+      Action action,
+      MergeTarget target,
+      Consumer<Consumer<Row>> rows,
+      Consumer<Consumer<Row>> unchanged) {
+    public Step(Action action, MergeTarget target, Consumer<Consumer<Row>> rows) {
+      this(action, target, rows, out -> {});
+    }
+  }
 
   private record Slot(int position, Action action, MergeTarget target) {}
 
   private final RecordedWrites writes;
   private final Map<Slot, Stage> stages = new LinkedHashMap<>();
-  private final Map<MergeTarget, KeylessRows> keyless = new LinkedHashMap<>();
 
   /** For the keys of the rows that a cascade may reach; null if it may reach any. */
   private final @Nullable ScratchSpace exact;
@@ -86,9 +97,7 @@ public final class Patch {
 
   /** Makes a merge's work tables, in the DDL phase. */
   public void prepare(List<Step> steps) {
-    IntStream.range(0, steps.size())
-        .filter(i -> steps.get(i).target().keys() > 0)
-        .forEach(i -> stage(i, steps.get(i)));
+    IntStream.range(0, steps.size()).forEach(i -> stage(i, steps.get(i)));
   }
 
   /** Makes one merge's changes, and commits nothing. Steps come parents first. */
@@ -117,12 +126,12 @@ public final class Patch {
     List<Stage> written = new ArrayList<>();
     for (int i = 0; i < steps.size(); i++) {
       Step step = steps.get(i);
-      if (step.target().keys() == 0) {
-        applyKeyless(step);
-        continue;
-      }
       Stage stage = stage(i, step);
       int rows = load(step, stage);
+      if (step.target().isKeyless()) {
+        planKeyless(step, stage, rows, upserts, deletes);
+        continue;
+      }
       if (own != null) {
         lock(step.action(), stage, own);
       }
@@ -180,15 +189,23 @@ public final class Patch {
     }
   }
 
-  private void applyKeyless(Step step) {
-    KeylessRows table =
-        keyless.computeIfAbsent(step.target(), it -> new KeylessRows(writes, it, exact != null));
-    switch (step.action()) {
-      case ADD -> table.add(step.rows());
-      case PUT -> table.addUnlessThere(step.rows());
-      case REMOVE -> table.remove(step.rows());
-      default -> throw new IllegalArgumentException(step.action() + " needs a key");
+  /** Rows are found by their values, and equal ones are counted. */
+  private void planKeyless(
+      Step step, Stage stage, int rows, List<PendingWrite> upserts, List<PendingWrite> deletes) {
+    RowMatch none = RowMatch.none(stage);
+    if (step.action() == Action.ADD) {
+      upserts.add(new PendingWrite(Kind.INSERT, none, none.unmatched(rows)));
+      return;
     }
+    BagMatch match = BagMatch.withPaired(stage, step.unchanged(), writes.scratch());
+    if (step.action() == Action.PUT) {
+      upserts.add(new PendingWrite(Kind.INSERT, none, match.unmatched()));
+      return;
+    }
+    if (exact != null) {
+      requireNone(match.unmatched(), stage, "gone or changed");
+    }
+    deletes.add(0, PendingWrite.deleting(stage, match));
   }
 
   /** Gives the steps' rows their values again, where the triggers of these writes changed them. */
@@ -227,7 +244,6 @@ public final class Patch {
       }
       all.add(stage.counts.outcome());
     }
-    keyless.values().forEach(rows -> all.add(rows.outcome()));
     all.addAll(writes.cascaded());
     Map<String, Outcome> byTable = new LinkedHashMap<>();
     all.forEach(

@@ -22,6 +22,7 @@ import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
 import rds.merge.plan.SqlText;
 import rds.merge.record.RecordedWrites;
+import rds.merge.stage.BagMatch;
 import rds.merge.stage.Duplicates;
 import rds.merge.stage.RowBatcher;
 import rds.merge.stage.RowMatch;
@@ -29,6 +30,8 @@ import rds.merge.stage.RowNumbers;
 import rds.merge.stage.RowsDigest;
 import rds.merge.stage.Stage;
 import rds.spill.ScratchSpace;
+import rds.spill.Spool;
+import rds.task.MaxDelete;
 
 /**
  * Works out what must change in one table of a {@link Merge}. Its steps, in order: {@link #staged},
@@ -44,6 +47,10 @@ public final class TableMerge {
   private final @Nullable RowScope scope;
   private final MissingRows missing;
   private RowMatch match;
+
+  /** Takes the place of {@link #match} in a table with no key. */
+  private @Nullable BagMatch bag;
+
   private int received;
   private boolean wasEmpty;
   private boolean repeatsKeys;
@@ -116,7 +123,7 @@ public final class TableMerge {
   boolean isFirstLoad() {
     return scope == null
         && (lookups == null || !lookups.hasForwardReferences())
-        && target.hasUniqueKey()
+        && (target.hasUniqueKey() || target.isKeyless())
         && target.criteria() == null
         && !stage.isWrittenByTriggers()
         && !stage.session.hasRows(target.table().sql(), 1)
@@ -149,7 +156,7 @@ public final class TableMerge {
     if (received > 0) {
       stage.rows.create().filled();
     }
-    if (received > 1) {
+    if (received > 1 && !target.isKeyless()) {
       repeatsKeys = Duplicates.settle(stage, this::sourceRows);
       stage.counts.requireNoBadRows();
     }
@@ -189,6 +196,9 @@ public final class TableMerge {
 
   /** The updates and the inserts. */
   List<PendingWrite> upserts() {
+    if (target.isKeyless()) {
+      return List.of(new PendingWrite(Kind.INSERT, match, matchBag().unmatched()));
+    }
     wasEmpty = scope == null && !stage.session.hasRows(target.table().sql(), 1);
     match = received == 0 || wasEmpty ? RowMatch.none(stage) : RowMatch.of(stage, stage.rows);
     needsMoreRows |= match.respelled && isPartial();
@@ -228,6 +238,9 @@ public final class TableMerge {
    */
   PendingWrite deletes(boolean listing, boolean allowDeletes) {
     boolean wanted = target.deleteMissing() != null || missing.hasParents() || listing;
+    if (target.isKeyless()) {
+      return wanted ? surplus(listing || allowDeletes) : deleting(new BitSet(), true);
+    }
     BitSet gone = mayLackRows(wanted) ? missing.find() : new BitSet();
     if (needsMoreRows()) {
       gone.clear();
@@ -237,6 +250,26 @@ public final class TableMerge {
       gone.clear();
     }
     return deleting(gone, listing || allowDeletes);
+  }
+
+  /** In a table with no key, a scope lists whole rows. */
+  private BagMatch matchBag() {
+    Optional<Spool> listed = Optional.ofNullable(scope).flatMap(RowScope::keys);
+    bag =
+        BagMatch.withSurplus(
+            stage, listed.isPresent() ? listed.get()::forEach : BagMatch.covered(stage), scratch);
+    return bag;
+  }
+
+  private PendingWrite surplus(boolean allowDeletes) {
+    BagMatch found = requireNonNull(bag);
+    // A changed row is deleted and inserted, which is no sign that the source has lost it.
+    int replaced =
+        target.deleteMissing() instanceof MaxDelete.Cautious ? found.unmatched().cardinality() : 0;
+    if (!allowDeletes) {
+      missing.requireAllowed(Math.max(0, found.localRows() - replaced));
+    }
+    return PendingWrite.deleting(stage, found);
   }
 
   /** A comparison needs to know the local-only rows even where they stay. */
@@ -252,7 +285,10 @@ public final class TableMerge {
    */
   Optional<PendingWrite> deletesAfterTriggers(boolean allowDeletes) {
     return target.deleteMissing() != null && !isPartial() && stage.counts.count(Kind.BAD) == 0
-        ? Optional.of(deleting(missing.find(), allowDeletes).avoidingTriggers())
+        ? Optional.of(
+            target.isKeyless()
+                ? surplus(true).asRepair()
+                : deleting(missing.find(), allowDeletes).avoidingTriggers())
         : Optional.empty();
   }
 
@@ -319,7 +355,7 @@ public final class TableMerge {
       return;
     }
     stage.writtenByTriggers();
-    if (!staged) {
+    if (!staged || target.isKeyless()) {
       unfetchedMayHaveChanged();
     } else if (isPartial() && requireNonNull(scope).canWiden()) {
       unfetched = RowsDigest.ofUnfetched(stage);

@@ -102,7 +102,11 @@ final class TriggerWrites {
         throw failure(altered.get(0), "each time that they are put right", "");
       }
       writes.recorder().nextMerge();
-      new ChangeSet(List.of(), additions, writes).apply();
+      // In a table with no key, deleting is part of putting a row right.
+      Map<Boolean, List<PendingWrite>> keyless =
+          additions.stream().collect(Collectors.partitioningBy(it -> it.stage.target.isKeyless()));
+      new ChangeSet(List.of(), requireNonNull(keyless.get(true)), writes.unrecorded()).apply();
+      new ChangeSet(List.of(), requireNonNull(keyless.get(false)), writes).apply();
       Map<Boolean, List<PendingWrite>> recorded =
           repairs.stream().collect(Collectors.partitioningBy(this::followsRecordedUpdates));
       new ChangeSet(requireNonNull(recorded.get(true)), List.of(), writes).apply();

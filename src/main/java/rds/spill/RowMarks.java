@@ -74,7 +74,7 @@ public final class RowMarks {
   private void grow() {
     if (slots.capacity() >= MOST_BYTES) {
       throw Failure.failed(
-          "A foreign key would carry this run's changes on to more than 50 million rows. Change those rows first.");
+          "This run would have to tell more than 50 million rows apart, in a table with no key or at the end of a cascade. Give the table a key, or change those rows first.");
     }
     ByteBuffer old = slots;
     slots = scratch.buffer(2 * old.capacity());

@@ -18,6 +18,7 @@ import rds.database.Dialect;
 import rds.database.Enforcement;
 import rds.database.JdbcSession;
 import rds.database.Join;
+import rds.database.RowLocator;
 import rds.database.RowPairing;
 import rds.database.SqlErrors;
 import rds.database.WorkTable;
@@ -311,6 +312,11 @@ final class MySqlDialect extends Dialect {
     return join.indexed()
         ? work + " STRAIGHT_JOIN " + join.table()
         : join.table() + " STRAIGHT_JOIN " + work;
+  }
+
+  @Override
+  public Optional<RowLocator> rowLocator() {
+    return Optional.of(new MySqlRowLocator(session));
   }
 
   @Override

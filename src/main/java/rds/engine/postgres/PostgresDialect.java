@@ -20,6 +20,7 @@ import rds.database.Enforcement;
 import rds.database.JdbcSession;
 import rds.database.Join;
 import rds.database.Query;
+import rds.database.RowLocator;
 import rds.database.RowPairing;
 import rds.database.SqlErrors;
 import rds.database.WorkTable;
@@ -234,6 +235,23 @@ final class PostgresDialect extends Dialect {
   public Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
     // Another task's first run may be creating it too, which ends only with that run.
     return Publications.define(session, name, expendable, () -> withLockWait(0, ddl));
+  }
+
+  /** Rows of two partitions can have one {@code ctid}, but only it leads straight to a row. */
+  @Override
+  public Optional<RowLocator> rowLocator() {
+    String id = "concat(tableoid, ctid)";
+    return Optional.of(
+        RowLocator.of(
+            id,
+            ids ->
+                "ctid IN ('%s') AND %s IN ('%s')"
+                    .formatted(
+                        ids.stream()
+                            .map(its -> its.substring(its.indexOf('(')))
+                            .collect(joining("', '")),
+                        id,
+                        String.join("', '", ids))));
   }
 
   @Override

@@ -22,6 +22,7 @@ import rds.database.Enforcement;
 import rds.database.JdbcSession;
 import rds.database.Join;
 import rds.database.ReplicatedWrites;
+import rds.database.RowLocator;
 import rds.database.RowPairing;
 import rds.database.RowTransfer;
 import rds.database.TypeMap;
@@ -255,6 +256,12 @@ final class SqliteDialect extends Dialect {
     public String into(String table, List<TableColumn> columns) {
       return "INSERT " + conflicts.clause(table) + "INTO " + table + list(columns);
     }
+  }
+
+  @Override
+  public Optional<RowLocator> rowLocator() {
+    return Optional.of(
+        RowLocator.of("_rowid_", ids -> "_rowid_ IN (" + String.join(", ", ids) + ")"));
   }
 
   @Override

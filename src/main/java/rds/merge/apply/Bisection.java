@@ -114,7 +114,9 @@ public final class Bisection {
   void bisect(List<PendingWrite> changes, int pass) {
     for (PendingWrite change : changes) {
       if (!change.pending.isEmpty()) {
-        change.stage.session.dialect().searching(change.workTable().table);
+        if (change.workTable().exists()) {
+          change.stage.session.dialect().searching(change.workTable().table);
+        }
         Findings found = new Findings();
         found.refusalsLeft =
             pass == 0

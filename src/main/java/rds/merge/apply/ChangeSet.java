@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.merge.outcome.RowNote.Kind;
-import rds.merge.plan.LazyWorkTable;
 import rds.merge.plan.MergeTarget;
 import rds.merge.plan.SqlText;
 import rds.merge.record.RecordedWrites;
@@ -64,6 +63,8 @@ public final class ChangeSet {
 
   /** Makes the changes that it can, and leaves the others pending. True if there are none. */
   public boolean applyAccepted() {
+    // A cascade from a parent could change these rows, and they would not be found again.
+    bisection.whole(deletes.stream().filter(change -> change.stage.target.isKeyless()).toList());
     boolean gained = true;
     for (int pass = 0; gained && pending() > 0; pass++) {
       long before = pending();
@@ -92,9 +93,11 @@ public final class ChangeSet {
               List.of(change), () -> new UniqueSwaps(change).resolve(writes, bisecting));
         }
       }
+      List<PendingWrite> keyed =
+          changes.stream().filter(change -> !change.stage.target.isKeyless()).toList();
       triggers.around(
-          changes.stream().filter(change -> change.kind != Kind.UPDATE).toList(),
-          () -> new CircularReferences(changes, writes, bisecting).resolve());
+          keyed.stream().filter(change -> change.kind != Kind.UPDATE).toList(),
+          () -> new CircularReferences(keyed, writes, bisecting).resolve());
     }
     if (Bisection.pending(changes) < before) {
       bisection.whole(changes);
@@ -111,14 +114,11 @@ public final class ChangeSet {
     Stage stage = change.stage;
     // No other statement may run during the scan.
     TableSchema schema = stage.schema();
-    LazyWorkTable table = change.workTable();
-    table.scan(
-        stage.among(refused),
-        row -> {
-          int number = LazyWorkTable.number(row, table.table.copied().size());
-          stage.counts.note(
-              Kind.BAD, row, 0, () -> explain(change, schema, row, found.reason(number)));
-        });
+    change.scan(
+        refused,
+        (row, number) ->
+            stage.counts.note(
+                Kind.BAD, row, 0, () -> explain(change, schema, row, found.reason(number))));
     stage.counts.count(Kind.BAD, refused.cardinality());
     stage.counts.requireNoBadRows();
     if (found.unfinished) {

@@ -8,7 +8,9 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.ForeignKey.Timing;
+import rds.database.schema.TableColumn;
 import rds.merge.plan.LazyWorkTable;
+import rds.merge.plan.MergeTarget;
 import rds.merge.stage.Stage;
 
 /**
@@ -85,7 +87,16 @@ record ConstraintCheck(Stage stage) {
   }
 
   private void refuse(LazyWorkTable table, BitSet rows, String condition, String reason) {
-    stage.refuse(stage.numbers(stage.join(table, rows).and(condition)), reason);
+    if (!stage.target.isKeyless()) {
+      stage.refuse(stage.numbers(stage.join(table, rows).and(condition)), reason);
+      return;
+    }
+    BitSet found = new BitSet();
+    int number = table.table.copied().size();
+    table.scan(
+        stage.among(rows) + " AND " + condition,
+        row -> found.set(LazyWorkTable.number(row, number)));
+    stage.refuse(found, reason);
   }
 
   /** A query for the rows of the other side that agree with these columns of the table's row. */
@@ -101,7 +112,12 @@ record ConstraintCheck(Stage stage) {
         .collect(joining(" AND ", "SELECT 1 FROM %s %s WHERE ".formatted(other.sql(), OTHER), ""));
   }
 
+  /** No join finds the rows of a table with no key, so there the staged values stand in. */
   private String own(String column) {
+    if (stage.target.isKeyless()) {
+      int field = stage.target.columns().stream().map(TableColumn::name).toList().indexOf(column);
+      return field < 0 ? "NULL" : MergeTarget.staged(field);
+    }
     return stage.target.table().sql() + "." + stage.session.quote(column);
   }
 }

@@ -27,12 +27,13 @@ public final class ExampleRows {
     if (write.kind == Kind.UPDATE) {
       write.match.pairs(stage.among(first), (pair, fields) -> noteUpdate(stage, pair, fields));
     } else {
-      write.workTable().scan(stage.among(first), row -> noteRow(stage, write.kind, row));
+      write.scan(first, (row, number) -> noteRow(stage, write.kind, row));
     }
   }
 
   private static void noteRow(Stage stage, Kind kind, Row row) {
-    int fields = kind == Kind.INSERT ? stage.target.synced().size() : 0;
+    int fields =
+        kind == Kind.INSERT && !stage.target.isKeyless() ? stage.target.synced().size() : 0;
     Stream<String> values =
         IntStream.range(stage.target.keys(), fields).mapToObj(i -> stage.counts.value(i, row, i));
     stage.counts.note(kind, row, 0, () -> values.limit(SHOWN_FIELDS).collect(joining(", ")));

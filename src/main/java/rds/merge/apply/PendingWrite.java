@@ -5,6 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 import rds.database.Join;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.TableColumn;
@@ -13,9 +15,12 @@ import rds.merge.outcome.RowNote;
 import rds.merge.plan.LazyWorkTable;
 import rds.merge.record.RecordedWrites;
 import rds.merge.record.RowImage;
+import rds.merge.stage.BagMatch;
 import rds.merge.stage.RowMatch;
 import rds.merge.stage.RowNumbers;
 import rds.merge.stage.Stage;
+import rds.spill.Spool;
+import rds.value.Row;
 
 /** One kind of write to one table, and the staged rows for which it is still to be made. */
 public final class PendingWrite {
@@ -36,6 +41,9 @@ public final class PendingWrite {
 
   private long written;
 
+  /** The rows to delete from a table with no key, which no work table holds. */
+  private @Nullable Spool listed;
+
   /** For these rows of the match's stage. */
   public PendingWrite(RowNote.Kind kind, RowMatch match, BitSet rows) {
     this.kind = kind;
@@ -45,6 +53,32 @@ public final class PendingWrite {
     this.pending = RowNumbers.copy(rows);
     avoidsTriggers = stage.target.rules().triggersOff();
     stage.expect(pending.cardinality());
+  }
+
+  /** Deletes the local rows that a match in a table with no key has listed. */
+  public static PendingWrite deleting(Stage stage, BagMatch match) {
+    BitSet all = new BitSet();
+    all.set(0, match.localRows());
+    PendingWrite write = new PendingWrite(RowNote.Kind.DELETE, RowMatch.none(stage), all);
+    write.listed = match.local();
+    return write;
+  }
+
+  /** Reads these of its rows, each with its number. */
+  void scan(BitSet rows, ObjIntConsumer<Row> consumer) {
+    if (listed == null) {
+      int number = workTable().table.copied().size();
+      workTable()
+          .scan(stage.among(rows), row -> consumer.accept(row, LazyWorkTable.number(row, number)));
+      return;
+    }
+    int[] next = {0};
+    listed.forEach(
+        row -> {
+          if (rows.get(next[0]++)) {
+            consumer.accept(row, next[0] - 1);
+          }
+        });
   }
 
   /** The same write for these rows, with a count of its own. */
@@ -120,7 +154,23 @@ public final class PendingWrite {
     return refused;
   }
 
+  private long writeKeyless(BitSet rows, RecordedWrites writes) {
+    try (KeylessRows table = new KeylessRows(stage, writes)) {
+      if (kind == RowNote.Kind.DELETE) {
+        return table.delete(out -> scan(rows, (row, number) -> out.accept(row)), writer());
+      }
+      long count = table.insert(rows, writer());
+      if (stage.checksDeferred()) {
+        new ConstraintCheck(stage).requireDeferred(rows);
+      }
+      return count;
+    }
+  }
+
   private long write(BitSet rows, RecordedWrites writes) {
+    if (stage.target.isKeyless()) {
+      return writeKeyless(rows, writes);
+    }
     ReadBack readBack = new ReadBack(stage, event(), !firesTriggers());
     long count =
         switch (event()) {

@@ -60,6 +60,19 @@ record TableWriter(Stage stage, boolean avoidsTriggers) {
     return run(Event.DELETE, rows, pairs, Map.of(), delete);
   }
 
+  /** Runs deletions that need no join. No other table's key may refer to this one. */
+  void delete(Runnable statements) {
+    run(
+        Event.DELETE,
+        new BitSet(),
+        stage.target.join(stage.rows.table),
+        Map.of(),
+        () -> {
+          statements.run();
+          return 0;
+        });
+  }
+
   /** Inserts the rows, with NULL in these columns. */
   long insert(BitSet rows, List<TableColumn> nulled) {
     List<TableColumn> columns = stage.target.columns();

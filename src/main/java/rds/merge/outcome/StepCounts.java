@@ -73,7 +73,9 @@ public final class StepCounts {
   }
 
   public String key(Row row, int first) {
-    return IntStream.range(0, target.keys())
+    // With no key, a row is known by its first values.
+    int shown = Math.min(Math.min(target.synced().size(), row.size() - first), 10);
+    return IntStream.range(0, target.isKeyless() ? shown : target.keys())
         .mapToObj(i -> value(i, row, first + i))
         .collect(joining(", "));
   }

@@ -207,7 +207,7 @@ public final class Mapping {
       rest.remove(field);
       fields.add(field);
     }
-    if (step.fields().isEmpty() && table != null) {
+    if (step.fields().isEmpty() && table != null && !step.key().isEmpty()) {
       rest.removeIf(
           field -> table.primaryKey().contains(table.column(field.name()).orElseThrow().name()));
     }

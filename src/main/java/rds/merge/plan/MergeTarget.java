@@ -109,6 +109,11 @@ public record MergeTarget(
     return fields.stream().filter(field -> field.role() == MappedColumn.Role.SYNCED).toList();
   }
 
+  /** Whether the table is a bag of rows, in which equal ones are counted. */
+  public boolean isKeyless() {
+    return keys == 0;
+  }
+
   public boolean hasUniqueKey() {
     return table.isUnique(keyNames());
   }
@@ -116,6 +121,7 @@ public record MergeTarget(
   /** What follows FROM to give the rows that the step covers. Rows with no key are local. */
   public String covered() {
     StringJoiner where = new StringJoiner(" AND ", table.sql() + " WHERE ", "");
+    where.setEmptyValue(table.sql() + " WHERE 1 = 1");
     key().forEach(column -> where.add(qualified(column) + " IS NOT NULL"));
     return where + andCriteria();
   }

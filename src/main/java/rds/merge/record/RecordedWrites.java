@@ -1,5 +1,7 @@
 package rds.merge.record;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -48,6 +50,7 @@ public final class RecordedWrites {
   private final Set<String> updatedByTriggers = new HashSet<>();
   private boolean playback;
   private Cascades.Guard guard = Cascades.Guard.NONE;
+  private boolean findsCascades;
 
   /** Only a write transaction makes these. With no scratch space, it looks for no cascades. */
   public RecordedWrites(
@@ -57,6 +60,7 @@ public final class RecordedWrites {
     this.recorder = recorder;
     this.scratch = scratch;
     locks = new RowLocks(session);
+    findsCascades = scratch != null;
   }
 
   public Session session() {
@@ -69,6 +73,10 @@ public final class RecordedWrites {
 
   public Progress progress() {
     return progress;
+  }
+
+  public ScratchSpace scratch() {
+    return requireNonNull(scratch);
   }
 
   public RowLocks locks() {
@@ -153,7 +161,9 @@ public final class RecordedWrites {
 
   /** For writes that are not to be recorded, such as the parts of one that is recorded whole. */
   public RecordedWrites unrecorded() {
-    return new RecordedWrites(session, Recorder.NONE, progress, null);
+    RecordedWrites writes = new RecordedWrites(session, Recorder.NONE, progress, scratch);
+    writes.findsCascades = false;
+    return writes;
   }
 
   /** Whether a cascade has deleted or changed rows of the table. */
@@ -176,12 +186,12 @@ public final class RecordedWrites {
 
   /** A statement that cascades is a merge of its own, since others may write the same rows. */
   private void cascading(Consumer<Cascades> find, Runnable before, Runnable write) {
-    if (scratch == null) {
+    if (!findsCascades) {
       before.run();
       write.run();
       return;
     }
-    try (Cascades cascades = new Cascades(session, locks, guard, scratch)) {
+    try (Cascades cascades = new Cascades(session, locks, guard, scratch())) {
       find.accept(cascades);
       List<CascadedRows> found = cascades.found();
       List<CascadedRows> recorded = records() ? found : List.of();
@@ -265,9 +275,7 @@ public final class RecordedWrites {
   /** The first {@code staged} columns are read from the work table. */
   private long scan(
       RowImage.Kind kind, MergeTarget target, List<TableColumn> more, String from, int staged) {
-    List<TableColumn> columns = new ArrayList<>(target.columns());
-    columns.addAll(more);
-    columns.replaceAll(column -> column.typed(session.dialect().verbatim(column)));
+    List<TableColumn> columns = verbatim(target, more);
     SelectList list = new SelectList();
     for (int i = 0; i < staged; i++) {
       list.add(MergeTarget.staged(i), columns.get(i).type());
@@ -275,6 +283,22 @@ public final class RecordedWrites {
     list.add(target.table().sql(), columns.subList(staged, columns.size()));
     return recorder.recordAll(
         image(kind, target, columns, List.of()), out -> list.scan(session, from, out));
+  }
+
+  private List<TableColumn> verbatim(MergeTarget target, List<TableColumn> more) {
+    return Stream.concat(target.columns().stream(), more.stream())
+        .map(column -> column.typed(session.dialect().verbatim(column)))
+        .toList();
+  }
+
+  /** The columns of a whole row, as {@link #record} takes them. */
+  public List<TableColumn> stored(MergeTarget target) {
+    return verbatim(target, unmapped(target));
+  }
+
+  /** Records whole rows that the writer has read itself, and counts them. */
+  public long record(RowImage.Kind kind, MergeTarget target, Consumer<Consumer<Row>> rows) {
+    return recorder.recordAll(image(kind, target, stored(target), List.of()), rows);
   }
 
   private static List<TableColumn> unmapped(MergeTarget target) {

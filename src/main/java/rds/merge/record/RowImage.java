@@ -32,7 +32,9 @@ public record RowImage(
     DELETED,
     /** In place of {@link #BEFORE_UPDATE}, where a cascade changed the key or there is none. */
     REPLACED,
-    REPLACING
+    REPLACING,
+    /** In a table with no key, the rows that equal inserted or deleted ones and were left alone. */
+    UNCHANGED
   }
 
   /** A column, and the type in whose text form its values stand. */

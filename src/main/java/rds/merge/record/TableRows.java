@@ -132,7 +132,8 @@ public record TableRows(Session session, Table table, List<TableColumn> columns,
    * Hands over conditions, each for some of the source's rows: that a row of the table, by this
    * name, has the same values in these columns. The source may be read while queries run.
    */
-  void matching(String name, int[] at, Consumer<Consumer<Row>> source, Consumer<Query> consumer) {
+  public void matching(
+      String name, int[] at, Consumer<Consumer<Row>> source, Consumer<Query> consumer) {
     TableRows.<List<@Nullable String>>batches(
         at.length,
         out -> source.accept(row -> out.accept(values(row, at))),

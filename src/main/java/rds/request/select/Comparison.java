@@ -41,6 +41,10 @@ public final class Comparison implements RowSelection, RowScope {
   private final LocalOnlyKeys known;
   private final Selection selection;
   private final RowHasher hasher;
+
+  /** With no key, the whole row is one. Equal rows then add up to its weight. */
+  private final int keyColumns;
+
   private final HashedRows local;
   private final ScratchSpace scratch;
   private final Spool differingRows;
@@ -78,7 +82,8 @@ public final class Comparison implements RowSelection, RowScope {
     this.known = known;
     List<String> columns = Mapping.aliases(target);
     List<Part> parts = target.synced().stream().map(field -> part(field, columns)).toList();
-    Recipe recipe = new Recipe(known.seed(), target.keys(), parts);
+    keyColumns = target.isKeyless() ? parts.size() : target.keys();
+    Recipe recipe = new Recipe(known.seed(), keyColumns, parts);
     selection = new Selection(dataset.alias(), columns, recipe);
     hasher = RowHasher.ofStored(recipe);
     local = new HashedRows(context.scratch());
@@ -120,7 +125,7 @@ public final class Comparison implements RowSelection, RowScope {
         row -> {
           hasher.hash(asSent(row, row.size()));
           key.clear();
-          for (int i = 0; i < target.keys(); i++) {
+          for (int i = 0; i < keyColumns; i++) {
             key.add(row, i);
           }
           boolean ours = known.keys().contains(hasher.key());
@@ -150,7 +155,7 @@ public final class Comparison implements RowSelection, RowScope {
       differing = local.sketch(cells).differences(theirs.cells()).orElse(null);
       cells = differing == null ? 2 * cells : 0;
     }
-    if (differing != null && !repeatsAdded && !target.hasUniqueKey()) {
+    if (differing != null && !repeatsAdded && !target.hasUniqueKey() && !target.isKeyless()) {
       // Two local rows could equal two of the source's, of which only the last is right.
       local.repeatedKeys().limit(room + 1L).forEach(differing::add);
       repeatsAdded = true;

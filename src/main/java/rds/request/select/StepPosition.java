@@ -48,7 +48,10 @@ public final class StepPosition {
             .filter(Objects::nonNull)
             .collect(Collectors.toSet());
     // By another key, the source could not say which local rows are gone.
-    if (sourceKey.isEmpty() || key.equals(Set.copyOf(sourceKey))) {
+    boolean sameKey = sourceKey.isEmpty() || key.equals(Set.copyOf(sourceKey));
+    // A table with no key can use only the news that nothing has changed, which is all that a
+    // database's log gives for it. A date would bring changed rows, and leave their old versions.
+    if (sameKey && (!target.isKeyless() || step.feed().wholeDatabase())) {
       Instant now = Instant.now();
       from =
           positions
