@@ -116,10 +116,14 @@ final class TriggerWrites {
     requireEarlierAsLeft();
   }
 
-  /** Where the journal has what a trigger did, it must also have how that was put right. */
+  /**
+   * Where the journal has what a trigger did, it must also have how that was put right. It has what
+   * a row's own trigger did when a reference was filled in.
+   */
   private boolean followsRecordedUpdates(PendingWrite repair) {
+    Stage stage = repair.stage;
     return repair.kind == RowNote.Kind.UPDATE
-        && writes.hasTriggerUpdatesOf(repair.stage.target.table());
+        && (!stage.isWrittenByTriggers() || writes.hasTriggerUpdatesOf(stage.target.table()));
   }
 
   private void fireDeferred() {

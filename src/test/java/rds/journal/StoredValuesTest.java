@@ -169,6 +169,23 @@ class StoredValuesTest extends JournalSuite {
   }
 
   @Test
+  void aRowThatWasPutRightAfterItsReferenceWasFilledInIsUndone() {
+    assumeTrue(engine == Engine.SQLITE);
+    link.source.sql(
+        "CREATE TABLE t (hq INT, n INT, boss INT)", "INSERT INTO t VALUES (7, 1, NULL), (8, 2, 7)");
+    link.target.sql(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, hq INT UNIQUE, n INT, boss INT)",
+        "CREATE TRIGGER u AFTER UPDATE ON t BEGIN UPDATE t SET n = n + 100 WHERE id = NEW.id; END");
+    String fields =
+        "<Field><Name>hq</Name></Field><Field><Name>n</Name></Field>"
+            + "<Field><Name>boss</Name><Lookup><Table>t</Table><Match>hq</Match></Lookup></Field>";
+    String run = run(link.step("t", "hq", fields));
+    assertThat(dump("t")).containsExactly("t 1|7|1|NULL", "t 2|8|2|1");
+    site.ok("undo", run);
+    assertThat(dump("t")).isEmpty();
+  }
+
+  @Test
   void aWriteThatCommitsWhileRdsWaitsIsSeen() throws SQLException {
     assumeTrue(engine == Engine.POSTGRES || engine == Engine.MARIADB);
     link.source.sql(

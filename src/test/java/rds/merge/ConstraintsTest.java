@@ -59,6 +59,27 @@ class ConstraintsTest extends EngineSuite {
   }
 
   @Test
+  void rowsThatACircleOfCascadesTakesAreCountedOnce() {
+    assumeTrue(engine == Engine.POSTGRES || engine == Engine.SQLITE);
+    link.source.sql(DEPT.formatted(""), EMP.formatted(""));
+    String toEmp = " FOREIGN KEY (boss) REFERENCES emp (id) ON DELETE CASCADE";
+    String emp = EMP.formatted(" REFERENCES dept (id) ON DELETE CASCADE");
+    if (engine == Engine.SQLITE) {
+      link.target.sql(DEPT.formatted("," + toEmp), emp);
+    } else {
+      link.target.sql(DEPT.formatted(""), emp, "ALTER TABLE dept ADD" + toEmp);
+    }
+    link.target.sql(
+        "INSERT INTO dept VALUES (1, NULL)",
+        "INSERT INTO emp VALUES (7, 1)",
+        "INSERT INTO dept VALUES (2, 7)",
+        "INSERT INTO emp VALUES (8, 2)");
+    Report report =
+        link.run(MergeSteps.of(link, DELETE + "<MaxDelete>100%</MaxDelete>", "dept", "emp"));
+    assertThat(report.steps().stream().mapToLong(step -> step.deleted()).sum()).isEqualTo(4);
+  }
+
+  @Test
   void aCircleWithADeferrableReference() {
     assumeTrue(engine == Engine.POSTGRES || engine == Engine.SQLITE, "no key can be deferred");
     circle(" NOT NULL", "DEFERRABLE");

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import rds.database.Join;
 import rds.database.schema.ForeignKey;
@@ -181,8 +182,8 @@ public final class PendingWrite {
     if (kind != RowNote.Kind.DELETE && stage.checksDeferred() && nulled.isEmpty()) {
       new ConstraintCheck(stage).requireDeferred(rows);
     }
-    // The database's count leaves out rows that were put right, or that a cascade took first.
-    boolean proved = readBack.isNeeded() || (kind == RowNote.Kind.DELETE && cascadesToItself());
+    // The database's count leaves out rows that were put right.
+    boolean proved = readBack.isNeeded() && kind != RowNote.Kind.DELETE;
     return proved ? Math.max(count, rows.cardinality()) : count;
   }
 
@@ -219,10 +220,14 @@ public final class PendingWrite {
       new ConstraintCheck(stage).requireNoDeferredChildren(rows);
     }
     Join pairs = stage.join(stage.keys, rows);
+    // The database's count leaves out rows that the statement's own cascades or triggers took
+    // first.
+    long present =
+        readBack.isNeeded() || mayCascadeToItself() ? stage.numbers(pairs).cardinality() : 0;
     long[] count = {0};
     writes.delete(stage.target, pairs, () -> count[0] = writer().delete(rows, pairs));
     check(rows, readBack, false);
-    return count[0];
+    return Math.max(count[0], present);
   }
 
   private boolean check(BitSet rows, ReadBack readBack, boolean anyway) {
@@ -233,10 +238,10 @@ public final class PendingWrite {
     return needed;
   }
 
-  private boolean cascadesToItself() {
-    return stage.schema().foreignKeys().stream()
-        .filter(key -> key.onDelete() == ForeignKey.Action.CASCADE)
-        .anyMatch(key -> key.parent().isIn(stage.target.table()));
+  private boolean mayCascadeToItself() {
+    Predicate<ForeignKey> deletes = key -> key.onDelete() == ForeignKey.Action.CASCADE;
+    return stage.schema().foreignKeys().stream().anyMatch(deletes)
+        && stage.session.referrers(stage.target.table()).stream().anyMatch(deletes);
   }
 
   /** Sets these columns to NULL in the rows that are to be deleted. */
