@@ -33,6 +33,8 @@ import rds.value.ValueType;
 
 /** Reads a definition from XML that nobody vouches for. It skips elements that it does not know. */
 final class SchemaXmlReader {
+  private static final int MOST_COLUMNS = 5000;
+
   private final XmlCursor in;
   private final long limit = Limit.SCHEMA_CHARS.value();
   private long characters;
@@ -105,6 +107,7 @@ final class SchemaXmlReader {
         case "Option" -> options.add(last(text("name")));
         case "Column" -> {
           require(inherited == null && names.add(identifier("name")), "is there twice");
+          require(names.size() <= MOST_COLUMNS, "is one more than any table can have");
           columns.add(column());
         }
         case "Index" -> indexes.add(index(names));

@@ -113,6 +113,17 @@ class HostileSchemaTest {
   }
 
   @Test
+  void aPrefixMakesNoCallOfAColumn() {
+    TestDb target = Engine.POSTGRES.fresh();
+    String table =
+        "<Table name='t'><Column name='abs'/><Index name='i'><Part value='abs' prefix='1'/></Index></Table>";
+    SchemaCopy.apply(
+        SchemaCopy.parse("<Schema engine='postgresql'>" + table + "</Schema>"), target);
+    assertThat(target.rows("SELECT pg_get_indexdef('i'::regclass, 1, true)"))
+        .containsExactly("abs");
+  }
+
+  @Test
   void aNameWithADotStaysInTheTargetsOwnDatabase() {
     TestDb target = Engine.MARIADB.fresh();
     DatabaseDefinition definition =

@@ -78,6 +78,7 @@ final class MySqlDdl extends DdlDialect {
   protected boolean has(Feature feature) {
     return feature == Feature.LATER_CONSTRAINTS
         || feature == Feature.INDEX_NAMES_BY_TABLE
+        || feature == Feature.INDEX_PREFIXES
         || (feature == Feature.EXPRESSION_INDEXES && !mariaDb);
   }
 

@@ -63,7 +63,7 @@ final class PostgresDdl extends DdlDialect {
 
   @Override
   protected boolean has(Feature feature) {
-    return feature != Feature.INDEX_NAMES_BY_TABLE;
+    return feature != Feature.INDEX_NAMES_BY_TABLE && feature != Feature.INDEX_PREFIXES;
   }
 
   @Override

@@ -43,6 +43,8 @@ public class DdlDialect {
     SET_DEFAULT,
     PARTIAL_INDEXES,
     EXPRESSION_INDEXES,
+    /** An index can cover only the start of each value. */
+    INDEX_PREFIXES,
     /** Two tables can each have an index of one name. */
     INDEX_NAMES_BY_TABLE,
     /** Partitions are tables, with statements and indexes of their own. */

@@ -135,8 +135,9 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
   private Optional<String> value(Part part, int parts) {
     Expression value = part.value();
     if (value instanceof Expression.ColumnName column) {
+      // To an engine without prefixes, a name and parentheses would be a call.
       int prefix =
-          parts == 0
+          parts == 0 || !dialect().has(Feature.INDEX_PREFIXES)
               ? 0
               : translation.exact()
                   ? part.prefix()

@@ -154,7 +154,8 @@ public final class SchemaSync {
 
   /** What the source has and the target does not get, each such as "the view totals". */
   public List<String> leftOut() {
-    return List.copyOf(plan.leftOut);
+    // The texts may be another site's, and go to terminals and logs.
+    return plan.leftOut.stream().map(what -> what.replaceAll("\\p{Cc}", " ")).toList();
   }
 
   private void planSchemas(DdlDialect dialect, List<UserType> types, boolean exact) {
