@@ -15,6 +15,7 @@ public final class Main {
   private static final List<Class<? extends Subcommand>> COMMANDS =
       List.of(
           RunCommand.class,
+          CopyCommand.class,
           VerifyCommand.class,
           ServeCommand.class,
           DemoCommand.class,

@@ -31,7 +31,7 @@ final class QuickStart {
     System.setProperty("slf4j.internal.verbosity", "ERROR");
     System.setProperty(
         "org.apache.commons.logging.LogFactory", "org.apache.commons.logging.impl.Slf4jLogFactory");
-    if (command.equals("run") || command.equals("verify")) {
+    if (command.equals("run") || command.equals("copy") || command.equals("verify")) {
       inBackground(TaskXml::warm);
       inBackground(
           QuickStart::sqlite,

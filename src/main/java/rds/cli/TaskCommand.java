@@ -119,7 +119,7 @@ final class TaskCommand extends AbstractDocumentCommand {
     store(side.kind(), edit, file);
   }
 
-  private static @Nullable Schedule schedule(@Nullable When when, @Nullable String zone) {
+  static @Nullable Schedule schedule(@Nullable When when, @Nullable String zone) {
     if (when != null && when.cron != null) {
       return Schedule.cron(when.cron, requireNonNullElse(zone, "UTC"));
     } else if (zone != null) {

@@ -67,6 +67,16 @@ public abstract class Dialect {
   /** Throws if the address no longer leads to the database that this session has open. */
   protected void checkNotReplaced() {}
 
+  /** Where the database is, without its login, and the same in each session. */
+  public String location() {
+    return session.call(c -> new Address(c.getMetaData().getURL(), null, null).toString());
+  }
+
+  /** Whether another session of this engine has the same database open, by whatever address. */
+  public boolean isSameDatabase(Dialect other) {
+    return location().equals(other.location());
+  }
+
   /** Prepares a connection before any transaction. */
   protected void setUp() {}
 

@@ -20,6 +20,7 @@ import rds.respond.Reply;
 import rds.respond.Responder;
 import rds.site.Site;
 import rds.site.tasks.Document;
+import rds.source.SentSchema;
 import rds.task.TaskXml;
 
 /**
@@ -70,7 +71,7 @@ public record Export(
     query.put("task", task.name());
     query.put("pagesize", "0");
     UnaryOperator<@Nullable String> headers =
-        header -> header.equals("Accept-Encoding") ? compression.token() : null;
+        Map.of("Accept-Encoding", compression.token(), SentSchema.HEADER, "1")::get;
     Call call = new Call(task.name(), TaskXml.response(task.xml()), account, query, headers, null);
     return commit ? responder.answer(call, reply) : responder.peek(call, reply);
   }

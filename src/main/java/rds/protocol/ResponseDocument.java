@@ -15,6 +15,9 @@ import rds.Failure;
 public final class ResponseDocument {
   public static final String ROOT = "Response";
 
+  /** The element with a whole database's schema, which comes only to those who ask for it. */
+  public static final String DATABASE = "Database";
+
   private ResponseDocument() {}
 
   /** Whether the parser stands at the root of an RDS document of this name. */
@@ -88,6 +91,12 @@ public final class ResponseDocument {
   static boolean part(XmlCursor in, String name) throws XMLStreamException {
     if (!in.child()) {
       throw in.mistake("it has no <End>");
+    }
+    if (in.name().equals(DATABASE)) {
+      in.xml().skipElement();
+      if (!in.child()) {
+        throw in.mistake("it has no <End>");
+      }
     }
     if (in.name().equals("Error")) {
       throw Failure.failed("The source failed: " + in.xml().getElementText());

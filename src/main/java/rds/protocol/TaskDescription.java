@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLStreamException;
 
@@ -30,6 +31,11 @@ public record TaskDescription(
   }
 
   public void write(String task, XmlOutput out) {
+    write(task, out, any -> {});
+  }
+
+  /** The same, with more before the datasets. */
+  public void write(String task, XmlOutput out, Consumer<XmlOutput> first) {
     out.root(ROOT, task).attribute("compares", compares);
     StringJoiner written = new StringJoiner(" ");
     keys.forEach(
@@ -39,6 +45,7 @@ public record TaskDescription(
                     .map(XmlNames::escape)
                     .collect(joining("/"))));
     out.attribute("keys", keys.isEmpty() ? null : written.toString());
+    first.accept(out);
     for (Dataset dataset : datasets) {
       dataset.write(out);
       out.end();

@@ -16,6 +16,7 @@ import rds.merge.WriteTransaction;
 import rds.merge.outcome.Outcome;
 import rds.merge.record.Recorder;
 import rds.request.context.RunContext;
+import rds.request.database.DatabaseSteps;
 import rds.request.fetch.Fetcher;
 import rds.request.fetch.RunHints;
 import rds.request.tables.Drift;
@@ -29,27 +30,28 @@ import rds.writeback.WriteBackSteps;
 
 /** One run of a request task. */
 final class RequestRun {
-  private final RunContext context;
-  private final boolean allowDeletes;
-  private final List<RequestTask.Step> steps;
+  private final RunOptions options;
+  private final DatabaseSteps databases = new DatabaseSteps();
   private final WriteBackSteps writeBack = new WriteBackSteps();
   private final SkippedRows skipped = new SkippedRows();
   private final Drift drift;
+  private RunContext context;
   private @Nullable RunAttempt attempt;
 
-  RequestRun(RunContext context, boolean allowDeletes) {
-    this.context = context;
-    this.allowDeletes = allowDeletes;
+  RequestRun(RunContext context, RunOptions options) {
+    this.options = options;
     this.drift = new Drift(context);
-    this.steps =
-        context.task().steps().stream()
-            .filter(step -> !context.verifies() || step instanceof PullStep)
-            .toList();
+    this.context =
+        context.with(
+            context.steps().stream()
+                .filter(step -> !(context.verifies() && step instanceof RunSql))
+                .toList());
   }
 
   /** Does the run, given the hints that the last one left, and gives those for the next. */
   Optional<RunHints> on(
       Database database, Recorder recorder, WriteBackHistory history, @Nullable RunHints last) {
+    context = context.with(databases.expand(context, database, options.keepsRows()));
     settleWriteBack(database, history);
     Optional<RunHints> next;
     try (WriteTransaction transaction =
@@ -59,6 +61,7 @@ final class RequestRun {
     } finally {
       Optional.ofNullable(attempt).ifPresent(RunAttempt::close);
     }
+    databases.finish(database);
     if (context.commits()) {
       drift.remember(database);
       if (context.savedStream() == null) {
@@ -73,8 +76,8 @@ final class RequestRun {
     while (true) {
       fetcher.chooseRowsAndFetch();
       attempt = new RunAttempt(context, transaction, fetcher, drift);
-      attempt.plan(steps);
-      List<PullStep> insufficient = attempt.apply(commands, allowDeletes);
+      attempt.plan(databases);
+      List<PullStep> insufficient = attempt.apply(commands, options.allowDeletes());
       if (insufficient.isEmpty()) {
 
         writeBack.check(transaction.session());
@@ -89,7 +92,8 @@ final class RequestRun {
   private Optional<RunHints> syncWithRetries(
       WriteTransaction transaction, @Nullable RunHints last) {
     Map<RunSql, SqlStep> commands = commands(transaction.session());
-    try (Fetcher fetcher = new Fetcher(context, transaction.session(), steps, last)) {
+    try (Fetcher fetcher =
+        new Fetcher(context, transaction.session(), databases.descriptions(), last)) {
       return WriteConflict.retry(
           () -> sync(transaction, fetcher, commands),
           () -> {
@@ -127,10 +131,12 @@ final class RequestRun {
   /** A mistake in any {@code RunSQL} fails the run before a source is asked. */
   private Map<RunSql, SqlStep> commands(Session session) {
     Map<RunSql, SqlStep> commands = new HashMap<>();
-    for (RequestTask.Step step : steps) {
+    for (RequestTask.Step step : context.steps()) {
       if (step instanceof RunSql sql) {
         commands.put(
-            sql, SqlStep.of(sql, session, Map.of(), context.commits() && steps.size() == 1));
+            sql,
+            SqlStep.of(
+                sql, session, Map.of(), context.commits() && context.task().steps().size() == 1));
       }
     }
     return commands;
@@ -147,6 +153,7 @@ final class RequestRun {
       outcomes.add(skipped.check(step, merged.getValue(), whole).noting(drift.notes(step)));
     }
     outcomes.addAll(attempt.cascaded());
+    outcomes.addAll(databases.drift());
     return outcomes;
   }
 

@@ -93,7 +93,7 @@ public final class Requester implements AutoCloseable {
               http,
               scratch,
               warnings::add);
-      RequestRun run = new RequestRun(context, options.allowDeletes());
+      RequestRun run = new RequestRun(context, options);
       RunHints last = commits ? hints.remove(task) : null;
       Failure failure = null;
       try {

@@ -3,6 +3,7 @@ package rds.request;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ import rds.protocol.Dataset;
 import rds.protocol.RowSink;
 import rds.remote.GrowingFile;
 import rds.request.context.RunContext;
+import rds.request.database.DatabaseSteps;
 import rds.request.fetch.Checkpoints;
 import rds.request.fetch.Fetcher;
 import rds.request.fetch.RunHints;
@@ -69,11 +71,13 @@ final class RunAttempt implements AutoCloseable {
   }
 
   /** Makes the tables ready, and begins the writing. */
-  void plan(List<RequestTask.Step> steps) {
+  void plan(DatabaseSteps databases) {
+    List<RequestTask.Step> steps = context.steps();
     groups = groups(steps);
     // Only a lone merge can keep from holding locks while it waits for the network.
     if (session.dialect().writerLocksAll()
         || groups.size() > 1
+        || databases.altersTables()
         || (fetcher.feeds().size() > 1
             && pulls(steps).stream().flatMap(PullStep::lookups).findAny().isPresent())) {
       fetcher.feeds().forEach(Feed::await);
@@ -82,6 +86,7 @@ final class RunAttempt implements AutoCloseable {
       transaction.beginDdlOfWorkTables();
     } else {
       transaction.beginDdl();
+      databases.beforeLoad(session);
     }
     // Where DDL does not commit, it waits for its step, since an earlier RunSQL may make the table.
     if (session.dialect().ddlCommits()) {
@@ -263,17 +268,31 @@ final class RunAttempt implements AutoCloseable {
   private List<List<RequestTask.Step>> groups(List<RequestTask.Step> steps) {
     List<List<RequestTask.Step>> groups = new ArrayList<>();
     Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Set<String> exactNames = new HashSet<>();
     for (RequestTask.Step step : steps) {
       String table =
           step instanceof PullStep pull
               ? context.mapping(pull, null).tableName().replaceFirst(".*\\.", "")
               : null;
       boolean looksBack = step instanceof PullStep pull && pull.only() != null;
-      if (table == null || looksBack || tables.isEmpty() || tables.contains(table)) {
+      // The tables of a whole database have their exact names, which may differ only by schema.
+      boolean isAnother =
+          step instanceof PullStep pull
+              && pull.feed().wholeDatabase()
+              && exactNames.size() == (groups.isEmpty() ? 0 : groups.get(groups.size() - 1).size())
+              && !exactNames.contains(pull.name());
+      if (table == null
+          || looksBack
+          || tables.isEmpty()
+          || (tables.contains(table) && !isAnother)) {
         groups.add(new ArrayList<>());
         tables.clear();
+        exactNames.clear();
       }
       groups.get(groups.size() - 1).add(step);
+      if (step instanceof PullStep pull && pull.feed().wholeDatabase()) {
+        exactNames.add(pull.name());
+      }
       if (table != null) {
         tables.add(table);
       }

@@ -8,9 +8,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param from a saved stream to read in place of the URLs
  * @param allowDeletes lifts {@code MaxDelete} for this run
+ * @param keepsRows refuses a {@code SyncDatabase}'s first copy into tables that hold rows
  */
-public record RunOptions(Mode mode, @Nullable Path from, boolean allowDeletes) {
+public record RunOptions(Mode mode, @Nullable Path from, boolean allowDeletes, boolean keepsRows) {
   public static final RunOptions APPLY = new RunOptions(Mode.APPLY, null, false);
+
+  public RunOptions(Mode mode, @Nullable Path from, boolean allowDeletes) {
+    this(mode, from, allowDeletes, false);
+  }
 
   /** What becomes of the differences. */
   public enum Mode {

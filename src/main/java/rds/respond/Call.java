@@ -42,6 +42,10 @@ public record Call(
     return new Call("", task, account, query, header -> null, null);
   }
 
+  Call with(ResponseTask other) {
+    return new Call(name, other, account, query, headers, body);
+  }
+
   /** A value of the query string, named in any letter case. */
   Optional<String> parameter(String wanted) {
     return Names.find(wanted, query.keySet(), key -> key).map(query::get);

@@ -37,6 +37,7 @@ final class Exchange {
       List<Selection> selections,
       Map<String, String> since) {}
 
+  private final ExpandedTask task;
   private final Call call;
   private final Supplier<TaskExecution> executions;
   private final PendingRows pending;
@@ -48,7 +49,7 @@ final class Exchange {
 
   /** {@code finish} returns once all that was written to {@code out} has been sent. */
   Exchange(
-      Call call,
+      ExpandedTask task,
       Supplier<TaskExecution> executions,
       PendingRows pending,
       Path scratch,
@@ -56,7 +57,8 @@ final class Exchange {
       Runnable finish) {
     this.pending = pending;
     this.finish = finish;
-    this.call = call;
+    this.task = task;
+    this.call = task.call();
     this.executions = executions;
     this.scratch = scratch;
     this.out = out;
@@ -91,7 +93,7 @@ final class Exchange {
       }
     }
     // A comparison takes several requests, and RunSQL must run once.
-    new TaskDescription(datasets, !runsSql, keys).write(call.name(), out);
+    new TaskDescription(datasets, !runsSql, keys).write(call.name(), out, task::writeSchema);
     return CallOutcome.NO_ROWS;
   }
 
@@ -116,7 +118,7 @@ final class Exchange {
       return new CallOutcome(pages.next(call, token.get(), out), true, null);
     }
     Optional<Integer> asked = call.parameter("pagesize").map(Exchange::pageSize);
-    out.root(ResponseDocument.ROOT, call.name());
+    task.writeSchema(out.root(ResponseDocument.ROOT, call.name()));
     if (call.task().serves().stream().noneMatch(step -> asked.orElse(step.pageSize()) > 0)) {
       return new CallOutcome(stream(commit, null, Map.of(), Optional::of), true, null);
     }

@@ -169,7 +169,8 @@ public final class Responder implements AutoCloseable {
   }
 
   private Exchange exchange(Call call, XmlOutput out, Runnable finish) {
-    return new Exchange(call, () -> execution(call), pending, scratch, out, finish);
+    ExpandedTask task = ExpandedTask.of(call, databases);
+    return new Exchange(task, () -> execution(task.call()), pending, scratch, out, finish);
   }
 
   private TaskExecution execution(Call call) {
@@ -208,7 +209,8 @@ public final class Responder implements AutoCloseable {
       int most,
       Consumer<String> effects) {
     List<Preview> previews = new ArrayList<>();
-    try (TaskExecution execution = execution(Call.local(task, account, query))) {
+    try (TaskExecution execution =
+        execution(ExpandedTask.of(Call.local(task, account, query), databases).call())) {
       execution.run(
           false,
           (step, source) ->

@@ -31,6 +31,7 @@ import rds.site.access.Accounts;
 import rds.site.store.Setting;
 import rds.site.tasks.Document;
 import rds.task.ResponseTask;
+import rds.task.ServeDatabase;
 import rds.task.ServeStep;
 import rds.task.TaskXml;
 import rds.view.TableTasks;
@@ -184,7 +185,11 @@ public final class ResponderServlet extends HttpServlet {
     return query.containsKey("page")
         || query.containsKey("pagesize")
         || task.steps().stream()
-            .anyMatch(step -> !(step instanceof ServeStep serve) || serve.pageSize() > 0);
+            .anyMatch(
+                step ->
+                    step instanceof ServeStep serve
+                        ? serve.pageSize() > 0
+                        : !(step instanceof ServeDatabase));
   }
 
   /** A stranger cannot tell a task that is closed from one that does not exist. */

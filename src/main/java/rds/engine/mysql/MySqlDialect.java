@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
@@ -182,6 +183,16 @@ final class MySqlDialect extends Dialect {
   @Override
   public void beginSnapshot(boolean writes) {
     session.run(c -> c.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ));
+  }
+
+  /** Only a session on the same server sees the lock. */
+  @Override
+  public boolean isSameDatabase(Dialect other) {
+    String lock =
+        "concat('rds', %d, '-', crc32(ifnull(database(), '')))".formatted(new Random().nextLong());
+    session.count("SELECT ifnull(GET_LOCK(" + lock + ", 0), 0)");
+    session.onClose("DO RELEASE_LOCK(" + lock + ")");
+    return ((MySqlDialect) other).session.count("SELECT IS_FREE_LOCK(" + lock + ")") == 0;
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
 import org.postgresql.util.PSQLException;
@@ -96,6 +97,13 @@ final class PostgresDialect extends Dialect {
             "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; "
                 + SETTINGS
                 + lockWait(Limit.LOCK_SECONDS.value()));
+  }
+
+  /** A lock is its database's own, so no clone of the server is mistaken for it. */
+  @Override
+  public boolean isSameDatabase(Dialect other) {
+    String lock = "SELECT pg_try_advisory_xact_lock(%d)::int".formatted(new Random().nextLong());
+    return session.count(lock) > ((PostgresDialect) other).session.count(lock);
   }
 
   @Override

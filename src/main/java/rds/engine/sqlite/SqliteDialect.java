@@ -64,6 +64,20 @@ final class SqliteDialect extends Dialect {
     return new SqliteCatalog(session);
   }
 
+  /** SQLite has resolved any links in the path. */
+  @Override
+  public String location() {
+    return "jdbc:sqlite:" + requireNonNull(file).path();
+  }
+
+  @Override
+  public boolean isSameDatabase(Dialect other) {
+    Object identity = requireNonNull(file).identity();
+    return super.isSameDatabase(other)
+        || (identity != null
+            && identity.equals(requireNonNull(((SqliteDialect) other).file).identity()));
+  }
+
   @Override
   public void checkNotReplaced() {
     requireNonNull(file).checkNotReplaced();

@@ -1,6 +1,7 @@
 package rds.request.fetch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -49,6 +50,7 @@ public final class Fetcher implements AutoCloseable {
   private final RunContext context;
   private final Session session;
   private final RowSelector selector;
+  private final Map<String, Download> described;
   private final @Nullable RunHints last;
 
   /** Consecutive steps with one URL share a feed, and so see one state of its source. */
@@ -57,9 +59,14 @@ public final class Fetcher implements AutoCloseable {
   private final Map<PullStep, Feed> feeds = new LinkedHashMap<>();
   private final Map<PullStep, RowSelection> selections = new HashMap<>();
 
+  /** {@code described} has, by URL, the answers of sites that have been asked already. */
   public Fetcher(
-      RunContext context, Session session, List<RequestTask.Step> steps, @Nullable RunHints last) {
-
+      RunContext context,
+      Session session,
+      Map<String, Download> described,
+      @Nullable RunHints last) {
+    List<RequestTask.Step> steps = context.steps();
+    this.described = described;
     this.last = last;
     this.context = context;
     this.session = session;
@@ -161,6 +168,7 @@ public final class Fetcher implements AutoCloseable {
   private boolean followLastRun(List<PullStep> group) {
 
     if (last == null
+        || described.containsKey(group.get(0).feed().url())
         || context.savedStream() != null
         || !group.stream().allMatch(selector::mayFollow)) {
       return false;
@@ -183,8 +191,11 @@ public final class Fetcher implements AutoCloseable {
     HttpCalls http = context.http();
     Path saved = context.savedStream();
     ConditionalFetch copies = new ConditionalFetch(context.scratch().resolve("feeds"), http);
+    String url = group.get(0).feed().url();
     Download first =
-        saved != null ? http.open(saved) : copies.fetch(PageWalk.url(group.get(0).feed().url(), 1));
+        saved != null
+            ? http.open(saved)
+            : requireNonNullElseGet(described.get(url), () -> copies.fetch(PageWalk.url(url, 1)));
     if (saved == null && first.read(in -> ResponseDocument.isAt(in, TaskDescription.ROOT))) {
       TaskDescription description = first.read(TaskDescription::read);
       boolean answered = false;

@@ -1,9 +1,7 @@
 package rds.request.fetch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,20 +121,12 @@ final class LocalFeed implements Feed {
   /** A database that checks no text may hold bytes that are none. */
   private static void deliver(Row row, RowSink sink) {
     for (int i = 0; i < row.size(); i++) {
-      if (!isUtf8(row.bytes(), row.from(i), row.to(i))) {
+      if (!ByteSearch.isUtf8(row.bytes(), row.from(i), row.to(i))) {
         sink.refuse(row, i, "is not UTF-8 text at the source");
         return;
       }
     }
     sink.accept(row);
-  }
-
-  private static boolean isUtf8(byte[] text, int from, int to) {
-    if (ByteSearch.isPlainXml(text, from, to)) {
-      return true;
-    }
-    byte[] again = new String(text, from, to - from, UTF_8).getBytes(UTF_8);
-    return Arrays.equals(again, 0, again.length, text, from, to);
   }
 
   private void keep(SourceQuery query, Consumer<Consumer<Row>> rows) {

@@ -46,6 +46,7 @@ public record TargetTables(RunContext context, Session session) {
 
   public boolean widens(PullStep step, Mapping mapping) {
     return step.createTable()
+        && !step.feed().wholeDatabase()
         && existing(step, mapping).filter(table -> needsAltering(step, mapping, table)).isPresent();
   }
 
@@ -90,10 +91,12 @@ public record TargetTables(RunContext context, Session session) {
         });
     Table table = require(step, mapping);
     session.dialect().checkTransactional(table);
-    checkExclusions(step, mapping, table);
+    if (!step.feed().wholeDatabase()) {
+      checkExclusions(step, mapping, table);
+    }
     MergeTarget target = mapping.target(session, table, pending);
     // A value that does not fit yet is one more difference.
-    return context.verifies() && !narrow.isEmpty() ? target.skipping() : target;
+    return context.verifies() && needsAltering(step, mapping, table) ? target.skipping() : target;
   }
 
   private void widen(Table table, Column column, String type) {
@@ -132,7 +135,10 @@ public record TargetTables(RunContext context, Session session) {
   }
 
   private boolean needsAltering(PullStep step, Mapping mapping, Table table) {
-    return !missing(step, mapping, table).isEmpty() || !narrow(step, mapping, table).isEmpty();
+    // A whole database's schema is planned as one, and only the tables that change get CreateTable.
+    return (step.feed().wholeDatabase() && step.createTable())
+        || !missing(step, mapping, table).isEmpty()
+        || !narrow(step, mapping, table).isEmpty();
   }
 
   /** The columns that {@code CreateTable} must widen, each with the type that it needs. */
@@ -149,7 +155,7 @@ public record TargetTables(RunContext context, Session session) {
 
   /** A foreign feed declares no types, and a looked-up or formatted value has another. */
   private static List<Column> typedBySource(PullStep step, Mapping mapping, Table table) {
-    if (!step.createTable() || mapping.sent().isEmpty()) {
+    if (!step.createTable() || step.feed().wholeDatabase() || mapping.sent().isEmpty()) {
       return List.of();
     }
     List<String> others =

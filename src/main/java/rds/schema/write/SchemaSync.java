@@ -30,7 +30,6 @@ public final class SchemaSync {
   private final SchemaPlan plan = new SchemaPlan();
   private final TargetNames names;
   private final Map<ObjectName, TablePair> pairs;
-  private boolean alterationsSkipped;
 
   private SchemaSync(Session session, DatabaseDefinition source) {
     DatabaseDefinition target = SchemaReader.of(session).readAll();
@@ -105,7 +104,7 @@ public final class SchemaSync {
     if (!hasChanges()) {
       return;
     }
-    alterationsSkipped = dryRun && session.dialect().ddlCommits();
+    boolean alterationsSkipped = dryRun && session.dialect().ddlCommits();
     plan.shared.forEach(change -> apply(session, change));
     try {
       plan.creations.forEach(change -> apply(session, change));
@@ -126,14 +125,12 @@ public final class SchemaSync {
     }
   }
 
-  /** The columns that a dry run has not added or widened, and so must leave out. */
+  /** The columns that a dry run leaves out where DDL commits, since it cannot alter them. */
   public List<String> pending(TableDefinition table) {
     List<String> key = table.key();
-    return !alterationsSkipped
-        ? List.of()
-        : plan.altered.getOrDefault(table.name(), List.of()).stream()
-            .filter(column -> !key.contains(column))
-            .toList();
+    return plan.altered.getOrDefault(table.name(), List.of()).stream()
+        .filter(column -> !key.contains(column))
+        .toList();
   }
 
   /** Whether {@link #afterLoad} has anything to do. */
