@@ -44,7 +44,7 @@ final class RichSchema {
 
   private RichSchema() {}
 
-  static TestDb fill(TestDb database) {
+  static TestDb create(TestDb database) {
     String file = database.engine().pick("postgres", "mariadb", "sqlite", "") + ".sql";
     try (InputStream script = RichSchema.class.getResourceAsStream(file);
         Connection connection = DriverManager.getConnection(database.url())) {
@@ -58,7 +58,11 @@ final class RichSchema {
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
-    return database.sql(
+    return database;
+  }
+
+  static TestDb fill(TestDb database) {
+    return create(database).sql(
         "INSERT INTO teams (name) VALUES ('red'), ('blue')",
         "INSERT INTO people (email, team_id) VALUES ('a@x', 1), ('b@x', 2)",
         "UPDATE teams SET lead_id = id",
@@ -66,7 +70,7 @@ final class RichSchema {
         "INSERT INTO items (shop, no, line) VALUES ('n', 1, 1), ('n', 1, 2), ('s', 1, 1)",
         "INSERT INTO events VALUES (1, '2023-05-05', 'a'), (2, '2024-05-05', 'z')",
         "INSERT INTO codes VALUES ('a', 'first')",
-        "INSERT INTO notes VALUES ('twice'), ('twice')");
+        "INSERT INTO notes VALUES ('twice', 'a'), ('twice', 'a')");
   }
 
   /** What the engine itself says of the tables, without RDS's own. */

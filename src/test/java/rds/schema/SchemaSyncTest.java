@@ -228,7 +228,7 @@ class SchemaSyncTest {
         .contains("people_email_key", "items_shop_no_fkey");
   }
 
-  private static TestDb enforcing(TestDb database) {
+  static TestDb enforcing(TestDb database) {
     return database.engine() == Engine.SQLITE
         ? new TestDb(Engine.SQLITE, database.url() + "?foreign_keys=on")
         : database;

@@ -29,7 +29,7 @@ CREATE TABLE items (shop varchar(10), no int, line smallint, qty int NOT NULL DE
 CREATE TABLE events (id int, day date, kind varchar(5), PRIMARY KEY (id, day, kind)) PARTITION BY RANGE COLUMNS (day)
   (PARTITION old VALUES LESS THAN ('2024-01-01'), PARTITION rest VALUES LESS THAN (MAXVALUE));
 CREATE TABLE codes (code varchar(10) NOT NULL UNIQUE, label text);
-CREATE TABLE notes (body text);
+CREATE TABLE notes (body text, code varchar(10), FOREIGN KEY (code) REFERENCES codes (code));
 CREATE TABLE `Odd ``one``. 100%s` (`select` int PRIMARY KEY, `a b'c` varchar(5) DEFAULT '?', `größe` int);
 CREATE VIEW names AS SELECT name FROM people;
 CREATE TRIGGER touch BEFORE UPDATE ON teams FOR EACH ROW SET NEW.name = NEW.name;

@@ -47,7 +47,7 @@ CREATE TABLE spread (id integer PRIMARY KEY) PARTITION BY HASH (id);
 CREATE TABLE spread_0 PARTITION OF spread FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE spread_1 PARTITION OF spread FOR VALUES WITH (MODULUS 2, REMAINDER 1);
 CREATE TABLE codes (code text NOT NULL UNIQUE, label text);
-CREATE TABLE notes (body text);
+CREATE TABLE notes (body text, code text REFERENCES codes (code));
 CREATE TABLE "Odd ""one"". 100%s" ("select" integer PRIMARY KEY, "a b'c" text DEFAULT '?', "größe" integer CHECK ("größe" > 0));
 CREATE VIEW names AS SELECT name FROM people;
 CREATE FUNCTION same() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';

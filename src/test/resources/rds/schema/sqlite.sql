@@ -22,7 +22,7 @@ CREATE TABLE items (shop TEXT, no INTEGER, line SMALLINT, qty INT NOT NULL DEFAU
   FOREIGN KEY (shop, no) REFERENCES orders ON DELETE CASCADE ON UPDATE CASCADE);
 CREATE TABLE events (id INTEGER, day DATE, kind TEXT, PRIMARY KEY (id, day, kind));
 CREATE TABLE codes (code TEXT NOT NULL UNIQUE, label TEXT);
-CREATE TABLE notes (body TEXT);
+CREATE TABLE notes (body TEXT, code TEXT REFERENCES codes (code));
 CREATE TABLE "Odd ""one"". 100%s" ("select" INT PRIMARY KEY, "a b'c" TEXT DEFAULT '?', größe INTEGER CHECK (größe > 0));
 CREATE VIEW names AS SELECT name FROM people;
 CREATE TRIGGER touch AFTER UPDATE ON teams BEGIN SELECT 1; END;

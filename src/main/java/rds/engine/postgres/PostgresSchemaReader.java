@@ -3,6 +3,8 @@ package rds.engine.postgres;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import static rds.engine.postgres.PostgresCatalogRows.name;
+import static rds.engine.postgres.PostgresCatalogRows.texts;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -42,22 +44,15 @@ final class PostgresSchemaReader extends SchemaReader {
   private static final Pattern PARTITION_KEY = Pattern.compile("(?s)(\\w+) \\((.*)\\)");
   private static final List<Timing> TIMINGS = List.of(Timing.values());
 
-  /** The user's schemas, in which {@code home} is null for the default one. */
-  private static final String SCHEMAS =
-      """
-      WITH n AS (SELECT oid, nullif(nspname, current_schema()) AS home FROM pg_namespace
-        WHERE nspname !~* '^(pg_|rds_|information_schema$)' AND has_schema_privilege(oid, 'USAGE')),
-      foreign_object AS (SELECT objid FROM pg_depend WHERE deptype = 'e')
-      """;
-
   /** The names of a constraint's columns, in its order. */
   private static final String NAMES =
       "ARRAY(SELECT attname::text FROM unnest(%s) WITH ORDINALITY k(num, place) JOIN pg_attribute ON attrelid = %s AND attnum = num ORDER BY place)";
 
-  private final Map<Long, TableDraft> drafts = new HashMap<>();
+  private final PostgresCatalogRows rows;
 
   PostgresSchemaReader(Session session) {
     super(session, "postgresql");
+    this.rows = new PostgresCatalogRows(session);
   }
 
   /** With only the default schema on the path, every name in any other is shown with its schema. */
@@ -92,7 +87,7 @@ final class PostgresSchemaReader extends SchemaReader {
   }
 
   private void readTables() {
-    each(
+    rows.each(
         """
         SELECT home, relname, c.oid, relkind FROM pg_class c JOIN n ON n.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND c.oid NOT IN (TABLE foreign_object)
@@ -102,14 +97,14 @@ final class PostgresSchemaReader extends SchemaReader {
             case "v" -> omit("view", name(r, 1));
             case "m" -> omit("materialized view", name(r, 1));
             case "f" -> omit("foreign table", name(r, 1));
-            default -> drafts.put(r.getLong(3), add(name(r, 1)));
+            default -> rows.drafts.put(r.getLong(3), add(name(r, 1)));
           }
         });
   }
 
   /** A login that may read only some columns sees a table of just those. */
   private void readColumns() {
-    ofTables(
+    rows.ofTables(
         """
         SELECT attrelid, attname, format_type(atttypid, atttypmod),
           (SELECT collname FROM pg_collation WHERE oid = attcollation AND attcollation <> typcollation),
@@ -168,7 +163,7 @@ final class PostgresSchemaReader extends SchemaReader {
   }
 
   private void readPartitions() {
-    ofTables(
+    rows.ofTables(
         """
         SELECT c.oid, pg_get_partkeydef(c.oid), inhparent, pg_get_expr(relpartbound, c.oid)
         FROM pg_class c LEFT JOIN pg_inherits ON inhrelid = c.oid
@@ -178,7 +173,7 @@ final class PostgresSchemaReader extends SchemaReader {
           if (key.matches()) {
             table.partitionBy(key.group(1), PARSER.parseList(key.group(2), table.columns()));
           }
-          TableDraft parent = drafts.get(r.getLong(3));
+          TableDraft parent = rows.drafts.get(r.getLong(3));
           String bounds = r.getString(4);
           if (parent != null && bounds == null) {
             omit("inheritance", null, table.name);
@@ -199,7 +194,7 @@ final class PostgresSchemaReader extends SchemaReader {
   /** An index that a partition has from its parent comes with the parent's. */
   private void readIndexes() {
     Map<Long, IndexDefinition> indexes = new HashMap<>();
-    ofTables(
+    rows.ofTables(
         """
         SELECT indrelid, indexrelid, c.relname, coalesce(contype::text, ''), indisunique, pg_get_expr(indpred, indrelid), nullif(amname, 'btree'),
           coalesce(condeferrable::int + condeferred::int, 0), coalesce((to_jsonb(i) ->> 'indnullsnotdistinct')::boolean, false),
@@ -258,7 +253,7 @@ final class PostgresSchemaReader extends SchemaReader {
   }
 
   private void readConstraints() {
-    ofTables(
+    rows.ofTables(
         """
         SELECT conrelid, conname, contype, convalidated, pg_get_expr(conbin, conrelid), %s, nullif(pn.nspname, current_schema()), p.relname, %s,
           confdeltype, confupdtype, condeferrable::int + condeferred::int, confmatchtype = 'f', to_jsonb(k) ->> 'confdelsetcols'
@@ -301,7 +296,7 @@ final class PostgresSchemaReader extends SchemaReader {
 
   /** A type is younger than those that it uses. */
   private void readTypes() {
-    each(
+    rows.each(
         """
         SELECT home, typname, format_type(t.oid, NULL), typtype = 'e',
           ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder),
@@ -338,13 +333,13 @@ final class PostgresSchemaReader extends SchemaReader {
   }
 
   private void readOmissions() {
-    ofTables(
+    rows.ofTables(
         """
         SELECT tgrelid, 'trigger', tgname FROM pg_trigger WHERE NOT tgisinternal
         UNION ALL SELECT polrelid, 'policy', polname FROM pg_policy
         UNION ALL SELECT ev_class, 'rule', rulename FROM pg_rewrite ORDER BY 2, 3""",
         (table, r) -> omit(r.getString(2), r.getString(3), table.name));
-    each(
+    rows.each(
         """
         SELECT home, proname, CASE prokind WHEN 'p' THEN 'procedure' ELSE 'function' END
         FROM pg_proc p JOIN n ON n.oid = pronamespace WHERE p.oid NOT IN (TABLE foreign_object)
@@ -355,36 +350,9 @@ final class PostgresSchemaReader extends SchemaReader {
         r -> omit(r.getString(3), name(r, 1)));
   }
 
-  private interface TableRow {
-    void read(TableDraft table, ResultSet row) throws SQLException;
-  }
-
-  /** Reads the rows whose first column is the id of one of the user's tables. */
-  private void ofTables(String query, TableRow handler) {
-    each(
-        query,
-        r -> {
-          TableDraft table = drafts.get(r.getLong(1));
-          if (table != null) {
-            handler.read(table, r);
-          }
-        });
-  }
-
-  private void each(String query, RowCallbackHandler handler) {
-    session.jdbc().query(SCHEMAS + query, handler);
-  }
-
   /** The text is null for an object that has just been dropped. */
   private static Expression parse(@Nullable String sql, TableDraft table) {
     return PARSER.parse(requireNonNullElse(sql, ""), table.columns());
   }
 
-  private static ObjectName name(ResultSet row, int schema) throws SQLException {
-    return new ObjectName(row.getString(schema), row.getString(schema + 1));
-  }
-
-  private static List<String> texts(ResultSet row, int column) throws SQLException {
-    return List.of((String[]) row.getArray(column).getArray());
-  }
 }
