@@ -86,9 +86,7 @@ final class RichSchema {
         .flatMap(
             table ->
                 Stream.of(
-                        database
-                            .rows("SHOW CREATE TABLE `" + table.replace("`", "``") + "`")
-                            .get(0)
+                        database.jdbc().query("SHOW CREATE TABLE `" + table.replace("`", "``") + "`", (r, n) -> r.getString(2)).get(0)
                             .split(",?\n"))
                     // A column shows its collation, or not, by whether it was named.
                     .map(
