@@ -62,15 +62,16 @@ final class RichSchema {
   }
 
   static TestDb fill(TestDb database) {
-    return create(database).sql(
-        "INSERT INTO teams (name) VALUES ('red'), ('blue')",
-        "INSERT INTO people (email, team_id) VALUES ('a@x', 1), ('b@x', 2)",
-        "UPDATE teams SET lead_id = id",
-        "INSERT INTO orders (shop, no, person_id) VALUES ('n', 1, 1), ('s', 1, 2)",
-        "INSERT INTO items (shop, no, line) VALUES ('n', 1, 1), ('n', 1, 2), ('s', 1, 1)",
-        "INSERT INTO events VALUES (1, '2023-05-05', 'a'), (2, '2024-05-05', 'z')",
-        "INSERT INTO codes VALUES ('a', 'first')",
-        "INSERT INTO notes VALUES ('twice', 'a'), ('twice', 'a')");
+    return create(database)
+        .sql(
+            "INSERT INTO teams (name) VALUES ('red'), ('blue')",
+            "INSERT INTO people (email, team_id) VALUES ('a@x', 1), ('b@x', 2)",
+            "UPDATE teams SET lead_id = id",
+            "INSERT INTO orders (shop, no, person_id) VALUES ('n', 1, 1), ('s', 1, 2)",
+            "INSERT INTO items (shop, no, line) VALUES ('n', 1, 1), ('n', 1, 2), ('s', 1, 1)",
+            "INSERT INTO events VALUES (1, '2023-05-05', 'a'), (2, '2024-05-05', 'z')",
+            "INSERT INTO codes VALUES ('a', 'first')",
+            "INSERT INTO notes VALUES ('twice', 'a'), ('twice', 'a')");
   }
 
   /** What the engine itself says of the tables, without RDS's own. */
@@ -86,7 +87,12 @@ final class RichSchema {
         .flatMap(
             table ->
                 Stream.of(
-                        database.jdbc().query("SHOW CREATE TABLE `" + table.replace("`", "``") + "`", (r, n) -> r.getString(2)).get(0)
+                        database
+                            .jdbc()
+                            .query(
+                                "SHOW CREATE TABLE `" + table.replace("`", "``") + "`",
+                                (r, n) -> r.getString(2))
+                            .get(0)
                             .split(",?\n"))
                     // A column shows its collation, or not, by whether it was named.
                     .map(

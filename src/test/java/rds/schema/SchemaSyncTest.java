@@ -3,6 +3,9 @@ package rds.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -226,6 +229,18 @@ class SchemaSyncTest {
             "a generated column of people, for want of what is masked or not sent");
     assertThat(target.rows("SELECT conname FROM pg_constraint"))
         .contains("people_email_key", "items_shop_no_fkey");
+  }
+
+  @Test
+  void theManualsExampleCreatesItsTable() throws IOException {
+    String manual = Files.readString(Path.of("docs/protocol.md"));
+    int start = manual.indexOf("<Schema engine=");
+    TestDb target = Engine.POSTGRES.fresh();
+    DatabaseDefinition example =
+        SchemaCopy.parse(manual.substring(start, manual.indexOf("```", start)));
+    assertThat(SchemaCopy.apply(example, target).leftOut()).containsExactly("the view totals");
+    target.sql("INSERT INTO sales.people DEFAULT VALUES");
+    assertThat(target.rows("SELECT * FROM sales.people")).containsExactly("1|ok");
   }
 
   static TestDb enforcing(TestDb database) {

@@ -28,6 +28,7 @@ CREATE TABLE items (shop varchar(10), no int, line smallint, qty int NOT NULL DE
   FOREIGN KEY (shop, no) REFERENCES orders (shop, no) ON DELETE CASCADE ON UPDATE CASCADE) CHARACTER SET latin1;
 CREATE TABLE events (id int, day date, kind varchar(5), PRIMARY KEY (id, day, kind)) PARTITION BY RANGE COLUMNS (day)
   (PARTITION old VALUES LESS THAN ('2024-01-01'), PARTITION rest VALUES LESS THAN (MAXVALUE));
+CREATE TABLE spread (id int PRIMARY KEY) PARTITION BY HASH (id) PARTITIONS 3;
 CREATE TABLE codes (code varchar(10) NOT NULL UNIQUE, label text);
 CREATE TABLE notes (body text, code varchar(10), FOREIGN KEY (code) REFERENCES codes (code));
 CREATE TABLE `Odd ``one``. 100%s` (`select` int PRIMARY KEY, `a b'c` varchar(5) DEFAULT '?', `größe` int);

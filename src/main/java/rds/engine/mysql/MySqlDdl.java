@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.database.Session;
 import rds.database.TypeMap;
@@ -98,7 +99,8 @@ final class MySqlDdl extends DdlDialect {
   protected Optional<String> exactType(String declared) {
     if (MySqlLabels.has(declared)) {
       List<String> labels = labels(declared);
-      return labels.isEmpty()
+      // The catalog shows ? for any character of four bytes, so such a label is not known.
+      return labels.isEmpty() || declared.contains("?")
           ? Optional.empty()
           : Optional.of(
               labels.stream()
@@ -269,13 +271,16 @@ final class MySqlDdl extends DdlDialect {
         partitioning.partitions().stream()
             .flatMap(it -> partition(method, it, writer).stream())
             .toList();
+    boolean numbered =
+        IntStream.range(0, partitions.size())
+            .allMatch(i -> partitions.get(i).equals("PARTITION `p" + i + "`"));
+    String list =
+        numbered ? "PARTITIONS " + partitions.size() : "(" + String.join(", ", partitions) + ")";
     return writer
         .write(partitioning.key())
         .filter(any -> method.matches("(RANGE|LIST)( COLUMNS)?|(LINEAR )?(HASH|KEY)"))
         .filter(any -> partitions.size() == partitioning.partitions().size())
-        .map(
-            key ->
-                " PARTITION BY %s (%s) (%s)".formatted(method, key, String.join(", ", partitions)));
+        .map(key -> " PARTITION BY %s (%s) %s".formatted(method, key, list));
   }
 
   /** A range that has no end gives up its first part. */

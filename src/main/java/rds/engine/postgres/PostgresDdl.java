@@ -38,7 +38,7 @@ final class PostgresDdl extends DdlDialect {
           array any all row coalesce nullif greatest least num_nonnulls num_nulls
           abs ceil ceiling floor round trunc sign mod div power sqrt exp ln log pi random scale
           lower upper initcap length char_length character_length octet_length btrim ltrim rtrim trim left right
-          substr substring strpos starts_with split_part replace translate reverse concat concat_ws
+          substr substring strpos position starts_with split_part replace translate reverse concat concat_ws
           md5 sha256 encode decode ascii chr to_hex regexp_replace regexp_like similar_to_escape like_escape
           now current_timestamp current_time localtimestamp localtime transaction_timestamp statement_timestamp
           clock_timestamp timezone date date_trunc date_part extract age isfinite make_date make_interval to_char to_timestamp
@@ -48,7 +48,7 @@ final class PostgresDdl extends DdlDialect {
           int4range int8range numrange daterange tsrange tstzrange""");
 
   private static final Set<String> EXTENSIONS =
-      words("citext hstore ltree pg_trgm btree_gin btree_gist uuid-ossp");
+      words("citext hstore ltree pg_trgm btree_gin btree_gist pgcrypto uuid-ossp");
   private static final Set<String> METHODS = words("hash gin gist spgist brin");
   private static final Set<String> COUNTERS = words("smallint integer bigint");
 

@@ -212,9 +212,10 @@ final class PostgresDialect extends Dialect {
   public void advanceIdentity(Table table, TableColumn column) {
     session.texts(
         """
-        SELECT setval(seqrelid, top) FROM pg_sequence, (SELECT max(%s)::bigint AS top FROM %s) copied
-        WHERE seqincrement > 0 AND top <= seqmax
-          AND top > coalesce(pg_sequence_last_value(seqrelid), seqstart - 1)
+        SELECT setval(seqrelid, top::bigint) FROM pg_sequence, (SELECT min(%1$s) AS low, max(%1$s) AS high FROM %2$s) copied,
+          LATERAL (SELECT sign(seqincrement::numeric) AS way, CASE WHEN seqincrement > 0 THEN high ELSE low END::numeric AS top) furthest
+        WHERE top BETWEEN seqmin AND seqmax
+          AND way * (top - coalesce(pg_sequence_last_value(seqrelid), seqstart - way)) > 0
           AND seqrelid IN (
             SELECT pg_get_serial_sequence(?, ?)::regclass::oid
             UNION SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid AND classid = 'pg_attrdef'::regclass

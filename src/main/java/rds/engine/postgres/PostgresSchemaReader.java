@@ -2,9 +2,9 @@ package rds.engine.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
-
 import static rds.engine.postgres.PostgresCatalogRows.name;
 import static rds.engine.postgres.PostgresCatalogRows.texts;
+
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,7 +15,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.RowCallbackHandler;
 import rds.database.Session;
 import rds.database.schema.ForeignKey.Timing;
 import rds.schema.ColumnDefinition;
@@ -354,5 +353,4 @@ final class PostgresSchemaReader extends SchemaReader {
   private static Expression parse(@Nullable String sql, TableDraft table) {
     return PARSER.parse(requireNonNullElse(sql, ""), table.columns());
   }
-
 }

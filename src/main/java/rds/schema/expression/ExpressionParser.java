@@ -40,7 +40,7 @@ public final class ExpressionParser {
 
   private static final Set<String> CONSTANTS =
       words(
-          "NULL TRUE FALSE MINVALUE MAXVALUE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP");
+          "NULL TRUE FALSE MINVALUE MAXVALUE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP CURRENT_USER");
   private static final String UNITS = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND";
   private static final Set<String> FIELDS = words(UNITS + " EPOCH DOW ISODOW DOY");
   private static final Set<String> TYPE_WORDS =

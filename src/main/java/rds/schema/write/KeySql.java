@@ -46,9 +46,12 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
     boolean partial = where != null && dialect().has(Feature.PARTIAL_INDEXES);
     Optional<String> condition =
         where != null && partial ? translation.write(where, this::quote) : Optional.empty();
+    String method = !translation.exact() && "hash".equals(index.method()) ? null : index.method();
+    Optional<String> parts =
+        parts(index.parts(), method != null).filter(any -> method == null || translation.exact());
     // An index of all rows serves the same queries, but a unique one would refuse rows.
     if (where != null && condition.isEmpty()) {
-      if (index.isUnique() || translation.exact()) {
+      if (index.isUnique() || translation.exact() || parts.isEmpty()) {
         return Optional.empty();
       }
       translation
@@ -56,20 +59,17 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
           .accept(
               "the condition of the index %s of %s".formatted(index.name(), table.source().name()));
     }
-    String method = !translation.exact() && "hash".equals(index.method()) ? null : index.method();
     String rest =
         included(index) + " " + nulls(index) + condition.map(sql -> "WHERE " + sql).orElse("");
-    return parts(index.parts(), method != null)
-        .filter(any -> method == null || translation.exact())
-        .flatMap(
-            sql ->
-                dialect()
-                    .createIndex(
-                        index,
-                        method,
-                        translation.quote(name),
-                        tableSql,
-                        ("(" + sql + ")" + rest).strip()));
+    return parts.flatMap(
+        sql ->
+            dialect()
+                .createIndex(
+                    index,
+                    method,
+                    translation.quote(name),
+                    tableSql,
+                    ("(" + sql + ")" + rest).strip()));
   }
 
   Optional<String> foreignKey(ForeignKeyDefinition key, String name, TablePair parent) {
