@@ -58,6 +58,10 @@ public record RowsRequest(
     public static Want rows(String alias, List<String> columns, @Nullable String since) {
       return new Want(new Selection(alias, columns, null), null, 0, null, since);
     }
+
+    public Want from(String position) {
+      return new Want(selection, sum, cells, keys, position);
+    }
   }
 
   /** Which columns of a dataset to read and, if it is to be compared, how to digest them. */

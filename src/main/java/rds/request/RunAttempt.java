@@ -123,6 +123,7 @@ final class RunAttempt implements AutoCloseable {
     prepared.forEach(
         (step, its) ->
             skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
+    prepared.forEach((step, its) -> fetcher.remember(step, its.merge().outcome()));
     Optional<RunHints> next = checkpoints.save(step -> prepare(step).merge().outcome());
     transaction.commit();
     fetcher.committed();

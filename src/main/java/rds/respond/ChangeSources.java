@@ -12,6 +12,7 @@ import java.util.function.BiFunction;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeSource;
+import rds.capture.Fingerprints;
 import rds.capture.NoChangeSource;
 import rds.capture.Obstacle;
 import rds.capture.SentKeys;
@@ -55,7 +56,7 @@ final class ChangeSources {
             session, keyed, new ChangedAtColumn(session, keyed, changedAt.column(), step.place()));
       }
       if (!(step.follow() instanceof ServeStep.Track track)) {
-        return new NoChangeSource(keyed, null);
+        return new NoChangeSource(source, null);
       }
       List<ChangeLogState.Working> logs = new ArrayList<>();
       for (String table : track.tables()) {
@@ -92,10 +93,13 @@ final class ChangeSources {
     }
   }
 
-  /** The source, with the key by which it will name rows that are gone, if it follows changes. */
+  /**
+   * The source, with the key by which it will name rows that are gone, or else any fingerprint
+   * offered.
+   */
   static SourceQuery described(ServeStep step, SourceQuery source) {
     if (step.follow() == null) {
-      return source;
+      return Fingerprints.offered(step, source);
     }
     List<String> key = step.follow() instanceof ServeStep.Track ? step.key() : List.of();
     return source.keyed(

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeSource;
+import rds.capture.Fingerprints;
 import rds.database.Databases;
 import rds.database.Query;
 import rds.database.Session;
@@ -109,22 +110,28 @@ final class TaskExecution implements AutoCloseable {
     follow(
         (step, changes) -> {
           String position = since.get(step.rowAlias());
-          (position == null ? Optional.of(List.of(changes.whole())) : changes.since(position))
-              .ifPresentOrElse(
-                  its -> {
-                    sources.put(step, its);
-                    positionGiven.accept(its.get(0).dataset(), changes);
-                  },
-                  () -> gaps.add(step.rowAlias()));
+          rowsSince(position, step, changes)
+              .ifPresentOrElse(its -> sources.put(step, its), () -> gaps.add(step.rowAlias()));
         });
     if (!gaps.isEmpty()) {
       throw new PositionGap(gaps);
     }
     sources.forEach(
         (step, its) -> namingStep(step, () -> its.forEach(source -> reader.accept(step, source))));
-    if (since.isEmpty()) {
+    if (since.isEmpty() || task.serves().stream().anyMatch(step -> step.follow() == null)) {
       session.dialect().checkSnapshot();
     }
+  }
+
+  private Optional<List<SourceQuery>> rowsSince(
+      @Nullable String position, ServeStep step, ChangeSource changes) {
+    if (position != null && step.follow() == null) {
+      return Fingerprints.answer(step, changes.whole(), contents, position).map(List::of);
+    }
+    Optional<List<SourceQuery>> rows =
+        position == null ? Optional.of(List.of(changes.whole())) : changes.since(position);
+    rows.ifPresent(its -> positionGiven.accept(its.get(0).dataset(), changes));
+    return rows;
   }
 
   /** Hands over each sync step's change source, and runs no {@code RunSQL}. */

@@ -154,6 +154,14 @@ public final class SourceQuery {
     return queried;
   }
 
+  /** Those of them on which what is sent depends. */
+  public List<Column> readColumns() {
+    return sent.stream()
+        .filter(one -> one.mask() != Mask.NULL)
+        .map(one -> queried.get(one.pick().index()))
+        .toList();
+  }
+
   /** Where each sent column stands among the query's. */
   private List<Integer> picks() {
     return sent.stream().map(one -> one.pick().index()).toList();

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import rds.capture.Fingerprints;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.DatabaseEngine;
 import rds.database.Dialect;
@@ -17,6 +18,7 @@ import rds.schema.write.DdlDialect;
 public final class MySqlEngine
     implements DatabaseEngine,
         Dialect.Provider,
+        Fingerprints.Provider,
         SchemaReader.Provider,
         DdlDialect.Provider,
         TrackingTriggers.Provider {
@@ -80,5 +82,10 @@ public final class MySqlEngine
   @Override
   public DdlDialect ddlDialect(Session session) {
     return new MySqlDdl(session);
+  }
+
+  @Override
+  public Optional<String> fingerprint(Session session, Fingerprints.Rows rows) {
+    return Optional.of(MySqlFingerprint.of(session, rows));
   }
 }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import rds.capture.Fingerprints;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.CommitMarks;
 import rds.database.DatabaseEngine;
@@ -19,6 +20,7 @@ import rds.schema.write.DdlDialect;
 public final class PostgresEngine
     implements DatabaseEngine,
         Dialect.Provider,
+        Fingerprints.Provider,
         SchemaReader.Provider,
         DdlDialect.Provider,
         TrackingTriggers.Provider,
@@ -92,5 +94,10 @@ public final class PostgresEngine
   @Override
   public DdlDialect ddlDialect(Session session) {
     return new PostgresDdl(session);
+  }
+
+  @Override
+  public Optional<String> fingerprint(Session session, Fingerprints.Rows rows) {
+    return PostgresFingerprint.of(session, rows);
   }
 }

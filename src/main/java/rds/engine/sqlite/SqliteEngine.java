@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import rds.capture.Fingerprints;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.DatabaseEngine;
 import rds.database.Dialect;
@@ -17,6 +18,7 @@ import rds.schema.write.DdlDialect;
 public final class SqliteEngine
     implements DatabaseEngine,
         Dialect.Provider,
+        Fingerprints.Provider,
         SchemaReader.Provider,
         DdlDialect.Provider,
         TrackingTriggers.Provider {
@@ -85,5 +87,10 @@ public final class SqliteEngine
   @Override
   public DdlDialect ddlDialect(Session session) {
     return new SqliteDdl(session);
+  }
+
+  @Override
+  public Optional<String> fingerprint(Session session, Fingerprints.Rows rows) {
+    return SqliteFingerprint.of(session, rows);
   }
 }

@@ -16,12 +16,15 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
+import rds.capture.Fingerprints;
 import rds.database.Session;
 import rds.feed.ConditionalFetch;
 import rds.feed.Feed;
 import rds.feed.ForeignFeed;
 import rds.feed.PageWalk;
+import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
+import rds.protocol.Dataset;
 import rds.protocol.GapHeader;
 import rds.protocol.ResponseDocument;
 import rds.protocol.TaskDescription;
@@ -36,6 +39,7 @@ import rds.request.select.Comparison;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
 import rds.request.select.RowSelector;
+import rds.request.select.UnchangedRows;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 
@@ -140,6 +144,16 @@ public final class Fetcher implements AutoCloseable {
     return selection(step);
   }
 
+  /** Notes whether the run has found a step's tables equal, before it commits. */
+  public void remember(PullStep step, Outcome outcome) {
+    if (!(selection(step) instanceof UnchangedRows)) {
+      Optional<String> source = feed(step).head(step).map(Dataset::position);
+      selector
+          .equalTables()
+          .remember(step, outcome, source.filter(its -> !its.equals(Fingerprints.ASK)));
+    }
+  }
+
   public void committed() {
     selections.values().forEach(RowSelection::committed);
     List<Feed> stored = new ArrayList<>(feeds());
@@ -222,7 +236,16 @@ public final class Fetcher implements AutoCloseable {
       // The keys of an Only are picked from all rows.
       boolean compares =
           requireNonNull(readers.get(step.feed().rowAlias())) == 1 && step.only() == null;
-      select(step, selector.select(step, local.dataset(step).orElseThrow(), compares, 0).rows());
+      Dataset dataset = local.dataset(step).orElseThrow();
+      RowSelector.Choice choice = selector.select(step, dataset, compares, 0);
+      select(step, choice.rows());
+      if (choice.fingerprinted()) {
+        local.answer(step, Fingerprints.ASK);
+      } else if (choice.rows() instanceof UnchangedRows none
+          && !(editedCopies(List.of(step)).isEmpty() && local.answer(step, none.since()))) {
+        widen(List.of(step), any -> true);
+        select(step, selector.select(step, dataset, compares, 0).rows());
+      }
       if (selection(step) instanceof Comparison comparison) {
         local.compare(comparison);
       }
@@ -242,7 +265,7 @@ public final class Fetcher implements AutoCloseable {
       RowSelector.Choice choice =
           selector.select(step, site.datasetOf(step), alone && description.compares(), site.room());
       select(step, choice.rows());
-      site.need(step, choice.columns(), choice.rows());
+      site.need(step, choice);
     }
     return site;
   }
@@ -251,7 +274,14 @@ public final class Fetcher implements AutoCloseable {
   private boolean request(SiteFeed site, List<PullStep> group) {
     context.progress().begin("Connecting");
     try {
-      site.fetch(context.commits(), request -> partialDownload(site, group, request));
+      site.fetch(
+          context.commits(),
+          request -> partialDownload(site, group, request),
+          () -> editedCopies(group));
+      if (widen(editedCopies(group), any -> true)) {
+        site.close();
+        return false;
+      }
       if (site.isResumed()) {
         context.warn(
             "This run went on with an earlier run's download from %s. What has changed there since that began comes with the next run."
@@ -263,8 +293,10 @@ public final class Fetcher implements AutoCloseable {
       // were being compared. A proxy may also find a list of keys too long.
       Predicate<RowSelection> hasGap =
           rows ->
-              rows instanceof ChangedRows changes
-                  && GapHeader.covers(e.header(GapHeader.NAME), changes.dataset().alias());
+              (rows instanceof ChangedRows changes
+                      && GapHeader.covers(e.header(GapHeader.NAME), changes.dataset().alias()))
+                  || (rows instanceof UnchangedRows none
+                      && GapHeader.covers(e.header(GapHeader.NAME), none.alias()));
       if ((e.status() == CONFLICT && widen(group, hasGap))
           || ((e.status() == CONFLICT || e.status() == TOO_LARGE)
               && widen(group, rows -> !(rows instanceof ChangedRows)))) {
@@ -298,6 +330,14 @@ public final class Fetcher implements AutoCloseable {
         StepIds.download(context.task(), group.get(0), site.url()),
         request,
         () -> group.stream().allMatch(hasNoNewerRows));
+  }
+
+  /** The steps that were to be skipped, but whose own table has changed. */
+  private List<PullStep> editedCopies(List<PullStep> steps) {
+    return steps.stream()
+        .filter(step -> selection(step) instanceof UnchangedRows)
+        .filter(step -> !selector.equalTables().isCopyUnchanged(step))
+        .toList();
   }
 
   /** Whether any of these selections had a fallback. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import rds.capture.Fingerprints;
 import rds.compare.HashedRows;
 import rds.compare.KeySet;
 import rds.compare.RowHasher;
@@ -19,6 +20,7 @@ import rds.request.select.Comparison;
 import rds.source.SourceQuery;
 import rds.spill.Spool;
 import rds.task.PullStep;
+import rds.task.ServeStep;
 import rds.value.ByteSearch;
 import rds.value.Row;
 
@@ -45,6 +47,14 @@ final class LocalFeed implements Feed {
   void open(List<PullStep> steps) {
     queries =
         source.open(steps.stream().map(step -> requireNonNull(step.feed().from()).rows()).toList());
+  }
+
+  /** See {@link Fingerprints#answer}. False if the table has changed. */
+  boolean answer(PullStep step, String position) {
+    ServeStep rows = requireNonNull(step.feed().from()).rows();
+    Optional<SourceQuery> answer = source.answer(rows, query(rows.rowAlias()), position);
+    answer.ifPresent(query -> queries.put(rows.rowAlias(), query));
+    return answer.isPresent();
   }
 
   /** Compares the two tables, and keeps the source's rows that differ. */
@@ -82,6 +92,11 @@ final class LocalFeed implements Feed {
   @Override
   public Optional<Dataset> dataset(PullStep step) {
     return Optional.of(query(step.feed().rowAlias()).dataset());
+  }
+
+  @Override
+  public Optional<Dataset> head(PullStep step) {
+    return dataset(step);
   }
 
   /** Reads all that is left, and releases the source. */

@@ -3,12 +3,14 @@ package rds.request.fetch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Threads;
+import rds.capture.Fingerprints;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.schema.Table;
@@ -47,12 +49,22 @@ final class LocalSource implements AutoCloseable {
         context.progress().advance(0);
         queries.put(
             step.rowAlias(),
-            SourceQuery.open(session, step, context.contents(), Map.of(), related)
-                .maskedBy(context.databases()));
+            Fingerprints.offered(
+                step,
+                SourceQuery.open(session, step, context.contents(), Map.of(), related)
+                    .maskedBy(context.databases())));
       }
       return queries;
     } catch (DataAccessException e) {
       throw failure(what, e);
+    }
+  }
+
+  Optional<SourceQuery> answer(ServeStep step, SourceQuery query, String position) {
+    try {
+      return Fingerprints.answer(step, query, context.contents(), position);
+    } catch (DataAccessException e) {
+      throw failure(name(step.rowAlias()), e);
     }
   }
 

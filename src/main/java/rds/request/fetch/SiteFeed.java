@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.net.URI;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,6 +16,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Threads;
+import rds.capture.Fingerprints;
 import rds.feed.Feed;
 import rds.protocol.Dataset;
 import rds.protocol.Digest;
@@ -30,6 +31,8 @@ import rds.remote.PartialDownload;
 import rds.request.select.Comparison;
 import rds.request.select.OnlyKeys;
 import rds.request.select.RowSelection;
+import rds.request.select.RowSelector;
+import rds.request.select.UnchangedRows;
 import rds.task.PullStep;
 
 /** Rows from a site that has described its task, and so can be asked for just what is needed. */
@@ -47,6 +50,8 @@ final class SiteFeed implements Feed {
   private final Map<String, RowSelection> selections = new LinkedHashMap<>();
   private final Map<String, Comparison> comparisons = new LinkedHashMap<>();
   private final Map<String, Dataset> heads = new LinkedHashMap<>();
+
+  private final Set<String> fingerprinted = new HashSet<>();
 
   private int room = RowsRequest.MOST;
   private @Nullable Download rows;
@@ -74,9 +79,13 @@ final class SiteFeed implements Feed {
   /**
    * Says what a step needs of its dataset. Steps that share a dataset must each ask for all rows.
    */
-  void need(PullStep step, Collection<String> names, RowSelection selection) {
+  void need(PullStep step, RowSelector.Choice choice) {
     String alias = datasetOf(step).alias();
-    columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(names);
+    RowSelection selection = choice.rows();
+    if (choice.fingerprinted()) {
+      fingerprinted.add(alias);
+    }
+    columns.computeIfAbsent(alias, any -> new LinkedHashSet<>()).addAll(choice.columns());
     selections.put(alias, selection);
     if (selection instanceof Comparison comparison) {
       comparisons.put(alias, comparison);
@@ -91,6 +100,7 @@ final class SiteFeed implements Feed {
     heads.forEach(
         (alias, head) ->
             Optional.ofNullable(head.position())
+                .filter(position -> head.key() != null)
                 .ifPresent(position -> positions.put(alias, position)));
     return positions.isEmpty()
         ? Optional.empty()
@@ -106,14 +116,23 @@ final class SiteFeed implements Feed {
    * Compares, then asks for the rows, and returns when they begin to come.
    *
    * @param partials where to keep the answer to a request for the next run, if anywhere
+   * @param meanwhile local work to do while the source prepares that answer
    */
-  void fetch(boolean commit, Function<byte[], @Nullable PartialDownload> partials) {
+  void fetch(
+      boolean commit, Function<byte[], @Nullable PartialDownload> partials, Runnable meanwhile) {
     if (!comparisons.isEmpty()) {
       findDifferences();
     }
     byte[] request = acknowledgement.addTo(request(false, commit)).toBytes();
     partial = partials.apply(request);
-    rows = http.postForRows(url, request, partial);
+    if (selections.values().stream().noneMatch(UnchangedRows.class::isInstance)) {
+      rows = http.postForRows(url, request, partial);
+      return;
+    }
+    CompletableFuture<Download> asked =
+        Threads.start("rds-request", () -> http.postForRows(url, request, partial));
+    meanwhile.run();
+    rows = Threads.join(asked);
   }
 
   /** Whether the rows are those that the source began to send to an earlier run. */
@@ -158,6 +177,9 @@ final class SiteFeed implements Feed {
                 digests && selection instanceof Comparison comparison
                     ? comparison.wantDigest()
                     : selection.want(alias, List.copyOf(requireNonNull(columns.get(alias))))));
+    wants.replaceAll(
+        want ->
+            fingerprinted.contains(want.selection().alias()) ? want.from(Fingerprints.ASK) : want);
     return new RowsRequest(digests, commit, wants);
   }
 

@@ -7,11 +7,11 @@ import rds.protocol.RowSink;
 import rds.protocol.RowsRequest.Want;
 
 /**
- * Which of its source's rows one step takes: all, the changes after a position, those that differ,
- * or those with certain keys.
+ * Which of its source's rows one step takes: all, none, the changes after a position, those that
+ * differ, or those with certain keys.
  */
 public sealed interface RowSelection extends AutoCloseable
-    permits RowSelection.All, ChangedRows, Comparison, OnlyKeys {
+    permits RowSelection.All, ChangedRows, Comparison, OnlyKeys, UnchangedRows {
   /** How little a step may ask for, from the least to the most. */
   enum Strategy {
     CHANGES,

@@ -24,6 +24,7 @@ public final class RowSelector {
   private final RunContext context;
   private final Session session;
   private final TargetTables targets;
+  private final EqualTables equalTables;
   private final Map<PullStep, Strategy> fallbacks = new HashMap<>();
 
   // Rows are chosen before anything is written, so what earlier steps write limits the choice.
@@ -36,6 +37,7 @@ public final class RowSelector {
     this.context = context;
     this.session = session;
     this.targets = new TargetTables(context, session);
+    this.equalTables = new EqualTables(context, session);
     Set<String> written = new HashSet<>();
     boolean ranSql = false;
     for (RequestTask.Step step : steps) {
@@ -72,8 +74,12 @@ public final class RowSelector {
         .isEmpty();
   }
 
-  /** The columns and rows that a step needs. */
-  public record Choice(Collection<String> columns, RowSelection rows) {}
+  public EqualTables equalTables() {
+    return equalTables;
+  }
+
+  /** The columns and rows that a step needs, and whether it wants their fingerprint too. */
+  public record Choice(Collection<String> columns, RowSelection rows, boolean fingerprinted) {}
 
   /**
    * Chooses a step's columns and rows.
@@ -93,9 +99,14 @@ public final class RowSelector {
                 ready ->
                     step.only() != null
                         ? keys(step, ready, room)
-                        : changes(step, ready, dataset).or(() -> differences(step, ready, dataset)))
+                        : changes(step, ready, dataset)
+                            .or(() -> none(step, ready, dataset))
+                            .or(() -> differences(step, ready, dataset)))
             .orElse(new RowSelection.All());
-    return new Choice(target.map(Mapping::aliases).orElseGet(mapping::possibleAliases), rows);
+    return new Choice(
+        target.map(Mapping::aliases).orElseGet(mapping::possibleAliases),
+        rows,
+        mayFollow(step) && equalTables.wantsFingerprint(step));
   }
 
   /** The query of an {@code Only} must see what earlier steps write, so it may have to wait. */
@@ -116,6 +127,10 @@ public final class RowSelector {
             since ->
                 new ChangedRows(
                     dataset, position, since, new KeyList(target, context.scratch(), true)));
+  }
+
+  private Optional<RowSelection> none(PullStep step, MergeTarget target, Dataset dataset) {
+    return mayFollow(step) ? equalTables.unchanged(step, target, dataset) : Optional.empty();
   }
 
   private Optional<RowSelection> differences(PullStep step, MergeTarget target, Dataset dataset) {
