@@ -2,7 +2,6 @@ package rds.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.util.DigestUtils;

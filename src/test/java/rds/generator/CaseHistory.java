@@ -6,6 +6,7 @@ import static rds.generator.Feature.DRY_RUN;
 import static rds.generator.Feature.LOCAL_EDITS;
 import static rds.generator.Feature.MATCH_ON;
 import static rds.generator.Feature.QUEUE;
+import static rds.generator.Feature.QUIET_RUNS;
 import static rds.generator.Feature.REPLACE_TABLE;
 import static rds.generator.Feature.REPLAY;
 import static rds.generator.Feature.RESTORE_COPY;
@@ -121,12 +122,17 @@ final class CaseHistory {
     }
     if (dice.use(COPY_WRITER_MEANWHILE, 60)) {
       run(0, dice.between(1, 4));
-    } else if (run(0, 0).result().exit() == 0 && dice.chance(40)) {
-      Observation again = run(0, 0);
-      DatabaseState.requireNone(again.before().differences(again.after()), "after a second run");
-      if (again.result().changed() > 0) {
-        throw new Violation("a second run wrote rows", again.result());
-      }
+    } else if (run(0, 0).result().exit() == 0) {
+      // After two, the next run skips the tables that it takes to be unchanged.
+      repeat(dice.use(QUIET_RUNS) ? 2 : dice.chance(40) ? 1 : 0, this::runAgain);
+    }
+  }
+
+  private void runAgain() {
+    Observation again = run(0, 0);
+    DatabaseState.requireNone(again.before().differences(again.after()), "after a second run");
+    if (again.result().changed() > 0) {
+      throw new Violation("a second run wrote rows", again.result());
     }
   }
 

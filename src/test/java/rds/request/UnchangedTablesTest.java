@@ -55,11 +55,17 @@ class UnchangedTablesTest extends EngineSuite {
     notices(step, link.source, "UPDATE t SET a = 'x ' WHERE id = 1");
     notices(step, link.source, "UPDATE t SET f = 1.0000002 WHERE id = 1");
     notices(step, link.source, "DELETE FROM t WHERE id = 2");
-    notices(step, link.source, "ALTER TABLE t DROP a", "ALTER TABLE t ADD a VARCHAR(9) DEFAULT 'd'");
+    notices(
+        step, link.source, "ALTER TABLE t DROP a", "ALTER TABLE t ADD a VARCHAR(9) DEFAULT 'd'");
     notices(step, link.target, "TRUNCATE t");
     notices(step, link.target, "INSERT INTO t (id) VALUES (9)");
     untilSkipped(step);
-    assertThat(link.run(step, new RunOptions(RunOptions.Mode.VERIFY, null, false)).steps().get(0).received()).isEqualTo(2);
+    assertThat(
+            link.run(step, new RunOptions(RunOptions.Mode.VERIFY, null, false))
+                .steps()
+                .get(0)
+                .received())
+        .isEqualTo(2);
     assertThat(link.sync(link.step("t", "id", "<CompareEvery>0</CompareEvery>")).received())
         .isEqualTo(2);
   }
@@ -90,12 +96,15 @@ class UnchangedTablesTest extends EngineSuite {
   @Test
   void valuesThatChangeWithoutAWriteAreNoticed() {
     assumeTrue(engine == Engine.POSTGRES);
-    link.source.sql("CREATE TYPE mood AS ENUM ('x')", "ALTER TABLE t ALTER a TYPE mood USING a::mood");
+    link.source.sql(
+        "CREATE TYPE mood AS ENUM ('x')", "ALTER TABLE t ALTER a TYPE mood USING a::mood");
     String step = link.step("t", "id", "");
     notices(step, link.source, "ALTER TYPE mood RENAME VALUE 'x' TO 'y'");
-    notices(step, link.source, "ALTER TABLE t DROP b", "ALTER TABLE t ADD b varchar(9) DEFAULT 'new'");
+    notices(
+        step, link.source, "ALTER TABLE t DROP b", "ALTER TABLE t ADD b varchar(9) DEFAULT 'new'");
 
-    link.source.sql("CREATE TABLE o ()", "ALTER TABLE t ALTER b DROP DEFAULT, ALTER b TYPE regclass USING 'o'");
+    link.source.sql(
+        "CREATE TABLE o ()", "ALTER TABLE t ALTER b DROP DEFAULT, ALTER b TYPE regclass USING 'o'");
     link.target.sql("ALTER TABLE t ALTER b TYPE text");
     for (int i = 0; i < 4; i++) {
       assertThat(link.sync(step).received()).isEqualTo(3);

@@ -24,6 +24,7 @@ public final class StepPosition {
   private final MergeTarget target;
   private final PositionTable positions;
   private final long id;
+  private final long definition;
   private final long task;
   private @Nullable Position from;
 
@@ -33,10 +34,11 @@ public final class StepPosition {
     this.target = target;
     this.positions = new PositionTable(session);
     this.id = StepIds.position(step, target);
+    this.definition =
+        StepIds.definition(context.task(), context.http().resolve(step.feed().url()), target);
     // A position says nothing of a table that has replaced the one it was saved for.
     this.task =
-        StepIds.definition(context.task(), context.http().resolve(step.feed().url()), target)
-            + session.catalog().incarnation(Catalog.Name.of(target.table())).hashCode();
+        definition + session.catalog().incarnation(Catalog.Name.of(target.table())).hashCode();
   }
 
   /** The position to ask from, unless all rows must be compared. */
@@ -56,7 +58,9 @@ public final class StepPosition {
       from =
           positions
               .find(id)
-              .filter(kept -> kept.task() == task && !kept.compared().isAfter(now))
+              // The first release saved the definition alone.
+              .filter(kept -> kept.task() == task || kept.task() == definition)
+              .filter(kept -> !kept.compared().isAfter(now))
               .filter(kept -> kept.compared().plus(step.compareEvery()).isAfter(now))
               // Someone may have emptied the table, or dropped it and made it again.
               .filter(kept -> session.hasRows(target.covered(), 1))
