@@ -185,18 +185,24 @@ public class Catalog {
   }
 
   protected List<ColumnInfo> columns(DatabaseMetaData meta, Name name) throws SQLException {
-    return all(
-        meta.getColumns(
-            catalog(meta, name),
-            pattern(meta, schema(meta, name)),
-            pattern(meta, name.table()),
-            "%"),
-        (r, n) ->
-            new ColumnInfo(
-                r.getString("COLUMN_NAME"),
-                r.getString("TYPE_NAME"),
-                r.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
-                fill(r)));
+    List<ColumnInfo> columns = new ArrayList<>();
+    String schema = pattern(meta, schema(meta, name));
+    try (ResultSet r =
+        meta.getColumns(catalog(meta, name), schema, pattern(meta, name.table()), "%")) {
+      while (r.next()) {
+        // A driver that has no escape takes the "_" in a name for any character.
+        if (!meta.getSearchStringEscape().isEmpty()
+            || name.table().equals(r.getString("TABLE_NAME"))) {
+          columns.add(
+              new ColumnInfo(
+                  r.getString("COLUMN_NAME"),
+                  r.getString("TYPE_NAME"),
+                  r.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls,
+                  fill(r)));
+        }
+      }
+    }
+    return columns;
   }
 
   protected List<String> primaryKey(DatabaseMetaData meta, Name name) throws SQLException {
@@ -254,8 +260,8 @@ public class Catalog {
     return referrers.computeIfAbsent(table.sql(), any -> foreignKeys(Name.of(table), false));
   }
 
-  /** JDBC cannot list triggers. Without the standard's view of them, any table may have some. */
-  protected TableSchema schema(Table table, Name name) {
+  /** JDBC cannot list triggers. Empty if the standard's view of them is missing too. */
+  protected Optional<List<String>> triggerNames(Name name) {
     boolean listed =
         session.call(
             c ->
@@ -263,13 +269,17 @@ public class Catalog {
                         c.getMetaData().getTables(null, "INFORMATION_SCHEMA", "TRIGGERS", null),
                         (r, n) -> true)
                     .isEmpty());
+    String sql =
+        "SELECT DISTINCT TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_TABLE = ?";
+    return listed ? Optional.of(session.texts(sql, name.table())) : Optional.empty();
+  }
+
+  /** Where triggers cannot be listed, any table may have some. */
+  protected TableSchema schema(Table table, Name name) {
     List<String> labels =
-        listed
-            ? session.query(
-                "SELECT DISTINCT TRIGGER_NAME FROM INFORMATION_SCHEMA.TRIGGERS WHERE EVENT_OBJECT_TABLE = ?",
-                (r, n) -> Trigger.label(r.getString(1)),
-                name.table())
-            : List.of("the database");
+        triggerNames(name)
+            .map(names -> names.stream().map(Trigger::label).toList())
+            .orElse(List.of("the database"));
     List<Trigger> triggers =
         labels.stream()
             .map(label -> new Trigger(label, Set.of(Trigger.Event.values()), true, null))

@@ -42,6 +42,11 @@ public interface DatabaseEngine {
   /** The driver for the URL, if it is built in or {@code drivers} has it. */
   Optional<Driver> driver(String url, ClassLoader drivers);
 
+  /** The names on Maven Central of the jars that hold a driver which is not built in. */
+  default Optional<String> driverJars(String url) {
+    return Optional.empty();
+  }
+
   /** A user's URL as the driver must get it. */
   default String driverUrl(String url) {
     return url;

@@ -33,8 +33,7 @@ public final class Ddl {
 
   /** A table with a query's columns, and no rows. */
   public void createEmpty(String written, String query) {
-    String table = session.catalog().sql(newName(written));
-    session.define("CREATE TABLE %s AS %s".formatted(table, session.dialect().noRowsOf(query)));
+    session.dialect().createEmpty(session.catalog().sql(newName(written)), query);
   }
 
   /** The name as this engine would store it, if it were written without quotes. */

@@ -168,6 +168,11 @@ public abstract class Dialect {
 
   public abstract boolean ddlCommits();
 
+  /** Runs DDL of ours. */
+  protected void define(Runnable statement) {
+    statement.run();
+  }
+
   /** Whether work tables can be made inside a transaction. */
   public boolean hasTemporaryTables() {
     return true;
@@ -180,6 +185,10 @@ public abstract class Dialect {
 
   /** Refuses a database that RDS can only read. */
   protected void checkWritable() {}
+
+  protected boolean hasSavepoints() {
+    return true;
+  }
 
   protected void release(Connection connection, Savepoint savepoint) throws SQLException {
     connection.releaseSavepoint(savepoint);
@@ -194,6 +203,20 @@ public abstract class Dialect {
   protected Optional<String> defineOwnTable(String name, boolean expendable, Runnable ddl) {
     ddl.run();
     return Optional.empty();
+  }
+
+  /** The columns of such a table, which are written in standard SQL, in this engine's words. */
+  protected String ownColumns(String definition) {
+    return definition;
+  }
+
+  /** Whether RDS does not know all that the engine does to a value, and so reads each back. */
+  public boolean mayAlterValues() {
+    return false;
+  }
+
+  public boolean storesEmptyAsNull() {
+    return false;
   }
 
   /** The type as which a column's values are read and written back without any change. */
@@ -250,12 +273,26 @@ public abstract class Dialect {
 
   /** Sets each quoted column to its expression. */
   public String update(Join join, Map<String, String> values) {
+    return updateFromRow(join, values);
+  }
+
+  protected static String updateFromRow(Join join, Map<String, String> values) {
     return "UPDATE %s SET (%s) = (SELECT %s FROM %s) WHERE EXISTS (SELECT 1 FROM %4$s)"
         .formatted(
             join.table(),
             String.join(", ", values.keySet()),
             String.join(", ", values.values()),
             join.workWhere());
+  }
+
+  /** An expression that numbers a query's rows from 1, in any order. */
+  public String rowNumber() {
+    return "ROW_NUMBER() OVER ()";
+  }
+
+  /** Creates a table with a query's columns, and no rows. */
+  protected void createEmpty(String table, String query) {
+    session.define("CREATE TABLE %s AS %s".formatted(table, noRowsOf(query)));
   }
 
   /** What follows CREATE TABLE ... AS, to take a query's columns but not its rows. */

@@ -119,12 +119,14 @@ public record OwnTable(
     List<String> present = columns(session);
     List<String> statements = new ArrayList<>();
     if (present.isEmpty()) {
-      statements.add("CREATE TABLE %s (%s)".formatted(name, definition));
+      statements.add(
+          "CREATE TABLE %s (%s)".formatted(name, session.dialect().ownColumns(definition)));
     }
     for (int from = Math.max(1, version(present)); from < latestVersion(); from++) {
       Migration migration = migrations.get(from - 1);
       migration.columns().stream()
           .filter(column -> !present.contains(column.split(" ", 2)[0]))
+          .map(session.dialect()::ownColumns)
           .forEach(column -> statements.add("ALTER TABLE %s ADD %s".formatted(name, column)));
       statements.addAll(migration.statements());
       statements.add("ALTER TABLE %s ADD %s%d SMALLINT".formatted(name, MARKER, from + 1));

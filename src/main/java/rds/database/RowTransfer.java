@@ -90,7 +90,7 @@ public class RowTransfer {
           for (int i = 0; i < binders.length; i++) {
             String text = batch.values().text(row * batch.width() + i);
             if (text == null) {
-              statement.setNull(++index, nulls[i]);
+              types.bindNull(statement, ++index, nulls[i]);
             } else {
               binders[i].bind(statement, ++index, text);
             }
@@ -130,7 +130,7 @@ public class RowTransfer {
             if (text == null) {
               // With no type, since an engine may refuse a NULL of one type for a column of
               // another.
-              statement.setNull(i + 1, Types.NULL);
+              types.bindNull(statement, i + 1, Types.NULL);
             } else {
               types.writer(column).bind(statement, i + 1, text);
             }

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.springframework.dao.DataAccessException;
+import rds.Failure;
 import rds.Limit;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.Table;
@@ -38,6 +39,10 @@ public final class Session extends JdbcSession implements AutoCloseable {
   private final Catalog catalog;
   private final Enforcement enforcement;
   private boolean writing;
+
+  /** The statements of this transaction that may have changed rows. */
+  private long writes;
+
   private boolean hasUserState;
   private boolean closed;
 
@@ -128,16 +133,19 @@ public final class Session extends JdbcSession implements AutoCloseable {
   }
 
   public void load(Batch batch) {
+    writes++;
     run(c -> dialect.transfer().load(c, batch));
   }
 
   /** Inserts rows, each without its absent values, and gives the key that each got. */
   public List<String> add(Batch batch, TableColumn key) {
+    writes++;
     return call(c -> dialect.transfer().add(c, batch, key));
   }
 
   @Override
   public long update(String sql) {
+    writes++;
     int counted = jdbc().update(sql);
     return counted == 0 ? 0 : call(c -> dialect.changed(c, counted));
   }
@@ -155,7 +163,7 @@ public final class Session extends JdbcSession implements AutoCloseable {
   @Override
   public void define(String sql) {
     requireDdlPhase();
-    perform(Query.of(sql));
+    dialect.define(() -> perform(Query.of(sql)));
   }
 
   /** Says that rows may have been changed from here on, which DDL must not commit. */
@@ -173,6 +181,7 @@ public final class Session extends JdbcSession implements AutoCloseable {
   @Override
   public long execute(Query query) {
     hasUserState = true;
+    writes++;
     return perform(query);
   }
 
@@ -210,21 +219,18 @@ public final class Session extends JdbcSession implements AutoCloseable {
         .isEmpty();
   }
 
+  /** Whether the run can go on if the next {@link #attempt} is refused. */
+  public boolean canRetry() {
+    return dialect.hasSavepoints() || writes == 0;
+  }
+
   @Override
   public Optional<String> attempt(Runnable work) {
-    Savepoint savepoint = call(Connection::setSavepoint);
-    Optional<String> refusal = Optional.empty();
-    try {
-      work.run();
-    } catch (RowsRefused e) {
-      refusal = Optional.of(e.getMessage());
-    } catch (DataAccessException e) {
-      SQLException cause = SqlErrors.cause(e);
-      if (!dialect.blamesRows(cause)) {
-        throw e;
-      }
-      refusal = Optional.of(SqlErrors.text(cause));
+    if (!dialect.hasSavepoints()) {
+      return attemptWithoutSavepoint(work);
     }
+    Savepoint savepoint = call(Connection::setSavepoint);
+    Optional<String> refusal = refusal(work);
     if (refusal.isPresent()) {
       try {
         run(c -> c.rollback(savepoint));
@@ -239,9 +245,41 @@ public final class Session extends JdbcSession implements AutoCloseable {
     return refusal;
   }
 
+  /** Only a transaction's first writes can be taken back, by starting it again. */
+  private Optional<String> attemptWithoutSavepoint(Runnable work) {
+    long before = writes;
+    Optional<String> refusal = refusal(work);
+    if (refusal.isPresent() && writes > before) {
+      if (before > 0) {
+        throw Failure.failed(
+            "The database refused a write (%s). It has no savepoints, so RDS can neither set rows aside nor try another order, and nothing was changed."
+                .formatted(refusal.get()));
+      }
+      run(Connection::rollback);
+      writes = 0;
+    }
+    return refusal;
+  }
+
+  private Optional<String> refusal(Runnable work) {
+    try {
+      work.run();
+      return Optional.empty();
+    } catch (RowsRefused e) {
+      return Optional.of(e.getMessage());
+    } catch (DataAccessException e) {
+      SQLException cause = SqlErrors.cause(e);
+      if (!dialect.blamesRows(cause)) {
+        throw e;
+      }
+      return Optional.of(SqlErrors.text(cause));
+    }
+  }
+
   public void commit() {
     dialect.checkNotReplaced();
     replication.commit(() -> run(Connection::commit));
+    writes = 0;
   }
 
   @Override
@@ -249,6 +287,7 @@ public final class Session extends JdbcSession implements AutoCloseable {
     run(Connection::rollback);
     catalog.forget();
     writing = false;
+    writes = 0;
   }
 
   /** Breaks off the statement that is running, if there is one. */

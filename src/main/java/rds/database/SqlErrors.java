@@ -64,7 +64,7 @@ public final class SqlErrors {
   }
 
   /** Whether the error has nothing to do with the statement, so that trying again may help. */
-  static boolean isPassing(DataAccessException e) {
+  public static boolean isPassing(DataAccessException e) {
     return failure("", e).kind() == Failure.Kind.PASSING;
   }
 

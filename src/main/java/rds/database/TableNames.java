@@ -2,6 +2,7 @@ package rds.database;
 
 import java.sql.ResultSet;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public final class TableNames {
               schemas.add(found.getString(1));
             }
           }
-          schemas.remove(connection.getSchema());
+          schemas.removeAll(Collections.singleton(connection.getSchema()));
           schemas.removeIf(name -> isOwn(name) || session.catalog().isSystemSchema(name));
           return schemas;
         });

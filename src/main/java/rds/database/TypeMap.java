@@ -54,15 +54,13 @@ public class TypeMap {
 
   /** Runs the query. The caller closes the statement. */
   protected final Statement execute(Connection connection, Query query) throws SQLException {
-    Statement statement =
-        query.parameters().isEmpty() && !alwaysPrepares()
-            ? connection.createStatement()
-            : prepare(connection, query);
+    boolean prepares = !query.parameters().isEmpty() || alwaysPrepares();
+    Statement statement = prepares ? prepare(connection, query) : connection.createStatement();
     try {
       statement.setFetchSize(query.maxRows() > 0 ? 0 : fetchSize());
       statement.setMaxRows(query.maxRows());
-      if (statement instanceof PreparedStatement prepared) {
-        prepared.execute();
+      if (prepares) {
+        ((PreparedStatement) statement).execute();
       } else {
         statement.execute(query.sql());
       }
@@ -79,12 +77,17 @@ public class TypeMap {
     int index = 0;
     for (Query.Parameter parameter : query.parameters()) {
       if (parameter.text() == null) {
-        statement.setNull(++index, jdbcType(parameter.type()));
+        bindNull(statement, ++index, jdbcType(parameter.type()));
       } else {
         binder(parameter.type()).bind(statement, ++index, parameter.text());
       }
     }
     return statement;
+  }
+
+  /** The type is one of {@link Types}. */
+  protected void bindNull(PreparedStatement statement, int index, int type) throws SQLException {
+    statement.setNull(index, type);
   }
 
   protected boolean alwaysPrepares() {

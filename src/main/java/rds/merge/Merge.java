@@ -2,27 +2,25 @@ package rds.merge;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import rds.Progress;
-import rds.database.Batch;
 import rds.database.RowsRefused;
 import rds.database.schema.Table;
-import rds.database.schema.TableColumn;
 import rds.merge.apply.Bisection;
 import rds.merge.apply.ChangeSet;
 import rds.merge.apply.ExampleRows;
 import rds.merge.apply.PendingWrite;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
-import rds.merge.plan.MergeTarget;
 import rds.merge.record.RecordedWrites;
 import rds.merge.stage.BatchLoader;
 import rds.merge.stage.RowBatcher;
 import rds.protocol.RowSink;
-import rds.value.Row;
 
 /**
  * Brings related tables into line with incoming rows: stages them, upserts parents first, and
@@ -291,8 +289,13 @@ public final class Merge {
       return false;
     }
     List<RowBatcher> batchers = new ArrayList<>();
+    Map<TableMerge, DirectLoad> loads = new HashMap<>();
+    wave.forEach(table -> loads.put(table, new DirectLoad(writes, table.target)));
     Runnable load =
-        () -> batchers.addAll(receive(wave, table -> new DirectLoad(writes, table.target), true));
+        () -> {
+          batchers.addAll(receive(wave, loads::get, true));
+          loads.values().forEach(DirectLoad::check);
+        };
     if (writes.attempt(load).isPresent()) {
       progress.advance(-progress.rows());
       return false;
@@ -325,27 +328,5 @@ public final class Merge {
   private String names() {
     return tables.get(0).target.table().name()
         + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "");
-  }
-
-  private record DirectLoad(RecordedWrites writes, MergeTarget target)
-      implements RowBatcher.Destination {
-    @Override
-    public void load(Row values, int width, int count) {
-      Batch batch = new Batch(target.table().sql(), target.columns(), values, width, 0, count);
-      writes.session().load(batch);
-      writes.loaded(target, values, width);
-    }
-
-    @Override
-    public void setAside(int number) {
-      throw new RowsRefused("a row is bad");
-    }
-
-    @Override
-    public void absent(int number, int field) {
-      if (target.fields().get(field).column().fill() != TableColumn.Fill.NOTHING) {
-        throw new RowsRefused("a default is needed");
-      }
-    }
   }
 }

@@ -66,7 +66,9 @@ final class MissingRows {
         String ofParent = target.sameKey(parents.table.keys());
         unmatched += " AND EXISTS (SELECT 1 FROM " + parents.create().where(ofParent) + ")";
       }
-      long count = stage.keys.fill(key + ", ROW_NUMBER() OVER ()", target.covered() + unmatched);
+      long count =
+          stage.keys.fill(
+              key + ", " + stage.session.dialect().rowNumber(), target.covered() + unmatched);
       stage.keys.filled();
       gone.set(1, Math.toIntExact(count + 1));
     }

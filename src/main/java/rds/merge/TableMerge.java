@@ -126,6 +126,7 @@ public final class TableMerge {
         && (target.hasUniqueKey() || target.isKeyless())
         && target.criteria() == null
         && !stage.isWrittenByTriggers()
+        && stage.session.canRetry()
         && !stage.session.hasRows(target.table().sql(), 1)
         && stage.schema().isPlain()
         && !(target.skipBadRows() && hasDeferredConstraints());

@@ -1,21 +1,55 @@
 package rds.engine.standard;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.SqlLexer;
 import rds.database.Catalog;
 import rds.database.Dialect;
 import rds.database.JdbcSession;
-import rds.database.RowTransfer;
+import rds.database.Join;
+import rds.database.Query;
+import rds.database.SqlErrors;
+import rds.database.TypeMap;
 import rds.database.WorkTable;
-import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
+import rds.value.ValueType;
+import rds.value.ValueType.Kind;
 
-/** Assumes the least of a database: that DDL commits, and that there are no temporary tables. */
-final class StandardDialect extends Dialect {
+/**
+ * Assumes the least of a database: that DDL commits, that there are no temporary tables, and that a
+ * value may not be stored as it is given. Subclasses add what is known of one product.
+ */
+class StandardDialect extends Dialect {
+  private final StandardTypes types;
+
+  /** False once the database has refused every form of CREATE TABLE ... AS. */
+  private boolean createsFromQuery = true;
+
   StandardDialect(JdbcSession session) {
-    super(session, SqlLexer.STANDARD, new StandardTypes(), types -> new RowTransfer(types, 0));
+    this(session, new StandardTypes(session), 0);
+  }
+
+  StandardDialect(JdbcSession session, StandardTypes types, int parametersPerInsert) {
+    super(
+        session,
+        SqlLexer.STANDARD,
+        types,
+        any -> new StandardTransfer(session, types, parametersPerInsert));
+    this.types = types;
+  }
+
+  @Override
+  protected Catalog newCatalog() {
+    return new StandardCatalog(session);
   }
 
   @Override
@@ -28,23 +62,72 @@ final class StandardDialect extends Dialect {
     return true;
   }
 
+  /** Some engines cannot use a new table before the commit, and some give up at any error. */
+  @Override
+  protected void define(Runnable statement) {
+    try {
+      statement.run();
+      session.run(Connection::commit);
+    } catch (DataAccessException e) {
+      session.rollback();
+      throw e;
+    }
+  }
+
   @Override
   public boolean hasTemporaryTables() {
     return false;
   }
 
-  /** These would take some standard statements, and store other values than they were given. */
   @Override
-  public void checkWritable() {
-    if (session.product().matches("(?s)(Microsoft SQL Server|Oracle)\\b.*")) {
-      throw Failure.wrong(
-          "RDS can serve the tables of SQL Server and Oracle, but not store rows in them. Choose another <Database>.");
-    }
+  protected boolean hasSavepoints() {
+    return session.call(c -> c.getMetaData().supportsSavepoints());
   }
 
   /** Several drivers cannot, and none needs to. */
   @Override
-  public void release(Connection connection, Savepoint savepoint) {}
+  protected void release(Connection connection, Savepoint savepoint) throws SQLException {}
+
+  @Override
+  public boolean mayAlterValues() {
+    return true;
+  }
+
+  @Override
+  protected void checkWritable() {
+    if (!session.call(c -> c.getMetaData().supportsTransactions())) {
+      throw Failure.wrong(
+          "%s has no transactions, so a run that failed would leave half of its rows. Choose another <Database>."
+              .formatted(session.product()));
+    }
+    if (session.product().startsWith("Microsoft SQL Server")) {
+      throw Failure.wrong(
+          "RDS can serve the tables of SQL Server, but not store rows in them. Choose another <Database>.");
+    }
+  }
+
+  /** The strictest isolation that the driver offers. */
+  @Override
+  public void beginSnapshot(boolean writes) {
+    session.run(
+        c -> {
+          for (int level :
+              List.of(
+                  Connection.TRANSACTION_SERIALIZABLE, Connection.TRANSACTION_REPEATABLE_READ)) {
+            if (c.getMetaData().supportsTransactionIsolationLevel(level)) {
+              c.setTransactionIsolation(level);
+              return;
+            }
+          }
+        });
+  }
+
+  @Override
+  public void beginRun(long id) {
+    session.tables().stream()
+        .filter(WorkTable.NAMES::isLeftover)
+        .forEach(table -> session.define("DROP TABLE " + table));
+  }
 
   /** A bit is a number, and SQL Server has no FALSE. */
   @Override
@@ -53,58 +136,93 @@ final class StandardDialect extends Dialect {
   }
 
   @Override
-  public void beginRun(long id) {
-    session.tables().stream()
-        .filter(WorkTable.NAMES::isLeftover)
-        .forEach(table -> session.update("DROP TABLE " + table));
-  }
-
-  @Override
-  public void create(WorkTable work) {
-    session.requireDdlPhase();
-    String note = "CAST(NULL AS VARCHAR(" + (work.copied().size() + WorkTable.NOTED_KEY) + "))";
-    session.update(
-        "CREATE TABLE %s AS (%s) WITH NO DATA"
-            .formatted(work.name(), work.shape("CAST(0 AS INTEGER)", note)));
-    session.onClose("DROP TABLE " + work.name());
-    session.update("CREATE INDEX %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
-    if (work.keys() > 0) {
-      session.update("CREATE INDEX %s_k ON %1$s (%s)".formatted(work.name(), work.keyList()));
-    }
-  }
-
-  @Override
-  public void advanceIdentity(Table table, TableColumn column) {
-    long next =
-        1
-            + session.count(
-                "SELECT COALESCE(MAX(%s), 0) FROM %s".formatted(column.sql(), table.sql()));
-    // Of the engines that we know, only H2 leaves its generator behind, and says where it stands.
-    if (session.product().startsWith("H2")) {
-      String base =
-          "SELECT MAX(IDENTITY_BASE) FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = ? AND COLUMN_NAME = ?";
-      Long stands = session.jdbc().queryForObject(base, Long.class, table.name(), column.name());
-      if (stands != null && stands < next) {
-        session.onClose(
-            "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %d"
-                .formatted(table.sql(), column.sql(), next));
-      }
-    }
-  }
-
-  @Override
   public String textOf(String expression) {
     return "RTRIM(CONCAT('', " + expression + "))";
   }
 
-  /** Some of these databases imitate PostgreSQL's catalog. */
   @Override
-  protected Catalog newCatalog() {
-    return new Catalog(session) {
-      @Override
-      protected boolean isSystemSchema(String schema) {
-        return schema.matches("(?i)pg_.*") || super.isSystemSchema(schema);
+  public void create(WorkTable work) {
+    int noted = work.copied().size() + WorkTable.NOTED_KEY;
+    String note = declare(ValueType.of(Kind.TEXT, noted, ValueType.ANY_SCALE));
+    // A query passes on each column's collation, of which JDBC tells nothing.
+    if (!createFrom(work.name(), work.shape("CAST(0 AS INTEGER)", "CAST(NULL AS " + note + ")"))) {
+      StringJoiner columns = new StringJoiner(", ");
+      List<String> declared = declarations(work);
+      for (int i = 0; i < declared.size(); i++) {
+        columns.add(WorkTable.column(i) + " " + declared.get(i));
       }
-    };
+      columns.add(WorkTable.NUMBER + " INTEGER").add(WorkTable.NOTE + " " + note);
+      session.define("CREATE TABLE %s (%s)".formatted(work.name(), columns));
+    }
+    session.onClose("DROP TABLE " + work.name());
+    index(work);
+  }
+
+  void index(WorkTable work) {
+    session.define("CREATE INDEX %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
+    if (work.keys() > 0) {
+      session.define("CREATE INDEX %s_k ON %1$s (%s)".formatted(work.name(), work.keyList()));
+    }
+  }
+
+  /** The type of each column that a work table copies. */
+  List<String> declarations(WorkTable work) {
+    return work.copied().stream().map(StandardTypes::declaration).toList();
+  }
+
+  @Override
+  protected void createEmpty(String table, String query) {
+    if (!createFrom(table, "SELECT * FROM (%s\n) rds_q WHERE 1 = 0".formatted(query))) {
+      session.define(
+          session.describe(Query.of(query)).stream()
+              .map(column -> session.quote(column.name()) + " " + declare(column.type()))
+              .collect(joining(", ", "CREATE TABLE " + table + " (", ")")));
+    }
+  }
+
+  /** Creates a table with the columns of a query that has no rows, if the engine can. */
+  boolean createFrom(String table, String query) {
+    for (String form : createsFromQuery ? List.of(noRowsOf(query), query) : List.<String>of()) {
+      try {
+        session.define("CREATE TABLE %s AS %s".formatted(table, form));
+        return true;
+      } catch (DataAccessException e) {
+        if (SqlErrors.isPassing(e)) {
+          throw e;
+        }
+      }
+    }
+    createsFromQuery = false;
+    return false;
+  }
+
+  private String declare(ValueType type) {
+    return types.declare(type, new TypeMap.Use(0, 1));
+  }
+
+  /** A subquery for each column, since few engines can set several from one. */
+  @Override
+  public String update(Join join, Map<String, String> values) {
+    Map<String, String> queries = new LinkedHashMap<>(values);
+    queries.replaceAll((column, value) -> "(SELECT %s FROM %s)".formatted(value, join.workWhere()));
+    return "UPDATE %s SET %s WHERE EXISTS (SELECT 1 FROM %s)"
+        .formatted(join.table(), assignments(queries), join.workWhere());
+  }
+
+  /** A statement that does this to each of the table's rows in the pairs. */
+  static String merge(Join join, String action) {
+    return "MERGE INTO %s USING %s %s ON (%s) WHEN MATCHED THEN %s"
+        .formatted(join.table(), join.work(), Join.WORK, join.condition(), action);
+  }
+
+  /** The highest id in the column, or else 0. */
+  final long highest(String table, TableColumn column) {
+    return session.count("SELECT COALESCE(MAX(%s), 0) FROM %s".formatted(column.sql(), table));
+  }
+
+  /** Has an identity column go on with this id, once the transaction has ended. */
+  final void restartIdentity(String table, TableColumn column, long next) {
+    session.onClose(
+        "ALTER TABLE %s ALTER COLUMN %s RESTART WITH %d".formatted(table, column.sql(), next));
   }
 }

@@ -3,6 +3,7 @@ package rds.engine.standard;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
@@ -17,6 +18,19 @@ public final class StandardEngine
     implements DatabaseEngine, Dialect.Provider, SchemaReader.Provider {
   private static final Pattern ORACLE_LOGIN =
       Pattern.compile("(?s)(?<=:thin:|:oci:|:oci8:)[^/@]*(?:/(?<password>.*))?@");
+
+  /** Where Maven Central has the driver for each kind of URL. */
+  private static final Map<String, String> JARS =
+      Map.of(
+          "db2", "com.ibm.db2:jcc",
+          "derby", "org.apache.derby:derby, derbyshared and derbytools",
+          "duckdb", "org.duckdb:duckdb_jdbc",
+          "firebird", "org.firebirdsql.jdbc:jaybird",
+          "firebirdsql", "org.firebirdsql.jdbc:jaybird",
+          "h2", "com.h2database:h2",
+          "hsqldb", "org.hsqldb:hsqldb",
+          "oracle", "com.oracle.database.jdbc:ojdbc17",
+          "sqlserver", "com.microsoft.sqlserver:mssql-jdbc");
 
   @Override
   public List<String> products() {
@@ -48,18 +62,33 @@ public final class StandardEngine
   }
 
   @Override
+  public Optional<String> driverJars(String url) {
+    return Optional.ofNullable(JARS.get(url.replaceFirst("(?s)^jdbc:(\\w+):.*", "$1")));
+  }
+
+  @Override
   public Optional<Pattern> loginInUrl() {
     return Optional.of(ORACLE_LOGIN);
   }
 
   @Override
   public String messageNoise() {
-    return "(?s:; SQL statement:.*)";
+    return "(?s:; SQL statement:.*)| \\[SQLState:\\w+, ISC error code:\\d+]|(?s:\\s+LINE \\d+: .*)";
   }
 
   @Override
   public Dialect dialect(JdbcSession session) {
-    return new StandardDialect(session);
+    return switch (session.product().split("[ /]", 2)[0]) {
+      case "DuckDB" -> new DuckDbDialect(session);
+      case "Firebird" -> new FirebirdDialect(session);
+      case "H2" -> new H2Dialect(session);
+      case "HSQL" -> new StandardDialect(session, new HsqldbTypes(session), 0);
+      case "Oracle" -> new OracleDialect(session);
+      default ->
+          session.product().startsWith("Apache Derby")
+              ? new DerbyDialect(session)
+              : new StandardDialect(session);
+    };
   }
 
   @Override

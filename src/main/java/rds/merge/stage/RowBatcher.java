@@ -31,6 +31,10 @@ public final class RowBatcher implements RowSink {
     /** Called on the loader's thread. */
     void load(Row values, int width, int rows);
 
+    default boolean storesEmptyAsNull() {
+      return false;
+    }
+
     /** The row is bad, and is not to be written. */
     default void setAside(int number) {}
 
@@ -60,6 +64,7 @@ public final class RowBatcher implements RowSink {
   private final long[] rounded;
   private final StepCounts counts;
   private final Destination destination;
+  private final boolean emptyIsNull;
   private final BatchLoader loader;
   private final Progress progress;
   private final byte[] digits = new byte[10];
@@ -83,6 +88,7 @@ public final class RowBatcher implements RowSink {
     this.fields = target.fields().toArray(MappedColumn[]::new);
     this.counts = counts;
     this.destination = destination;
+    this.emptyIsNull = destination.storesEmptyAsNull();
     this.loader = loader;
     this.progress = progress;
     this.rounded = new long[fields.length];
@@ -197,6 +203,10 @@ public final class RowBatcher implements RowSink {
       batch.addAbsent();
     }
     int added = batch.size() - 1;
+    if (emptyIsNull && batch.hasValue(added) && batch.from(added) == batch.to(added)) {
+      batch.truncate(added);
+      batch.addNull();
+    }
     if (index < target.keys()
         && batch.from(added) == batch.to(added)
         && !(takesEmptyKeys && batch.hasValue(added))) {

@@ -123,8 +123,8 @@ public final class Stage implements RowBatcher.Destination {
       return MergeTarget.staged(field);
     }
     String own = target.qualified(target.fields().get(field).column());
-    return "CASE WHEN SUBSTRING(%s.%s, %d, 1) = 'x' THEN %s ELSE %s END"
-        .formatted(Join.WORK, WorkTable.NOTE, field + 1, own, MergeTarget.staged(field));
+    return "CASE WHEN %s.%s LIKE '%sx%%' THEN %s ELSE %s END"
+        .formatted(Join.WORK, WorkTable.NOTE, "_".repeat(field), own, MergeTarget.staged(field));
   }
 
   /** Must come before {@link #among} is given this many rows inside an attempt. */
@@ -274,6 +274,25 @@ public final class Stage implements RowBatcher.Destination {
   public void load(Row values, int width, int count) {
     Batch batch = new Batch(rows.create().name(), rows.table.columns(), values, width, 0, count);
     BatchLoader.bisect(session, batch, session::load, this::refuseLoad);
+    if (session.dialect().mayAlterValues()) {
+      new StoredValueCheck(session, target)
+          .checkStaged(
+              rows,
+              batch,
+              (first, field, stored) -> {
+                if (newlyAside(LazyWorkTable.number(values, first + target.fields().size()))) {
+                  String given = counts.value(field, values, first + field);
+                  String held = counts.show(field, stored, field);
+                  counts.bad(values, first, () -> given + " would be stored as " + held);
+                }
+              });
+      counts.requireFewBadRows();
+    }
+  }
+
+  @Override
+  public boolean storesEmptyAsNull() {
+    return session.dialect().storesEmptyAsNull();
   }
 
   private void refuseLoad(Batch one, String reason) {

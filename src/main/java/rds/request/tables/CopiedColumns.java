@@ -6,8 +6,10 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.dao.DataAccessException;
@@ -76,13 +78,9 @@ record CopiedColumns(Path folder) {
       TABLE.prepare(session);
       transaction.beginWriting();
       session.update("DELETE FROM rds_columns WHERE step IN " + list(columns.keySet()));
-      columns.forEach(
-          (step, its) ->
-              session.update(
-                  its.stream()
-                      .map(column -> "(%d, %d)".formatted(step, column))
-                      .collect(
-                          joining(", ", "INSERT INTO rds_columns (step, copied) VALUES ", ""))));
+      List<Object[]> rows = new ArrayList<>();
+      columns.forEach((step, its) -> its.forEach(column -> rows.add(new Object[] {step, column})));
+      session.jdbc().batchUpdate("INSERT INTO rds_columns (step, copied) VALUES (?, ?)", rows);
       transaction.commit();
     } catch (DataAccessException | Failure e) {
       // The files stand in for it.

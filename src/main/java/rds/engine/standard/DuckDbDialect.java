@@ -1,0 +1,106 @@
+package rds.engine.standard;
+
+import java.sql.SQLException;
+import java.util.Map;
+import org.springframework.dao.DataAccessException;
+import rds.database.Catalog;
+import rds.database.JdbcSession;
+import rds.database.Join;
+import rds.database.SqlErrors;
+import rds.database.WorkTable;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
+import rds.value.ValueType;
+import rds.value.ValueType.Kind;
+
+/** What JDBC does not tell of DuckDB. Its errors have no SQL state, so their words must do. */
+final class DuckDbDialect extends StandardDialect {
+  /** Its driver runs a batch row by row, and each statement is slow to start. */
+  private static final int PARAMETERS_PER_INSERT = 1000;
+
+  private final DuckDbCatalog catalog;
+
+  DuckDbDialect(JdbcSession session) {
+    super(session, new DuckDbTypes(session), PARAMETERS_PER_INSERT);
+    catalog = new DuckDbCatalog(session);
+  }
+
+  @Override
+  protected Catalog newCatalog() {
+    return catalog;
+  }
+
+  /** Every transaction is one. */
+  @Override
+  public void beginSnapshot(boolean writes) {}
+
+  @Override
+  public boolean isConflict(DataAccessException error) {
+    return SqlErrors.text(SqlErrors.cause(error)).matches("(?i)TransactionContext .*conflict.*");
+  }
+
+  @Override
+  protected boolean blamesRows(SQLException error) {
+    return SqlErrors.text(error).matches("(Constraint|Conversion|Invalid Input) Error.*");
+  }
+
+  /** By way of bytes, which have no collation. */
+  @Override
+  public String textOf(String expression) {
+    return "decode(encode(CAST(" + expression + " AS VARCHAR)))";
+  }
+
+  /** It joins by hashing. */
+  @Override
+  void index(WorkTable work) {}
+
+  @Override
+  public String update(Join join, Map<String, String> values) {
+    return "UPDATE %s SET %s FROM %s"
+        .formatted(join.table(), assignments(values), join.workWhere());
+  }
+
+  @Override
+  public void advanceIdentity(Table table, TableColumn column) {
+    long highest = highest(table.sql(), column);
+    if (highest > 0) {
+      catalog
+          .sequence(Catalog.Name.of(table), column.name())
+          .ifPresent(
+              sequence ->
+                  session.onClose(
+                      "SELECT setval(%s, greatest(nextval(%1$s) - 1, %d))"
+                          .formatted(sequence, highest)));
+    }
+  }
+
+  private static final class DuckDbTypes extends StandardTypes {
+    DuckDbTypes(JdbcSession session) {
+      super(session);
+    }
+
+    @Override
+    int secondDigits(Kind kind, String typeName) {
+      return switch (typeName) {
+        case "TIMESTAMP_S" -> 0;
+        case "TIMESTAMP_MS" -> 3;
+        case "TIMESTAMP_NS", "TIME_NS" -> 9;
+        default -> 6;
+      };
+    }
+
+    @Override
+    int mostDigits() {
+      return 38;
+    }
+
+    @Override
+    protected String declare(ValueType type, Use use) {
+      return switch (type.kind()) {
+        case INSTANT -> "TIMESTAMP WITH TIME ZONE";
+        case UUID -> "UUID";
+        default -> super.declare(type, use);
+      };
+    }
+  }
+}
