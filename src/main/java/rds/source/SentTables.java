@@ -1,6 +1,7 @@
 package rds.source;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,11 +52,15 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
       }
     }
     Map<ObjectName, ServeStep> overrides = overrides(step, whole);
+    SchemaMasks masks = new SchemaMasks(session, whole, overrides);
     DatabaseDefinition narrowed =
         Narrowing.of(
             whole,
             filter::covers,
-            (table, column) -> filter.covers(table, column) ? Sending.VALUE : Sending.NOTHING);
+            (table, column) ->
+                filter.covers(table, column)
+                    ? masks.sending(table.name(), column)
+                    : Sending.NOTHING);
     DatabaseDefinition sent =
         new DatabaseDefinition(
             narrowed.engine(),
@@ -69,15 +74,20 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
     Map<ObjectName, String> aliases = SentSchema.aliases(sent);
     Map<String, List<String>> keys = new LinkedHashMap<>();
     List<ServeStep> steps = new ArrayList<>();
+    Map<ObjectName, List<String>> ownKeys =
+        whole.tables().stream().collect(toMap(TableDefinition::name, TableDefinition::key));
     for (TableDefinition table : sent.tables()) {
       ServeStep own =
           step(
               table,
               requireNonNull(aliases.get(table.name())),
               overrides.get(table.name()),
-              filter.choosesColumns(),
+              filter.choosesColumns() || !masks.isEmpty(),
+              masks,
               step.place());
-      steps.add(own);
+      // A table's log names rows by its own key, which is of no use beside another.
+      boolean follows = step.tracks() && own.key().equals(ownKeys.get(table.name()));
+      steps.add(follows ? own.tracking(table.name().written()) : own);
       if (!own.key().equals(table.key())) {
         keys.put(own.rowAlias(), own.key());
       }
@@ -91,13 +101,17 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
       String alias,
       @Nullable ServeStep override,
       boolean listsColumns,
+      SchemaMasks masks,
       Place place) {
     List<Field> given = override == null ? List.of() : override.fields();
     List<Field> fields =
         !listsColumns && given.isEmpty()
             ? List.of()
             : table.columnNames().stream()
-                .map(column -> field(table, column, given, place))
+                .map(
+                    column ->
+                        field(table, column, given, place)
+                            .with(masks.of(table.name(), column).orElse(null)))
                 .toList();
     return new ServeStep(
         new ServeStep.Named(

@@ -31,7 +31,12 @@ final class DatabaseRules {
       }
       tables.add(sent(table, CommonRules.fields(table.children("Field"), Field::name)));
     }
-    return new ServeDatabase(patterns(step), tables, step.place());
+    if (step.has("Track") && !"*".equals(step.text("Track"))) {
+      throw step.wrong(
+          "Track",
+          "Here <Track> takes only *. Each table that is tracked then follows its changes.");
+    }
+    return new ServeDatabase(patterns(step), tables, step.has("Track"), step.place());
   }
 
   static PullDatabase pull(TaskElement step) {
@@ -53,7 +58,7 @@ final class DatabaseRules {
         database == null
             ? null
             : new PullDatabase.From(
-                database, new ServeDatabase(patterns(step), sent, step.place())));
+                database, new ServeDatabase(patterns(step), sent, false, step.place())));
   }
 
   private static ServeStep sent(TaskElement table, List<Field> fields) {

@@ -47,6 +47,10 @@ public record Field(
     return new Field(name, alias, null, null, null, List.of(), place);
   }
 
+  public Field with(@Nullable Mask other) {
+    return new Field(name, alias, type, value, format, nullIf, lookup, other, place);
+  }
+
   /** Masks the source's column that this field reads. An empty alias leaves the others sent. */
   Field asMask(String sentAs) {
     return new Field(alias, sentAs, null, null, null, List.of(), null, mask, place);

@@ -8,6 +8,8 @@ import rds.task.xml.Place;
  *
  * @param tables what it says of single tables, each under its name as the alias. Their fields stand
  *     beside the other columns, not in their place.
+ * @param tracks whether each table that is tracked follows its changes
  */
-public record ServeDatabase(TablePatterns patterns, List<ServeStep> tables, Place place)
+public record ServeDatabase(
+    TablePatterns patterns, List<ServeStep> tables, boolean tracks, Place place)
     implements ResponseTask.Step {}

@@ -22,6 +22,12 @@ public record ServeStep(
     Place place)
     implements ResponseTask.Step {
 
+  /** The same step, following this table's log. */
+  public ServeStep tracking(String table) {
+    return new ServeStep(
+        from, rowAlias, fields, key, pageSize, new Track(List.of(table)), allowInsert, place);
+  }
+
   public boolean masks() {
     return fields.stream().anyMatch(field -> field.mask() != null);
   }

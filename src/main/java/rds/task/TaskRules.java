@@ -78,6 +78,12 @@ final class TaskRules {
         steps.add(receive(step, list));
         continue;
       }
+      if ((step.has("Track") || step.has("ChangedAt"))
+          && CommonRules.steps(list).stream().anyMatch(CommonRules::runsSql)) {
+        throw step.place()
+            .wrong(
+                "A task that follows changes cannot have a <RunSQL>. Give that a task of its own.");
+      }
       if (DatabaseRules.isDatabase(step)) {
         if (steps.stream().anyMatch(ServeDatabase.class::isInstance)) {
           throw step.place().wrong("A task sends one <SyncDatabase>. Join the two.");
@@ -92,12 +98,6 @@ final class TaskRules {
             .wrong(
                 "The step on line %d also sends its rows as \"%s\". Give each its own <RowAlias>."
                     .formatted(earlier.place().line(), earlier.rowAlias()));
-      }
-      if (serve.follow() != null
-          && CommonRules.steps(list).stream().anyMatch(CommonRules::runsSql)) {
-        throw step.place()
-            .wrong(
-                "A task that follows changes cannot have a <RunSQL>. Give that a task of its own.");
       }
       steps.add(serve);
     }

@@ -36,6 +36,10 @@ public final class Tracking {
     this.logs = new ChangeLogs(session);
   }
 
+  public Session session() {
+    return session;
+  }
+
   /**
    * Adds the log and its triggers, or mends them. If all is in place, it does nothing.
    *
