@@ -32,15 +32,18 @@ public class RowTransfer {
   protected void scan(
       Connection connection, Query query, List<ResultColumn> picks, Consumer<Row> consumer)
       throws SQLException {
-    TypeMap.Reader[] readers =
-        picks.stream().map(pick -> types.reader(pick.type())).toArray(TypeMap.Reader[]::new);
     Row row = new Row();
     try (Statement statement = types.execute(connection, query)) {
       ResultSet rows = statement.getResultSet();
       if (rows == null) {
         return;
       }
-      int[] columns = positions(picks, rows.getMetaData());
+      ResultSetMetaData ran = rows.getMetaData();
+      int[] columns = positions(picks, ran);
+      TypeMap.Reader[] readers = new TypeMap.Reader[columns.length];
+      for (int i = 0; i < readers.length; i++) {
+        readers[i] = types.reader(picks.get(i).type(), ran, columns[i]);
+      }
       while (rows.next()) {
         row.clear();
         for (int i = 0; i < readers.length; i++) {
@@ -88,11 +91,11 @@ public class RowTransfer {
         int index = 0;
         for (int row = first; row < first + each; row++) {
           for (int i = 0; i < binders.length; i++) {
-            String text = batch.values().text(row * batch.width() + i);
-            if (text == null) {
-              types.bindNull(statement, ++index, nulls[i]);
+            int value = row * batch.width() + i;
+            if (batch.values().hasValue(value)) {
+              binders[i].bind(statement, ++index, batch.values(), value);
             } else {
-              binders[i].bind(statement, ++index, text);
+              types.bindNull(statement, ++index, nulls[i]);
             }
           }
         }

@@ -1,6 +1,6 @@
 package rds.database;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -22,6 +22,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import rds.database.schema.TableColumn;
+import rds.value.ByteSearch;
 import rds.value.Column;
 import rds.value.Row;
 import rds.value.StoredForm;
@@ -43,6 +44,11 @@ public class TypeMap {
   /** Binds a value that is not NULL. */
   public interface Binder {
     void bind(PreparedStatement statement, int index, String text) throws SQLException;
+
+    default void bind(PreparedStatement statement, int index, Row row, int value)
+        throws SQLException {
+      bind(statement, index, requireNonNull(row.text(value)));
+    }
   }
 
   /** Where a new column will stand, for engines that limit the size of keys and rows. */
@@ -187,6 +193,11 @@ public class TypeMap {
     };
   }
 
+  /** For an engine that has a quicker way, once it knows what the query that ran really gives. */
+  protected Reader reader(ValueType type, ResultSetMetaData ran, int column) throws SQLException {
+    return reader(type);
+  }
+
   protected Reader reader(ValueType type) {
     return switch (type.kind()) {
       case BINARY, FIXED_BINARY -> (rows, i, row) -> addBase64(rows.getBytes(i), row);
@@ -204,13 +215,14 @@ public class TypeMap {
       case BINARY, FIXED_BINARY -> (s, i, text) -> s.setBytes(i, Base64.getDecoder().decode(text));
       case BOOLEAN -> (s, i, text) -> s.setBoolean(i, text.equals("true"));
       case INTEGER, UNSIGNED ->
-          (s, i, text) -> {
-            if (text.length() < 19) {
-              s.setLong(i, Long.parseLong(text));
-            } else {
-              s.setBigDecimal(i, new BigDecimal(text));
-            }
-          };
+          wholeNumbers(
+              (s, i, text) -> {
+                if (text.length() < 19) {
+                  s.setLong(i, Long.parseLong(text));
+                } else {
+                  s.setBigDecimal(i, new BigDecimal(text));
+                }
+              });
       case DECIMAL, NUMERIC -> (s, i, text) -> s.setBigDecimal(i, new BigDecimal(text));
       case FLOAT ->
           (s, i, text) -> s.setFloat(i, Float.parseFloat(text.replace("INF", "Infinity")));
@@ -226,6 +238,27 @@ public class TypeMap {
    */
   protected Binder writer(TableColumn column) {
     return binder(column.type());
+  }
+
+  /** The binder, but that a row's whole numbers with no sign are bound with no String. */
+  protected static Binder wholeNumbers(Binder binder) {
+    return new Binder() {
+      @Override
+      public void bind(PreparedStatement statement, int index, String text) throws SQLException {
+        binder.bind(statement, index, text);
+      }
+
+      @Override
+      public void bind(PreparedStatement statement, int index, Row row, int value)
+          throws SQLException {
+        long number = ByteSearch.digits(row.bytes(), row.from(value), row.to(value));
+        if (number >= 0) {
+          statement.setLong(index, number);
+        } else {
+          binder.bind(statement, index, row, value);
+        }
+      }
+    };
   }
 
   /** The binder, after a check that may throw a {@link RowsRefused}. */
@@ -260,8 +293,7 @@ public class TypeMap {
       if (value == null) {
         row.addNull();
       } else {
-        byte[] text = value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8);
-        spelling.add(text, 0, text.length, row);
+        spelling.add(value, row);
       }
     };
   }

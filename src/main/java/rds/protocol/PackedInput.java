@@ -66,6 +66,12 @@ final class PackedInput extends InputStream {
 
   /** Replaces the row with the block's next. */
   void next(Row row, int width) throws IOException {
+    int stop = endOfRow(width);
+    if (stop >= 0) {
+      row.unpack(lengths.position(at), stop - at);
+      at = stop;
+      return;
+    }
     row.clear();
     for (int i = 0; i < width; i++) {
       need(Integer.BYTES);
@@ -81,6 +87,23 @@ final class PackedInput extends InputStream {
         throw new Damaged("a packed value has a negative length");
       }
     }
+  }
+
+  /** Where the next row ends, if all of it is in the buffer and its lengths are sound; else -1. */
+  private int endOfRow(int width) {
+    int stop = at;
+    for (int i = 0; i < width; i++) {
+      int left = end - stop - Integer.BYTES;
+      if (left < 0) {
+        return -1;
+      }
+      int length = lengths.getInt(stop);
+      if (length < Row.ABSENT || length > left || length > valueLimit) {
+        return -1;
+      }
+      stop += Integer.BYTES + Math.max(length, 0);
+    }
+    return stop;
   }
 
   private void addValue(Row row, int length) throws IOException {

@@ -23,20 +23,28 @@ public final class PartialDownload {
   private static final String FOLDER = "downloads";
 
   private final Path scratch;
-  private final String feed;
-  private final String request;
-  private final BooleanSupplier mayResume;
+  private final String prefix;
+  private final Optional<String> earlier;
   private boolean resumed;
 
   /**
+   * Looks for a download to go on with, and deletes the feed's others.
+   *
    * @param feed the same in each run of one task's steps
    * @param mayResume whether it is right to store rows that the source sent some time ago
    */
   public PartialDownload(Path scratch, long feed, byte[] request, BooleanSupplier mayResume) {
     this.scratch = scratch;
-    this.feed = Long.toHexString(feed) + "-";
-    this.request = this.feed + Long.toHexString(Hashing.xxh3_64().hashBytesToLong(request)) + "-";
-    this.mayResume = mayResume;
+    this.prefix = "%x-%x-".formatted(feed, Hashing.xxh3_64().hashBytesToLong(request));
+    sweep(scratch);
+    Predicate<Path> usable =
+        file ->
+            file.getFileName().toString().startsWith(prefix)
+                && file.toFile().length() >= FEWEST_BYTES
+                && mayResume.getAsBoolean();
+    this.earlier =
+        prune(scratch, Long.toHexString(feed) + "-*", usable)
+            .map(file -> file.getFileName().toString().substring(prefix.length()));
   }
 
   /** Deletes the downloads that no run has come back for. */
@@ -54,21 +62,13 @@ public final class PartialDownload {
     resumed = true;
   }
 
-  /** The id of the response to go on with. The feed's other downloads are deleted. */
+  /** The id of the response to go on with. */
   Optional<String> earlier() {
-    sweep(scratch);
-    return prune(
-            scratch,
-            feed + "*",
-            file ->
-                file.getFileName().toString().startsWith(request)
-                    && file.toFile().length() >= FEWEST_BYTES
-                    && mayResume.getAsBoolean())
-        .map(file -> file.getFileName().toString().substring(request.length()));
+    return earlier;
   }
 
   Path file(String id) {
-    return scratch.resolve(FOLDER).resolve(request + id);
+    return scratch.resolve(FOLDER).resolve(prefix + id);
   }
 
   void delete(String id) {

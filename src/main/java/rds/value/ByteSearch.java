@@ -7,6 +7,8 @@ import java.util.Arrays;
 
 /** Searches text eight bytes at a time. Both sender and receiver search every value for escapes. */
 public final class ByteSearch {
+  public static final long NO_NUMBER = Long.MIN_VALUE;
+
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
@@ -50,6 +52,18 @@ public final class ByteSearch {
       }
     }
     return true;
+  }
+
+  /** The number that these digits spell; {@link #NO_NUMBER} for other text, or past 63 bits. */
+  public static long digits(byte[] text, int from, int to) {
+    long number = 0;
+    int wrong = 0;
+    for (int i = from; i < to; i++) {
+      int digit = text[i] - '0';
+      wrong |= digit | (9 - digit);
+      number = number * 10 + digit;
+    }
+    return wrong < 0 || number < 0 || to <= from || to - from > 19 ? NO_NUMBER : number;
   }
 
   /** Whether it is well-formed UTF-8. */

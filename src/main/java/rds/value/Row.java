@@ -106,6 +106,36 @@ public final class Row {
     System.arraycopy(other.bytes, other.starts[index], bytes, at, Math.max(length, 0));
   }
 
+  /** Adds so many of another row's first values, in one copy. */
+  public void addFirst(Row other, int count) {
+    if (count == 0) {
+      return;
+    }
+    int length = other.to(count - 1);
+    makeRoom(end + length, size + count);
+    System.arraycopy(other.bytes, 0, bytes, end, length);
+    for (int i = 0; i < count; i++) {
+      starts[size + i] = end + other.starts[i];
+    }
+    size += count;
+    end += length;
+  }
+
+  /** Adds a number's digits, with no String. */
+  public void addNumber(long number) {
+    int length = number < 0 ? 2 : 1;
+    for (long rest = number / 10; rest != 0; rest /= 10) {
+      length++;
+    }
+    int at = open(length) + length;
+    bytes[at - length] = '-';
+    long rest = number;
+    do {
+      bytes[--at] = (byte) ('0' + Math.abs(rest % 10));
+      rest /= 10;
+    } while (rest != 0);
+  }
+
   /** Adds a value that the caller then writes into {@link #bytes}, and gives where it starts. */
   public int reserve(int length) {
     return open(length);
@@ -176,14 +206,20 @@ public final class Row {
     return (int) INT.get(bytes, starts[index] - Integer.BYTES);
   }
 
+  private void makeRoom(int length, int values) {
+    if (length > bytes.length) {
+      bytes = Arrays.copyOf(bytes, length + Math.min(length, Math.max(1 << 20, length / 8)));
+    }
+    if (values > starts.length) {
+      starts = Arrays.copyOf(starts, Math.max(values, 2 * starts.length));
+    }
+  }
+
   private int open(int length) {
     int start = end + Integer.BYTES;
     int stop = start + Math.max(length, 0);
-    if (stop > bytes.length) {
-      bytes = Arrays.copyOf(bytes, stop + Math.min(stop, Math.max(1 << 20, stop / 8)));
-    }
-    if (size == starts.length) {
-      starts = Arrays.copyOf(starts, size * 2);
+    if (stop > bytes.length || size == starts.length) {
+      makeRoom(stop, size + 1);
     }
     INT.set(bytes, end, length);
     starts[size++] = start;

@@ -2,11 +2,14 @@ package rds.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.LocalDateTime;
 import rds.value.ValueType.Kind;
 
 /** Turns an engine's own spelling of a stored value into its text form, and back. */
 public final class StoredForm {
   private static final Row TRUTH = Row.of("true", "false");
+
+  private static final byte[] TIMESTAMP = "0000-00-00T00:00:00.000000000Z".getBytes(UTF_8);
 
   private final ValueType type;
 
@@ -55,6 +58,46 @@ public final class StoredForm {
       case CHAR -> row.add(text, from, type.significantEnd(text, from, to));
       case DECIMAL, TIME, MOMENT -> respell(text, from, to, row);
       default -> row.add(text, from, to);
+    }
+  }
+
+  /** Adds a value that the driver gives as an object. A timestamp needs no String. */
+  public void add(Object value, Row row) {
+    if (value instanceof byte[] text) {
+      add(text, 0, text.length, row);
+    } else if (value instanceof LocalDateTime moment && isPlain(moment)) {
+      addTimestamp(moment, row);
+    } else {
+      add(value.toString().getBytes(UTF_8), row);
+    }
+  }
+
+  private boolean isPlain(LocalDateTime moment) {
+    return (type.kind() == Kind.TIMESTAMP || type.kind() == Kind.INSTANT)
+        && moment.getYear() >= 1
+        && moment.getYear() <= 9999;
+  }
+
+  private void addTimestamp(LocalDateTime moment, Row row) {
+    byte[] text = TIMESTAMP.clone();
+    putDigits(text, 4, moment.getYear());
+    putDigits(text, 7, moment.getMonthValue());
+    putDigits(text, 10, moment.getDayOfMonth());
+    putDigits(text, 13, moment.getHour());
+    putDigits(text, 16, moment.getMinute());
+    putDigits(text, 19, moment.getSecond());
+    putDigits(text, 29, moment.getNano());
+    int end = moment.getNano() == 0 ? 19 : 29;
+    while (end > 19 && text[end - 1] == '0') {
+      end--;
+    }
+    text[end] = 'Z';
+    row.add(text, 0, type.kind() == Kind.INSTANT ? end + 1 : end);
+  }
+
+  private static void putDigits(byte[] text, int end, int number) {
+    for (int at = end, rest = number; rest > 0; rest /= 10) {
+      text[--at] = (byte) ('0' + rest % 10);
     }
   }
 

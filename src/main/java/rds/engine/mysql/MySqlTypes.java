@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import rds.database.RowsRefused;
 import rds.database.TypeMap;
 import rds.database.schema.TableColumn;
+import rds.value.Row;
 import rds.value.StoredForm;
 import rds.value.ValueType;
 import rds.value.ValueType.Extra;
@@ -104,6 +105,24 @@ final class MySqlTypes extends TypeMap {
       case TIMESTAMP, INSTANT, MOMENT -> "DATETIME" + seconds(type);
       default -> super.declare(type, use);
     };
+  }
+
+  @Override
+  public Reader reader(ValueType type, ResultSetMetaData ran, int column) throws SQLException {
+    // Were it a decimal by now, getLong would drop its fraction.
+    boolean whole = type.kind() == Kind.INTEGER && typeOf(ran, column).kind() == Kind.INTEGER;
+    return whole && !ran.getColumnTypeName(column).equals("YEAR")
+        ? MySqlTypes::wholeNumber
+        : reader(type);
+  }
+
+  private static void wholeNumber(ResultSet rows, int column, Row row) throws SQLException {
+    long number = rows.getLong(column);
+    if (number == 0 && rows.wasNull()) {
+      row.addNull();
+    } else {
+      row.addNumber(number);
+    }
   }
 
   @Override

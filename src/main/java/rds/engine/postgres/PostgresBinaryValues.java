@@ -1,5 +1,7 @@
 package rds.engine.postgres;
 
+import static rds.value.ByteSearch.digits;
+
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.Month;
@@ -9,6 +11,7 @@ import java.util.Base64;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
+import rds.value.ByteSearch;
 
 /**
  * Turns the usual values of the usual types from their text form into COPY's binary one, which
@@ -22,7 +25,7 @@ final class PostgresBinaryValues {
   }
 
   /** Stands for text that is not what it should be. */
-  private static final long NONE = Long.MIN_VALUE;
+  private static final long NONE = ByteSearch.NO_NUMBER;
 
   private static final long EPOCH_DAY = LocalDate.of(2000, 1, 1).toEpochDay();
   private static final long MICROS_A_DAY = 86_400_000_000L;
@@ -109,18 +112,6 @@ final class PostgresBinaryValues {
   private static long whole(byte[] b, int from, int to) {
     // NONE is its own negative.
     return from < to && b[from] == '-' ? -digits(b, from + 1, to) : digits(b, from, to);
-  }
-
-  /** One to 19 digits. */
-  private static long digits(byte[] b, int from, int to) {
-    long number = 0;
-    int wrong = 0;
-    for (int i = from; i < to; i++) {
-      int digit = b[i] - '0';
-      wrong |= digit | (9 - digit);
-      number = number * 10 + digit;
-    }
-    return wrong < 0 || number < 0 || to <= from || to - from > 19 ? NONE : number;
   }
 
   private static int point(byte[] b, int from, int to) {

@@ -172,7 +172,7 @@ final class SqliteTypes extends TypeMap {
     }
     return switch (type.kind()) {
       case DECIMAL -> PreparedStatement::setString;
-      case INTEGER -> (s, i, text) -> s.setLong(i, Long.parseLong(text));
+      case INTEGER -> wholeNumbers((s, i, text) -> s.setLong(i, Long.parseLong(text)));
       case NUMERIC -> SqliteTypes::bindNumber;
       case OTHER -> SqliteTypes::bindUncoerced;
       default -> super.binder(type);

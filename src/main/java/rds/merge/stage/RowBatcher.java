@@ -61,13 +61,16 @@ public final class RowBatcher implements RowSink {
   private final MappedColumn[] fields;
   private final List<String> aliases = new ArrayList<>();
   private final int[] positions;
+
+  /** How many of the first fields are the row's first values, with no lookup. */
+  private final int inOrder;
+
   private final long[] rounded;
   private final StepCounts counts;
   private final Destination destination;
   private final boolean emptyIsNull;
   private final BatchLoader loader;
   private final Progress progress;
-  private final byte[] digits = new byte[10];
   private Row batch = new Row();
   private Row spare = new Row();
   private @Nullable Translator translator;
@@ -100,6 +103,11 @@ public final class RowBatcher implements RowSink {
       }
       positions[i] = aliases.indexOf(alias);
     }
+    this.inOrder =
+        IntStream.range(0, fields.length)
+            .filter(i -> positions[i] != i || fields[i].lookup() != null)
+            .findFirst()
+            .orElse(fields.length);
   }
 
   /** For rows that the table itself once held. */
@@ -164,7 +172,9 @@ public final class RowBatcher implements RowSink {
     String reason = refusal;
     boolean whole = true;
     keyConverted = false;
-    for (int i = 0; i < fields.length; i++) {
+    int kept = refused < 0 ? keptAsSent(row) : 0;
+    batch.addFirst(row, kept);
+    for (int i = kept; i < fields.length; i++) {
       try {
         if (refused >= 0 && positions[i] == refused) {
           throw new BadValue(refusal);
@@ -185,6 +195,22 @@ public final class RowBatcher implements RowSink {
     } else {
       finish(number, whole && !keyConverted ? null : absences(number, first) + sentKey(row, first));
     }
+  }
+
+  /** How many of the row's first values {@link #add} would add as they are. Mostly that is all. */
+  private int keptAsSent(Row row) {
+    int keys = target.keys();
+    for (int i = 0; i < inOrder; i++) {
+      MappedColumn field = fields[i];
+      boolean kept =
+          row.hasValue(i)
+              ? field.converter().keeps(row, i) && (i >= keys || row.from(i) < row.to(i))
+              : i >= keys && !row.isAbsent(i) && field.column().nullable();
+      if (!kept) {
+        return i;
+      }
+    }
+    return inOrder;
   }
 
   /** False if the field is absent. */
@@ -286,11 +312,7 @@ public final class RowBatcher implements RowSink {
   }
 
   private void finish(int number, @Nullable String note) {
-    int at = digits.length;
-    for (int rest = number; rest > 0 || at == digits.length; rest /= 10) {
-      digits[--at] = (byte) ('0' + rest % 10);
-    }
-    batch.add(digits, at, digits.length);
+    batch.addNumber(number);
     batch.add(note);
     batched++;
     if (batch.packedLength() >= BATCH_BYTES) {
