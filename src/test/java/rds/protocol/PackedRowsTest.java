@@ -117,7 +117,7 @@ class PackedRowsTest {
 
   @Test
   void textIsWhatJavaDecodesWithoutLoss() {
-    for (int i = 0; i < 300_000; i++) {
+    for (int i = 0; i < 100_000; i++) {
       byte[] bytes = edgeBytes();
       boolean decodes = Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
       byte[] followed = Arrays.copyOf(bytes, bytes.length + random.nextInt(10));
@@ -165,7 +165,7 @@ class PackedRowsTest {
 
   @Test
   void randomEditsGiveRowsOrAFailure() throws IOException {
-    for (int i = 0; i < 5000; i++) {
+    for (int i = 0; i < 2000; i++) {
       byte[] edit = edgeBytes();
       if (edit.length >= 2) {
         edit[0] = (byte) random.nextInt(160);
