@@ -34,7 +34,7 @@
   <div class="stack" id="task-status" data-live="${editing.path()}">
     <div class="message ${Words.lower(task.state())}">
       @if(task.running() != null)
-        <p><a href="runs/${task.running().id()}">Running</a>. ${task.running().doing()}. ${Words.count(task.running().received(), "row")} so far.</p>
+        <p><a href="runs/${task.running().id()}">Running</a>. ${task.running().doing()}. So far ${Words.rows(task.running().received(), task.running().millis())}.</p>
       @elseif(task.trouble().isPresent() || task.failures() > 0)
         <p class="words"><b>${task.enabled() ? Words.heading(Words.lower(task.state())) : "Disabled, and its last run failed"}.</b> @template.part.trouble(task, edited)</p>
       @elseif(task.last() == null)

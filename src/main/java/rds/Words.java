@@ -21,6 +21,12 @@ public final class Words {
     return number(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
+  /** Such as "1,200 rows, 400 a second". */
+  public static String rows(long rows, long millis) {
+    return count(rows, "row")
+        + (rows > 0 && millis > 0 ? ", " + number(rows * 1000 / millis) + " a second" : "");
+  }
+
   public static String bytes(long bytes) {
     if (bytes < 1000) {
       return bytes + " B";

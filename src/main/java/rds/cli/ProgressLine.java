@@ -27,9 +27,10 @@ final class ProgressLine implements AutoCloseable {
 
   private synchronized void show() {
     if (!clock.isShutdown()) {
-      long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - started);
+      long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);
       String line =
-          progress.doing() + ": " + Words.count(progress.rows(), "row") + ", " + seconds + " s";
+          "%s: %s, %d s"
+              .formatted(progress.doing(), Words.rows(progress.rows(), millis), millis / 1000);
       terminal.err().append(ERASE).append(Terminal.printable(line)).flush();
       shown = true;
     }

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import rds.protocol.Digest;
 import rds.spill.Spool;
+import rds.spill.SpoolFile;
 import rds.value.Row;
 
 /**
@@ -35,8 +36,18 @@ public final class HashedRows implements AutoCloseable {
   }
 
   public HashedRows(Path scratch) {
-    rows = new Spool(scratch);
-    hashes = new Spool(scratch);
+    this(new SpoolFile(scratch));
+  }
+
+  public HashedRows(SpoolFile file) {
+    rows = new Spool(file);
+    hashes = new Spool(file);
+  }
+
+  /** See {@link Spool#shrink}. */
+  public void shrink() {
+    rows.shrink();
+    hashes.shrink();
   }
 
   public Spool rows() {

@@ -53,6 +53,7 @@ public class Catalog {
   private final Map<Name, Table> described = new HashMap<>();
   private final Map<String, TableSchema> schemas = new HashMap<>();
   private final Map<String, List<ForeignKey>> referrers = new HashMap<>();
+  private @Nullable List<String> schemaNames;
 
   protected Catalog(JdbcSession session) {
     this.session = session;
@@ -61,6 +62,7 @@ public class Catalog {
   /** Forgets what it has read, which DDL may have changed. */
   final void forget() {
     listed.clear();
+    schemaNames = null;
     described.clear();
     schemas.clear();
     referrers.clear();
@@ -107,7 +109,11 @@ public class Catalog {
 
   final Optional<Name> locate(String written) {
     Name name = split(written);
-    return Names.find(name.table(), tables(name.schema()), Name::table);
+    Optional<Name> found = Names.find(name.table(), tables(name.schema()), Name::table);
+    // A table's own name may hold a dot.
+    return found.isPresent() || name.schema() == null
+        ? found
+        : Names.find(written, tables(null), Name::table);
   }
 
   /** Reads {@code a.b} as a table in a schema, unless there is no such schema. */
@@ -116,8 +122,10 @@ public class Catalog {
     if (dot < 0) {
       return new Name(null, written);
     }
-    return Names.find(
-            written.substring(0, dot), session.call(c -> schemas(c.getMetaData())), s -> s)
+    if (schemaNames == null) {
+      schemaNames = session.call(c -> schemas(c.getMetaData()));
+    }
+    return Names.find(written.substring(0, dot), schemaNames, s -> s)
         .map(schema -> new Name(schema, written.substring(dot + 1)))
         .orElse(new Name(null, written));
   }

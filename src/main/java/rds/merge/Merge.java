@@ -315,9 +315,10 @@ public final class Merge {
       List<RowBatcher> batchers = new ArrayList<>();
       for (TableMerge table : wave) {
         RowBatcher.Destination to = destination.apply(table);
-        batchers.add(
+        RowBatcher batcher =
             new RowBatcher(table.rowAlias, table.target, table.stage.counts, to, loader, progress)
-                .translating(table.lookups));
+                .translating(table.lookups);
+        batchers.add(table.target.rules().emptyKeys() ? batcher.takingEmptyKeys() : batcher);
       }
       rows.read(tables.indexOf(wave.get(0)), List.copyOf(batchers), locking);
       batchers.forEach(RowBatcher::pause);

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Limit;
-import rds.spill.Spool;
+import rds.spill.SpoolFile;
 
 /**
  * A file that one thread fills while others read it, each from the start. Its first bytes stay in
@@ -130,7 +130,7 @@ public final class GrowingFile implements AutoCloseable {
     if (closed) {
       throw new ClosedChannelException();
     } else if (file == null) {
-      file = named ? create(place) : Spool.open(place);
+      file = named ? create(place) : SpoolFile.open(place);
       for (ByteBuffer first = ByteBuffer.wrap(held); first.hasRemaining(); ) {
         file.write(first);
       }

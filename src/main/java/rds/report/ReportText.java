@@ -47,7 +47,7 @@ public final class ReportText {
   public static String verdict(RunDetail detail) {
     RunRecord run = detail.run();
     if (run.status() == RunRecord.Status.RUNNING) {
-      return run.doing() + ".";
+      return run.doing() + ". So far " + Words.rows(run.received(), run.millis()) + ".";
     } else if (run.failure() != null) {
       return run.failure().getMessage();
     }
@@ -74,7 +74,7 @@ public final class ReportText {
               ? "Done."
               : detail.steps().stream().anyMatch(step -> step.skipped() > 0)
                   ? "Done, but bad rows were skipped."
-                  : "Done, but the source no longer sends a column.";
+                  : "Done, but a table or a column has drifted.";
       case DRY_RUN -> "This was a dry run, so nothing was changed.";
       case VERIFY -> whole ? "The copy matches its source." : "The copy differs from its source.";
     };

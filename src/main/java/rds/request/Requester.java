@@ -23,6 +23,7 @@ import rds.remote.RemoteClient;
 import rds.remote.Remotes;
 import rds.request.context.RunContext;
 import rds.request.fetch.RunHints;
+import rds.spill.SpoolFile;
 import rds.task.Contents;
 import rds.task.RequestTask;
 import rds.task.SendStep;
@@ -92,6 +93,7 @@ public final class Requester implements AutoCloseable {
               contents,
               http,
               scratch,
+              new SpoolFile(scratch),
               warnings::add);
       RequestRun run = new RequestRun(context, options);
       RunHints last = commits ? hints.remove(task) : null;

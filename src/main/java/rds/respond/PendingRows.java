@@ -30,7 +30,7 @@ import rds.protocol.XmlCursor;
 import rds.protocol.XmlOutput;
 import rds.respond.BatchStore.Batch;
 import rds.respond.BatchStore.Owner;
-import rds.spill.Spool;
+import rds.spill.SpoolFile;
 import rds.value.Column;
 import rds.value.Row;
 
@@ -110,7 +110,7 @@ final class PendingRows {
 
   /** Stores these rows, if there are any. */
   void keep(Call call, String copy, String receipt, Dataset dataset, Consumer<Consumer<Row>> rows) {
-    try (FileChannel file = Spool.open(scratch)) {
+    try (FileChannel file = SpoolFile.open(scratch)) {
       long count;
       try (OutputStream packed =
           Compression.ZSTD.wrap(StreamUtils.nonClosing(Channels.newOutputStream(file)))) {
@@ -127,7 +127,7 @@ final class PendingRows {
         store.add(owner(call), batch, Channels.newInputStream(file.position(0)));
       }
     } catch (IOException e) {
-      throw Spool.unwritable(scratch, e);
+      throw SpoolFile.unwritable(scratch, e);
     }
   }
 

@@ -9,6 +9,7 @@ import rds.compare.RowHasher;
 import rds.protocol.Dataset;
 import rds.protocol.RowsRequest;
 import rds.source.SourceQuery;
+import rds.spill.SpoolFile;
 
 /** A task's rows at one moment, on disk, so that later requests see what the first one saw. */
 final class Snapshot implements AutoCloseable {
@@ -16,13 +17,13 @@ final class Snapshot implements AutoCloseable {
   /** One dataset's rows; they have hashes only if the caller is comparing. */
   record Part(Dataset dataset, int pageSize, HashedRows rows) {}
 
-  private final Path scratch;
+  private final SpoolFile file;
   private final List<Part> parts = new ArrayList<>();
   private final SpoolGuard guard;
 
   Snapshot(Path scratch, Runnable keepAlive) {
     this.guard = new SpoolGuard(keepAlive);
-    this.scratch = scratch;
+    this.file = new SpoolFile(scratch);
   }
 
   List<Part> parts() {
@@ -31,7 +32,10 @@ final class Snapshot implements AutoCloseable {
 
   /** Reads a source to its end. */
   void add(SourceQuery source, int pageSize, RowsRequest.@Nullable Recipe recipe) {
-    HashedRows rows = new HashedRows(scratch);
+    if (!parts.isEmpty()) {
+      parts.get(parts.size() - 1).rows().shrink();
+    }
+    HashedRows rows = new HashedRows(file);
     parts.add(new Part(source.dataset(), pageSize, rows));
     RowHasher hasher =
         recipe == null ? null : RowHasher.ofSource(recipe, source.dataset().columns());

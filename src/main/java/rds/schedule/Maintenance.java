@@ -21,7 +21,7 @@ import rds.site.cluster.Cluster;
 import rds.site.databases.SiteDatabases;
 import rds.site.store.FailureText;
 import rds.site.store.Setting;
-import rds.spill.Spool;
+import rds.spill.SpoolFile;
 
 /** The periodic background work of a site that serves. */
 public final class Maintenance implements AutoCloseable {
@@ -60,7 +60,7 @@ public final class Maintenance implements AutoCloseable {
 
   private void sweep() throws IOException {
     PartialDownload.sweep(site.home().scratch());
-    Spool.sweep(site.home().scratch());
+    SpoolFile.sweep(site.home().scratch());
   }
 
   private void maintainChangeLogs() {

@@ -37,7 +37,7 @@ public final class ScratchSpace implements AutoCloseable {
       return ByteBuffer.allocate(bytes).order(ByteOrder.nativeOrder());
     }
     try {
-      FileChannel file = Spool.open(folder);
+      FileChannel file = SpoolFile.open(folder);
       files.add(file);
       // A full disk must show here: under a mapping, it would be no IOException.
       ByteBuffer zeros = ByteBuffer.allocate(1 << 16);
@@ -46,7 +46,7 @@ public final class ScratchSpace implements AutoCloseable {
       }
       return file.map(FileChannel.MapMode.READ_WRITE, 0, bytes).order(ByteOrder.nativeOrder());
     } catch (IOException e) {
-      throw Spool.unwritable(folder, e);
+      throw SpoolFile.unwritable(folder, e);
     }
   }
 

@@ -1,19 +1,13 @@
 package rds.spill;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.Random;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import rds.Failure;
 import rds.value.Row;
 
 /**
@@ -22,15 +16,24 @@ import rds.value.Row;
  */
 public final class Spool implements AutoCloseable {
   private static final int BUFFER = 1 << 16;
-  private static final String PREFIX = "rds-";
+  private static final int SMALL = 1 << 10;
 
-  private final Path folder;
-  private ByteBuffer pending = ByteBuffer.allocate(1 << 10);
-  private @Nullable FileChannel file;
+  private final SpoolFile file;
+
+  /** For each position at which the rows go on elsewhere in the file, by how much they are off. */
+  private final NavigableMap<Long, Long> offsets = new TreeMap<>();
+
+  private ByteBuffer pending = ByteBuffer.allocate(SMALL);
+  private boolean closed;
   private long written;
 
   public Spool(Path folder) {
-    this.folder = folder;
+    this(new SpoolFile(folder));
+  }
+
+  public Spool(SpoolFile file) {
+    this.file = file;
+    file.join();
   }
 
   public void add(Row row) {
@@ -41,6 +44,14 @@ public final class Spool implements AutoCloseable {
     pending.putInt(length).put(row.bytes(), 0, length);
     if (length > BUFFER) {
       flush();
+    }
+  }
+
+  /** Frees the memory of a spool that has all its rows, and is one of many. */
+  public void shrink() {
+    if (pending.capacity() > SMALL) {
+      flush();
+      pending = ByteBuffer.allocate(SMALL);
     }
   }
 
@@ -67,13 +78,10 @@ public final class Spool implements AutoCloseable {
   }
 
   @Override
-  public void close() {
-    try {
-      if (file != null) {
-        file.close();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      file.leave();
     }
   }
 
@@ -89,44 +97,13 @@ public final class Spool implements AutoCloseable {
   }
 
   private void flush() {
-    try {
-      if (file == null) {
-        file = open(folder);
-      }
-      for (pending.flip(); pending.hasRemaining(); ) {
-        written += file.write(pending);
-      }
-      pending = pending.capacity() > 2 * BUFFER ? ByteBuffer.allocate(BUFFER) : pending.clear();
-    } catch (IOException e) {
-      throw unwritable(folder, e);
+    int length = pending.position();
+    long offset = file.append(pending.flip()) - written;
+    if (offsets.isEmpty() || offsets.lastEntry().getValue() != offset) {
+      offsets.put(written, offset);
     }
-  }
-
-  /** A new file that leaves nothing behind. */
-  public static FileChannel open(Path folder) throws IOException {
-    return FileChannel.open(
-        // Files.createTempFile would first start a secure generator, which slows a command.
-        Files.createDirectories(folder).resolve(PREFIX + Long.toHexString(new Random().nextLong())),
-        StandardOpenOption.CREATE_NEW,
-        StandardOpenOption.READ,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.DELETE_ON_CLOSE);
-  }
-
-  /** Deletes the empty files of processes that were killed in the moment when those had a name. */
-  public static void sweep(Path folder) throws IOException {
-    try (DirectoryStream<Path> named = Files.newDirectoryStream(folder, PREFIX + "*")) {
-      for (Path file : named) {
-        Files.deleteIfExists(file);
-      }
-    }
-  }
-
-  public static Failure unwritable(Path folder, IOException e) {
-    return Failure.failed(
-        "Cannot write a temporary file in %s: %s. Free some disk space there."
-            .formatted(folder, e.getMessage()),
-        e);
+    written += length;
+    pending = pending.capacity() > 2 * BUFFER ? ByteBuffer.allocate(BUFFER) : pending.clear();
   }
 
   /** One pass over the rows. */
@@ -166,12 +143,12 @@ public final class Spool implements AutoCloseable {
           buffer.capacity() < capacity
               ? ByteBuffer.allocate(capacity).put(buffer)
               : buffer.compact();
-      try {
-        while (buffer.hasRemaining() && fetched < written) {
-          fetched += requireNonNull(file).read(buffer, fetched);
-        }
-      } catch (IOException e) {
-        throw Failure.failed("Cannot read a temporary file in %s: %s".formatted(folder, e), e);
+      while (buffer.hasRemaining() && fetched < written) {
+        long end = requireNonNullElse(offsets.higherKey(fetched), written);
+        buffer.limit((int) Math.min(buffer.capacity(), buffer.position() + end - fetched));
+        fetched +=
+            file.read(buffer, fetched + requireNonNull(offsets.floorEntry(fetched)).getValue());
+        buffer.limit(buffer.capacity());
       }
       if (buffer.hasRemaining()) {
         int tail = (int) Math.min(buffer.remaining(), size() - fetched);

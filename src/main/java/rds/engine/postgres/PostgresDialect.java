@@ -47,6 +47,26 @@ final class PostgresDialect extends Dialect {
 
   private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
 
+  /**
+   * Dropping a table locks each of its parts, and the server has room for only so many locks. More
+   * work tables than this outlast their transaction, and are then dropped a batch at a time.
+   */
+  private static final int DROPPED_AT_ONCE = 200;
+
+  private static final String DROP_WORK_TABLES =
+      """
+      DO $$ DECLARE batch text; BEGIN LOOP
+        SELECT string_agg(oid::regclass::text, ', ') INTO batch FROM (
+          SELECT oid FROM pg_class WHERE relnamespace = pg_my_temp_schema() AND relkind = 'r'
+            AND starts_with(relname, 'rds_work_') LIMIT %d) work;
+        EXIT WHEN batch IS NULL;
+        EXECUTE 'DROP TABLE ' || batch;
+        COMMIT;
+      END LOOP; END $$"""
+          .formatted(DROPPED_AT_ONCE);
+
+  private int workTables;
+
   PostgresDialect(JdbcSession session) {
     super(session, LEXER, new PostgresTypes(), PostgresCopy::new);
   }
@@ -159,9 +179,15 @@ final class PostgresDialect extends Dialect {
 
   @Override
   public void create(WorkTable work) {
+    if (++workTables == DROPPED_AT_ONCE + 1) {
+      session.onClose(DROP_WORK_TABLES);
+    }
     session.update(
-        "CREATE TEMPORARY TABLE %s ON COMMIT DROP AS %s"
-            .formatted(work.name(), work.shape("0", "NULL::text")));
+        "CREATE TEMPORARY TABLE %s %s AS %s"
+            .formatted(
+                work.name(),
+                workTables > DROPPED_AT_ONCE ? "" : "ON COMMIT DROP",
+                work.shape("0", "NULL::text")));
   }
 
   @Override

@@ -86,8 +86,8 @@ public final class Bisection {
     for (long before = Long.MAX_VALUE; pending(changes) > 0 && pending(changes) < before; ) {
       before = pending(changes);
       for (PendingWrite change : changes) {
-        writes.progress().advance(0);
         if (!change.pending.isEmpty()) {
+          writes.progress().begin("Writing " + change.stage.target.table().name());
           triggers.around(
               List.of(change), () -> change.attempt(RowNumbers.copy(change.pending), writes));
         }

@@ -146,7 +146,10 @@ public final class Mapping {
             step.skipBadRows(),
             matchOn(table, mapped),
             new MergeTarget.Rules(
-                step.triggersOff(), step.lastWins(), !step.ownIds().equals(OwnIds.NONE)));
+                step.triggersOff(),
+                step.lastWins(),
+                !step.ownIds().equals(OwnIds.NONE),
+                step.feed().wholeDatabase()));
     if (aliases(target).isEmpty()) {
       throw step.place().wrong("The source has none of this step's fields. Check each <Alias>.");
     }

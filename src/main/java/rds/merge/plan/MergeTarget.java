@@ -36,12 +36,13 @@ public record MergeTarget(
    * @param triggersOff whether the application's triggers must not fire
    * @param lastWins whether any number of rows may repeat a key with other values
    * @param linked whether the key is the source's id for a row that has a life of its own here
+   * @param emptyKeys whether an empty text is a key like any other, as it is in a database's copy
    */
-  public record Rules(boolean triggersOff, boolean lastWins, boolean linked) {
-    public static final Rules USUAL = new Rules(false, false, false);
+  public record Rules(boolean triggersOff, boolean lastWins, boolean linked, boolean emptyKeys) {
+    public static final Rules USUAL = new Rules(false, false, false, false);
 
     /** Triggers that cannot be kept from firing still fire. */
-    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false);
+    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false, false);
   }
 
   /** For rows that come with their action, and not from a task's step. */
@@ -62,7 +63,7 @@ public record MergeTarget(
   }
 
   public MergeTarget withoutTriggers() {
-    Rules silent = new Rules(true, rules.lastWins(), rules.linked());
+    Rules silent = new Rules(true, rules.lastWins(), rules.linked(), rules.emptyKeys());
     return new MergeTarget(
         table, fields, keys, criteria, deleteMissing, skipBadRows, matchOn, silent);
   }

@@ -9,6 +9,7 @@ import rds.database.Databases;
 import rds.merge.plan.Mapping;
 import rds.protocol.Dataset;
 import rds.remote.HttpCalls;
+import rds.spill.SpoolFile;
 import rds.task.Contents;
 import rds.task.PullStep;
 import rds.task.RequestTask;
@@ -20,6 +21,7 @@ import rds.task.RequestTask;
  * @param steps those that the run takes, with a step for each table of a {@code SyncDatabase}
  * @param commits false for a dry run, and for a verification
  * @param savedStream a file to read in place of the steps' URLs
+ * @param comparisons where the comparisons of all tables keep their keys
  */
 public record RunContext(
     RequestTask task,
@@ -32,6 +34,7 @@ public record RunContext(
     Contents contents,
     HttpCalls http,
     Path scratch,
+    SpoolFile comparisons,
     Consumer<String> warnings) {
   /** The number of the database lock that keeps two runs of the task apart. */
   public long lock() {
@@ -54,6 +57,7 @@ public record RunContext(
         contents,
         http,
         scratch,
+        comparisons,
         warnings);
   }
 

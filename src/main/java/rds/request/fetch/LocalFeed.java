@@ -37,6 +37,9 @@ final class LocalFeed implements Feed {
   private Map<String, SourceQuery> queries = Map.of();
   private final Map<String, SourceQuery> spooled = new HashMap<>();
 
+  /** How many more differing keys may be held in memory. Past that, whole tables are read. */
+  private int room = RowsRequest.MOST;
+
   LocalFeed(RunContext context, String database) {
     this.context = context;
     this.source = new LocalSource(context, database);
@@ -72,11 +75,12 @@ final class LocalFeed implements Feed {
           },
           comparison::scan);
       do {
-        comparison.takeDigest(rows.digest(comparison.wantDigest().cells()), RowsRequest.MOST);
+        comparison.takeDigest(rows.digest(comparison.wantDigest().cells()), room);
       } while (comparison.needsSketch());
       comparison.finish();
       List<Long> keys = comparison.want(selection.alias(), selection.columns()).keys();
       if (keys != null) {
+        room -= keys.size();
         keep(query, out -> rows.pick(KeySet.of(keys.stream().mapToLong(Long::longValue)), out));
       }
     }

@@ -86,9 +86,9 @@ public final class Comparison implements RowSelection, RowScope {
     Recipe recipe = new Recipe(known.seed(), keyColumns, parts);
     selection = new Selection(dataset.alias(), columns, recipe);
     hasher = RowHasher.ofStored(recipe);
-    local = new HashedRows(context.scratch());
+    local = new HashedRows(context.comparisons());
     scratch = new ScratchSpace(context.scratch());
-    differingRows = scratch.spool();
+    differingRows = new Spool(context.comparisons());
   }
 
   static Part part(MappedColumn field, List<String> columns) {
@@ -137,6 +137,7 @@ public final class Comparison implements RowSelection, RowScope {
             progress.advance(0);
           }
         });
+    local.shrink();
   }
 
   /** Takes in the source's digest, and gives how many cells or keys the next request will need. */
@@ -181,6 +182,7 @@ public final class Comparison implements RowSelection, RowScope {
             differingRows.add(key);
             localRows++;
           });
+      differingRows.shrink();
     }
   }
 
@@ -238,6 +240,7 @@ public final class Comparison implements RowSelection, RowScope {
   @Override
   public void close() {
     local.close();
+    differingRows.close();
     scratch.close();
   }
 }

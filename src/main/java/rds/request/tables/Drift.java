@@ -40,7 +40,7 @@ public final class Drift {
   }
 
   public void watch(PullStep step, MergeTarget target, Dataset dataset) {
-    if (step.fields().isEmpty()) {
+    if (step.fields().isEmpty() || step.feed().wholeDatabase()) {
       watched.put(step, new Watched(StepIds.columns(step, target), target, dataset));
     }
   }
@@ -89,7 +89,7 @@ public final class Drift {
       if (known.contains(StepIds.column(column)) && !filled.contains(name)) {
         copied.add(StepIds.column(column));
         if (its.dataset().column(name).isEmpty() && !step.excludes(name)) {
-          notes.computeIfAbsent(step, any -> new ArrayList<>()).add(note(its.target(), name));
+          notes.computeIfAbsent(step, any -> new ArrayList<>()).add(note(step, its.target(), name));
         }
       }
     }
@@ -98,12 +98,13 @@ public final class Drift {
     }
   }
 
-  private static RowNote note(MergeTarget target, String column) {
+  private static RowNote note(PullStep step, MergeTarget target, String column) {
+    String pattern = step.feed().wholeDatabase() ? step.feed().rowAlias() + "." + column : column;
     return new RowNote(
         RowNote.Kind.DRIFT,
         column,
-        "The source no longer sends %s.%s, so its values are going stale. Drop or rename the column, or add <Exclude>%2$s</Exclude> to the step."
-            .formatted(target.table().name(), column));
+        "The source no longer sends %s.%s, so its values are going stale. Drop or rename the column, or add <Exclude>%s</Exclude> to the step."
+            .formatted(target.table().name(), column, pattern));
   }
 
   private void warn(Exception e) {
