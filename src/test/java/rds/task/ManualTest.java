@@ -19,7 +19,14 @@ import rds.Limit;
 
 class ManualTest {
   @ParameterizedTest
-  @ValueSource(strings = {"README.md", "docs/tasks.md", "docs/feeds.md", "docs/changes.md"})
+  @ValueSource(
+      strings = {
+        "README.md",
+        "docs/tasks.md",
+        "docs/copying.md",
+        "docs/feeds.md",
+        "docs/changes.md"
+      })
   void everyTaskInThePageIsValid(String page) throws IOException {
     List<String> tasks =
         Pattern.compile("(?s)```xml\n(<(?:Task|Content)>.*?)```")

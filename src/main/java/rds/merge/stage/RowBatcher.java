@@ -160,6 +160,9 @@ public final class RowBatcher implements RowSink {
   }
 
   private void take(Row row, int refused, String refusal) {
+    if (rows == 0) {
+      progress.begin("Receiving " + target.table().name());
+    }
     if (rows == 0 && translator != null) {
       // The loader's thread may be using the session.
       loader.await();
