@@ -15,6 +15,8 @@ public enum Limit {
   SNAPSHOT_SECONDS("snapshotSeconds", 900, "seconds"),
   PENDING_BYTES("pendingBytes", 1_000_000_000L, "bytes"),
   LEASE_SECONDS("leaseSeconds", 20, "seconds"),
+  LOG_READER_SECONDS("logReaderSeconds", 20, "seconds"),
+  RETAINED_LOG_BYTES("retainedLogBytes", 2_000_000_000L, "bytes"),
   PAGES("pages", 100_000, "pages"),
   REDIRECTS("redirects", 10, "redirects"),
   CONNECT_SECONDS("connectSeconds", 20, "seconds"),

@@ -11,4 +11,7 @@ import rds.database.Session;
  * @param pause between two readings
  */
 public record ChangeProbe(
-    String subject, Duration pause, Function<Session, String> reading, String unchanged) {}
+    String subject, Duration pause, Function<Session, String> reading, String unchanged) {
+  /** The pause for a reading that costs next to nothing. */
+  public static final Duration BRIEF = Duration.ofMillis(5);
+}

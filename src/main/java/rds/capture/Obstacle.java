@@ -6,7 +6,7 @@ package rds.capture;
  * @param why what a caller is told, which names nothing in the database
  * @param detail what only the site's admin is told, in whole sentences
  */
-public record Obstacle(String why, String detail) {
+public record Obstacle(String why, String detail) implements TableState {
   public static Obstacle untracked(String table) {
     return new Obstacle(
         "a table in <Track> has no change log. Its admin can run: rds track TABLE.",

@@ -1,8 +1,7 @@
 package rds.cli;
 
 import picocli.CommandLine.Option;
-import rds.capture.triggers.Tracking;
-import rds.database.Session;
+import rds.capture.log.TrackedTables;
 import rds.site.Site;
 import rds.site.databases.SiteDatabases;
 
@@ -14,15 +13,19 @@ abstract class AbstractTrackingCommand extends Subcommand implements Runnable {
       description = "The table's database. By default the site's own default.")
   private String database = SiteDatabases.DEFAULT;
 
-  abstract void on(Tracking tracking);
+  abstract void on(TrackedTables tracking);
 
   @Override
   public void run() {
     boolean url = database.contains(":");
-    try (Site site = open(url ? database : null);
-        Session session =
-            site.databases().named(url ? SiteDatabases.DEFAULT : database).session()) {
-      on(new Tracking(session));
+    try (Site site = open(url ? database : null)) {
+      site.databases()
+          .tracking(
+              url ? SiteDatabases.DEFAULT : database,
+              tracking -> {
+                on(tracking);
+                return true;
+              });
     }
   }
 }

@@ -6,10 +6,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import rds.Failure;
-import rds.capture.triggers.Tracking;
+import rds.capture.log.TrackedTables;
 import rds.report.ReportText;
 
-@Command(name = "untrack", header = "Remove a table's change log and its triggers.")
+@Command(
+    name = "untrack",
+    header = "Stop tracking a table, and remove any triggers and change log.")
 final class UntrackCommand extends AbstractTrackingCommand {
   @Parameters(paramLabel = "TABLE", arity = "0..*", description = "The tracked tables.")
   private List<String> tables = new ArrayList<>();
@@ -18,7 +20,7 @@ final class UntrackCommand extends AbstractTrackingCommand {
   private boolean all;
 
   @Override
-  void on(Tracking tracking) {
+  void on(TrackedTables tracking) {
     if (all != tables.isEmpty()) {
       throw Failure.wrong("Name the tables to untrack, or give --all.");
     }

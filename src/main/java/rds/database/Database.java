@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.springframework.util.ConcurrentReferenceHashMap;
@@ -38,9 +39,13 @@ public final class Database implements AutoCloseable {
 
   /** Connects anew for each session, which suits a command. */
   public static Database direct(Address address, ClassLoader drivers) {
+    return direct(DriverSource.of(address, drivers));
+  }
+
+  public static Database direct(DriverSource source) {
     return new Database(
-        address.toString(),
-        DriverSource.of(address, drivers),
+        source.address().toString(),
+        source,
         Connection::close,
         () -> {},
         any -> ReplicatedWrites.NONE);
@@ -78,6 +83,12 @@ public final class Database implements AutoCloseable {
   /** The same database, with each session's writes handed over. */
   public Database through(Function<Session, ReplicatedWrites> each) {
     return new Database(label, source, discard, closer, each);
+  }
+
+  /** What connects to it outside any pool; empty for a program's own data source. */
+  public Optional<DriverSource> driver() {
+    DataSource plain = source instanceof CheckedPool pool ? pool.getDataSource() : source;
+    return plain instanceof DriverSource driver ? Optional.of(driver) : Optional.empty();
   }
 
   /** A connection of its own, in a transaction that only {@link Session#commit} commits. */

@@ -1,5 +1,7 @@
 package rds.database;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -31,6 +33,18 @@ public final class DriverSource extends SimpleDriverDataSource {
     setDriver(driver);
     setUrl(DatabaseEngine.of(given.url()).driverUrl(given.url()));
     setConnectionProperties(all);
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  /** A connection with some more of the driver's settings. */
+  public Connection connect(Map<String, String> more) throws SQLException {
+    Properties all = new Properties();
+    all.putAll(requireNonNull(getConnectionProperties()));
+    all.putAll(more);
+    return getConnectionFromDriver(all);
   }
 
   /** The driver's exception is dropped, since any of its causes may quote the URL. */

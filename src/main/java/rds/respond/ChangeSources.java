@@ -6,8 +6,10 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
@@ -16,11 +18,18 @@ import rds.capture.Fingerprints;
 import rds.capture.NoChangeSource;
 import rds.capture.Obstacle;
 import rds.capture.SentKeys;
+import rds.capture.TableChanges;
+import rds.capture.TableState;
+import rds.capture.TrackedChanges;
 import rds.capture.column.ChangedAtColumn;
 import rds.capture.column.ColumnChanges;
+import rds.capture.log.LogReaders;
 import rds.capture.triggers.ChangeLogState;
 import rds.capture.triggers.ChangeLogs;
-import rds.capture.triggers.TriggerChanges;
+import rds.capture.triggers.TrackingTriggers;
+import rds.capture.triggers.TriggerLogChanges;
+import rds.database.Database;
+import rds.database.Databases;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.source.SourceQuery;
@@ -36,18 +45,27 @@ final class ChangeSources {
   }
 
   /**
-   * Seals the logs that the steps read, before the snapshot in which the result opens them.
+   * Readies the logs that the steps read, before the snapshot in which the result opens them.
    *
    * @param caller tells apart those who must not learn of the keys that another was sent
    */
   BiFunction<ServeStep, SourceQuery, ChangeSource> prepare(
-      Session session, String caller, List<ServeStep> steps) {
-    Map<String, ChangeLogState> states = new HashMap<>();
+      Databases databases,
+      Database database,
+      Session session,
+      String caller,
+      List<ServeStep> steps) {
+    Set<String> tables = new LinkedHashSet<>();
     for (ServeStep step : steps) {
       if (step.follow() instanceof ServeStep.Track track) {
-        track.tables().forEach(table -> states.computeIfAbsent(table, any -> seal(session, table)));
+        tables.addAll(track.tables());
       }
     }
+    Map<String, TableState> states = new HashMap<>();
+    if (!tables.isEmpty() && databases instanceof LogReaders.Provider site) {
+      states.putAll(site.logReaders().prepare(database, session, tables));
+    }
+    tables.forEach(table -> states.computeIfAbsent(table, any -> seal(session, table)));
     session.commit();
     return (step, source) -> {
       SourceQuery keyed = described(step, source);
@@ -58,38 +76,40 @@ final class ChangeSources {
       if (!(step.follow() instanceof ServeStep.Track track)) {
         return new NoChangeSource(source, null);
       }
-      List<ChangeLogState.Working> logs = new ArrayList<>();
+      List<TableChanges> logs = new ArrayList<>();
       for (String table : track.tables()) {
-        ChangeLogState state = requireNonNull(states.get(table));
-        if (state instanceof ChangeLogState.Broken broken) {
-          return new NoChangeSource(keyed, broken.obstacle());
+        TableState state = requireNonNull(states.get(table));
+        if (state instanceof Obstacle obstacle) {
+          return new NoChangeSource(keyed, obstacle);
         }
-        logs.add((ChangeLogState.Working) state);
+        logs.add((TableChanges) state);
       }
-      return TriggerChanges.of(
+      return TrackedChanges.of(
           step,
           keyed,
+          TrackingTriggers.of(session),
           logs,
           queryHash -> sentKeys.of(Hashing.xxh3_64(queryHash).hashCharsToLong(caller)));
     };
   }
 
   /** The state is read before the snapshot, so a position never claims more than its rows show. */
-  private static ChangeLogState seal(Session session, String table) {
+  private static TableState seal(Session session, String table) {
     try {
       ChangeLogs logs = new ChangeLogs(session);
       ChangeLogState state = logs.stateOf(table);
       if (state instanceof ChangeLogState.Working working) {
         logs.seal(working.log());
+        return new TriggerLogChanges(session, working);
       }
-      return state;
+      return ((ChangeLogState.Broken) state).obstacle();
     } catch (DataAccessException e) {
       Failure failure = SqlErrors.failure("For the log of " + table + ", the database said", e);
       if (failure.kind() == Failure.Kind.PASSING) {
         throw failure;
       }
       session.rollback();
-      return ChangeLogState.blocked(Obstacle.unwritable(failure.getMessage()));
+      return Obstacle.unwritable(failure.getMessage());
     }
   }
 

@@ -23,6 +23,7 @@ import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeSource;
 import rds.capture.Fingerprints;
+import rds.database.Database;
 import rds.database.Databases;
 import rds.database.Query;
 import rds.database.Session;
@@ -45,6 +46,7 @@ final class TaskExecution implements AutoCloseable {
   private final Contents contents;
   private final Databases databases;
   private final Map<String, Query.Parameter> values;
+  private final Database database;
   private final Session session;
   private final String caller;
   private final ChangeSources changeSources;
@@ -70,7 +72,8 @@ final class TaskExecution implements AutoCloseable {
     this.contents = contents;
     this.databases = databases;
     this.values = call.values();
-    this.session = databases.named(task.database()).session();
+    this.database = databases.named(task.database());
+    this.session = database.session();
   }
 
   /** Does work that sends nothing, and starts it again after a conflict with another writer. */
@@ -137,7 +140,7 @@ final class TaskExecution implements AutoCloseable {
   /** Hands over each sync step's change source, and runs no {@code RunSQL}. */
   void follow(BiConsumer<ServeStep, ChangeSource> reader) {
     BiFunction<ServeStep, SourceQuery, ChangeSource> opener =
-        changeSources.prepare(session, caller, task.serves());
+        changeSources.prepare(databases, database, session, caller, task.serves());
     openQueries((step, source) -> reader.accept(step, opener.apply(step, source)));
   }
 

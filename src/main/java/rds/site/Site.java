@@ -121,7 +121,15 @@ public record Site(
     var vault =
         new SharedSchemas.Vault(text -> store.transaction(() -> secrets.seal(text)), secrets::open);
     var shared = new SharedSchemas(home.shared(), home.scratch(), vault);
-    var databases = new SiteDatabases(store, secrets, connections, shared, use.database());
+    var databases =
+        new SiteDatabases(
+            store,
+            secrets,
+            connections,
+            shared,
+            use.database(),
+            home.scratch(),
+            work -> cluster == null || cluster.fallsHere(work));
     var remotes = new SiteRemotes(store, secrets);
     var origins = new DatabaseOrigins(databases, connections, store, secrets);
     var journal = new SiteJournal(store, settings, locks, origins, archive);
@@ -143,6 +151,7 @@ public record Site(
         runner,
         List.of(
             tasks::close,
+            databases.logReaders()::close,
             connections::close,
             shared::close,
             locks::close,

@@ -134,11 +134,10 @@ public final class TableTasks {
   }
 
   String index(String database, String name, String table) {
-    try (Session session = site.databases().named(database).session()) {
-      String tracked = new Tracking(session).track(table, List.of()).table();
-      site.sqlObjects().add(new SqlObjects.Index(database, name, tracked));
-      return "Changes to %s are now logged, so its readers fetch only those.".formatted(tracked);
-    }
+    String tracked =
+        site.databases().tracking(database, all -> all.track(table, List.of(), null)).table();
+    site.sqlObjects().add(new SqlObjects.Index(database, name, tracked));
+    return "Changes to %s are now logged, so its readers fetch only those.".formatted(tracked);
   }
 
   String dropIndex(String database, String name, @Nullable String table) {

@@ -192,7 +192,9 @@ class TrackTest extends FollowSuite {
     assertThat(link.run(step).warnings()).singleElement().asString().contains("rds track");
     assertEqualTables();
     assertThat(listed())
-        .isEqualTo(new Tracking.Tracked("t", List.of("id"), false, "out of date: track it again"));
+        .isEqualTo(
+            new Tracking.Tracked(
+                "t", List.of("id"), Tracking.By.TRIGGERS, false, "out of date: track it again"));
     link.source.sql("UPDATE t SET v = 'unseen' WHERE id = 2");
     track("t");
     compared();

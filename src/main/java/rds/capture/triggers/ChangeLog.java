@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.Versions;
+import rds.capture.ChangedKeys;
 
 /**
  * One table's change log. Triggers add the keys of changed rows, unsealed. Ids cannot order them,
@@ -25,7 +26,7 @@ public record ChangeLog(String name, String table, String quoted, List<String> k
 
   /** The log's name for a column of the key. */
   public static String column(int index) {
-    return "rds_" + index;
+    return ChangedKeys.column(index);
   }
 
   int version() {

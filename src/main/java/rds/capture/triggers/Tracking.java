@@ -4,6 +4,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.springframework.dao.DataAccessException;
@@ -17,27 +18,41 @@ import rds.source.TableLookup;
 
 /** Starts and ends the tracking of one database's tables. Each change here commits. */
 public final class Tracking {
-  private static final String IN_PLACE = "in place";
+  public static final String IN_PLACE = "in place";
 
   private final Session session;
   private final ChangeLogs logs;
 
+  /** How a table's changes are learned. */
+  public enum By {
+    TRIGGERS,
+    LOG;
+
+    public static By named(String word) {
+      return Names.find(word, List.of(values()), By::word)
+          .orElseThrow(
+              () ->
+                  Failure.wrong(
+                      "A table is tracked by triggers or by log, not by \"%s\".".formatted(word)));
+    }
+
+    public String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
   /**
-   * A table that has a change log.
+   * A table whose changes are logged.
    *
    * @param key the columns that the log keeps; with none, it only tells that something changed
    * @param whole false unless this login can follow the log, and its triggers are this release's
    * @param state the same in words, with the cure
    */
-  public record Tracked(String table, List<String> key, boolean whole, String state) {}
+  public record Tracked(String table, List<String> key, By by, boolean whole, String state) {}
 
   public Tracking(Session session) {
     this.session = session;
     this.logs = new ChangeLogs(session);
-  }
-
-  public Session session() {
-    return session;
   }
 
   /**
@@ -49,18 +64,13 @@ public final class Tracking {
     TrackingTriggers triggers = TrackingTriggers.of(session);
     Table table = TableLookup.require(session, name, Failure::wrong);
     Optional<ChangeLog> old = logs.of(name);
-    List<String> wanted =
-        key.isEmpty()
-            ? old.map(ChangeLog::key)
-                .filter(was -> was.stream().map(table::column).allMatch(Optional::isPresent))
-                .orElse(table.primaryKey())
-            : key;
+    List<String> names = key(table, key, old.map(ChangeLog::key));
     List<TableColumn> columns =
-        wanted.stream().map(column -> TableLookup.column(table, column, Failure::wrong)).toList();
-    List<String> names = columns.stream().map(TableColumn::name).toList();
+        names.stream().map(each -> table.column(each).orElseThrow()).toList();
     String log = "rds_log_%08x".formatted((int) Hashing.xxh3_64().hashCharsToLong(table.sql()));
     List<String> plan = triggers.plan(log, table, columns);
-    Tracked tracked = new Tracked(name.contains(".") ? name : table.name(), names, true, IN_PLACE);
+    Tracked tracked =
+        new Tracked(name.contains(".") ? name : table.name(), names, By.TRIGGERS, true, IN_PLACE);
     if (old.filter(was -> was.key().equals(names)).filter(this::needsNothing).isPresent()) {
       return tracked;
     }
@@ -102,6 +112,24 @@ public final class Tracking {
       throw failure;
     }
     return tracked;
+  }
+
+  /** The columns that were given, or else those logged so far, or else the primary key. */
+  public static List<String> key(Table table, List<String> given, Optional<List<String>> soFar) {
+    List<String> wanted =
+        given.isEmpty()
+            ? soFar
+                .filter(was -> was.stream().map(table::column).allMatch(Optional::isPresent))
+                .orElse(table.primaryKey())
+            : given;
+    return wanted.stream()
+        .map(column -> TableLookup.column(table, column, Failure::wrong).name())
+        .toList();
+  }
+
+  /** The columns that a table's triggers log; empty if it has none. */
+  public Optional<List<String>> keyOf(String name) {
+    return logs.of(name).map(ChangeLog::key);
   }
 
   /** New triggers are no cure for what this login lacks. */
@@ -155,7 +183,7 @@ public final class Tracking {
               ? "out of date: track it again"
               : "not followed: " + broken.obstacle().why();
     }
-    return new Tracked(log.table(), log.key(), state.equals(IN_PLACE), state);
+    return new Tracked(log.table(), log.key(), By.TRIGGERS, state.equals(IN_PLACE), state);
   }
 
   /** Forgets the changes that were sealed before this time, in whatever state each log is. */

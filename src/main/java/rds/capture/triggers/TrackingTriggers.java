@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import rds.Failure;
+import rds.capture.NameScope;
 import rds.database.DatabaseEngine;
 import rds.database.Session;
 import rds.database.schema.Table;
@@ -15,7 +16,7 @@ import rds.database.schema.TableColumn;
  * All that differs between engines in keeping a change log. An entry with no key says that any row
  * may have changed.
  */
-public abstract class TrackingTriggers {
+public abstract class TrackingTriggers implements NameScope {
 
   /** An engine on which tables can be tracked. */
   public interface Provider {
@@ -28,7 +29,7 @@ public abstract class TrackingTriggers {
     this.session = session;
   }
 
-  static TrackingTriggers of(Session session) {
+  public static TrackingTriggers of(Session session) {
     if (session.engine() instanceof Provider engine) {
       return engine.triggers(session);
     }
@@ -80,14 +81,6 @@ public abstract class TrackingTriggers {
     return ChangeLogState.outOfDate(log);
   }
 
-  /** Those of these names, which are in lower case, under which a user has made a function. */
-  public List<String> userFunctions(List<String> names) {
-    return List.of();
-  }
-
-  /** The schema of tables that are named without one. */
-  public abstract String schema();
-
   /** Starts a transaction that seals or prunes. */
   public void beginMaintenance() {}
 
@@ -113,6 +106,11 @@ public abstract class TrackingTriggers {
 
   /** A condition that the columns hold a key which is among a log's entries. */
   public String keyInLog(List<String> columns, String entries) {
+    return keyIn(columns, entries);
+  }
+
+  /** The same in standard SQL. */
+  public static String keyIn(List<String> columns, String entries) {
     return "(%s) IN (SELECT %s FROM %s)"
         .formatted(String.join(", ", columns), columns(columns.size(), ""), entries);
   }

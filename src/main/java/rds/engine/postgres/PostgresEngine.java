@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import rds.capture.Fingerprints;
+import rds.capture.log.DatabaseLog;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.CommitMarks;
 import rds.database.DatabaseEngine;
@@ -24,6 +25,7 @@ public final class PostgresEngine
         SchemaReader.Provider,
         DdlDialect.Provider,
         TrackingTriggers.Provider,
+        DatabaseLog.Provider,
         CommitMarks.Provider {
   /**
    * The driver warns of a URL that it cannot read by printing it whole. The field keeps the level.
@@ -84,6 +86,11 @@ public final class PostgresEngine
   @Override
   public TrackingTriggers triggers(Session session) {
     return new PostgresTriggers(session);
+  }
+
+  @Override
+  public DatabaseLog log(Session session) {
+    return new PostgresWal(session);
   }
 
   @Override

@@ -230,10 +230,14 @@ final class PostgresTriggers extends TrackingTriggers {
   /** The planner takes an array to be short, and pushes it down into any query. */
   @Override
   public String keyInLog(List<String> columns, String entries) {
+    return keyAmong(columns, entries);
+  }
+
+  static String keyAmong(List<String> columns, String entries) {
     String first =
         "%s = ANY (ARRAY(SELECT %s FROM %s))"
             .formatted(columns.get(0), ChangeLog.column(0), entries);
-    return columns.size() == 1 ? first : first + " AND " + super.keyInLog(columns, entries);
+    return columns.size() == 1 ? first : first + " AND " + keyIn(columns, entries);
   }
 
   /** A log's statistics are always out of date, since sealing rewrites what they describe. */

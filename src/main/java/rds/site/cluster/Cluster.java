@@ -166,6 +166,11 @@ public final class Cluster {
         .max(Comparator.comparingLong(node -> Hashing.xxh3_64().hashCharsToLong(node.id() + work)));
   }
 
+  /** Whether this piece of work is for this node, among all that are up. */
+  public boolean fallsHere(String work) {
+    return choose(nodes(), work).filter(node -> node.id().equals(self())).isPresent();
+  }
+
   /** This machine's name. */
   public static String host() {
     try {

@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +25,8 @@ import org.springframework.util.StringUtils;
 import rds.Cure;
 import rds.Failure;
 import rds.Words;
+import rds.capture.log.LogReaders;
+import rds.capture.log.TrackedTables;
 import rds.database.Address;
 import rds.database.Database;
 import rds.database.Databases;
@@ -35,7 +38,7 @@ import rds.site.store.Secrets;
 import rds.site.store.Store;
 
 /** The databases that a site syncs. Their URLs are encrypted, since a URL may hold a password. */
-public final class SiteDatabases implements Databases {
+public final class SiteDatabases implements Databases, LogReaders.Provider {
   public static final String DEFAULT = "default";
   private static final Pattern SQLITE_FILE =
       Pattern.compile("(jdbc:sqlite:(?:file:)?+)([^:?][^?]*)(.*)");
@@ -48,18 +51,24 @@ public final class SiteDatabases implements Databases {
   private final boolean serving;
   private final @Nullable String givenUrl;
   private final SharedSchemas shared;
+  private final LogReaders logReaders;
   private final Map<String, Address> unstored = new ConcurrentHashMap<>();
 
   /** A database's name and address. Only a stored one can be removed. */
   public record Entry(String name, Address address, boolean stored) {}
 
-  /** A given URL replaces {@code default} in a server, and every database in a command. */
+  /**
+   * @param givenUrl replaces {@code default} in a server, and every database in a command
+   * @param fallsHere whether a piece of work is this node's, if the site has several
+   */
   public SiteDatabases(
       Store store,
       Secrets secrets,
       Connections connections,
       SharedSchemas shared,
-      @Nullable String givenUrl) {
+      @Nullable String givenUrl,
+      Path scratch,
+      Predicate<String> fallsHere) {
     this.shared = shared;
     this.store = store;
     this.secrets = secrets;
@@ -67,6 +76,39 @@ public final class SiteDatabases implements Databases {
     this.policy = connections.policy;
     this.serving = connections.pooled;
     this.givenUrl = givenUrl;
+    this.logReaders =
+        new LogReaders(
+            new StoredLogRegistry(store),
+            scratch,
+            address -> serving && fallsHere.test(reading(address)) && has(address));
+  }
+
+  @Override
+  public LogReaders logReaders() {
+    return logReaders;
+  }
+
+  /** Names the work of reading this database's log, if any of its tables is tracked by log. */
+  public Optional<String> logWork(String name) {
+    return spelling(name)
+        .map(this::address)
+        .filter(logReaders::follows)
+        .map(SiteDatabases::reading);
+  }
+
+  private static String reading(Address address) {
+    return "log " + address;
+  }
+
+  private boolean has(Address address) {
+    return names().stream().map(this::address).anyMatch(address::equals);
+  }
+
+  public <T> T tracking(String name, Function<TrackedTables, T> work) {
+    Database database = named(name);
+    try (Session session = database.session()) {
+      return work.apply(new TrackedTables(logReaders, database, session));
+    }
   }
 
   /** Adds a database, or replaces the one of this name. */

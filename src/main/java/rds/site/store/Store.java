@@ -37,7 +37,7 @@ public final class Store implements AutoCloseable {
   static final String MIGRATIONS = "rds/site/migrations";
 
   /** The last migration. A store carries it too, so that most starts never load Flyway. */
-  public static final int VERSION = 6;
+  public static final int VERSION = 7;
 
   private final DataSource source;
   private final Engine engine;

@@ -1,11 +1,9 @@
-package rds.capture.triggers;
+package rds.capture;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import rds.SqlLexer;
-import rds.capture.Obstacle;
-import rds.capture.QueryShape;
 import rds.capture.QueryShape.TableUse;
 import rds.database.Ddl;
 import rds.database.Query;
@@ -16,20 +14,22 @@ import rds.source.SourceQuery;
 final class TrackedQuery {
   private final SourceQuery source;
   private final Session session;
-  private final List<ChangeLog> logs;
+  private final NameScope scope;
+  private final List<TrackedTable> logs;
   private final QueryShape query;
 
   /** The query, and each expression that the database adds to it. */
   private final List<QueryShape> shapes;
 
-  TrackedQuery(SourceQuery source, List<ChangeLogState.Working> states) {
+  TrackedQuery(SourceQuery source, NameScope scope, List<TrackedTable> logs) {
     this.source = source;
-    this.logs = states.stream().map(ChangeLogState.Working::log).toList();
+    this.scope = scope;
+    this.logs = logs;
     this.session = source.session();
     this.query = new QueryShape(source.query(), session.dialect());
     Stream<QueryShape> added =
-        states.stream()
-            .flatMap(state -> state.expressions().stream())
+        logs.stream()
+            .flatMap(log -> log.expressions().stream())
             .map(sql -> new QueryShape(Query.of("(" + sql + "\n)"), session.dialect()));
     this.shapes = Stream.concat(Stream.of(query), added).toList();
   }
@@ -60,7 +60,7 @@ final class TrackedQuery {
             .toList();
     return names.isEmpty()
         ? Optional.empty()
-        : TrackingTriggers.of(session).userFunctions(names).stream()
+        : scope.userFunctions(names).stream()
             .filter(name -> called.stream().anyMatch(name::equalsIgnoreCase) || !isColumn(name))
             .findFirst()
             .map(Obstacle::unrepeatable);
@@ -68,7 +68,7 @@ final class TrackedQuery {
 
   private boolean isColumn(String name) {
     return logs.stream()
-        .flatMap(log -> session.table(log.table()).stream())
+        .flatMap(log -> session.table(log.name()).stream())
         .anyMatch(table -> table.column(name).isPresent());
   }
 
@@ -86,7 +86,7 @@ final class TrackedQuery {
             : "does not select straight from the first table in <Track>";
     return keyed.size() == 1 && keyed.get(0).driving()
         ? query.acrossRows()
-        : Optional.of(Obstacle.inQuery(what, logs.get(0).table()));
+        : Optional.of(Obstacle.inQuery(what, logs.get(0).name()));
   }
 
   /** Why the rows cannot be found by the first log's key, once {@link #notRowForRow} is empty. */
@@ -114,7 +114,7 @@ final class TrackedQuery {
     return shapes.stream().flatMap(shape -> shape.tables().stream());
   }
 
-  private boolean isOf(TableUse table, ChangeLog log) {
+  private boolean isOf(TableUse table, TrackedTable log) {
     // The usual spellings need no look at the catalog.
     String written = String.join(".", table.name());
     Ddl ddl = new Ddl(session);
@@ -126,7 +126,7 @@ final class TrackedQuery {
     if (written.equals(log.quoted()) || session.quote(name).equals(log.quoted())) {
       return true;
     }
-    String own = TrackingTriggers.of(session).schema() + ".";
+    String own = scope.schema() + ".";
     return Stream.of(name, name.startsWith(own) ? name.substring(own.length()) : own + name)
         .flatMap(spelling -> session.locate(spelling).stream())
         .anyMatch(log.quoted()::equals);
