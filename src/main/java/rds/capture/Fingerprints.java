@@ -2,6 +2,8 @@ package rds.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.util.DigestUtils;
@@ -83,7 +85,8 @@ public final class Fingerprints {
             table ->
                 new Rows(table, source.query(), source.readColumns(), named.criteria() != null))
         .flatMap(rows -> of(session, rows))
-        .map(own -> DigestUtils.md5DigestAsHex((source.hash() + " " + own).getBytes(UTF_8)));
+        .map(own -> DigestUtils.md5Digest((source.hash() + " " + own).getBytes(UTF_8)))
+        .map(hash -> Base64.getUrlEncoder().encodeToString(Arrays.copyOf(hash, 9)));
   }
 
   /** The one text that a query gives, for an engine's fingerprint. */

@@ -64,7 +64,10 @@ public record RowsRequest(
     }
   }
 
-  /** Which columns of a dataset to read and, if it is to be compared, how to digest them. */
+  /**
+   * Which columns of a dataset to read (with none, all) and, if it is to be compared, how to digest
+   * them.
+   */
   public record Selection(String alias, List<String> columns, @Nullable Recipe recipe) {}
 
   /** How to digest a row as the requester would store it. The first parts are the key. */
@@ -171,7 +174,8 @@ public record RowsRequest(
         default -> throw in.mistake("<%s> has no place in <Rows>".formatted(in.name()));
       }
     }
-    if (columns.isEmpty() || (recipe == null && (keys != null || cells > 0 || sum != null))) {
+    if ((columns.isEmpty() && (since == null || recipe != null))
+        || (recipe == null && (keys != null || cells > 0 || sum != null))) {
       throw in.mistake("<Rows> needs a <Column>, and a <Recipe> before it can be compared");
     }
     return new Want(new Selection(alias, columns, recipe), sum, cells, keys, since);

@@ -41,7 +41,8 @@ final class RequestedRows {
   Optional<SourceQuery> select(SourceQuery source) {
     String cure = "Ask once for each column, and only for those in the task's description.";
     return of(source.dataset())
-        .map(want -> source.only(want.selection().columns()))
+        .map(want -> want.selection().columns())
+        .map(columns -> columns.isEmpty() ? Optional.of(source) : source.only(columns))
         .map(only -> only.orElseThrow(() -> new BadCall(400, cure)));
   }
 }

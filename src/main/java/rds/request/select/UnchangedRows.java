@@ -13,7 +13,7 @@ import rds.protocol.RowsRequest.Want;
 public record UnchangedRows(String alias, String since, KeyList none) implements RowSelection {
   @Override
   public Want want(String alias, List<String> columns) {
-    return Want.rows(alias, columns, since);
+    return Want.rows(alias, List.of(), since);
   }
 
   @Override
