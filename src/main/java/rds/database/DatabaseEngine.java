@@ -78,6 +78,11 @@ public interface DatabaseEngine {
     return false;
   }
 
+  /** Whether the login lacks a right, though the standard's SQL states do not say so. */
+  default boolean isForbidden(String state, int code) {
+    return false;
+  }
+
   /** A regular expression for the parts of its error messages that tell a user nothing. */
   String messageNoise();
 }

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.springframework.dao.DataAccessException;
 import rds.Limit;
@@ -84,6 +86,11 @@ public abstract class Dialect {
     connection.abort(Runnable::run);
   }
 
+  /** Lets a statement that has been executed run to its end, and gives the driver's count. */
+  protected int finish(Statement statement) throws SQLException {
+    return statement.getUpdateCount();
+  }
+
   /** How many rows the last statement itself changed, given what the driver counted. */
   protected long changed(Connection connection, int counted) throws SQLException {
     return counted;
@@ -112,6 +119,24 @@ public abstract class Dialect {
   /** A text that equals no other, whatever the collation of what it is compared with. */
   public String exactly(String text) {
     return text;
+  }
+
+  /** A text as it is written in a statement. It must have no backslash. */
+  public String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /**
+   * Versions that the database gives to rows, from one counter.
+   *
+   * @param number makes an integer of an expression
+   * @param unsettled the least that the snapshot may not show, though it shows greater ones
+   */
+  public record RowVersions(UnaryOperator<String> number, String unsettled) {}
+
+  /** Present in a snapshot, if a column of this type can hold row versions. */
+  public Optional<RowVersions> rowVersions(ValueType type) {
+    return Optional.empty();
   }
 
   /** What follows SELECT to read every column of this table. */
@@ -190,6 +215,11 @@ public abstract class Dialect {
     return true;
   }
 
+  /** Throws if the transaction cannot go on from there. */
+  protected void rollback(Connection connection, Savepoint savepoint) throws SQLException {
+    connection.rollback(savepoint);
+  }
+
   protected void release(Connection connection, Savepoint savepoint) throws SQLException {
     connection.releaseSavepoint(savepoint);
   }
@@ -233,6 +263,11 @@ public abstract class Dialect {
 
   // Work tables
 
+  /** What a work table with this name is called in statements. */
+  public String workName(String name) {
+    return name;
+  }
+
   public abstract void create(WorkTable work);
 
   /** Called when a work table has been filled, before it is joined. */
@@ -260,6 +295,21 @@ public abstract class Dialect {
    */
   public String locking(Table table, boolean keys) {
     return "";
+  }
+
+  /** Likewise, where the lock is asked for in what follows FROM. */
+  public String lockingFrom(Table table, String from, boolean keys) {
+    return from;
+  }
+
+  /** A query that has a user's query in parentheses between two parts, the first ending in FROM. */
+  public String around(String before, String query, String after) {
+    return "%s (%s\n) %s".formatted(before, query, after);
+  }
+
+  /** Runs a statement that begins with {@link #insert}, and gives its count. */
+  public long inserting(String table, List<TableColumn> columns, LongSupplier statement) {
+    return statement.getAsLong();
   }
 
   /** A parameter that can be compared with the column. */

@@ -193,7 +193,7 @@ public final class Session extends JdbcSession implements AutoCloseable {
           run(
               c -> {
                 try (Statement statement = dialect.types().execute(c, query)) {
-                  counted[0] = statement.getUpdateCount();
+                  counted[0] = dialect.finish(statement);
                 }
               });
         };
@@ -233,7 +233,7 @@ public final class Session extends JdbcSession implements AutoCloseable {
     Optional<String> refusal = refusal(work);
     if (refusal.isPresent()) {
       try {
-        run(c -> c.rollback(savepoint));
+        run(c -> dialect.rollback(c, savepoint));
       } catch (DataAccessException e) {
         // A trigger can end the whole transaction, and its savepoints with it.
         throw SqlErrors.failure(

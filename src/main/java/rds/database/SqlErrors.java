@@ -60,7 +60,9 @@ public final class SqlErrors {
 
   /** Whether the login lacks a right, or the engine a feature. */
   public static boolean isForbidden(DataAccessException e) {
-    return state(cause(e)).matches("(42|0A).*");
+    String state = state(cause(e));
+    return state.matches("(42|0A).*")
+        || DatabaseEngine.ALL.stream().anyMatch(engine -> engine.isForbidden(state, code(e)));
   }
 
   /** Whether the error has nothing to do with the statement, so that trying again may help. */

@@ -275,7 +275,7 @@ public final class SourceQuery {
   public SourceQuery where(String condition, List<Query.Parameter> values) {
     return narrowedTo(
         new Query(
-            "SELECT * FROM (%s\n) rds_q WHERE %s".formatted(query.sql(), condition),
+            session.dialect().around("SELECT * FROM", query.sql(), "rds_q WHERE " + condition),
             Stream.concat(query.parameters().stream(), values.stream()).toList()));
   }
 
@@ -361,7 +361,9 @@ public final class SourceQuery {
     long[] count = {0};
     session.scan(
         new Query(
-            "SELECT COUNT(*) FROM (%s\n) rds_q".formatted(query.sql().substring(0, limit.start())),
+            session
+                .dialect()
+                .around("SELECT COUNT(*) FROM", query.sql().substring(0, limit.start()), "rds_q"),
             query.parameters().subList(0, kept)),
         ResultColumn.first(List.of(ValueType.of(Kind.INTEGER))),
         row -> count[0] = Long.parseLong(requireNonNull(row.text(0))));

@@ -53,7 +53,7 @@ public final class SqlScript {
                     ":%s cannot stand for a name with a backslash here. Use another name."
                         .formatted(name));
               }
-              return "'" + text.replace("'", "''") + "'";
+              return dialect.literal(text);
             });
   }
 

@@ -7,11 +7,13 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
 import rds.Names;
+import rds.database.Dialect;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
@@ -34,6 +36,9 @@ public final class ChangedAtColumn {
   private final String name;
   private final String quoted;
   private final Place place;
+  private final ValueType declared;
+
+  /** The type in which its values are compared. */
   private final ValueType type;
 
   /**
@@ -58,8 +63,17 @@ public final class ChangedAtColumn {
     this.quoted = session.quote(found.name());
     this.place = place;
     this.text = (date || found.type().isText()) && session.dialect().sortableTime().isPresent();
-    this.comparable = session.dialect().sortableTime().filter(any -> text).orElse(sql -> sql);
-    this.type = text ? ValueType.of(Kind.TIMESTAMP) : found.type();
+    Optional<Dialect.RowVersions> versions = session.dialect().rowVersions(found.type());
+    this.declared = found.type();
+    this.comparable =
+        versions
+            .map(Dialect.RowVersions::number)
+            .or(() -> session.dialect().sortableTime().filter(any -> text))
+            .orElse(sql -> sql);
+    this.type =
+        versions.isPresent()
+            ? ValueType.of(Kind.INTEGER)
+            : text ? ValueType.of(Kind.TIMESTAMP) : declared;
     if (!isCounter() && !date && !text) {
       throw place.wrong(
           "<ChangedAt> needs a date or a number, which \"%s\" is not.".formatted(name));
@@ -78,15 +92,16 @@ public final class ChangedAtColumn {
   /** The greatest value that is not in the future, unless it is less than {@code least}. */
   @Nullable String latest(Session session, SourceQuery source, @Nullable String least) {
     SourceQuery rows = least == null ? source : range(source, least, "%s >= %s", least);
-    Query past =
-        (isCounter()
-                ? range(rows, null, "%s IS NOT NULL")
-                : range(rows, null, "%s <= %s", moment(Instant.now())))
-            .query();
+    Query past = past(session, rows).query();
     List<@Nullable String> found = new ArrayList<>();
     session.scan(
         new Query(
-            "SELECT MAX(%s) FROM (%s\n) rds_past".formatted(comparable.apply(quoted), past.sql()),
+            session
+                .dialect()
+                .around(
+                    "SELECT MAX(%s) FROM".formatted(comparable.apply(quoted)),
+                    past.sql(),
+                    "rds_past"),
             past.parameters()),
         ResultColumn.first(List.of(type)),
         row -> found.add(row.text(0)));
@@ -98,6 +113,18 @@ public final class ChangedAtColumn {
           "%s: A value of \"%s\", the <ChangedAt> column, %s."
               .formatted(place, name, e.getMessage()));
     }
+  }
+
+  /** A row version is past once no open transaction has a lesser one. */
+  private SourceQuery past(Session session, SourceQuery rows) {
+    if (!isCounter()) {
+      return range(rows, null, "%s <= %s", moment(Instant.now()));
+    }
+    return session
+        .dialect()
+        .rowVersions(declared)
+        .map(versions -> range(rows, null, "%s < %s", versions.unsettled()))
+        .orElseGet(() -> range(rows, null, "%s IS NOT NULL"));
   }
 
   /** The rows with NULL, and those at or shortly before this value. */

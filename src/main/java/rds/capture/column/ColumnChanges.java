@@ -190,7 +190,9 @@ public final class ColumnChanges implements ChangeSource {
     Query rows = source.query();
     long[] count = {0};
     session.scan(
-        new Query("SELECT COUNT(*) FROM (%s\n) rds_all".formatted(rows.sql()), rows.parameters()),
+        new Query(
+            session.dialect().around("SELECT COUNT(*) FROM", rows.sql(), "rds_all"),
+            rows.parameters()),
         ResultColumn.first(List.of(ValueType.of(Kind.INTEGER, 64, 0))),
         row -> count[0] = Long.parseLong(requireNonNull(row.text(0))));
     return count[0];

@@ -149,7 +149,7 @@ final class KeylessDeletion {
       Spool others = own.spool();
       long before = count;
       rows.scan(
-          from,
+          session.dialect().lockingFrom(table, from, true),
           condition,
           locks.clause(table, true),
           row -> {

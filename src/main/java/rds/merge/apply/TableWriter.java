@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import rds.database.Dialect;
 import rds.database.Enforcement;
 import rds.database.Join;
 import rds.database.schema.TableColumn;
@@ -108,13 +109,12 @@ record TableWriter(Stage stage, boolean avoidsTriggers) {
       String staged = MergeTarget.staged(i);
       values.add(nulled.contains(all.get(i)) ? nullLike(staged) : staged);
     }
-    String head =
-        stage
-            .session
-            .dialect()
-            .insert(stage.target.table().sql(), given.stream().map(all::get).toList());
-    return stage.session.update(
-        head + " SELECT " + values + " FROM " + stage.rows.where(stage.among(rows)));
+    Dialect dialect = stage.session.dialect();
+    String table = stage.target.table().sql();
+    List<TableColumn> columns = given.stream().map(all::get).toList();
+    String query = " SELECT " + values + " FROM " + stage.rows.where(stage.among(rows));
+    return dialect.inserting(
+        table, columns, () -> stage.session.update(dialect.insert(table, columns) + query));
   }
 
   /** A bare NULL has no type, which some engines refuse. */

@@ -24,7 +24,8 @@ public final class LazyWorkTable {
 
   public LazyWorkTable(Session session, WorkTable table) {
     this.session = session;
-    this.table = table;
+    String name = session.dialect().workName(table.name());
+    this.table = new WorkTable(name, table.like(), table.copied(), table.keys());
   }
 
   public String name() {

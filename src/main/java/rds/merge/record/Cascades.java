@@ -115,7 +115,7 @@ public final class Cascades implements AutoCloseable {
   private void start(Table table, Join pairs, List<ForeignKey> keys, boolean deleted) {
     TableRows rows = rowsOf(table).table;
     long from = parents.size();
-    String paired = session.dialect().from(pairs);
+    String paired = session.dialect().lockingFrom(table, session.dialect().from(pairs), true);
     lockAndRead(table, (end, out) -> rows.scan(paired + end, out), parents::add);
     plan(keys, deleted, rows, from);
   }
@@ -210,7 +210,8 @@ public final class Cascades implements AutoCloseable {
       String referred = PARENT + "." + session.quote(key.parent().columns().get(i));
       on.add(referred + " = " + child.sql() + "." + session.quote(key.child().columns().get(i)));
     }
-    return "%s %s JOIN %s ON %s WHERE ".formatted(parent.sql(), PARENT, child.sql(), on);
+    String from = "%s %s JOIN %s ON %s WHERE ".formatted(parent.sql(), PARENT, child.sql(), on);
+    return session.dialect().lockingFrom(child, from, true);
   }
 
   /** Reads a step's parents, less those with a NULL in the key, to which nothing can refer. */

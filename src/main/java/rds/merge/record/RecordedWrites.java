@@ -229,7 +229,7 @@ public final class RecordedWrites {
     if (locking && (repeats || session.schema(table).filtered())) {
       locks.lock(table, from, !updating);
     } else if (locking) {
-      from += locks.clause(table, !updating);
+      from = locks.locking(table, from, !updating);
     }
     if (repeats) {
       from = "%s WHERE EXISTS (SELECT 1 FROM %s)".formatted(join.table(), join.workWhere());

@@ -29,10 +29,15 @@ public final class RowLocks {
 
   /** Locks the table's rows among those that follow FROM. */
   public void lock(Table table, String from, boolean keys) {
-    String clause = clause(table, keys);
-    if (!clause.isEmpty()) {
-      new SelectList().number("1").scan(session, from + clause, row -> {});
+    String locking = locking(table, from, keys);
+    if (!locking.equals(from)) {
+      new SelectList().number("1").scan(session, locking, row -> {});
     }
+  }
+
+  /** What follows FROM, so that reading it locks the table's rows. */
+  String locking(Table table, String from, boolean keys) {
+    return session.dialect().lockingFrom(table, from, keys) + clause(table, keys);
   }
 
   /** Whether the login may read every column of the table with this quoted name. */

@@ -20,9 +20,9 @@ public final class PortableExpressions {
   /** A value that every engine can make, each under a name of its own. */
   public enum Generator {
     NOW(
-        "current_timestamp localtimestamp current_time localtime now curtime utc_timestamp sysdate transaction_timestamp statement_timestamp clock_timestamp"),
+        "current_timestamp localtimestamp current_time localtime now curtime utc_timestamp sysdate transaction_timestamp statement_timestamp clock_timestamp getdate getutcdate sysdatetime sysutcdatetime sysdatetimeoffset"),
     TODAY("current_date curdate utc_date"),
-    UUID("gen_random_uuid uuid_generate_v4 uuid random_uuid");
+    UUID("gen_random_uuid uuid_generate_v4 uuid random_uuid newid newsequentialid");
 
     private final String names;
 

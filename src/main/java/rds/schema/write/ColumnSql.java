@@ -187,13 +187,13 @@ final class ColumnSql {
   }
 
   /** The value as a row's would be stored. */
-  private static Optional<Expression> constant(ValueType type, String text) {
+  private Optional<Expression> constant(ValueType type, String text) {
     try {
       boolean number = type.family() == FieldType.INTEGER || type.family() == FieldType.NUMBER;
       String value =
           type.with().convert(number ? text.replace("TRUE", "1").replace("FALSE", "0") : text);
       if (type.family() == FieldType.BOOLEAN) {
-        return Optional.of(new Expression.Constant(value.equals("true") ? "TRUE" : "FALSE"));
+        return Optional.of(new Expression.Constant(dialect.truth(value.equals("true"))));
       }
       if (number && value.matches("[\\d.]+")) {
         return Optional.of(new Expression.Constant(value));

@@ -11,6 +11,7 @@ import rds.database.Session;
 import rds.database.TableNames;
 import rds.database.TypeMap;
 import rds.schema.ColumnDefinition;
+import rds.schema.ForeignKeyDefinition;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
 import rds.schema.TableDefinition.Partitioning;
@@ -49,6 +50,8 @@ public class DdlDialect {
     INDEX_NAMES_BY_TABLE,
     /** Partitions are tables, with statements and indexes of their own. */
     PARTITION_TABLES,
+    /** A unique index takes NULL for a value like any other. */
+    EQUAL_NULLS,
     /** Names of tables and columns can differ in their letter case alone. */
     CASE_SENSITIVE_NAMES
   }
@@ -165,6 +168,10 @@ public class DdlDialect {
     return "'" + text.replace("'", "''") + "'";
   }
 
+  protected String truth(boolean value) {
+    return value ? "TRUE" : "FALSE";
+  }
+
   /** {@code distinct} asks that no two texts compare as equal, as a key's never do. */
   protected String nearestType(ValueType type, TypeMap.Use use, boolean distinct) {
     return new Ddl(session).declare(type, use);
@@ -208,6 +215,11 @@ public class DdlDialect {
   }
 
   // Keys and indexes
+
+  /** What follows ON DELETE or ON UPDATE. */
+  protected String rule(ForeignKeyDefinition.Rule rule) {
+    return rule.sql();
+  }
 
   /** What follows a constraint that the rows which are there need not keep to. */
   protected String notValid() {

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import rds.schema.ColumnDefinition;
 import rds.schema.DatabaseDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.IndexDefinition;
@@ -124,7 +125,7 @@ final class KeyPlanner {
             !isNeededByRows(table, index)
                 ? plan.indexes
                 : table.existing() == null ? plan.creations : plan.alterations;
-        add(when, sql.label(index), index(sql, index, alter));
+        add(when, sql.label(index), index(sql, allowingNulls(table, index), alter));
       }
     }
     for (Check check : table.source().checks()) {
@@ -171,6 +172,39 @@ final class KeyPlanner {
         || (!dialect.has(Feature.LATER_CONSTRAINTS)
             && index.isUnique()
             && referenced.contains(List.of(table.source().name(), Set.copyOf(index.columns()))));
+  }
+
+  /** Another engine's unique index lets NULL repeat, so here it must leave such rows out. */
+  private IndexDefinition allowingNulls(TablePair table, IndexDefinition index) {
+    List<Expression> terms = new ArrayList<>();
+    for (ColumnDefinition column : table.source().columns()) {
+      if (column.nullable() && index.columns().contains(column.name())) {
+        terms.add(new Expression.Operator("AND"));
+        terms.add(new Expression.ColumnName(column.name()));
+        terms.add(new Expression.Operator("IS NOT NULL"));
+      }
+    }
+    if (translation.exact()
+        || !dialect.has(Feature.EQUAL_NULLS)
+        || !index.isUnique()
+        || index.kind() == Kind.PRIMARY_KEY
+        || terms.isEmpty()) {
+      return index;
+    }
+    if (index.where() == null) {
+      terms.remove(0);
+    } else {
+      terms.add(0, new Expression.Call(Expression.Call.PARENTHESES, List.of(index.where())));
+    }
+    return new IndexDefinition(
+        index.name(),
+        Kind.UNIQUE_INDEX,
+        index.parts(),
+        index.included(),
+        new Expression.Terms(terms),
+        index.method(),
+        index.timing(),
+        false);
   }
 
   private Optional<String> index(KeySql sql, IndexDefinition index, String alter) {

@@ -185,8 +185,8 @@ record KeySql(Translation translation, TablePair table, UnaryOperator<String> ty
   }
 
   /** Engines differ in the rule that they record when none is given. */
-  private static String rule(String event, Rule rule) {
-    return " ON " + event + " " + rule.sql();
+  private String rule(String event, Rule rule) {
+    return " ON " + event + " " + dialect().rule(rule);
   }
 
   private String named(String name) {
