@@ -64,9 +64,16 @@ public final class DriverSource extends SimpleDriverDataSource {
   }
 
   private static Failure noDriver(Address address) {
+    String jar =
+        DatabaseEngine.of(address.url())
+            .driverJars(address.url())
+            .map(names -> "Download " + names + " from Maven Central")
+            .orElse(
+                "Write a URL such as jdbc:postgresql://host/name, jdbc:mysql://host/name or"
+                    + " jdbc:sqlite:file.db. For another kind of database, get its driver's jar");
     return Failure.wrong(
-        ("No JDBC driver takes %s. Write a URL such as jdbc:postgresql://host/name, jdbc:mysql://host/name"
-                + " or jdbc:sqlite:file.db, or put the driver's jar in the home's drivers folder.")
-            .formatted(address));
+        ("No JDBC driver takes %s. %s, and put it in the home's drivers folder, as this does:"
+                + " rds database add NAME URL --driver FILE.jar")
+            .formatted(address, jar));
   }
 }

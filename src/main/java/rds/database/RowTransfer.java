@@ -44,7 +44,9 @@ public class RowTransfer {
       for (int i = 0; i < readers.length; i++) {
         readers[i] = types.reader(picks.get(i).type(), ran, columns[i]);
       }
-      while (rows.next()) {
+      // Not every driver heeds the limit.
+      long left = query.maxRows() > 0 ? query.maxRows() : Long.MAX_VALUE;
+      while (left-- > 0 && rows.next()) {
         row.clear();
         for (int i = 0; i < readers.length; i++) {
           readers[i].read(rows, columns[i], row);

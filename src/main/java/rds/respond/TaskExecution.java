@@ -26,6 +26,7 @@ import rds.capture.Fingerprints;
 import rds.database.Database;
 import rds.database.Databases;
 import rds.database.Query;
+import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.schema.Table;
@@ -203,17 +204,19 @@ final class TaskExecution implements AutoCloseable {
 
   /** Reads a step out of its turn, and leaves no trace. Empty if its query fails there. */
   <T> Optional<T> tryReading(ServeStep step, Function<SourceQuery, T> reader) {
-    session.update("SAVEPOINT rds_reading");
-    Optional<T> read = Optional.empty();
-    try {
-      read = Optional.of(reader.apply(open(step)));
-    } catch (DataAccessException | Failure e) {
-      if (isConflict(e)) {
-        throw e;
-      }
-    }
-    session.update("ROLLBACK TO SAVEPOINT rds_reading");
-    return read;
+    List<T> read = new ArrayList<>();
+    session.attempt(
+        () -> {
+          try {
+            read.add(reader.apply(open(step)));
+          } catch (DataAccessException | Failure e) {
+            if (isConflict(e)) {
+              throw e;
+            }
+          }
+          throw new RowsRefused("it was only to be read");
+        });
+    return read.stream().findFirst();
   }
 
   /** Hands over each sync step, and runs no {@code RunSQL}. */

@@ -111,22 +111,29 @@ class CommandsTest {
     Files.writeString(classes.resolve("META-INF/services/java.sql.Driver"), "Elsewhere");
     String source =
         """
-        public class Elsewhere extends org.hsqldb.jdbc.JDBCDriver {
+        public class Elsewhere extends org.h2.Driver {
           public boolean acceptsURL(String url) { return url.startsWith("jdbc:elsewhere:"); }
           public java.sql.Connection connect(String url, java.util.Properties p) throws java.sql.SQLException {
-            return super.connect("jdbc:hsqldb:mem:elsewhere", p);
+            return super.connect("jdbc:h2:mem:elsewhere;DB_CLOSE_DELAY=-1", p);
           }
         }
         """;
     tool("javac", "-proc:none", "-d", classes.toString(), file("Elsewhere.java", source));
-    tool(
-        "jar",
-        "cf",
-        site.home.drivers().resolve("elsewhere.jar").toString(),
-        "-C",
-        classes.toString(),
-        ".");
-    assertThat(site.ok("database", "test", "other")).contains("HSQL");
+    String jar = folder.resolve("elsewhere.jar").toString();
+    tool("jar", "cf", jar, "-C", classes.toString(), ".");
+    assertThat(
+            site.rds("database", "add", "other", "jdbc:elsewhere:x", "--driver", jar + "x").err())
+        .contains("There is no jar at");
+    site.ok("database", "add", "other", "jdbc:elsewhere:x", "--driver", jar);
+    assertThat(site.ok("database", "test", "other", "--full"))
+        .contains("Connected: H2")
+        .containsPattern("Rollback +holds");
+  }
+
+  @Test
+  void aUrlWithoutItsDriverNamesTheJar() {
+    assertThat(site.rds("database", "add", "other", "jdbc:db2://127.0.0.1/shop").err())
+        .contains("com.ibm.db2:jcc", "drivers folder", "--driver FILE.jar");
   }
 
   private static void tool(String name, String... args) {

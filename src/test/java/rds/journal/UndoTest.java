@@ -101,7 +101,9 @@ class UndoTest extends JournalSuite {
                 engine.pick("BYTEA", "BLOB", "BLOB", "VARBINARY(9)")));
     link.source.sql("INSERT INTO t (id) VALUES (1)");
     String moment =
-        engine == Engine.SQLITE ? "2024-03-10T02:30:00.000" : "2024-03-10 02:30:00.123456";
+        engine == Engine.SQLITE
+            ? "2024-03-10T02:30:00.000"
+            : "2024-03-10 02:30:00.1234" + (engine == Engine.FIREBIRD ? "" : "56");
     for (int id = 1; id <= 2; id++) {
       link.target
           .jdbc()

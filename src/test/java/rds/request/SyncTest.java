@@ -2,6 +2,7 @@ package rds.request;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static rds.testing.Link.step;
 
 import java.time.Duration;
@@ -295,6 +296,7 @@ class SyncTest extends EngineSuite {
 
   @Test
   void aStalledDownloadDoesNotBlockTheApplication() {
+    assumeFalse(engine.isSlow(), "as on H2, nothing is written before the download has ended");
     String rows =
         IntStream.range(0, 60_000)
             .mapToObj(i -> "<row><id>" + i + "</id><name>twenty characters ok</name></row>")

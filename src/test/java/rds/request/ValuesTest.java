@@ -36,7 +36,9 @@ class ValuesTest extends EngineSuite {
                 "v::text",
                 type.startsWith("FLOAT") ? "CAST(v AS DOUBLE)" : "HEX(CONCAT(v))",
                 "quote(v)",
-                type.contains("BLOB") ? "RAWTOHEX(CAST(v AS VARBINARY(9)))" : "v")
+                type.contains("BLOB") && engine == Engine.H2
+                    ? "RAWTOHEX(CAST(v AS VARBINARY(9)))"
+                    : "v")
             + " FROM v ORDER BY id";
     String step = link.step("v", "id", "");
     link.sync(step);
@@ -110,7 +112,11 @@ class ValuesTest extends EngineSuite {
   @Test
   void offsetsKeepTheirInstant() {
     assertThat(store(timestamp(0), "Date", "2026-01-02T03:04:05.6+02:00"))
-        .startsWith("2026-01-02 01:04:06");
+        // Their timestamps have no scale to declare.
+        .startsWith(
+            engine == Engine.DERBY || engine == Engine.FIREBIRD
+                ? "2026-01-02 01:04:05.6"
+                : "2026-01-02 01:04:06");
     assertThat(store(timestamp(0), "Text", "Fri, 02 Jan 2026 03:04:05 EST"))
         .startsWith("2026-01-02 08:04:05");
     assertThat(store("DATE", "Date", "2026-01-02T23:30:00-05:00")).isEqualTo("2026-01-02");
@@ -175,6 +181,25 @@ class ValuesTest extends EngineSuite {
         assertThat(store("NUMERIC", "Number", "12345678901234567890.12")).isEqualTo("bad row");
         assertThat(store("STRING", "Text", "007")).isEqualTo("bad row");
       }
+      case DERBY -> {
+        roundTrip("CLOB", "'long'");
+        roundTrip("TIMESTAMP", "'2024-03-10 02:30:00.123456'");
+        roundTrip("REAL", "0.1", "-1e30");
+      }
+      case DUCKDB -> {
+        roundTrip("TIMESTAMPTZ", "'2024-03-10 02:30:00+05:30'");
+        roundTrip("UUID", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'");
+        roundTrip("FLOAT", "0.1", "'NaN'", "'-Infinity'");
+        roundTrip("HUGEINT", "170141183460469231731687303715884105727");
+        roundTrip("INT[]", "[1, NULL]", "[]");
+        roundTrip("ENUM('sad', 'ok')", "'sad'", "'ok'");
+      }
+      case FIREBIRD -> {
+        roundTrip("CLOB", "'long'");
+        roundTrip("TIME", "'23:59:59.7501'");
+        roundTrip("FLOAT", "0.1", "-1e30");
+        roundTrip("VARCHAR(4) CHARACTER SET OCTETS", "X'00FF'");
+      }
       default -> {
         roundTrip("TIMESTAMP WITH TIME ZONE", "TIMESTAMP '2024-03-10 02:30:00+00:00'");
         roundTrip("CLOB", "'long'");
@@ -185,10 +210,16 @@ class ValuesTest extends EngineSuite {
 
   @Test
   void numbersAreExact() {
-    roundTrip(
-        engine == Engine.SQLITE ? "DECIMAL_TEXT(38, 18)" : "DECIMAL(38, 18)",
-        "'12345678901234567890.123456789012345678'",
-        "'-0.000000000000000001'");
+    switch (engine) {
+      case DERBY ->
+          roundTrip("DECIMAL(31, 18)", "1234567890123.123456789012345678", "-0.000000000000000001");
+      case FIREBIRD -> roundTrip("DECIMAL(18, 9)", "123456789.123456789", "-0.000000001");
+      default ->
+          roundTrip(
+              engine == Engine.SQLITE ? "DECIMAL_TEXT(38, 18)" : "DECIMAL(38, 18)",
+              "'12345678901234567890.123456789012345678'",
+              "'-0.000000000000000001'");
+    }
     roundTrip("DOUBLE PRECISION", "0.30000000000000004e0", "1e300", "-2.5e0");
     roundTrip("BIGINT", "-9223372036854775807", "9223372036854775807");
     roundTrip("BOOLEAN", "TRUE", "FALSE", "NULL");

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import rds.Limit;
 import rds.request.RunOptions;
 import rds.task.TaskXml;
+import rds.testing.Engine;
 import rds.testing.EngineSuite;
 import rds.testing.Link;
 import rds.testing.TestSite;
@@ -64,7 +65,13 @@ class QueueTest extends EngineSuite {
 
   @Test
   void rowsBeyondTheQuerysLimitAreNeverMarked() {
-    String limited = QUEUE.replaceFirst("sent = 0", "sent = 0 ORDER BY id LIMIT 1");
+    String limited =
+        QUEUE.replaceFirst(
+            "sent = 0",
+            "sent = 0 ORDER BY id "
+                + (engine == Engine.DERBY || engine == Engine.FIREBIRD
+                    ? "FETCH FIRST 1 ROWS ONLY"
+                    : "LIMIT 1"));
     link.failure(pull(limited, ""));
     assertThat(link.source.rows("SELECT id FROM q WHERE sent = 0")).hasSize(2);
 

@@ -5,6 +5,7 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.ArgumentsProvider;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.support.ParameterDeclarations;
 /** Gives a parameterized test or class each of {@link Engine#tested}. */
 @Tag("engines")
 @Inherited
+@ExtendWith(Refusals.class)
 @Retention(RetentionPolicy.RUNTIME)
 @ArgumentsSource(EachEngine.Provider.class)
 public @interface EachEngine {

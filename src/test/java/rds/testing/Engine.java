@@ -12,6 +12,9 @@ public enum Engine {
   SQLITE,
   H2,
   HSQLDB,
+  DERBY,
+  DUCKDB,
+  FIREBIRD,
   /** Whatever {@code -Durl} names. */
   GIVEN;
 
@@ -21,7 +24,10 @@ public enum Engine {
   public static List<Engine> tested() {
     String listed = System.getProperty("engines", "");
     return listed.isEmpty()
-        ? Stream.of(values()).filter(each -> (each == GIVEN) == GivenServer.isNamed()).toList()
+        ? Stream.of(values())
+            .filter(each -> each.compareTo(DERBY) < 0 || each == GIVEN)
+            .filter(each -> (each == GIVEN) == GivenServer.isNamed())
+            .toList()
         : Stream.of(listed.toUpperCase(Locale.ROOT).split(",")).map(Engine::valueOf).toList();
   }
 
@@ -39,6 +45,9 @@ public enum Engine {
       case SQLITE -> new TestDb(this, "jdbc:sqlite:" + Servers.folder().resolve(name + ".db"));
       case H2 -> new TestDb(this, "jdbc:h2:mem:" + name + ";DB_CLOSE_DELAY=-1");
       case HSQLDB -> new TestDb(this, "jdbc:hsqldb:mem:" + name + ";hsqldb.tx=mvcc");
+      case DERBY -> FileDatabases.derby(name);
+      case DUCKDB -> FileDatabases.duckDb(name);
+      case FIREBIRD -> FileDatabases.firebird(name);
       case GIVEN -> GivenServer.fresh(name);
     };
   }
@@ -62,12 +71,18 @@ public enum Engine {
     return switch (this) {
       case POSTGRES -> Servers.isAvailable("initdb");
       case MARIADB -> Servers.isAvailable("mariadbd");
+      case FIREBIRD -> Servers.isAvailable("firebird");
       default -> true;
     };
   }
 
-  /** The first text on PostgreSQL, the second on MariaDB, the third on SQLite, else the last. */
-  public String pick(String postgres, String mariaDb, String sqlite, String standard) {
+  /** Whether a test of many rows takes too long here to be worth repeating. */
+  public boolean isSlow() {
+    return this == DERBY || this == DUCKDB || this == FIREBIRD;
+  }
+
+  /** The first on PostgreSQL, the second on MariaDB, the third on SQLite, else the last. */
+  public <T> T pick(T postgres, T mariaDb, T sqlite, T standard) {
     return switch (this) {
       case POSTGRES -> postgres;
       case MARIADB -> mariaDb;

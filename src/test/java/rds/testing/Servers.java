@@ -207,7 +207,7 @@ public final class Servers {
     launch(server, life.command(), life.database());
   }
 
-  private static Server launch(Server server, List<String> command, String database) {
+  static Server launch(Server server, List<String> command, String database) {
     Process process = start(command);
     LIVES.put(server, new Life(process, command, database));
     return await(server, process, database);
@@ -253,7 +253,7 @@ public final class Servers {
     return command;
   }
 
-  private static Process start(List<String> first, String... rest) {
+  static Process start(List<String> first, String... rest) {
     try {
       Process process =
           new ProcessBuilder(Stream.concat(first.stream(), Stream.of(rest)).toList())
@@ -268,7 +268,7 @@ public final class Servers {
     }
   }
 
-  private static void finish(Process process) {
+  static void finish(Process process) {
     if (process.onExit().join().exitValue() != 0) {
       throw failure();
     }

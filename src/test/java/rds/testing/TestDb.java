@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -34,7 +36,9 @@ public record TestDb(Engine engine, String url) {
     try (Connection connection = DriverManager.getConnection(url);
         Statement statement = connection.createStatement()) {
       for (String sql : statements) {
-        statement.execute(quoted(sql));
+        for (String own : TestSql.statements(engine, sql)) {
+          execute(statement, own);
+        }
       }
       return this;
     } catch (SQLException e) {
@@ -46,7 +50,7 @@ public record TestDb(Engine engine, String url) {
   public List<String> rows(String query) {
     return jdbc()
         .query(
-            quoted(query),
+            TestSql.reworded(engine, query),
             (row, number) -> {
               StringJoiner values = new StringJoiner("|");
               for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
@@ -80,7 +84,19 @@ public record TestDb(Engine engine, String url) {
     }
   }
 
-  private String quoted(String sql) {
-    return engine == Engine.MARIADB ? sql.replace('"', '`') : sql;
+  private void execute(Statement statement, String sql) throws SQLException {
+    boolean unsure = sql.startsWith("DROP TABLE IF EXISTS ");
+    if (!unsure || (engine != Engine.DERBY && engine != Engine.FIREBIRD)) {
+      statement.execute(sql);
+      return;
+    }
+    String name = sql.substring(sql.lastIndexOf(' ') + 1).toUpperCase(Locale.ROOT);
+    try (ResultSet found =
+        statement.getConnection().getMetaData().getTables(null, null, name, null)) {
+      if (!found.next()) {
+        return;
+      }
+    }
+    statement.execute("DROP TABLE " + name);
   }
 }

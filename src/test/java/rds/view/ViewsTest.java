@@ -107,7 +107,7 @@ class ViewsTest {
         "GRANT SELECT ON users TO PUBLIC; GRANT SELECT ON ArticleLinks TO office",
         "--db",
         source.url());
-    if (engine != Engine.H2 && engine != Engine.HSQLDB) {
+    if (engine.pick(true, true, true, false)) {
       shop.ok(
           "sql",
           "CREATE INDEX deltaidx TYPE DeltaBTree users; CREATE INDEX deltaidx TYPE DeltaBTree ArticleLinks",

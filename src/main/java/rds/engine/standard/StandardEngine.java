@@ -61,6 +61,12 @@ public final class StandardEngine
     return Optional.empty();
   }
 
+  /** DuckDB would otherwise hold all of a query's rows in memory. */
+  @Override
+  public Map<String, String> driverSettings(String url) {
+    return url.startsWith("jdbc:duckdb:") ? Map.of("jdbc_stream_results", "true") : Map.of();
+  }
+
   @Override
   public Optional<String> driverJars(String url) {
     return Optional.ofNullable(JARS.get(url.replaceFirst("(?s)^jdbc:(\\w+):.*", "$1")));

@@ -175,7 +175,7 @@ public final class RowBatcher implements RowSink {
     String reason = refusal;
     boolean whole = true;
     keyConverted = false;
-    int kept = refused < 0 ? keptAsSent(row) : 0;
+    int kept = refused < 0 && !emptyIsNull ? keptAsSent(row) : 0;
     batch.addFirst(row, kept);
     for (int i = kept; i < fields.length; i++) {
       try {

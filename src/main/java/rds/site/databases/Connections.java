@@ -1,18 +1,10 @@
 package rds.site.databases;
 
-import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import rds.database.Address;
 import rds.database.Database;
-import rds.site.store.FailureText;
 import rds.site.store.Home;
 import rds.site.store.Setting;
 import rds.site.store.Settings;
@@ -44,8 +36,8 @@ public final class Connections implements AutoCloseable {
     policy.check(address);
     Database database =
         pooled
-            ? Database.pooled(address, drivers(), poolSize())
-            : Database.direct(address, drivers());
+            ? Database.pooled(address, DriverJars.in(home.drivers()), poolSize())
+            : Database.direct(address, DriverJars.in(home.drivers()));
     opened.put(name, new Opened(address, database));
     return database;
   }
@@ -53,24 +45,12 @@ public final class Connections implements AutoCloseable {
   /** A database that connects anew for each session. */
   public Database direct(Address address) {
     policy.check(address);
-    return Database.direct(address, drivers());
+    return Database.direct(address, DriverJars.in(home.drivers()));
   }
 
   /** Fetches and runs cannot take the last connections, which are the admin's. */
   private int poolSize() {
     return settings.number(Setting.FETCHES_AT_ONCE) + settings.number(Setting.RUNS_AT_ONCE) + 4;
-  }
-
-  private ClassLoader drivers() {
-    try (Stream<Path> files = Files.list(home.drivers())) {
-      List<URL> jars = new ArrayList<>();
-      for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).sorted().toList()) {
-        jars.add(jar.toUri().toURL());
-      }
-      return new URLClassLoader(jars.toArray(URL[]::new), Connections.class.getClassLoader());
-    } catch (IOException e) {
-      throw FailureText.explain(e);
-    }
   }
 
   synchronized void close(String name) {

@@ -42,6 +42,8 @@ public final class SiteDatabases implements Databases, LogReaders.Provider {
   public static final String DEFAULT = "default";
   private static final Pattern SQLITE_FILE =
       Pattern.compile("(jdbc:sqlite:(?:file:)?+)([^:?][^?]*)(.*)");
+  private static final Pattern OTHER_FILE =
+      Pattern.compile("(jdbc:(?:derby|duckdb):)([^:;~][^:;]*)((?:;.*)?)");
 
   private final Store store;
   private final Secrets secrets;
@@ -358,7 +360,7 @@ public final class SiteDatabases implements Databases, LogReaders.Provider {
         .filter(Files::notExists);
   }
 
-  /** A SQLite path is made absolute, since the site may start in another folder. */
+  /** A file's path is made absolute, since the site may start in another folder. */
   public static String checked(String typed) {
     String url = typed.strip();
     if (!url.matches("jdbc:\\w+:\\P{Cntrl}+")) {
@@ -366,7 +368,7 @@ public final class SiteDatabases implements Databases, LogReaders.Provider {
           "A database's URL looks like jdbc:postgresql://host/name, jdbc:mysql://host/name or"
               + " jdbc:sqlite:file.db.");
     }
-    Matcher file = SQLITE_FILE.matcher(url);
+    Matcher file = (url.startsWith("jdbc:sqlite:") ? SQLITE_FILE : OTHER_FILE).matcher(url);
     return file.matches() && !file.group(2).startsWith("/")
         ? file.group(1) + Path.of(file.group(2)).toAbsolutePath() + file.group(3)
         : url;

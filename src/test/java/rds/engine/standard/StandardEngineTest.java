@@ -1,0 +1,128 @@
+package rds.engine.standard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import rds.merge.outcome.Outcome;
+import rds.testing.DisguisedDriver;
+import rds.testing.Engine;
+import rds.testing.Link;
+import rds.testing.TestDb;
+
+/** On a database that RDS does not know, or knows to be odd, a run is right or is refused. */
+class StandardEngineTest {
+  private static final String TIMES = "CREATE TABLE t (id INT PRIMARY KEY, seen TIMESTAMP)";
+  private static final String TEXTS = "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9))";
+  private static final String SKIP = "<BadRows>Skip</BadRows>";
+
+  @ParameterizedTest
+  @EnumSource(names = {"DERBY", "DUCKDB", "FIREBIRD"})
+  void anUnknownEngineIsCreatedAndMergedInto(Engine engine) {
+    try (Link link = new Link(Engine.H2.fresh(), DisguisedDriver.of(engine.fresh()))) {
+      link.source.sql(
+          "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9), price DECIMAL(9, 2), born DATE)",
+          "INSERT INTO t VALUES (1, 'a', 1.25, '1500-01-01'), (2, 'b', 2, NULL), (3, 'c', 3, NULL)");
+      String step =
+          link.step(
+              "t", "id", "<CreateTable>true</CreateTable><DeleteMissing>true</DeleteMissing>");
+      link.sync(step);
+      link.source.sql("UPDATE t SET v = 'B' WHERE id = 2", "UPDATE t SET id = 4 WHERE id = 3");
+
+      assertThat(link.sync(step))
+          .extracting(Outcome::inserted, Outcome::updated, Outcome::deleted)
+          .containsExactly(1L, 1L, 1L);
+      assertThat(link.target.rows("SELECT id, v, price FROM t ORDER BY id"))
+          .containsExactly("1|a|1.25", "2|B|2.00", "4|c|3.00");
+      assertThat(link.sync(step).changed()).isZero();
+    }
+  }
+
+  @Test
+  void aValueThatAnUnknownEngineCutsIsABadRow() {
+    try (Link link = new Link(Engine.H2.fresh(), DisguisedDriver.of(Engine.FIREBIRD.fresh()))) {
+      link.both(TIMES);
+      link.source.sql(
+          "INSERT INTO t VALUES (1, '2026-01-02 23:59:59.75'), (2, '2026-01-02 03:04:05.678901')");
+
+      assertThat(link.failure(link.step("t", "id", "")))
+          .contains("1 bad row", "05.678901", "would be stored as", "05.6789");
+      link.sync(link.step("t", "id", SKIP));
+      assertThat(link.target.rows("SELECT * FROM t")).containsExactly("1|2026-01-02 23:59:59.75");
+    }
+  }
+
+  @Test
+  void rowsThatWentStraightIntoATableAreReadBackToo() {
+    try (Link link = new Link(Engine.H2.fresh(), Engine.FIREBIRD.fresh())) {
+      link.source.sql(TEXTS, "INSERT INTO t VALUES (1, 'plain'), (2, '日本')");
+      // The driver writes a question mark for each character that the column lacks.
+      link.target.sql(TEXTS.replace("(9)", "(9) CHARACTER SET ASCII"));
+
+      assertThat(link.failure(link.step("t", "id", ""))).contains("would be stored as \"??\"");
+      assertThat(link.target.rows("SELECT * FROM t")).isEmpty();
+    }
+  }
+
+  @Test
+  void firebirdsTimesKeepFourDigitsAsSourceAndTarget() {
+    try (Link in = new Link(Engine.H2.fresh(), Engine.FIREBIRD.fresh());
+        Link out = new Link(in.target, Engine.H2.fresh())) {
+      in.both(TIMES);
+      in.source.sql("INSERT INTO t VALUES (1, '2026-01-02 23:59:59.750049')");
+
+      assertThat(in.run(in.step("t", "id", "")).warnings().toString()).contains("was rounded");
+      out.sync(out.step("t", "id", "<CreateTable>true</CreateTable>"));
+      assertThat(out.target.rows("SELECT seen FROM t")).containsExactly("2026-01-02 23:59:59.75");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          DERBY    | AFTER INSERT ON t FOR EACH STATEMENT UPDATE t SET v = 'mine'
+          FIREBIRD | FOR t BEFORE INSERT AS BEGIN NEW.v = 'mine'; END
+          """)
+  void aTriggerThatOverwritesAValueIsNoticed(Engine engine, String trigger) {
+    try (Link link = new Link(Engine.H2.fresh(), engine.fresh())) {
+      link.both(TEXTS).source.sql("INSERT INTO t VALUES (1, 'theirs')");
+      link.target.sql("CREATE TRIGGER touch " + trigger);
+
+      assertThat(link.failure(link.step("t", "id", "")))
+          .containsIgnoringCase("the trigger touch overwrites v");
+      assertThat(link.target.rows("SELECT * FROM t")).isEmpty();
+    }
+  }
+
+  @Test
+  void whereEmptyTextIsNullRunsAreQuietAndNotNullIsKept() {
+    TestDb target = new TestDb(Engine.H2, Engine.H2.fresh().url() + ";MODE=Oracle");
+    try (Link link = new Link(Engine.H2.fresh(), target)) {
+      link.both(TEXTS).source.sql("INSERT INTO t VALUES (1, ''), (2, 'b')");
+      target.sql("CREATE TABLE strict (id INT PRIMARY KEY, v VARCHAR(9) NOT NULL)");
+
+      assertThat(link.sync(link.step("t", "id", "")).inserted()).isEqualTo(2);
+      assertThat(target.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|NULL", "2|b");
+      assertThat(link.sync(link.step("t", "id", "")).changed()).isZero();
+      assertThat(link.failure(Link.step(link.serve("t"), "strict", "id", "")))
+          .contains("1 bad row", "NOT NULL");
+    }
+  }
+
+  @Test
+  void withoutSavepointsARefusedRowFailsTheRunAndChangesNothing() {
+    try (Link link = new Link(Engine.H2.fresh(), Engine.DUCKDB.fresh())) {
+      link.source.sql(TEXTS, "INSERT INTO t VALUES (1, 'new'), (2, 'bad')");
+      link.target.sql(
+          TEXTS.replace("(9)", "(9) CHECK (v <> 'bad')"), "INSERT INTO t VALUES (1, 'old')");
+
+      assertThat(link.failure(link.step("t", "id", SKIP))).contains("CHECK", "no savepoints");
+      assertThat(link.target.rows("SELECT * FROM t")).containsExactly("1|old");
+    }
+  }
+}
