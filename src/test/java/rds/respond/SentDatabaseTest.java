@@ -146,7 +146,7 @@ class SentDatabaseTest {
     copy.sql("UPDATE people SET town = 'edited'", "UPDATE visits SET note = 'edited'");
     assertThat(received(url)).isEqualTo(Map.of("people", 0, "visits", 3));
     site.ok("untrack", "--all");
-    assertThat(site.ok("track")).contains("No table is tracked");
+    assertThat(site.rds("track").err()).contains("No table is tracked");
     assertThat(received(url)).isEqualTo(Map.of("people", 2, "visits", 0));
   }
 }
