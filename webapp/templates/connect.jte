@@ -36,7 +36,10 @@
 <section class="card">
   <h2>3. There, paste this request task</h2>
   <p>Under <b>Request Tasks</b>, choose <b>New request task</b>, paste, and set an interval.</p>
-  <p>It keeps rows that are deleted here, unless you set <code>DeleteMissing</code> to <code>true</code>. If that site uses a table of this <code>Name</code> for something else, change the name.</p>
+  <p>It keeps rows that are deleted here, unless you set <code>DeleteMissing</code> to <code>true</code>.
+    @if(request.xml().contains("<SyncDatabase>"))If that site uses one of these tables' names for something else, name it in <code>Exclude</code>.
+    @else If that site uses a table of this <code>Name</code> for something else, change the name.@endif
+  </p>
   @template.part.proposal(request)
   @template.part.copy("task", request.xml())
 </section>

@@ -9,7 +9,11 @@
 @param Listing<String> tables = new Listing<>(List.of(), 0, 0, 0)
 @param String untrackable = null
 @param List<Tracking.Tracked> tracked = List.of()
-@template.part.layout(page = page, section = "databases", title = "Tables of " + database, lead = "Start from a table: serve it to other sites, or fill it from one.", body = @`
+@template.part.layout(page = page, section = "databases", title = "Tables of " + database, lead = "Start from a table, several or all: serve them to other sites, or fill them from one.", actions = @`
+!{var all = "?all=true&database=" + Page.escaped(database);}
+@if(tables.total() > 0)<a class="button" href="start/serve-tables${all}">Serve all</a>@endif
+<a class="button" href="start/fill-tables${all}">Fill all</a>
+`, body = @`
 @if(databases.size() > 1)
   <form class="row bottom filter" action="databases/tables">
     <label>Database <select name="database">
@@ -27,7 +31,10 @@
     <tbody>
     @for(String table : tables.items())
       <tr>
-        <td><a href="databases/rows?database=${Page.escaped(database)}&amp;table=${Page.escaped(table)}">${table}</a></td>
+        <td><div class="ticked">
+          <input type="checkbox" form="ticked" name="tables" value="${table}" aria-label="Choose ${table}">
+          <a href="databases/rows?database=${Page.escaped(database)}&amp;table=${Page.escaped(table)}">${table}</a>
+        </div></td>
         <td>
           !{var log = tracked.stream().filter(each -> each.table().equals(table)).findFirst().orElse(null);}
           @if(untrackable == null)
@@ -45,8 +52,13 @@
     @endfor
     </tbody>
   </table></div></div>
+  <form id="ticked" class="row filter" action="start/serve-tables">
+    <input type="hidden" name="database" value="${database}">
+    <button>Serve the ticked tables</button>
+    <button formaction="start/fill-tables">Fill the ticked tables</button>
+  </form>
 `)
 @if(tables.total() == 0 && page.failure() == null)
-  <div class="card empty"><h2>No tables</h2><p>A request task with <code>CreateTable</code> makes its own.</p></div>
+  <div class="card empty"><h2>No tables</h2><p><b>Fill all</b> creates another site's tables here.</p></div>
 @endif
 `)

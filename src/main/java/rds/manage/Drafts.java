@@ -1,6 +1,7 @@
 package rds.manage;
 
 import static rds.task.TaskText.block;
+import static rds.task.TaskText.comment;
 import static rds.task.TaskText.element;
 import static rds.task.TaskText.field;
 import static rds.task.TaskText.key;
@@ -36,6 +37,7 @@ import rds.task.Field;
 import rds.task.Parameter;
 import rds.task.PullStep;
 import rds.task.ResponseTask;
+import rds.task.ServeDatabase;
 import rds.task.ServeStep;
 import rds.task.TaskXml;
 import rds.value.Column;
@@ -57,6 +59,40 @@ public record Drafts(Site site) {
     tracked.ifPresent(any -> step.add(element("Track", name)));
     table.columns().forEach(column -> step.add(field(column.name(), column.name())));
     return task(database, block("SyncTable", step));
+  }
+
+  /** The response task for these tables of a database, or with none for all that it ever has. */
+  public String servingDatabase(String database, List<String> tables) {
+    List<String> step = new ArrayList<>(including(database, tables));
+    step.add(
+        comment(
+            "Later %s are sent too. Hold back what is private with Exclude, or a Field's Mask."
+                .formatted(tables.isEmpty() ? "tables and columns" : "columns")));
+    if (tracked(database).stream()
+        .anyMatch(it -> tables.isEmpty() || tables.contains(it.table()))) {
+      step.add(element("Track", "*"));
+    }
+    return task(database, block("SyncDatabase", step));
+  }
+
+  /** A request task that fills these tables, or with none all that another site serves. */
+  public Proposal fillingDatabase(
+      String database, List<String> tables, String url, boolean deleteMissing) {
+    TaskDraft draft = new TaskDraft(database, any -> false, deleteMissing);
+    draft.addDatabase(url.strip(), including(database, tables));
+    return draft.proposal();
+  }
+
+  private List<String> including(String database, List<String> tables) {
+    for (String name : tables) {
+      table(database, name);
+      if (name.contains(",")) {
+        throw Failure.wrong(
+            "<Include> cannot name \"%s\", which has a comma. Give that table a task of its own, or choose all tables."
+                .formatted(name));
+      }
+    }
+    return tables.isEmpty() ? List.of() : List.of(element("Include", String.join(", ", tables)));
   }
 
   /** A request task that fills a table from another site's response task. */
@@ -92,11 +128,17 @@ public record Drafts(Site site) {
             .filter(ServeStep.class::isInstance)
             .map(ServeStep.class::cast)
             .toList();
+    boolean wholeDatabase = task.steps().stream().anyMatch(ServeDatabase.class::isInstance);
+    if (wholeDatabase) {
+      draft.addDatabase(asked.toString(), List.of());
+    }
     for (ServeStep serve : serves) {
-      String invented = FreeNames.table(serves.size() == 1 ? response.name() : serve.rowAlias());
+      String invented =
+          FreeNames.table(
+              serves.size() == 1 && !wholeDatabase ? response.name() : serve.rowAlias());
       draft.add(copying(task, serve, asked.toString(), invented, responder));
     }
-    if (serves.isEmpty()) {
+    if (draft.isEmpty()) {
       draft.remark("This task sends no rows.");
     }
     return draft.proposal();
@@ -173,15 +215,20 @@ public record Drafts(Site site) {
   }
 
   private Optional<Tracking.Tracked> tracked(String database, Table table) {
+    List<Tracking.Tracked> all = tracked(database);
+    Optional<String> wanted = Optional.of(table.sql());
+    return site.databases()
+        .inSession(
+            database,
+            db -> all.stream().filter(each -> db.locate(each.table()).equals(wanted)).findFirst());
+  }
+
+  private List<Tracking.Tracked> tracked(String database) {
     try (Session session = site.databases().named(database).session()) {
-      Optional<String> wanted = Optional.of(table.sql());
-      return new Tracking(session)
-          .list().stream()
-              .filter(each -> session.table(each.table()).map(Table::sql).equals(wanted))
-              .findFirst();
+      return new Tracking(session).list();
     } catch (Failure | DataAccessException e) {
       // A login that may not read the change logs can still serve the table, without them.
-      return Optional.empty();
+      return List.of();
     }
   }
 

@@ -69,10 +69,24 @@ public final class TaskDraft {
       inside.add(comment(step.keyRemark()));
     }
     inside.add(TaskText.key(step.key()));
-    inside.add(comment("true deletes rows that the source no longer has. false keeps them."));
-    inside.add(element("DeleteMissing", Boolean.toString(deleteMissing)));
+    inside.addAll(deleting());
     inside.addAll(step.more());
     lines.addAll(block(step.element(), inside));
+  }
+
+  /** A step that stores all of a database's tables, unless {@code more} chooses among them. */
+  public void addDatabase(String url, List<String> more) {
+    List<String> inside = new ArrayList<>(List.of(element("URL", url)));
+    inside.addAll(more);
+    inside.add(element("CreateTable", "true"));
+    inside.addAll(deleting());
+    lines.addAll(block("SyncDatabase", inside));
+  }
+
+  private List<String> deleting() {
+    return List.of(
+        comment("true deletes rows that the source no longer has. false keeps them."),
+        element("DeleteMissing", Boolean.toString(deleteMissing)));
   }
 
   public void remark(String sentence) {

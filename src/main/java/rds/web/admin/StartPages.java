@@ -1,11 +1,14 @@
 package rds.web.admin;
 
+import java.util.List;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.context.request.WebRequest;
 import org.springframework.web.servlet.ModelAndView;
+import rds.Failure;
 import rds.feed.propose.Proposal;
 import rds.manage.Drafts;
 import rds.site.Site;
@@ -15,7 +18,7 @@ import rds.web.admin.page.PageAnswers;
 /** Writes a first task for the user, and opens it in its editor. */
 @Controller
 @RequestMapping("/admin/start")
-record StartPages(Site site, RequestPages requests, ResponsePages responses) {
+record StartPages(Site site, RequestPages requests, ResponsePages responses, TablePages tables) {
 
   @GetMapping("/url")
   ModelAndView url() {
@@ -50,6 +53,47 @@ record StartPages(Site site, RequestPages requests, ResponsePages responses) {
     return PageAnswers.attempt(
         () -> editor(table, new Drafts(site).filling(database, table, url, deleteMissing)),
         () -> fill(database, table));
+  }
+
+  /** The form's {@code tables} are the ticked ones, unless it asks for {@code all}. */
+  @GetMapping("/serve-tables")
+  ModelAndView serveTables(@RequestParam String database, WebRequest form) {
+    return PageAnswers.attempt(
+        () -> responses.propose("Tables", new Drafts(site).servingDatabase(database, chosen(form))),
+        () -> tables.tables(database));
+  }
+
+  @GetMapping("/fill-tables")
+  ModelAndView fillTables(@RequestParam String database, WebRequest form) {
+    return PageAnswers.attempt(
+        () ->
+            PageAnswers.show("fill")
+                .addObject("database", database)
+                .addObject("chosen", chosen(form)),
+        () -> tables.tables(database));
+  }
+
+  @PostMapping("/fill-tables")
+  ModelAndView fillTables(
+      @RequestParam String database,
+      @RequestParam String url,
+      @RequestParam(defaultValue = "false") boolean deleteMissing,
+      WebRequest form) {
+    Drafts drafts = new Drafts(site);
+    return PageAnswers.attempt(
+        () -> editor("Tables", drafts.fillingDatabase(database, chosen(form), url, deleteMissing)),
+        () -> fillTables(database, form));
+  }
+
+  /** Empty for all tables. Spring's own binding would split a lone name at its commas. */
+  private static List<String> chosen(WebRequest form) {
+    String[] ticked = form.getParameterValues("tables");
+    if (form.getParameter("all") != null) {
+      return List.of();
+    } else if (ticked == null) {
+      throw Failure.wrong("No table is ticked. Tick some, or choose all.");
+    }
+    return List.of(ticked);
   }
 
   private ModelAndView editor(String name, Proposal proposal) {
