@@ -38,6 +38,10 @@ abstract class FollowSuite {
 
   abstract Engine engine();
 
+  Tracking.By by() {
+    return Tracking.By.TRIGGERS;
+  }
+
   TestDb freshSource() {
     return engine().fresh();
   }
@@ -61,7 +65,15 @@ abstract class FollowSuite {
   }
 
   void track(String... tables) {
-    tracking(link.source, all -> Stream.of(tables).forEach(table -> all.track(table, List.of())));
+    Stream.of(tables).forEach(table -> link.tracking(all -> all.track(table, List.of(), by())));
+  }
+
+  void untrack(String table) {
+    link.tracking(
+        all -> {
+          all.untrack(table);
+          return table;
+        });
   }
 
   /** Serves this step, and makes the first run into {@code t}. */
@@ -105,9 +117,7 @@ abstract class FollowSuite {
   }
 
   Tracking.Tracked listed() {
-    try (Session session = link.source.database().session()) {
-      return new Tracking(session).list().get(0);
-    }
+    return link.tracking(all -> all.list().get(0));
   }
 
   String position() {

@@ -31,7 +31,7 @@ class LiveExampleTest {
       }
       depot.db().update("INSERT INTO stock VALUES ('bolt', 10), ('nut', 20)");
       assertThat(depot.ok("track", "stock")).contains("<Key>sku</Key>");
-      assertThat(depot.ok("track")).containsPattern("stock +sku +in place");
+      assertThat(depot.ok("track")).containsPattern("stock +sku +triggers +in place");
       Visitor admin = Visitor.admin(region.serve(), "ada");
       assertThat(admin.submit("databases/track", "database", "default", "table", "stock"))
           .contains("Tracking stock", "Untrack");

@@ -6,16 +6,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import rds.testing.Engine;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import rds.capture.triggers.Tracking.By;
 
 /** PostgreSQL tables whose rows can change without a statement that names them. */
-class PartitionsTest extends FollowSuite {
+@ParameterizedClass
+@EnumSource(
+    value = TrackedSource.class,
+    names = {"POSTGRES", "POSTGRES_LOG"})
+class PartitionsTest extends SourceSuite {
   private static final String WHOLE = "<Name>t</Name><Key>id</Key><Track>t</Track>";
-
-  @Override
-  Engine engine() {
-    return Engine.POSTGRES;
-  }
 
   @BeforeEach
   void fill() {
@@ -56,12 +57,13 @@ class PartitionsTest extends FollowSuite {
     link.source.sql("UPDATE top SET v = 'g'");
     assertThat(followed()).isEqualTo(1);
     link.source.sql("ALTER TABLE top DISABLE TRIGGER USER", "UPDATE top SET v = 'h'");
-    assertThat(link.run(step).warnings()).hasSize(1);
+    assertThat(link.run(step).warnings()).hasSize(by() == By.LOG ? 0 : 1);
     assertEqualTables();
   }
 
   @Test
   void aTableThatBecomesAPartitionIsComparedUntilItIsTrackedAgain() {
+    assumeTriggers();
     link.source.sql(
         "ALTER TABLE t RENAME TO parent",
         "CREATE TABLE t (LIKE parent INCLUDING ALL)",

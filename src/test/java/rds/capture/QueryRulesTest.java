@@ -7,23 +7,15 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.testing.Engine;
 
 /** Which queries are followed by key. Whatever the verdict, each run leaves the copy equal. */
 @ParameterizedClass
-@EnumSource(names = {"POSTGRES", "MARIADB", "SQLITE"})
-class QueryRulesTest extends FollowSuite {
-  @Parameter Engine engine;
-
+@EnumSource(TrackedSource.class)
+class QueryRulesTest extends SourceSuite {
   private int round;
-
-  @Override
-  Engine engine() {
-    return engine;
-  }
 
   @BeforeEach
   void fill() {
@@ -55,7 +47,7 @@ class QueryRulesTest extends FollowSuite {
   @Test
   void theseAreFollowedByKey() {
     String schema =
-        engine.pick("public", link.source.url().replaceAll(".*/|\\?.*", ""), "main", "");
+        engine().pick("public", link.source.url().replaceAll(".*/|\\?.*", ""), "main", "");
     for (String sql :
         List.of(
             "select ID, upper(coalesce(v, 'limit')) as v from t where id in (1, 2) order by id -- now()",
@@ -100,10 +92,10 @@ class QueryRulesTest extends FollowSuite {
             List.of(
                 "SELECT id, v FROM t WHERE CURRENT_DATE > '2000-01-01'",
                 "SELECT id, v FROM t WHERE "
-                    + engine.pick("date 'today'", "unix_timestamp()", "date('now')", "")
+                    + engine().pick("date 'today'", "unix_timestamp()", "date('now')", "")
                     + " IS NOT NULL",
                 "SELECT id, v FROM t WHERE "
-                    + engine.pick("random()", "rand()", "random()", "")
+                    + engine().pick("random()", "rand()", "random()", "")
                     + " IS NOT NULL",
                 "WITH u AS (SELECT MAX(v) AS v FROM w) SELECT id, u.v FROM t, u"));
     byReason.forEach(
@@ -122,10 +114,10 @@ class QueryRulesTest extends FollowSuite {
 
   @Test
   void aUsersFunctionIsComparedWhateverItsName() {
-    assumeTrue(engine != Engine.SQLITE, "SQLite stores none");
+    assumeTrue(engine() != Engine.SQLITE, "SQLite stores none");
     link.source.sql(
         "CREATE FUNCTION total(least_n INTEGER) RETURNS INTEGER "
-            + (engine == Engine.POSTGRES ? "" : "READS SQL DATA ")
+            + (engine() == Engine.POSTGRES ? "" : "READS SQL DATA ")
             + "RETURN (SELECT COUNT(*) FROM untracked WHERE n > least_n)");
     start("SELECT id, total(id) AS v FROM t");
     link.sync(step);
@@ -136,7 +128,7 @@ class QueryRulesTest extends FollowSuite {
 
   @Test
   void aUsersFunctionIsComparedWhereItIsWrittenAsAColumn() {
-    assumeTrue(engine == Engine.POSTGRES, "only there is t.f the same as f(t)");
+    assumeTrue(engine() == Engine.POSTGRES, "only there is t.f the same as f(t)");
     link.source.sql(
         "CREATE FUNCTION others(t) RETURNS BIGINT RETURN (SELECT COUNT(*) FROM untracked)",
         "CREATE FUNCTION v(INTEGER) RETURNS INTEGER RETURN 0");

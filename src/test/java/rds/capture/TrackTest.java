@@ -20,7 +20,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import rds.capture.triggers.Tracking;
@@ -37,19 +36,12 @@ import rds.testing.Link;
 import rds.testing.TestSite;
 
 @ParameterizedClass
-@EnumSource(names = {"POSTGRES", "MARIADB", "SQLITE"})
+@EnumSource(TrackedSource.class)
 @Timeout(60)
-class TrackTest extends FollowSuite {
-  @Parameter Engine engine;
-
-  @Override
-  Engine engine() {
-    return engine;
-  }
-
+class TrackTest extends SourceSuite {
   @BeforeEach
   void fill() {
-    if (engine == Engine.SQLITE) {
+    if (engine() == Engine.SQLITE) {
       link.source.sql("PRAGMA journal_mode = WAL");
     }
     link.both("CREATE TABLE t (id INTEGER PRIMARY KEY, v VARCHAR(20))");
@@ -88,7 +80,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void aLateCommitArrivesAndNoWriterWaits() throws SQLException {
-    assumeTrue(engine != Engine.SQLITE, "SQLite has one writer at a time");
+    assumeTrue(engine() != Engine.SQLITE, "SQLite has one writer at a time");
     follow(WHOLE);
     try (Connection late = writer("INSERT INTO t VALUES (10, 'late')");
         Connection undone = writer("UPDATE t SET v = 'undone' WHERE id = 1");
@@ -137,7 +129,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void followsATruncateEvenIfRowsAreLoadedAgain() {
-    String truncate = engine == Engine.SQLITE ? "DELETE FROM t" : "TRUNCATE t";
+    String truncate = engine() == Engine.SQLITE ? "DELETE FROM t" : "TRUNCATE t";
     follow(WHOLE);
     link.source.sql(truncate, "INSERT INTO t VALUES (1, 'again'), (7, 'new')");
     link.sync(step);
@@ -159,9 +151,13 @@ class TrackTest extends FollowSuite {
         "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3), (4, 3)");
     track("t");
     follow(WHOLE);
-    String keys = engine == Engine.SQLITE ? "PRAGMA foreign_keys = ON" : "SELECT 1";
+    String keys = engine() == Engine.SQLITE ? "PRAGMA foreign_keys = ON" : "SELECT 1";
     link.source.sql(keys, "DELETE FROM p WHERE id = 1");
-    followed();
+    if (by() == Tracking.By.LOG && engine() == Engine.MARIADB) {
+      compared();
+    } else {
+      followed();
+    }
     assertThat(copy()).containsExactly("2|2", "3|3", "4|3");
     link.source.sql(keys, "UPDATE p SET id = 8 WHERE id = 2");
     link.sync(step);
@@ -173,7 +169,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void followsWhatReplaceDeletes() {
-    assumeTrue(engine != Engine.POSTGRES, "PostgreSQL has no REPLACE");
+    assumeTrue(engine() != Engine.POSTGRES, "PostgreSQL has no REPLACE");
     link.source.sql("CREATE UNIQUE INDEX u ON t (v)");
     track("t");
     follow(WHOLE);
@@ -184,10 +180,11 @@ class TrackTest extends FollowSuite {
 
   @Test
   void comparesWhileATriggerIsMissing() {
+    assumeTriggers();
     follow(WHOLE);
     String log = log();
     link.source.sql(
-        "DROP TRIGGER " + log + (engine == Engine.POSTGRES ? "_update ON t" : "_1"),
+        "DROP TRIGGER " + log + (engine() == Engine.POSTGRES ? "_update ON t" : "_1"),
         "UPDATE t SET v = 'unseen' WHERE id = 1");
     assertThat(link.run(step).warnings()).singleElement().asString().contains("rds track");
     assertEqualTables();
@@ -205,6 +202,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void comparesAfterPruningButOnlyIfItMissedSomething() {
+    assumeTriggers();
     follow(WHOLE);
     link.source.sql("UPDATE t SET v = 'x' WHERE id = 1");
     tracking(link.source, all -> all.prune(Instant.now().minusSeconds(60)));
@@ -220,6 +218,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void theLogOfAnAlteredOrDroppedTableIsPruned() {
+    assumeTriggers();
     for (String change : List.of("ALTER TABLE t RENAME COLUMN id TO n", "DROP TABLE t")) {
       link.source.sql("UPDATE t SET v = 'x'", change);
       tracking(link.source, all -> all.prune(Instant.now().minusSeconds(60)));
@@ -230,11 +229,12 @@ class TrackTest extends FollowSuite {
 
   @Test
   void noticesATableThatIsRestoredWithItsTriggers() {
-    assumeTrue(engine != Engine.MARIADB, "MySqlTrackingTest has it");
+    assumeTriggers();
+    assumeTrue(engine() != Engine.MARIADB, "MySqlTrackingTest has it");
     follow(WHOLE);
     List<String> triggers =
         link.source.rows(
-            engine == Engine.SQLITE
+            engine() == Engine.SQLITE
                 ? "SELECT sql FROM sqlite_master WHERE type = 'trigger'"
                 : "SELECT pg_get_triggerdef(oid) || '; ALTER TABLE t ENABLE ALWAYS TRIGGER ' || tgname FROM pg_trigger");
     link.source
@@ -263,6 +263,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void noticesARestoredSourceWhoseLogHasGrownAgain() {
+    assumeTriggers();
     follow(WHOLE);
     String log = log();
     List<String> tables = List.of("t", log, "rds_tracked", "rds_batches");
@@ -329,6 +330,7 @@ class TrackTest extends FollowSuite {
 
   @Test
   void aKeyThatAnotherProcessHasShownCanGo(@TempDir Path folder) throws IOException {
+    assumeTriggers();
     String served = "<SQL>SELECT * FROM t WHERE id > 0</SQL><Key>id</Key><Track>t</Track>";
     follow(served);
     link.source.sql("INSERT INTO t VALUES (4, 'd')");
@@ -426,7 +428,10 @@ class TrackTest extends FollowSuite {
                     .anyMatch(
                         answer ->
                             String.valueOf(answer.failure()).contains("rds track t --key v")));
-    tracking(link.source, all -> all.track("t", List.of("V")));
+    if (source == TrackedSource.POSTGRES_LOG) {
+      link.source.sql("ALTER TABLE t REPLICA IDENTITY FULL");
+    }
+    link.tracking(all -> all.track("t", List.of("V"), by()));
     link.sync(step);
     link.source.sql("INSERT INTO t VALUES (4, 'd')");
 
@@ -467,7 +472,7 @@ class TrackTest extends FollowSuite {
     link.source.sql("ALTER TABLE t DROP COLUMN more", "UPDATE t SET v = 'e'");
     link.sync(step);
     assertEqualTables();
-    tracking(link.source, all -> all.untrack("T"));
+    untrack("T");
     link.source.sql("DELETE FROM t WHERE id = 1");
     link.sync(step);
     assertEqualTables();
@@ -489,23 +494,25 @@ class TrackTest extends FollowSuite {
         "<SyncTable><SQL>SELECT n AS id, v FROM t</SQL><Key>id</Key><Track>t</Track></SyncTable>");
     assertThat(link.run(step).warnings()).singleElement().asString().contains("rds track");
     assertThat(copy()).containsExactly("1|x", "3|c", "4|d");
-    tracking(link.source, all -> assertThat(all.track("t", List.of()).key()).containsExactly("n"));
+    assertThat(link.tracking(all -> all.track("t", List.of(), null)).key()).containsExactly("n");
   }
 
   @Test
   void theApplicationWritesOnAfterItsKeyIsWidenedOrDropped() {
-    assumeTrue(engine != Engine.SQLITE, "SQLite can do neither");
+    assumeTrue(engine() != Engine.SQLITE, "SQLite can do neither");
     link.target.sql("DROP TABLE t", "CREATE TABLE t (id BIGINT PRIMARY KEY, v VARCHAR(20))");
     follow(WHOLE);
     link.source.sql(
-        engine == Engine.POSTGRES
+        engine() == Engine.POSTGRES
             ? "ALTER TABLE t ALTER id TYPE BIGINT"
             : "ALTER TABLE t MODIFY id BIGINT",
         "INSERT INTO t VALUES (5000000000, 'far')");
-    assertThat(link.run(step).warnings()).singleElement().asString().contains("rds track");
-    assertEqualTables();
-    track("t");
+    if (by() == Tracking.By.TRIGGERS) {
+      warned("rds track");
+      track("t");
+    }
     compared();
+    assertEqualTables();
     link.source.sql("DELETE FROM t WHERE id > 3");
     followed();
     assertEqualTables();
@@ -519,7 +526,7 @@ class TrackTest extends FollowSuite {
   @Test
   void aCascadeOrUniqueIndexThatComesLaterIsNoticed() {
     follow(WHOLE);
-    if (engine == Engine.SQLITE) {
+    if (engine() == Engine.SQLITE) {
       link.source.sql("CREATE UNIQUE INDEX u ON t (v)", "REPLACE INTO t VALUES (7, 'b')");
     } else {
       link.source.sql(
@@ -531,7 +538,7 @@ class TrackTest extends FollowSuite {
     link.sync(step);
     assertEqualTables();
     track("t");
-    if (engine == Engine.SQLITE) {
+    if (engine() == Engine.SQLITE) {
       link.source.sql("DROP INDEX u");
       tracking(link.source, all -> all.track("t", List.of("v")));
       assertThatThrownBy(() -> link.source.sql("ALTER TABLE t DROP COLUMN v"))

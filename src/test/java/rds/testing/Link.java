@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import rds.Failure;
 import rds.Progress;
-import rds.database.Database;
+import rds.capture.log.LogReaders;
+import rds.capture.log.TrackedTables;
+import rds.database.Session;
 import rds.merge.outcome.Outcome;
 import rds.merge.record.Recorder;
 import rds.protocol.WaitHeader;
@@ -45,6 +48,7 @@ public final class Link implements AutoCloseable {
   public final Map<String, Content> contents = new HashMap<>();
   public final List<CallOutcome> answers = Collections.synchronizedList(new ArrayList<>());
   public final Path scratch = Servers.folder().resolve(UUID.randomUUID().toString());
+  private final LoggedDatabases sources;
   private final Responder responder;
   private final Requester requester;
   private final Pusher pusher;
@@ -61,8 +65,8 @@ public final class Link implements AutoCloseable {
     this.source = source;
     this.target = target;
     Contents defined = name -> Optional.ofNullable(contents.get(name));
-    Database served = source.database();
-    responder = new Responder(name -> served, defined, scratch);
+    sources = new LoggedDatabases(source.database(), scratch);
+    responder = new Responder(sources, defined, scratch);
     requester =
         new Requester(
             name -> (name.equals("source") ? source : target).database(),
@@ -73,6 +77,17 @@ public final class Link implements AutoCloseable {
     receiver =
         new PushReceiver(
             name -> source.database(), defined, responder, TransactionHistory.NONE, scratch);
+  }
+
+  public LogReaders logReaders() {
+    return sources.logReaders();
+  }
+
+  /** Works on the source's tracked tables. */
+  public <T> T tracking(Function<TrackedTables, T> work) {
+    try (Session session = source.database().session()) {
+      return work.apply(new TrackedTables(logReaders(), source.database(), session));
+    }
   }
 
   /** Runs the statements on both sides. */
@@ -166,6 +181,7 @@ public final class Link implements AutoCloseable {
     web.close();
     receiver.close();
     responder.close();
+    logReaders().close();
     requester.close();
   }
 }

@@ -98,7 +98,7 @@ public final class Servers {
   /** MySQL itself: the program that {@code -Dmysqld} names, or the one that .ci/run installs. */
   public static synchronized Server mySql() {
     if (mySql == null) {
-      mySql = startMySql();
+      mySql = startMySql("--gtid-mode=ON", "--enforce-gtid-consistency=ON");
     }
     return mySql;
   }
@@ -213,12 +213,14 @@ public final class Servers {
     return await(server, process, database);
   }
 
-  /** Looks on the path, and where Debian keeps server programs. */
+  /** Looks in the folder of {@code -Dpostgres}, on the path, and where Debian keeps servers. */
   public static Optional<Path> program(String name) {
     Stream<String> versions =
         IntStream.iterate(25, v -> v >= 12, v -> v - 1)
             .mapToObj(v -> "/usr/lib/postgresql/" + v + "/bin");
-    return Stream.concat(Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":")), versions)
+    Stream<String> path = Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":"));
+    return Stream.of(Stream.ofNullable(System.getProperty("postgres")), path, versions)
+        .flatMap(folders -> folders)
         .map(directory -> Path.of(directory, name))
         .filter(Files::isExecutable)
         .findFirst();

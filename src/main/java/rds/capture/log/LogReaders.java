@@ -74,11 +74,27 @@ public final class LogReaders implements AutoCloseable {
       listed.keySet().forEach(table -> states.put(table, unread(trouble.get())));
       return states;
     }
+    Map<String, KeyLog> keyLogs = new HashMap<>();
+    listed.forEach(
+        (name, each) -> {
+          try {
+            LoggedTable table = log.describe(each.table(), each.quoted(), each.key());
+            if (reader == null) {
+              states.put(name, new UnreadLog(table.table()));
+            } else {
+              keyLogs.put(name, reader.keys.of(table));
+            }
+          } catch (Failure e) {
+            states.put(name, changed(each, e));
+          }
+        });
     if (reader != null) {
+      // A new key log has its first mark only once the commits before it are known to be visible.
       reader.catchUp(log, MARK_WAIT);
+      Predicate<String> caughtUp = new SnapshotPassed(reader, log);
+      keyLogs.forEach(
+          (name, keys) -> states.put(name, new LogChanges(reader, keys, keys.mark(), caughtUp)));
     }
-    Predicate<String> caughtUp = reader == null ? any -> false : new SnapshotPassed(reader, log);
-    listed.forEach((name, table) -> states.put(name, state(log, table, reader, caughtUp)));
     return states;
   }
 
@@ -95,24 +111,10 @@ public final class LogReaders implements AutoCloseable {
     return found;
   }
 
-  private static TableState state(
-      DatabaseLog log,
-      Listed listed,
-      @Nullable DatabaseLogReader reader,
-      Predicate<String> caughtUp) {
-    LoggedTable table;
-    try {
-      table = log.describe(listed.table(), listed.quoted(), listed.key());
-    } catch (Failure e) {
-      return new Obstacle(
-          "a table that is tracked by log was changed. Its admin can run: rds track TABLE.",
-          "That table is %s. %s".formatted(listed.table(), e.getMessage()));
-    }
-    if (reader == null) {
-      return new UnreadLog(table.table());
-    }
-    KeyLog keys = reader.keys.of(table);
-    return new LogChanges(reader, keys, keys.mark(), caughtUp);
+  private static Obstacle changed(Listed table, Failure why) {
+    return new Obstacle(
+        "a table that is tracked by log was changed. Its admin can run: rds track TABLE.",
+        "That table is %s. %s".formatted(table.table(), why.getMessage()));
   }
 
   private static Obstacle unread(String detail) {

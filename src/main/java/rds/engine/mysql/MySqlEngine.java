@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import rds.capture.Fingerprints;
+import rds.capture.log.DatabaseLog;
 import rds.capture.triggers.TrackingTriggers;
 import rds.database.DatabaseEngine;
 import rds.database.Dialect;
@@ -21,7 +22,8 @@ public final class MySqlEngine
         Fingerprints.Provider,
         SchemaReader.Provider,
         DdlDialect.Provider,
-        TrackingTriggers.Provider {
+        TrackingTriggers.Provider,
+        DatabaseLog.Provider {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
 
   @Override
@@ -72,6 +74,11 @@ public final class MySqlEngine
   @Override
   public TrackingTriggers triggers(Session session) {
     return new MySqlTriggers(session);
+  }
+
+  @Override
+  public DatabaseLog log(Session session) {
+    return new MySqlBinlog(session);
   }
 
   @Override

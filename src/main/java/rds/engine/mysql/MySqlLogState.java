@@ -30,6 +30,9 @@ final class MySqlLogState {
   /** A column's, with its expression if it is computed when read. */
   private record Definition(String text, String virtual) {}
 
+  /** All of a table's definitions, and the expressions that may change without a write. */
+  record Columns(String text, List<String> virtual) {}
+
   private final Session session;
   private final ChangeLog log;
   private final String table;
@@ -68,20 +71,25 @@ final class MySqlLogState {
               "the login cannot see when a partition is emptied or exchanged. Its admin can grant it PROCESS.",
               "The partitioned table is %s.".formatted(log.table())));
     }
-    List<Definition> columns = columns();
+    Columns columns = columns(session, table);
     // Those times are whole seconds, within which a migration can alter a table again.
-    String storage = facts.made() + partitions + columns.stream().map(Definition::text).toList();
+    String storage = facts.made() + partitions + columns.text();
+    return new ChangeLogState.Working(log, storage, columns.virtual());
+  }
+
+  static Columns columns(Session session, String table) {
+    List<Definition> all = definitions(session, table);
     // Only MariaDB lets a virtual column read the time.
-    return new ChangeLogState.Working(
-        log,
-        storage,
-        columns.stream()
+    boolean mariaDb = session.product().contains("MariaDB");
+    return new Columns(
+        all.stream().map(Definition::text).toList().toString(),
+        all.stream()
             .map(Definition::virtual)
             .filter(expression -> mariaDb && !expression.isEmpty())
             .toList());
   }
 
-  private List<Definition> columns() {
+  private static List<Definition> definitions(Session session, String table) {
     return session.query(
         """
         SELECT CONCAT_WS(' ', column_name, column_type, collation_name, column_default, generation_expression),
