@@ -32,7 +32,13 @@ public final class Fingerprints {
    * @param columns those of them that matter
    * @param filtered whether the user has written a condition, which may depend on anything
    */
-  public record Rows(String table, Query select, List<Column> columns, boolean filtered) {}
+  public record Rows(String table, Query select, List<Column> columns, boolean filtered) {
+    /** The same rows under another select list. */
+    public Query selecting(String list) {
+      String from = select.sql().substring(select.sql().indexOf(" FROM " + table));
+      return new Query("SELECT " + list + from, select.parameters());
+    }
+  }
 
   /** An engine that can give fingerprints. */
   public interface Provider {

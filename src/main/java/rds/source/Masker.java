@@ -112,10 +112,22 @@ final class Masker {
     } else if (type.isBinary()) {
       return bytes(Base64.getMimeDecoder().decode(value), type.kind() == Kind.FIXED_BINARY);
     } else if (type.family() == FieldType.NUMBER && NUMBER.matcher(value).matches()) {
-      return number(new BigDecimal(value).stripTrailingZeros());
+      return storable(number(new BigDecimal(value).stripTrailingZeros()), type.kind());
     }
     return (type.isTemporal() ? moment(value) : Optional.<String>empty())
         .orElseGet(() -> text(value));
+  }
+
+  /** A floating-point column holds only some of the numbers that have as many digits. */
+  private String storable(String number, Kind kind) {
+    if (kind != Kind.FLOAT && kind != Kind.DOUBLE) {
+      return number;
+    }
+    BigDecimal exact = new BigDecimal(number);
+    String nearest = kind == Kind.FLOAT ? "" + exact.floatValue() : "" + exact.doubleValue();
+    return nearest.endsWith("Infinity")
+        ? storable(number(exact.stripTrailingZeros()), kind)
+        : new BigDecimal(nearest).stripTrailingZeros().toPlainString();
   }
 
   /** A text column may hold another table's integer or uuid. */

@@ -36,7 +36,7 @@ class ValuesTest extends EngineSuite {
                 "v::text",
                 type.startsWith("FLOAT") ? "CAST(v AS DOUBLE)" : "HEX(CONCAT(v))",
                 "quote(v)",
-                type.contains("BLOB") && engine == Engine.H2
+                type.contains("BLOB") && (engine == Engine.H2 || engine == Engine.HSQLDB)
                     ? "RAWTOHEX(CAST(v AS VARBINARY(9)))"
                     : "v")
             + " FROM v ORDER BY id";

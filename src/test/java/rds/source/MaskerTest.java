@@ -66,6 +66,14 @@ class MaskerTest {
   }
 
   @Test
+  void floatingPointNumbersStayWithinTheirPrecisionAndRange() throws BadValue {
+    assertPermutes(
+        ValueType.of(Kind.DOUBLE),
+        Stream.of("0.30000000000000004", "1E+20", "1.7E+308", "4.9E-324"));
+    assertPermutes(ValueType.of(Kind.FLOAT), Stream.of("0.33333334", "1E+20", "3.4E+38"));
+  }
+
+  @Test
   void shortTextsStayApartInAnyLetterCase() throws BadValue {
     String letters = "abz059-.é";
     Stream<String> all =

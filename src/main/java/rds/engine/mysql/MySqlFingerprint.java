@@ -3,7 +3,6 @@ package rds.engine.mysql;
 import static java.util.stream.Collectors.joining;
 
 import rds.capture.Fingerprints;
-import rds.database.Query;
 import rds.database.Session;
 import rds.value.Column;
 import rds.value.ValueType;
@@ -21,10 +20,8 @@ final class MySqlFingerprint {
         rows.columns().stream()
             .map(column -> quoted(session.quote(column.name()), column))
             .collect(joining(", ", "CONCAT(0, ", ")"));
-    String sql =
-        "SELECT CONCAT_WS(' ', COUNT(*), SUM(CRC32(COALESCE(CRC32(%s), RAND())))) FROM (%s\n) rds_q"
-            .formatted(row, rows.select().sql());
-    return Fingerprints.text(session, new Query(sql, rows.select().parameters()));
+    String sum = "CONCAT_WS(' ', COUNT(*), SUM(CRC32(COALESCE(CRC32(%s), RAND()))))";
+    return Fingerprints.text(session, rows.selecting(sum.formatted(row)));
   }
 
   /** A FLOAT's own text has only six digits. */

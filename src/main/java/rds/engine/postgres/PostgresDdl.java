@@ -63,7 +63,20 @@ final class PostgresDdl extends DdlDialect {
 
   @Override
   protected boolean has(Feature feature) {
-    return feature != Feature.INDEX_NAMES_BY_TABLE && feature != Feature.INDEX_PREFIXES;
+    return switch (feature) {
+      case INDEX_NAMES_BY_TABLE, INDEX_PREFIXES, EQUAL_NULLS -> false;
+      case SCHEMAS,
+          USER_TYPES,
+          LATER_CONSTRAINTS,
+          CHEAP_CHECKS,
+          DEFERRED_KEYS,
+          SET_DEFAULT,
+          PARTIAL_INDEXES,
+          EXPRESSION_INDEXES,
+          PARTITION_TABLES,
+          CASE_SENSITIVE_NAMES ->
+          true;
+    };
   }
 
   @Override

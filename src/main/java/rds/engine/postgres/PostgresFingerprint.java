@@ -35,10 +35,9 @@ final class PostgresFingerprint {
   private PostgresFingerprint() {}
 
   static Optional<String> of(Session session, Fingerprints.Rows rows) {
-    String versions =
-        "SELECT concat(count(*), ' ', sum(hashtextextended(xmin::text, hashtidextended(ctid, tableoid::int8))))"
-            + rows.select().sql().substring("SELECT *".length());
-    Query query = new Query(versions, rows.select().parameters());
+    Query query =
+        rows.selecting(
+            "concat(count(*), ' ', sum(hashtextextended(xmin::text, hashtidextended(ctid, tableoid::int8))))");
     return session.texts(DEFINITION, rows.table(), rows.table()).stream()
         .findFirst()
         .map(definition -> definition + " " + Fingerprints.text(session, query));

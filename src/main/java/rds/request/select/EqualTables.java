@@ -89,8 +89,7 @@ public final class EqualTables {
 
     String now() {
       String table = target.table().sql();
-      String select =
-          "SELECT %s FROM %s".formatted(session.dialect().allColumns(table), target.covered());
+      String select = "SELECT * FROM " + target.covered();
       List<Column> columns =
           target.columns().stream().map(each -> new Column(each.name(), each.type())).toList();
       return Fingerprints.of(
