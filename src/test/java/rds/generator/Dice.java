@@ -14,11 +14,11 @@ final class Dice {
   private final Set<Feature> offered = EnumSet.noneOf(Feature.class);
   private final Random random;
 
-  Dice(long seed, Set<Feature> without) {
+  Dice(long seed, Set<Feature> with, Set<Feature> without) {
     // Random's first numbers are alike for neighbouring seeds.
     random = new Random(new SplittableRandom(seed).nextLong());
     for (Feature feature : Feature.values()) {
-      if (chance(feature.percent) && !without.contains(feature)) {
+      if ((chance(feature.percent) || with.contains(feature)) && !without.contains(feature)) {
         offered.add(feature);
       }
     }

@@ -70,7 +70,15 @@ enum Feature {
   XML_ROWS(30),
   UNDO(45),
   UNDO_AFTER_EDITS(15),
-  REPLAY(30);
+  REPLAY(30),
+
+  // A case of its own kind, which also draws on those above.
+  WHOLE_DATABASE(20),
+  FROM(40),
+  KEYLESS(75),
+  MASK(60),
+  ADD_TABLE(50),
+  ADD_INDEX(50);
 
   final int percent;
 

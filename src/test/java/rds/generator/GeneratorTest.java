@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,8 @@ class GeneratorTest {
   private final int cases = Integer.getInteger("generator.cases", 60);
   private final List<Engine> engines =
       option("generator.engines", "postgres,mariadb,sqlite").map(Engine::valueOf).toList();
+  private final Set<Feature> with =
+      option("generator.with", "").map(Feature::valueOf).collect(toSet());
   private final Set<Feature> without =
       option("generator.without", "").map(Feature::valueOf).collect(toSet());
   private final CaseStatistics statistics = new CaseStatistics();
@@ -59,12 +62,18 @@ class GeneratorTest {
 
   /** Says whether the case came to an end, well or not. */
   private boolean play(long seed, SitePair sites) throws IOException, InterruptedException {
-    Dice dice = new Dice(seed, without);
-    CaseModel model = new CaseModel(dice, dice.pick(engines), dice.pick(engines));
-    CaseHistory history =
-        new CaseHistory(new CaseTasks(model, "case" + seed), dice, sites, statistics);
+    Dice dice = new Dice(seed, with, without);
+    Engine source = dice.pick(engines);
+    Engine copy = dice.pick(engines);
+    String name = "case" + seed;
+    Consumer<Transcript> history =
+        dice.use(Feature.WHOLE_DATABASE)
+            ? new DatabaseCase(name, source, copy, dice, sites, statistics)::play
+            : new CaseHistory(
+                    new CaseTasks(new CaseModel(dice, source, copy), name), dice, sites, statistics)
+                ::play;
     Transcript transcript = new Transcript();
-    FutureTask<Void> playing = new FutureTask<>(() -> history.play(transcript), null);
+    FutureTask<Void> playing = new FutureTask<>(() -> history.accept(transcript), null);
     Thread thread = new Thread(playing, "case " + seed);
     thread.setDaemon(true);
     thread.start();
@@ -78,7 +87,7 @@ class GeneratorTest {
     } catch (TimeoutException e) {
       violation = new Violation("the case hangs", ownFrames(thread.getStackTrace()));
     }
-    List<String> traits = new ArrayList<>(List.of("from " + model.source, "to " + model.copy));
+    List<String> traits = new ArrayList<>(List.of("from " + source, "to " + copy));
     dice.used.forEach(feature -> traits.add(feature.name()));
     traits.forEach(trait -> statistics.count("case: " + trait));
     if (violation != null) {

@@ -49,6 +49,7 @@ final class SitePair implements AutoCloseable {
     for (Engine engine : engines) {
       sources.put(engine, addDatabase(office, engine, "source"));
       copies.put(engine, addDatabase(branch, engine, "copy"));
+      branch.ok("database", "add", sourceAtBranch(engine), sources.get(engine).url);
     }
     String token = office.ok("account", "add", ACCOUNT);
     String url = office.serve().url("/RDSResponder");
@@ -85,19 +86,35 @@ final class SitePair implements AutoCloseable {
     }
   }
 
+  /** The name by which the branch reads a source itself. */
+  static String sourceAtBranch(Engine engine) {
+    return "source_" + engine;
+  }
+
+  void trackAll(Engine source) {
+    transcript.add("rds", "track --all");
+    office.ok("track", "--all", "--db", source.name());
+  }
+
+  void serve(String name, String database, String steps) {
+    put(Document.Kind.RESPONSE, name, database, steps);
+  }
+
   /** Stores the tasks that have changed, and runs the request task. */
   RunResult run(CaseTasks tasks, boolean dryRun) {
     CaseModel model = tasks.model();
-    tasks
-        .responses()
-        .forEach((name, steps) -> put(Document.Kind.RESPONSE, name, sourceName(model), steps));
+    tasks.responses().forEach((name, steps) -> serve(name, sourceName(model), steps));
     String database = model.plainLogin ? PLAIN_LOGIN : model.copy.name();
-    put(Document.Kind.REQUEST, tasks.name(), database, tasks.request());
+    return run(tasks.name(), database, tasks.request(), dryRun);
+  }
+
+  RunResult run(String name, String database, String steps, boolean dryRun) {
+    put(Document.Kind.REQUEST, name, database, steps);
     Site site = branch.site();
     RunOptions options =
         dryRun ? new RunOptions(RunOptions.Mode.DRY_RUN, null, false) : RunOptions.APPLY;
     RunRequest order =
-        RunRequest.of(site.documents().named(Document.Kind.REQUEST, tasks.name()), options, "test");
+        RunRequest.of(site.documents().named(Document.Kind.REQUEST, name), options, "test");
     return perform(
         dryRun ? "run --dry-run" : "run", () -> site.runner().run(order, new Progress()));
   }
