@@ -14,7 +14,7 @@
     @template.part.brand()
     <button class="menu" popovertarget="sections">Menu</button>
     <nav id="sections" popover aria-label="Sections">
-      @for(var link : List.of(":Overview", "requests:Request Tasks", "responses:Response Tasks", "runs:Runs", "databases:Databases", "shared:Shared Tables", "sql:SQL", "contents:Contents", "accounts:Accounts", "remotes:Remotes", "nodes:Nodes", "settings:Settings"))
+      @for(var link : List.of(":Overview", "requests:Request Tasks", "responses:Response Tasks", "runs:Runs", "conflicts:Conflicts", "databases:Databases", "shared:Shared Tables", "sql:SQL", "contents:Contents", "accounts:Accounts", "remotes:Remotes", "nodes:Nodes", "settings:Settings"))
         !{var parts = link.split(":");}
         <a href="./${parts[0]}" aria-current="${parts[0].equals(section) ? "page" : null}">${parts[1]}</a>
       @endfor

@@ -30,6 +30,7 @@ public final class Main {
           TrackCommand.class,
           UntrackCommand.class,
           StatusCommand.class,
+          ConflictsCommand.class,
           RunsCommand.class,
           UndoCommand.class,
           ReplayCommand.class,

@@ -24,6 +24,9 @@ record RunText(Terminal terminal) {
     } else if (run.failure() == null) {
       detail.steps().forEach(step -> print(step, run.mode()));
       terminal.say(ending(detail));
+      if (run.mode() == Mode.APPLY && detail.steps().stream().anyMatch(Outcome::holdsConflicts)) {
+        terminal.note("To list and settle them: rds conflicts");
+      }
     }
     detail.warnings().forEach(warning -> terminal.note("Warning: " + warning));
     if (run.failure() != null) {

@@ -21,6 +21,7 @@ import rds.merge.Patch;
 import rds.merge.Patch.Step;
 import rds.merge.WriteTransaction;
 import rds.merge.apply.RowConflict;
+import rds.merge.base.PlayedBack;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.merge.record.Cascades;
@@ -111,7 +112,9 @@ public final class Playback implements AutoCloseable {
     transaction.beginDdl();
     merges.accept(patch::prepare);
     transaction.beginWriting();
+    PlayedBack bases = new PlayedBack(session, tables().toList(), scratch);
     merges.accept(patch::apply);
+    bases.follow();
     List<Outcome> outcomes = patch.finish();
     review.run();
     // A source's change log knows nothing of this, so the next run must compare in full.

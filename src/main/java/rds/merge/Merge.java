@@ -99,6 +99,13 @@ public final class Merge {
     return needingMoreRows();
   }
 
+  /** Only links rows by {@code MatchOn}, and commits nothing. */
+  public void link(boolean dryRun) {
+    if (stage(tables)) {
+      tables.forEach(table -> table.resolveIds(writes, dryRun));
+    }
+  }
+
   /** What foreign keys have deleted or changed along with the rows that were written. */
   public List<Outcome> cascaded() {
     return writes.cascaded();

@@ -54,6 +54,9 @@ final class MissingRows {
     LazyWorkTable rows = stage.rows.create();
     if (scope != null && scope.keys().isPresent()) {
       BitSet local = stageKeys(scope.keys().get(), scope.isListed());
+      if (scope.plannedInserts().isPresent()) {
+        return local;
+      }
       String unmatched =
           "NOT EXISTS (SELECT 1 FROM %s rds_a WHERE %s)"
               .formatted(rows.name(), stage.keys.sameKey("rds_a", Join.WORK));

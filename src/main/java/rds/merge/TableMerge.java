@@ -56,6 +56,7 @@ public final class TableMerge {
   private boolean repeatsKeys;
   private boolean needsMoreRows;
   private boolean staged;
+  private boolean inserted;
   private long[] rounded = {};
   private int leftOutside;
   private @Nullable RowsDigest unfetched;
@@ -99,6 +100,19 @@ public final class TableMerge {
 
   /** What the report should say beside the counts. */
   public List<String> warnings() {
+    List<String> warnings = rounding(target, rounded);
+    if (leftOutside > 0) {
+      String rows =
+          (leftOutside == 1 ? "row of %s is" : "rows of %s are").formatted(target.table().name());
+      warnings.add(
+          "%,d linked %s no longer within the step's <SQLCriteria>, and so left alone."
+              .formatted(leftOutside, rows));
+    }
+    return warnings;
+  }
+
+  /** A warning for each field of which so many values were rounded. */
+  public static List<String> rounding(MergeTarget target, long[] rounded) {
     List<String> warnings = new ArrayList<>();
     String table = target.table().name();
     for (int i = 0; i < rounded.length; i++) {
@@ -110,13 +124,12 @@ public final class TableMerge {
                     rounded[i], rounded[i] == 1 ? "value was" : "values were", table, column));
       }
     }
-    if (leftOutside > 0) {
-      String rows = (leftOutside == 1 ? "row of %s is" : "rows of %s are").formatted(table);
-      warnings.add(
-          "%,d linked %s no longer within the step's <SQLCriteria>, and so left alone."
-              .formatted(leftOutside, rows));
-    }
     return warnings;
+  }
+
+  /** Lets bad rows be skipped, whatever the step says. */
+  public void tolerateBadRows() {
+    stage.counts.tolerateBadRows(true);
   }
 
   /** Whether rows could go straight in, with the table's own index to catch a repeated key. */
@@ -202,6 +215,9 @@ public final class TableMerge {
     }
     wasEmpty = scope == null && !stage.session.hasRows(target.table().sql(), 1);
     match = received == 0 || wasEmpty ? RowMatch.none(stage) : RowMatch.of(stage, stage.rows);
+    if (plannedInserts().isPresent()) {
+      return asPlanned(plannedInserts().get());
+    }
     needsMoreRows |= match.respelled && isPartial();
     BitSet inserts = match.unmatched(received);
     if (target.rules().linked() && target.criteria() != null && !inserts.isEmpty()) {
@@ -215,6 +231,26 @@ public final class TableMerge {
     return List.of(
         new PendingWrite(Kind.UPDATE, match, RowNumbers.without(match.changed, stage.aside())),
         new PendingWrite(Kind.INSERT, match, inserts));
+  }
+
+  /**
+   * A local row that has taken a new row's key since the plan was made is somebody's edit. So it is
+   * not overwritten, but left to refuse the insert. Later calls find the rows that the first had
+   * inserted.
+   */
+  private List<PendingWrite> asPlanned(BitSet planned) {
+    BitSet inserts =
+        RowNumbers.without(
+            inserted ? RowNumbers.without(planned, match.matched) : planned, stage.aside());
+    inserted = true;
+    BitSet updates = RowNumbers.without(RowNumbers.without(match.changed, inserts), stage.aside());
+    return List.of(
+        new PendingWrite(Kind.UPDATE, match, updates),
+        new PendingWrite(Kind.INSERT, match, inserts));
+  }
+
+  private Optional<BitSet> plannedInserts() {
+    return Optional.ofNullable(scope).flatMap(RowScope::plannedInserts);
   }
 
   /**
@@ -341,8 +377,8 @@ public final class TableMerge {
    * Lets rows be bad without ending the run, since all will be read again after {@link #restart}.
    */
   void expectSecondPass() {
-    needsMoreRows |= scope != null;
-    stage.counts.tolerateBadRows(true);
+    needsMoreRows |= scope != null && plannedInserts().isEmpty();
+    tolerateBadRows();
   }
 
   void restart() {

@@ -27,6 +27,7 @@ import rds.request.TransactionHistory;
 import rds.respond.BadCall;
 import rds.respond.Call;
 import rds.respond.CallOutcome;
+import rds.respond.ExpandedTask;
 import rds.respond.Reply;
 import rds.respond.Responder;
 import rds.task.Contents;
@@ -87,7 +88,12 @@ public final class PushReceiver implements AutoCloseable {
           }
           return action.equals("push")
               ? push(call, out)
-              : new WriteBackReceiver(call, databases, contents, history, scratch)
+              : new WriteBackReceiver(
+                      ExpandedTask.of(call, databases).call(),
+                      databases,
+                      contents,
+                      history,
+                      scratch)
                   .answer(action, out);
         });
   }

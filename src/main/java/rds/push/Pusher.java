@@ -10,10 +10,18 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Progress;
+import rds.capture.ChangeProbe;
+import rds.capture.triggers.LoggedChanges;
 import rds.database.Databases;
+import rds.database.Session;
 import rds.merge.outcome.Outcome;
+import rds.merge.plan.SqlText;
 import rds.merge.record.Recorder;
 import rds.remote.RemoteClient;
 import rds.remote.Remotes;
@@ -26,6 +34,7 @@ import rds.task.Contents;
 import rds.task.RequestTask;
 import rds.task.RunSql;
 import rds.task.SendStep;
+import rds.task.ServeStep;
 
 /** Runs request tasks that may have {@code SendTable} steps, before or after their others. */
 public record Pusher(
@@ -33,6 +42,47 @@ public record Pusher(
 
   /** Each URL commits what it is sent by itself. The first failure ends the run. */
   public Report run(RequestTask task, RunOptions options, Recorder recorder, Progress progress) {
+    if (options.mode() != RunOptions.Mode.APPLY
+        || task.steps().stream().noneMatch(SendStep.class::isInstance)) {
+      return runParts(task, options, recorder, progress);
+    }
+    // Other steps may write the very tables, and must not wake their own task.
+    boolean onlySends = task.steps().stream().allMatch(SendStep.class::isInstance);
+    List<ChangeProbe> before = onlySends ? probes(task) : List.of();
+    Report report = runParts(task, options, recorder, progress);
+    requester.watch(task, report.failure() != null ? List.of() : onlySends ? before : probes(task));
+    return report;
+  }
+
+  /** What tells of the next change to a tracked table that the task sends. */
+  private List<ChangeProbe> probes(RequestTask task) {
+    String sources =
+        task.steps().stream()
+            .flatMap(
+                step -> step instanceof SendStep send ? Stream.of(source(send)) : Stream.empty())
+            .collect(Collectors.joining("\n"));
+    try (Session session = databases.named(task.database()).session()) {
+      return LoggedChanges.sealNamed(session, table -> SqlText.names(sources, table)).stream()
+          .map(LoggedChanges::probe)
+          .toList();
+    } catch (Failure | DataAccessException e) {
+      // The push itself reports what is wrong with the database.
+      return List.of();
+    }
+  }
+
+  /** A text that names the tables which the step reads. */
+  private String source(SendStep step) {
+    if (step.rows().from() instanceof ServeStep.Named named) {
+      return (named.content() ? contents.resolve(named.name()).table() : named.name())
+          + " "
+          + Objects.toString(named.criteria(), "");
+    }
+    return ((ServeStep.Sql) step.rows().from()).text();
+  }
+
+  private Report runParts(
+      RequestTask task, RunOptions options, Recorder recorder, Progress progress) {
     long start = System.nanoTime();
     long bytes = 0;
     Failure failure = null;

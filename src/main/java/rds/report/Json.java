@@ -7,6 +7,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Words;
+import rds.manage.HeldConflicts;
+import rds.merge.base.Conflict;
 import rds.merge.outcome.Outcome;
 import rds.request.RunOptions.Mode;
 import rds.shared.SchemaStatus;
@@ -66,6 +68,23 @@ public final class Json {
           objects(json, "tasks", tasks, task -> taskStatus(json, task));
           objects(json, "troubles", troubles, check -> check(json, check));
         });
+  }
+
+  public static String conflicts(List<HeldConflicts.Held> conflicts) {
+    return object(json -> objects(json, "conflicts", conflicts, held -> conflict(json, held)));
+  }
+
+  private static void conflict(JsonGenerator json, HeldConflicts.Held held) {
+    Conflict conflict = held.conflict();
+    json.writeStringProperty("id", conflict.label());
+    json.writeStringProperty("task", held.task());
+    json.writeStringProperty("table", held.table());
+    json.writeStringProperty("key", conflict.key());
+    json.writeStringProperty("column", conflict.column());
+    json.writeStringProperty("base", conflict.base());
+    json.writeStringProperty("local", conflict.local());
+    json.writeStringProperty("source", conflict.source());
+    json.writeStringProperty("reason", conflict.reason());
   }
 
   public static String shared(List<SchemaStatus> schemas) {

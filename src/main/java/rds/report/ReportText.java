@@ -39,6 +39,8 @@ public final class ReportText {
           case LINK -> List.of("linked", "to link", "to link");
           case SEND -> List.of("sent", "to send", "to send");
           case DRIFT -> List.of("drift", "drift", "drift");
+          case CONFLICT -> List.of("conflict", "conflict", "conflict");
+          case LOST -> List.of("lost", "to lose", "to lose");
         };
     return byMode.get(mode == Mode.APPLY ? 0 : mode == Mode.DRY_RUN ? 1 : 2);
   }
@@ -72,9 +74,11 @@ public final class ReportText {
       case APPLY ->
           whole
               ? "Done."
-              : detail.steps().stream().anyMatch(step -> step.skipped() > 0)
-                  ? "Done, but bad rows were skipped."
-                  : "Done, but a table or a column has drifted.";
+              : detail.steps().stream().anyMatch(Outcome::holdsConflicts)
+                  ? "Done, but conflicts are held."
+                  : detail.steps().stream().anyMatch(step -> step.skipped() > 0)
+                      ? "Done, but bad rows were skipped."
+                      : "Done, but a table or a column has drifted.";
       case DRY_RUN -> "This was a dry run, so nothing was changed.";
       case VERIFY -> whole ? "The copy matches its source." : "The copy differs from its source.";
     };

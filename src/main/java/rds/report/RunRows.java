@@ -88,6 +88,7 @@ public final class RunRows {
       case LINK -> step.linked();
       case SEND -> step.sent();
       case DRIFT -> step.drift().size();
+      case CONFLICT, LOST -> step.rows().stream().filter(note -> note.kind() == kind).count();
     };
   }
 }

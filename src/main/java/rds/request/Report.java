@@ -22,7 +22,7 @@ public record Report(
   /** How a run ended. */
   public enum Status {
     OK,
-    /** Done, but bad rows were skipped, or a column has drifted. */
+    /** Done, but bad rows were skipped, conflicts are held, or a column has drifted. */
     PARTIAL,
     FAILED
   }
@@ -36,7 +36,8 @@ public record Report(
     if (failure != null) {
       return Status.FAILED;
     }
-    return steps.stream().anyMatch(step -> step.skipped() > 0) || !drift().isEmpty()
+    return steps.stream().anyMatch(step -> step.skipped() > 0 || step.holdsConflicts())
+            || !drift().isEmpty()
         ? Status.PARTIAL
         : Status.OK;
   }

@@ -52,7 +52,18 @@ final class RequestRun {
   Optional<RunHints> on(
       Database database, Recorder recorder, WriteBackHistory history, @Nullable RunHints last) {
     context = context.with(databases.expand(context, database, options.keepsRows()));
-    settleWriteBack(database, history);
+    try (writeBack) {
+      settleWriteBack(database, history);
+      Optional<RunHints> next = pull(database, recorder, last);
+      if (!context.commits() || context.savedStream() != null) {
+        return next;
+      }
+      writeBack.send();
+      return RunHints.watching(next, writeBack.probes(), writeBack.isWatched());
+    }
+  }
+
+  private Optional<RunHints> pull(Database database, Recorder recorder, @Nullable RunHints last) {
     Optional<RunHints> next;
     try (WriteTransaction transaction =
         WriteTransaction.open(database, context.lock(), recorder, context.progress())) {
@@ -64,9 +75,6 @@ final class RequestRun {
     databases.finish(database);
     if (context.commits()) {
       drift.remember(database);
-      if (context.savedStream() == null) {
-        writeBack.send();
-      }
     }
     return next;
   }
@@ -75,7 +83,7 @@ final class RequestRun {
       WriteTransaction transaction, Fetcher fetcher, Map<RunSql, SqlStep> commands) {
     while (true) {
       fetcher.chooseRowsAndFetch();
-      attempt = new RunAttempt(context, transaction, fetcher, drift);
+      attempt = new RunAttempt(context, transaction, fetcher, drift, writeBack);
       attempt.plan(databases);
       List<PullStep> insufficient = attempt.apply(commands, options.allowDeletes());
       if (insufficient.isEmpty()) {
@@ -108,6 +116,7 @@ final class RequestRun {
       writeBack.open(
           new WriteBackContext(
               context.task(),
+              context.steps(),
               context.commits(),
               database,
               context.lock(),

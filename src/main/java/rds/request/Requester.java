@@ -12,6 +12,9 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.util.ConcurrentReferenceHashMap;
 import rds.Failure;
 import rds.Progress;
+import rds.capture.ChangeProbe;
+import rds.capture.ChangeWatcher;
+import rds.capture.WakeUpRate;
 import rds.database.Databases;
 import rds.database.ReplicatedWrites;
 import rds.database.SqlErrors;
@@ -35,6 +38,7 @@ public final class Requester implements AutoCloseable {
   private final RemoteClient client;
   private final Path scratch;
   private final TransactionHistory history;
+  private final ChangeWatcher watcher = new ChangeWatcher(new WakeUpRate());
   private final Map<RequestTask, RunHints> hints = new ConcurrentReferenceHashMap<>();
 
   /** Keeps downloads, and hints that make later runs cheaper, in the {@code scratch} folder. */
@@ -123,17 +127,30 @@ public final class Requester implements AutoCloseable {
   }
 
   /**
-   * Waits on the sources of the task's last run here, and holds no database connection meanwhile.
+   * Waits on the sources of the task's last run here, and on the tracked tables that it sends.
    *
    * @return true when it is time to run again, false after a quiet while, and empty at once if that
-   *     run failed or no source gave a position
+   *     run failed or left nothing to wait on
    */
   public Optional<Boolean> awaitChange(RequestTask task, Progress progress) {
-    return Optional.ofNullable(hints.get(task)).map(last -> last.await(client, progress));
+    return Optional.ofNullable(hints.get(task))
+        .map(
+            last ->
+                last.await(
+                    client,
+                    time -> watcher.await(databases.named(task.database()), last.probes(), time),
+                    progress));
+  }
+
+  /** Has {@link #awaitChange} wait on just these probes, for a task that others run. */
+  public void watch(RequestTask task, List<ChangeProbe> probes) {
+    RunHints.watching(Optional.empty(), probes, false)
+        .ifPresentOrElse(next -> hints.put(task, next), () -> hints.remove(task));
   }
 
   @Override
   public void close() {
+    watcher.close();
     client.close();
   }
 }

@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import rds.Failure;
-import rds.database.RowsRefused;
 import rds.database.Session;
 import rds.feed.Feed;
 import rds.merge.LookupOrder;
@@ -23,9 +22,8 @@ import rds.merge.outcome.Outcome;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
+import rds.merge.twoway.TwoWayTable;
 import rds.protocol.Dataset;
-import rds.protocol.RowSink;
-import rds.remote.GrowingFile;
 import rds.request.context.RunContext;
 import rds.request.database.DatabaseSteps;
 import rds.request.fetch.Checkpoints;
@@ -40,25 +38,32 @@ import rds.spill.ScratchSpace;
 import rds.task.PullStep;
 import rds.task.RequestTask;
 import rds.task.RunSql;
+import rds.writeback.WriteBackSteps;
 
 /** One try at planning, applying and committing a run's steps, with the rows fetched so far. */
 final class RunAttempt implements AutoCloseable {
-  private record Prepared(MergeTarget target, RowSelection rows, TableMerge merge) {}
-
   private final RunContext context;
   private final WriteTransaction transaction;
   private final Session session;
   private final TargetTables targets;
   private final Fetcher fetcher;
   private final Drift drift;
+  private final WriteBackSteps writeBack;
   private final Checkpoints checkpoints;
   private final ScratchSpace scratch;
-  private final Map<PullStep, Prepared> prepared = new LinkedHashMap<>();
+  private final Map<PullStep, PreparedStep> prepared = new LinkedHashMap<>();
+
   private final List<TableMerge> merged = new ArrayList<>();
   private final List<Outcome> cascaded = new ArrayList<>();
   private List<List<RequestTask.Step>> groups = List.of();
 
-  RunAttempt(RunContext context, WriteTransaction transaction, Fetcher fetcher, Drift drift) {
+  RunAttempt(
+      RunContext context,
+      WriteTransaction transaction,
+      Fetcher fetcher,
+      Drift drift,
+      WriteBackSteps writeBack) {
+    this.writeBack = writeBack;
 
     this.context = context;
     this.transaction = transaction;
@@ -121,10 +126,9 @@ final class RunAttempt implements AutoCloseable {
    */
   Optional<RunHints> commit(SkippedRows skipped) {
     prepared.forEach(
-        (step, its) ->
-            skipped.measure(step, its.merge().outcome(), its.rows(), its.target(), session));
-    prepared.forEach((step, its) -> fetcher.remember(step, its.merge().outcome()));
-    Optional<RunHints> next = checkpoints.save(step -> prepare(step).merge().outcome());
+        (step, its) -> skipped.measure(step, its.outcome(), its.rows(), its.target(), session));
+    prepared.forEach((step, its) -> fetcher.remember(step, its.wasEqual()));
+    Optional<RunHints> next = checkpoints.save(step -> prepare(step).outcome());
     transaction.commit();
     fetcher.committed();
     return next;
@@ -132,7 +136,7 @@ final class RunAttempt implements AutoCloseable {
 
   Map<PullStep, Outcome> outcomes() {
     Map<PullStep, Outcome> outcomes = new LinkedHashMap<>();
-    prepared.forEach((step, its) -> outcomes.put(step, its.merge().outcome()));
+    prepared.forEach((step, its) -> outcomes.put(step, its.outcome()));
     return outcomes;
   }
 
@@ -142,7 +146,7 @@ final class RunAttempt implements AutoCloseable {
   }
 
   Stream<String> warnings() {
-    return prepared.values().stream().flatMap(step -> step.merge().warnings().stream());
+    return prepared.values().stream().flatMap(step -> step.warnings().stream());
   }
 
   @Override
@@ -150,7 +154,7 @@ final class RunAttempt implements AutoCloseable {
     scratch.close();
   }
 
-  private Prepared prepare(PullStep step) {
+  private PreparedStep prepare(PullStep step) {
     if (prepared.containsKey(step)) {
       return prepared.get(step);
     }
@@ -172,8 +176,21 @@ final class RunAttempt implements AutoCloseable {
       drift.watch(step, target, dataset);
     }
     RowScope scope = rows.beginReading().orElse(null);
-    TableMerge merge = new TableMerge(session, step.feed().rowAlias(), target, scope, scratch);
-    Prepared ready = new Prepared(target, rows, merge);
+    TwoWayTable twoWay =
+        context.syncsBothWays(step, target)
+            ? new TwoWayTable(
+                transaction,
+                writeBack.twoWay(step, context.scratch()),
+                target,
+                rows.fetched(target),
+                context.commits(),
+                scratch)
+            : null;
+    TableMerge merge =
+        twoWay != null
+            ? twoWay.merge()
+            : new TableMerge(session, step.feed().rowAlias(), target, scope, scratch);
+    PreparedStep ready = new PreparedStep(step, feed, target, rows, merge, twoWay);
     prepared.put(step, ready);
     return ready;
   }
@@ -184,12 +201,10 @@ final class RunAttempt implements AutoCloseable {
     group.stream()
         .filter(step -> step.feed().parent() != null)
         .forEach(step -> joinParent(step, group));
-    Merge merge =
-        new Merge(
-            transaction,
-            tables,
-            List.copyOf(merged),
-            (first, sinks, locking) -> read(group.subList(first, group.size()), sinks, locking));
+    GroupRows rows =
+        new GroupRows(transaction, group.stream().map(this::prepare).toList(), context.commits());
+    rows.decide(allowDeletes);
+    Merge merge = new Merge(transaction, tables, List.copyOf(merged), rows);
     merged.addAll(tables);
     List<TableMerge> insufficient;
     try {
@@ -204,6 +219,9 @@ final class RunAttempt implements AutoCloseable {
       return unsure;
     }
     cascaded.addAll(merge.cascaded());
+    if (insufficient.isEmpty()) {
+      rows.storeBases();
+    }
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()
         : insufficient.stream().map(table -> group.get(tables.indexOf(table))).toList();
@@ -248,21 +266,6 @@ final class RunAttempt implements AutoCloseable {
     return step.deleteMissing() != null && prepare(step).rows() instanceof ChangedRows
         ? fetcher.feed(step).head(step).map(Dataset::growth)
         : Optional.empty();
-  }
-
-  /** Reads each feed once, into the sinks of all its steps. */
-  private void read(List<PullStep> steps, List<RowSink> sinks, boolean locking) {
-    Map<Feed, List<RowSink>> byFeed = new LinkedHashMap<>();
-    for (int i = 0; i < sinks.size(); i++) {
-      byFeed
-          .computeIfAbsent(fetcher.feed(steps.get(i)), any -> new ArrayList<>())
-          .addAll(prepare(steps.get(i)).rows().sinks(sinks.get(i)));
-    }
-    try {
-      byFeed.forEach((feed, its) -> feed.read(its, locking));
-    } catch (GrowingFile.Stalled e) {
-      throw new RowsRefused("the download has stalled");
-    }
   }
 
   /** Each {@code RunSQL} alone; consecutive sync steps together, until a table comes up again. */

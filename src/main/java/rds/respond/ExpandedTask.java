@@ -19,8 +19,8 @@ import rds.task.ServeStep;
  *
  * @param schema present if the task has such a step, and the caller asks for its schema
  */
-record ExpandedTask(Call call, @Nullable SentSchema schema) {
-  static ExpandedTask of(Call call, Databases databases) {
+public record ExpandedTask(Call call, @Nullable SentSchema schema) {
+  public static ExpandedTask of(Call call, Databases databases) {
     ResponseTask task = call.task();
     SentSchema schema = null;
     List<ResponseTask.Step> steps = new ArrayList<>();

@@ -77,8 +77,9 @@ record SentColumn(ResultColumn pick, Column column, @Nullable Mask mask) {
     String trouble = null;
     if (step.follow() instanceof ServeStep.ChangedAt changedAt && names.test(changedAt.column())) {
       trouble = "<ChangedAt> tells callers its latest value. Use <Track>, or another column";
-    } else if (step.allowInsert() != null && step.key().stream().anyMatch(names)) {
-      trouble = "<AllowInsert> tells callers each new key. Remove one of the two";
+    } else if (step.allowed() != null && step.key().stream().anyMatch(names)) {
+      trouble =
+          "<AllowInsert>, <AllowUpdate> and <AllowDelete> need the real key. Remove them, or the mask";
     } else if (mask == Mask.NULL && step.key().stream().anyMatch(names)) {
       trouble = "a key cannot be NULL. Use Hash";
     }

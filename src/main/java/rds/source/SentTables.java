@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Names;
@@ -24,6 +25,7 @@ import rds.schema.read.SchemaReader;
 import rds.task.Field;
 import rds.task.ServeDatabase;
 import rds.task.ServeStep;
+import rds.task.ServeStep.AllowedWrites;
 import rds.task.xml.Place;
 
 /**
@@ -87,12 +89,33 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
               step.place());
       // A table's log names rows by its own key, which is of no use beside another.
       boolean follows = step.tracks() && own.key().equals(ownKeys.get(table.name()));
-      steps.add(follows ? own.tracking(table.name().written()) : own);
+      ServeStep followed = follows ? own.tracking(table.name().written()) : own;
+      boolean keyed =
+          !own.key().isEmpty()
+              && own.key().stream().allMatch(column -> masks.of(table.name(), column).isEmpty());
+      steps.add(
+          allowed(step.writable(), table.name().written(), filter)
+              .filter(any -> keyed)
+              .map(followed::allowing)
+              .orElse(followed));
       if (!own.key().equals(table.key())) {
         keys.put(own.rowAlias(), own.key());
       }
     }
     return new SentTables(new SentSchema(sent, keys), steps, filter);
+  }
+
+  private static Optional<AllowedWrites> allowed(
+      ServeDatabase.Writable writable, String table, TableFilter filter) {
+    Predicate<List<String>> named =
+        patterns -> patterns.stream().anyMatch(pattern -> filter.names(pattern, table, List::of));
+    return Optional.of(
+            new AllowedWrites(
+                table,
+                named.test(writable.insert()),
+                named.test(writable.update()),
+                named.test(writable.delete())))
+        .filter(writes -> writes.insert() || writes.update() || writes.delete());
   }
 
   /** Where any column is held back, each step lists its own, so that no new one slips through. */

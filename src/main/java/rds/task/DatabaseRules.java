@@ -36,7 +36,10 @@ final class DatabaseRules {
           "Track",
           "Here <Track> takes only *. Each table that is tracked then follows its changes.");
     }
-    return new ServeDatabase(patterns(step), tables, step.has("Track"), step.place());
+    ServeDatabase.Writable writable =
+        new ServeDatabase.Writable(
+            list(step, "AllowInsert"), list(step, "AllowUpdate"), list(step, "AllowDelete"));
+    return new ServeDatabase(patterns(step), tables, step.has("Track"), writable, step.place());
   }
 
   static PullDatabase pull(TaskElement step) {
@@ -46,6 +49,13 @@ final class DatabaseRules {
             ? StepRules.feed(step, Map.of())
             : new PullStep.Feed(StepRules.fromUrl(step), "", null, false);
     List<TaskElement> tables = tables(step);
+    for (TaskElement table : tables) {
+      if (database != null && table.has("WriteBack")) {
+        throw table.wrong(
+            "WriteBack",
+            "<WriteBack> cannot stand beside <From>, which reads a database. Remove one.");
+      }
+    }
     // A table's criteria choose its rows in both databases, which have the same columns.
     List<ServeStep> sent =
         tables.stream().map(table -> sent(table, StepRules.masks(table, false))).toList();
@@ -58,7 +68,9 @@ final class DatabaseRules {
         database == null
             ? null
             : new PullDatabase.From(
-                database, new ServeDatabase(patterns(step), sent, false, step.place())));
+                database,
+                new ServeDatabase(
+                    patterns(step), sent, false, ServeDatabase.Writable.NONE, step.place())));
   }
 
   private static ServeStep sent(TaskElement table, List<Field> fields) {

@@ -105,7 +105,7 @@ public record PullStep(
     return copy(new Feed(url, feed.rowAlias(), null, false), fields, covered, ownIds);
   }
 
-  /** The same rules for one table of a whole database. */
+  /** The same rules for one table of a whole database. One with no key is only fetched. */
   public PullStep forTable(
       Feed feed,
       String name,
@@ -129,7 +129,7 @@ public record PullStep(
         lastWins,
         compareEvery,
         only,
-        ownIds,
+        key.isEmpty() ? OwnIds.NONE : ownIds,
         place);
   }
 

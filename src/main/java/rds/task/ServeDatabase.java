@@ -11,5 +11,10 @@ import rds.task.xml.Place;
  * @param tracks whether each table that is tracked follows its changes
  */
 public record ServeDatabase(
-    TablePatterns patterns, List<ServeStep> tables, boolean tracks, Place place)
-    implements ResponseTask.Step {}
+    TablePatterns patterns, List<ServeStep> tables, boolean tracks, Writable writable, Place place)
+    implements ResponseTask.Step {
+  /** Patterns for the tables that take each kind of write. */
+  public record Writable(List<String> insert, List<String> update, List<String> delete) {
+    public static final Writable NONE = new Writable(List.of(), List.of(), List.of());
+  }
+}

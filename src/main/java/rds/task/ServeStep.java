@@ -9,7 +9,7 @@ import rds.task.xml.Place;
  *
  * @param key the columns that identify a row, if the task names them
  * @param pageSize rows per page for a plain client; 0 is all
- * @param allowInsert the table into which a caller with a write grant may insert rows
+ * @param allowed present if a caller with a write grant may change a table
  */
 public record ServeStep(
     From from,
@@ -18,14 +18,19 @@ public record ServeStep(
     List<String> key,
     int pageSize,
     @Nullable Follow follow,
-    @Nullable String allowInsert,
+    @Nullable AllowedWrites allowed,
     Place place)
     implements ResponseTask.Step {
 
   /** The same step, following this table's log. */
   public ServeStep tracking(String table) {
     return new ServeStep(
-        from, rowAlias, fields, key, pageSize, new Track(List.of(table)), allowInsert, place);
+        from, rowAlias, fields, key, pageSize, new Track(List.of(table)), allowed, place);
+  }
+
+  /** The same step, taking these writes. */
+  public ServeStep allowing(AllowedWrites writes) {
+    return new ServeStep(from, rowAlias, fields, key, pageSize, follow, writes, place);
   }
 
   public boolean masks() {
@@ -49,4 +54,7 @@ public record ServeStep(
 
   /** A table, or a content if {@code content} is set, narrowed by {@code SQLCriteria}. */
   public record Named(String name, boolean content, @Nullable String criteria) implements From {}
+
+  /** What a response step lets a caller with a write grant do to a table. */
+  public record AllowedWrites(String table, boolean insert, boolean update, boolean delete) {}
 }

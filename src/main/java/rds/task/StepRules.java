@@ -75,7 +75,7 @@ final class StepRules {
             "Last".equals(step.text("Duplicates")),
             compareEvery(step),
             CommonRules.sql(step, "Only"),
-            ownIds(step, key, mapped),
+            ownIds(step, mapped),
             step.place());
     if (pull.looksUpKey() && (step.has("Only") || step.has("WriteBack"))) {
       throw step.wrong(
@@ -107,15 +107,11 @@ final class StepRules {
         .toList();
   }
 
-  private static OwnIds ownIds(TaskElement step, List<String> key, List<String> mapped) {
-    if (step.has("WriteBack") && key.size() > 1) {
-      throw step.wrong(
-          "WriteBack",
-          "<WriteBack> needs a <Key> of one column, for the id that the source gives.");
-    }
+  private static OwnIds ownIds(TaskElement step, List<String> mapped) {
+
     List<String> columns = CommonRules.columns(step, "MatchOn");
     requireFields(columns, mapped, step.place().of("MatchOn"), "\"%s\" in <MatchOn>");
-    return new OwnIds(columns, step.has("WriteBack"));
+    return new OwnIds(columns, WriteRules.writeBack(step, maxDelete(step)));
   }
 
   static PullStep.Feed feed(TaskElement step, Map<String, String> namespaces) {
@@ -228,14 +224,15 @@ final class StepRules {
   }
 
   private static @Nullable MaxDelete deleteMissing(TaskElement step) {
-    if (!step.has("DeleteMissing") && step.has("MaxDelete")) {
+    if (!step.has("DeleteMissing") && !step.has("WriteBack") && step.has("MaxDelete")) {
       throw step.wrong(
           "MaxDelete",
           "<MaxDelete> limits <DeleteMissing>true</DeleteMissing>. Add that, or remove this.");
     }
-    if (!step.flag("DeleteMissing")) {
-      return null;
-    }
+    return step.flag("DeleteMissing") ? maxDelete(step) : null;
+  }
+
+  private static MaxDelete maxDelete(TaskElement step) {
     String most = step.text("MaxDelete");
     return most == null ? new MaxDelete.Cautious() : limit(most);
   }
@@ -256,11 +253,7 @@ final class StepRules {
   }
 
   static ServeStep serve(TaskElement step) {
-    if (step.has("AllowInsert") && CommonRules.columns(step, "Key").size() != 1) {
-      throw step.wrong(
-          "AllowInsert",
-          "<AllowInsert> needs a <Key> of one column, which the table fills by itself.");
-    }
+
     return new ServeStep(
         from(step),
         CommonRules.rowAlias(step),
@@ -268,7 +261,7 @@ final class StepRules {
         CommonRules.columns(step, "Key"),
         step.number("PageSize"),
         follow(step),
-        step.text("AllowInsert"),
+        WriteRules.allowed(step),
         step.place());
   }
 

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -38,22 +37,16 @@ import rds.value.ValueType;
  */
 record NewRows(PullStep step, Table table, TableColumn id, TableColumn key) {
 
-  /** Empty while there is no such table. */
-  static Optional<NewRows> of(PullStep step, Session session, Contents contents) {
-    return session
-        .table(new Mapping(step, contents, null).tableName())
-        .map(
-            table -> {
-              TableColumn key = TableLookup.column(table, step.key().get(0), step.place()::wrong);
-              if (table.primaryKey().size() != 1 || table.primaryKey().contains(key.name())) {
-                throw step.place()
-                    .wrong(
-                        "<WriteBack> needs %s to have ids of its own: a primary key of one column, beside the <Key> that holds the source's."
-                            .formatted(table.name()));
-              }
-              return new NewRows(
-                  step, table, table.column(table.primaryKey().get(0)).orElseThrow(), key);
-            });
+  static NewRows of(PullStep step, Table table) {
+    TableColumn key = TableLookup.column(table, step.key().get(0), step.place()::wrong);
+    if (table.primaryKey().size() != 1 || step.key().size() != 1) {
+      throw step.place()
+          .wrong(
+              ("<WriteBack> needs the <Key> to be the primary key of %s. Or else give it ids of its own:"
+                      + " a primary key of one column, beside a <Key> of one column that holds the source's.")
+                  .formatted(table.name()));
+    }
+    return new NewRows(step, table, table.column(table.primaryKey().get(0)).orElseThrow(), key);
   }
 
   boolean exist(Session session) {

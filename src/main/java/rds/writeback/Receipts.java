@@ -54,21 +54,21 @@ final class Receipts {
   }
 
   /** The results already given on any of these. It fails if one may have been forgotten. */
-  Map<UUID, InsertResult> find(List<UUID> receipts) {
+  Map<UUID, WriteResult> find(List<UUID> receipts) {
     Map<String, UUID> asSent = new HashMap<>();
     for (UUID receipt : receipts) {
       asSent.put(storedAs(receipt), receipt);
       // As the first release kept every receipt.
       asSent.put(digest(receipt).toString(), receipt);
     }
-    Map<UUID, InsertResult> found = new HashMap<>();
+    Map<UUID, WriteResult> found = new HashMap<>();
     RowCallbackHandler collect =
         row -> {
           UUID receipt = requireNonNull(asSent.get(row.getString(1)));
           String key = row.getString(2);
           found.put(
               receipt,
-              key == null ? InsertResult.voided(receipt) : new InsertResult(receipt, key, null));
+              key == null ? WriteResult.voided(receipt) : new WriteResult(receipt, key, null));
         };
     stored.among(
         List.copyOf(asSent.keySet()),
@@ -87,12 +87,12 @@ final class Receipts {
   }
 
   /** Adds these, and deletes the old ones of all callers. */
-  void add(List<InsertResult> results) {
+  void add(List<WriteResult> results) {
     latest(RECEIPTS, System.currentTimeMillis() - KEPT.toMillis())
         // Another transaction may be doing the same.
         .ifPresent(millis -> stored.session().attempt(() -> prune(millis)));
     Row rows = new Row();
-    for (InsertResult result : results) {
+    for (WriteResult result : results) {
       rows.add(storedAs(result.receipt()));
       rows.add(result.key());
     }

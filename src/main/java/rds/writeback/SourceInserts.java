@@ -1,12 +1,10 @@
 package rds.writeback;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,8 +15,6 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import rds.Names;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
@@ -27,16 +23,9 @@ import rds.merge.WriteTransaction;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
 import rds.merge.outcome.StepCounts;
-import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
-import rds.protocol.Dataset;
 import rds.source.SourceQuery;
-import rds.source.TableLookup;
 import rds.spill.Spool;
-import rds.task.Contents;
-import rds.task.Field;
-import rds.task.PullStep;
-import rds.task.ServeStep;
 import rds.value.Column;
 import rds.value.Row;
 
@@ -45,82 +34,38 @@ public final class SourceInserts {
   /** PostgreSQL quotes a refused row whole, with columns that the caller may not see. */
   private static final Pattern QUOTED_ROW = Pattern.compile(" Detail: Failing row contains.*");
 
+  private final WritableTable writable;
   private final Session session;
-  private final ServeStep step;
-  private final Contents contents;
   private final String account;
   private final SourceQuery source;
   private final Table table;
-  private final TableColumn key;
 
-  /** The table's column for each of the stream's that a caller may fill. */
-  private final Map<Column, TableColumn> writable = new LinkedHashMap<>();
-
-  private final Column sentKey;
-
-  SourceInserts(
-      Session session,
-      ServeStep step,
-      Contents contents,
-      Map<String, Query.Parameter> values,
-      String account) {
-    this.session = session;
-    this.step = step;
-    this.contents = contents;
+  SourceInserts(WritableTable writable, String account) {
+    this.writable = writable;
     this.account = account;
-    source = SourceQuery.open(session, step, contents, values);
-    table = TableLookup.require(session, requireNonNull(step.allowInsert()), step.place());
-    String keyName = step.key().get(0);
-    String keyAlias =
-        Names.find(keyName, step.fields(), Field::name).map(Field::alias).orElse(keyName);
-    sentKey =
-        source
-            .dataset()
-            .column(keyAlias)
-            .orElseThrow(
-                () ->
-                    step.place()
-                        .wrong("<AllowInsert> needs the <Key> to be sent. Add a <Field> for it."));
-    key = TableLookup.column(table, nameOf(sentKey), step.place()::wrong);
-    for (Column column : source.dataset().columns()) {
-      table
-          .column(nameOf(column))
-          .filter(own -> !source.isMasked(column.name()))
-          .filter(own -> !own.equals(key) && !writable.containsValue(own))
-          .filter(
-              own ->
-                  own.fill() == TableColumn.Fill.NOTHING || own.fill() == TableColumn.Fill.DEFAULT)
-          .ifPresent(own -> writable.put(column, own));
-    }
-  }
-
-  /** The key, then the columns that a caller may fill. */
-  Dataset offer() {
-    return new Dataset(
-        step.rowAlias(), Stream.concat(Stream.of(sentKey), writable.keySet().stream()).toList());
+    session = writable.session;
+    source = writable.source;
+    table = writable.table;
   }
 
   /** The first of these columns that the caller may not fill. */
   Optional<String> forbidden(List<Column> sent) {
-    return sent.stream().map(Column::name).filter(name -> own(name).isEmpty()).findFirst();
+    return sent.stream().map(Column::name).filter(name -> writable.own(name).isEmpty()).findFirst();
   }
 
   /** Says what became of earlier rows, and voids the receipts of those that never came. */
-  List<InsertResult> settle(WriteTransaction transaction, List<UUID> receipts) {
+  List<WriteResult> settle(WriteTransaction transaction, List<UUID> receipts) {
     Receipts stored = new Receipts(session, table, account);
     transaction.beginWriting();
-    Map<UUID, InsertResult> known = stored.find(receipts);
-    List<InsertResult> voided =
+    Map<UUID, WriteResult> known = stored.find(receipts);
+    List<WriteResult> voided =
         receipts.stream()
             .filter(receipt -> !known.containsKey(receipt))
-            .map(InsertResult::voided)
+            .map(WriteResult::voided)
             .toList();
     stored.add(voided);
     return Stream.concat(known.values().stream(), voided.stream()).toList();
   }
-
-  /** What one request did: a result for each of its rows, and their counts. */
-  record Done(List<InsertResult> results, Outcome outcome) {}
 
   /**
    * Inserts the rows that are new, and commits nothing.
@@ -130,7 +75,7 @@ public final class SourceInserts {
    *     columns
    * @param match columns in which a new row must differ from those that the caller is shown
    */
-  Done insert(
+  WriteBackDone insert(
       WriteTransaction transaction,
       List<Column> sent,
       List<UUID> receipts,
@@ -138,27 +83,28 @@ public final class SourceInserts {
       List<String> match) {
     session.dialect().checkTransactional(table);
     Receipts stored = new Receipts(session, table, account);
-    MergeTarget target = target(sent);
+    MergeTarget target = writable.target(sent);
+    TableColumn key = writable.key.values().iterator().next();
     GeneratedKeyInserts inserts = new GeneratedKeyInserts(transaction, target, key);
     transaction.beginWriting();
-    Map<UUID, InsertResult> results = stored.find(receipts);
+    Map<UUID, WriteResult> results = stored.find(receipts);
     long repeated = results.size();
     String duplicate = "the source already has a row with this " + String.join(" and ", match);
     duplicates(sent, rows, match)
         .forEach(
             i ->
                 results.putIfAbsent(
-                    receipts.get(i), new InsertResult(receipts.get(i), null, duplicate)));
+                    receipts.get(i), new WriteResult(receipts.get(i), null, duplicate)));
     List<UUID> fresh = receipts.stream().filter(receipt -> !results.containsKey(receipt)).toList();
     Set<UUID> decided = Set.copyOf(results.keySet());
     List<GeneratedKeyInserts.Result> inserted =
         inserts.add(
             fresh.size(), out -> read(rows, receipts, decided, target, out), this::notShown);
-    List<InsertResult> added = new ArrayList<>();
+    List<WriteResult> added = new ArrayList<>();
     for (int i = 0; i < fresh.size(); i++) {
       GeneratedKeyInserts.Result row = inserted.get(i);
-      InsertResult result =
-          new InsertResult(
+      WriteResult result =
+          new WriteResult(
               fresh.get(i), row.key(), row.refusal() == null ? null : forCaller(row.refusal()));
       results.put(result.receipt(), result);
       if (result.key() != null) {
@@ -170,9 +116,9 @@ public final class SourceInserts {
         results.values().stream()
             .filter(result -> result.key() == null)
             .limit(StepCounts.EXAMPLES)
-            .map(InsertResult::asBadRow)
+            .map(WriteResult::asBadRow)
             .toList();
-    return new Done(
+    return new WriteBackDone(
         List.copyOf(results.values()),
         new Outcome(
             table.name(),
@@ -253,37 +199,11 @@ public final class SourceInserts {
 
   private Set<String> notShown(Set<String> keys) {
     if (!keys.isEmpty()) {
-      source.only(List.of(sentKey.name())).orElseThrow().read(row -> keys.remove(row.text(0)));
+      source
+          .only(writable.key.keySet().stream().map(Column::name).toList())
+          .orElseThrow()
+          .read(row -> keys.remove(row.text(0)));
     }
     return keys;
-  }
-
-  private MergeTarget target(List<Column> sent) {
-    List<Field> fields =
-        sent.stream()
-            .map(
-                column ->
-                    Field.named(
-                        own(column.name()).orElseThrow().name(), column.name(), step.place()))
-            .toList();
-    String content =
-        step.from() instanceof ServeStep.Named named && named.content() ? named.name() : null;
-    PullStep pull =
-        PullStep.of(
-            requireNonNullElse(content, table.name()), content != null, fields, step.place());
-    return new Mapping(pull, contents, new Dataset(step.rowAlias(), sent))
-        .target(session, table, Set.of());
-  }
-
-  private Optional<TableColumn> own(String alias) {
-    return Names.find(alias, writable.keySet(), Column::name).map(writable::get);
-  }
-
-  private String nameOf(Column column) {
-    return step.fields().stream()
-        .filter(field -> field.alias().equals(column.name()))
-        .map(Field::name)
-        .findFirst()
-        .orElse(column.name());
   }
 }

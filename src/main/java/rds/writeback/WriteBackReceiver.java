@@ -39,6 +39,7 @@ import rds.remote.Download;
 import rds.respond.BadCall;
 import rds.respond.Call;
 import rds.respond.CallOutcome;
+import rds.spill.ScratchSpace;
 import rds.spill.Spool;
 import rds.task.Contents;
 import rds.task.ServeStep;
@@ -52,13 +53,13 @@ public record WriteBackReceiver(
   public CallOutcome answer(String action, XmlOutput out) {
     if (action.equals("offer")) {
       try (Session session = database().session()) {
-        new TaskDescription(steps().map(step -> inserts(session, step).offer()).toList(), false)
+        new TaskDescription(steps().flatMap(step -> table(session, step).offers()).toList(), false)
             .write(call.name(), out);
       }
       return CallOutcome.NO_ROWS;
     }
-    if (!action.equals("insert") && !action.equals("settle")) {
-      throw new BadCall(400, WriteBackBatch.HEADER + " is push, offer, insert or settle.");
+    if (!Set.of("insert", "edit", "settle").contains(action)) {
+      throw new BadCall(400, WriteBackBatch.HEADER + " is push, offer, insert, edit or settle.");
     }
     try (Spool rows = new Spool(scratch)) {
       Set<UUID> receipts = new LinkedHashSet<>();
@@ -70,9 +71,14 @@ public record WriteBackReceiver(
               .orElseThrow(() -> new BadCall(403, "This task takes no new rows of that name."));
       List<Column> columns = sent.columns().stream().skip(1).toList();
       List<UUID> all = List.copyOf(receipts);
-      Supplier<List<InsertResult>> work =
-          () -> action.equals("settle") ? settle(step, all) : insert(step, columns, all, rows);
-      InsertResult.write(whileAlive(out, work), call.name(), out);
+      Supplier<List<WriteResult>> work =
+          () ->
+              switch (action) {
+                case "settle" -> settle(step, all);
+                case "edit" -> edit(step, columns, all, rows);
+                default -> insert(step, columns, all, rows);
+              };
+      WriteResult.write(whileAlive(out, work), call.name(), out);
       return new CallOutcome(all.size(), true, null);
     }
   }
@@ -104,24 +110,25 @@ public record WriteBackReceiver(
     }
   }
 
-  private List<InsertResult> settle(ServeStep step, List<UUID> receipts) {
+  private List<WriteResult> settle(ServeStep step, List<UUID> receipts) {
     try (WriteTransaction transaction = WriteTransaction.open(database(), lock(step))) {
       transaction.beginDdl();
-      List<InsertResult> results =
+      List<WriteResult> results =
           inserts(transaction.session(), step).settle(transaction, receipts);
       transaction.commit();
       return results;
     }
   }
 
-  private List<InsertResult> insert(
+  private List<WriteResult> insert(
       ServeStep step, List<Column> columns, List<UUID> receipts, Spool rows) {
     List<String> match = match();
-    List<InsertResult> results = new ArrayList<>();
-    Progress progress = new Progress();
-
     try (Session session = database().session()) {
-      Optional<String> forbidden = inserts(session, step).forbidden(columns);
+      WritableTable table = table(session, step);
+      if (!table.takesUnkeyed()) {
+        throw new BadCall(403, "This task takes no new rows of that name.");
+      }
+      Optional<String> forbidden = new SourceInserts(table, account()).forbidden(columns);
       if (forbidden.isPresent()) {
         throw new BadCall(
             403, "This task does not let you fill \"%s\".".formatted(forbidden.get()));
@@ -131,19 +138,44 @@ public record WriteBackReceiver(
         || columns.stream().map(Column::name).distinct().count() < columns.size()) {
       throw new BadCall(400, "After the receipt, send at least one column, and each once.");
     }
+    return journalled(
+        step,
+        transaction ->
+            inserts(transaction.session(), step)
+                .insert(transaction, columns, receipts, rows, match));
+  }
+
+  private List<WriteResult> edit(
+      ServeStep step, List<Column> columns, List<UUID> receipts, Spool rows) {
+    CallerEdits edits;
+    try (Session session = database().session()) {
+      edits = new CallerEdits(columns, table(session, step));
+    }
+    try (ScratchSpace space = new ScratchSpace(scratch)) {
+      return journalled(
+          step,
+          transaction ->
+              new SourceEdits(table(transaction.session(), step), edits, receipts, rows, space)
+                  .apply(transaction, account()));
+    }
+  }
+
+  /** Does the writing, from its DDL phase on, as a run in the site's history. */
+  private List<WriteResult> journalled(
+      ServeStep step, Function<WriteTransaction, WriteBackDone> writing) {
+    List<WriteResult> results = new ArrayList<>();
+    Progress progress = new Progress();
     Function<Recorder, List<Outcome>> work =
         recorder -> {
           try (WriteTransaction transaction =
               WriteTransaction.open(database(), lock(step), recorder, progress)) {
             transaction.beginDdl();
-            SourceInserts.Done done =
-                inserts(transaction.session(), step)
-                    .insert(transaction, columns, receipts, rows, match);
+            WriteBackDone done = writing.apply(transaction);
             transaction.commit();
             results.addAll(done.results());
             return List.of(done.outcome());
           } catch (DataAccessException e) {
-            throw SqlErrors.failure("Inserting a caller's rows failed in the database", e);
+            throw SqlErrors.failure("Writing a caller's rows failed in the database", e);
           }
         };
     String name = call.name() + " from " + account();
@@ -186,15 +218,19 @@ public record WriteBackReceiver(
 
   /** Write-backs to one table take turns, so that a receipt is settled after its row has landed. */
   private static long lock(ServeStep step) {
-    return requireNonNull(step.allowInsert()).toLowerCase(Locale.ROOT).hashCode();
+    return requireNonNull(step.allowed()).table().toLowerCase(Locale.ROOT).hashCode();
   }
 
   private SourceInserts inserts(Session session, ServeStep step) {
-    return new SourceInserts(session, step, contents, call.values(), account());
+    return new SourceInserts(table(session, step), account());
+  }
+
+  private WritableTable table(Session session, ServeStep step) {
+    return new WritableTable(session, step, contents, call.values());
   }
 
   private Stream<ServeStep> steps() {
-    return call.task().serves().stream().filter(step -> step.allowInsert() != null);
+    return call.task().serves().stream().filter(step -> step.allowed() != null);
   }
 
   private Database database() {

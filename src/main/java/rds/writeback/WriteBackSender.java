@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Names;
@@ -51,12 +53,12 @@ final class WriteBackSender {
   private long sent;
   private long unconfirmed;
 
-  WriteBackSender(NewRows rows, WriteBackContext context) {
+  WriteBackSender(NewRows rows, WriteBackContext context, WriteBackEndpoint endpoint) {
     this.rows = rows;
     this.step = rows.step();
     this.context = context;
     this.database = context.database();
-    this.endpoint = new WriteBackEndpoint(step, context.http());
+    this.endpoint = endpoint;
   }
 
   /**
@@ -96,11 +98,12 @@ final class WriteBackSender {
       endpoint.offer();
     }
     for (int from = 0; from < open.size() && context.commits(); from += WriteBackBatch.MOST_ROWS) {
-      try (WriteBackBatch batch = new WriteBackBatch(endpoint.offer().alias(), List.of())) {
-        open.subList(from, Math.min(from + WriteBackBatch.MOST_ROWS, open.size()))
-            .forEach(entry -> batch.add(entry, new Row()));
-        link(batch.entries(), endpoint.post("settle", batch, List.of()), unkeyed::contains);
-      }
+      List<Outbox.Entry> some =
+          open.subList(from, Math.min(from + WriteBackBatch.MOST_ROWS, open.size()));
+      link(
+          some,
+          endpoint.settle(some.stream().map(Outbox.Entry::receipt).toList()),
+          unkeyed::contains);
     }
   }
 
@@ -133,7 +136,8 @@ final class WriteBackSender {
     }
   }
 
-  void send() {
+  /** {@code base} is present in a two-way step. */
+  void send(@Nullable BasedInserts base) {
     try {
       context.progress().begin("Sending new rows of " + rows.table().name());
       boolean more;
@@ -141,7 +145,12 @@ final class WriteBackSender {
         more = rows.exist(session);
       }
       while (more) {
-        more = sendBatch();
+        more = sendBatch(base);
+      }
+      if (base != null && !refused.isEmpty()) {
+        notes.addAll(base.hold(rows.id(), refused));
+        unconfirmed += refused.size();
+        refused.clear();
       }
     } catch (DataAccessException e) {
       giveUp(SqlErrors.failure("the database failed", e));
@@ -171,7 +180,7 @@ final class WriteBackSender {
   }
 
   /** Whether another batch may have rows. */
-  private boolean sendBatch() {
+  private boolean sendBatch(@Nullable BasedInserts base) {
     Dataset taken = endpoint.offer();
     List<MappedColumn> fields;
     try (Session session = database.session()) {
@@ -182,18 +191,20 @@ final class WriteBackSender {
             .map(field -> new Column(requireNonNull(field.alias()), field.incoming()))
             .toList();
     try (WriteBackBatch batch = new WriteBackBatch(taken.alias(), columns)) {
-      fill(batch, fields);
+      boolean full = fill(batch, fields, base);
       if (batch.entries().isEmpty()) {
         return false;
       }
-      boolean full = batch.isFull();
       unconfirmed = batch.entries().size();
 
-      Map<UUID, InsertResult> results = endpoint.post("insert", batch, matchAliases(fields));
+      Map<UUID, WriteResult> results = endpoint.post("insert", batch, matchAliases(fields));
       link(batch.entries(), results, id -> true);
+      if (base != null) {
+        base.confirm(results);
+      }
       unconfirmed = 0;
       for (Outbox.Entry entry : batch.entries()) {
-        InsertResult result = requireNonNull(results.get(entry.receipt()));
+        WriteResult result = requireNonNull(results.get(entry.receipt()));
         if (result.key() == null) {
           refused.put(entry.localId(), "the source refused it: " + result.refusal());
         }
@@ -202,7 +213,10 @@ final class WriteBackSender {
     }
   }
 
-  private void fill(WriteBackBatch batch, List<MappedColumn> fields) {
+  /** Whether the batch is full. */
+  private boolean fill(
+      WriteBackBatch batch, List<MappedColumn> fields, @Nullable BasedInserts base) {
+    BooleanSupplier full = () -> batch.isFull() || (base != null && base.isFull());
     try (WriteTransaction transaction = WriteTransaction.open(database, context.lock());
         ScratchSpace scratch = new ScratchSpace(context.scratch())) {
       Session session = transaction.session();
@@ -220,12 +234,18 @@ final class WriteBackSender {
           fields,
           row -> {
             String id = requireNonNull(row.text(0));
-            if (batch.isFull() || refused.containsKey(id) || underWay.contains(id)) {
+            if (full.getAsBoolean() || refused.containsKey(id) || underWay.contains(id)) {
               return;
             }
             int unknown = ids.translate(row, 1, fields.size(), values);
-            if (unknown < 0) {
-              batch.add(new Outbox.Entry(id), values);
+            if (base != null && base.isHeldBack(id)) {
+              waiting.put(id, "not sent: it waits for a conflict of the row that it refers to");
+            } else if (unknown < 0) {
+              Outbox.Entry entry = new Outbox.Entry(id);
+              batch.add(entry, values);
+              if (base != null) {
+                base.add(entry.receipt(), fields, values);
+              }
             } else {
               waiting.put(
                   id,
@@ -234,13 +254,17 @@ final class WriteBackSender {
             }
           });
       outbox.add(batch.entries());
+      if (base != null) {
+        base.store(session);
+      }
       transaction.commit();
+      return full.getAsBoolean();
     }
   }
 
   /** Links are journalled apart from the run: undoing them with it would send their rows again. */
   private void link(
-      List<Outbox.Entry> entries, Map<UUID, InsertResult> results, Predicate<String> unkeyed) {
+      List<Outbox.Entry> entries, Map<UUID, WriteResult> results, Predicate<String> unkeyed) {
     Map<String, String> keys = new LinkedHashMap<>();
     for (Outbox.Entry entry : entries) {
       String key = requireNonNull(results.get(entry.receipt())).key();

@@ -276,8 +276,8 @@ class TaskXmlTest {
         "<ReceiveTable><Name>t</Name><Key>a</Key><DeleteMissing>true</DeleteMissing></ReceiveTable> | needs <SQLCriteria>",
         "<ReceiveTable><Name>t</Name><Key>a</Key></ReceiveTable><SyncTable><Name>t</Name></SyncTable> | a task of its own",
         "<SyncTable><Name>t</Name><AllowInsert>t</AllowInsert></SyncTable> | needs a <Key>",
-        "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a, b</Key><WriteBack>Insert</WriteBack></SyncTable> | of one column",
-        "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a</Key><WriteBack>Update</WriteBack></SyncTable> | Write one of Insert",
+        "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a</Key><WriteBack>Update</WriteBack><OnConflict>Newest</OnConflict></SyncTable> | Newest and a column",
+        "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a</Key><WriteBack>Insert, Upsert</WriteBack></SyncTable> | List any of Insert",
         "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a</Key><MatchOn>b</MatchOn><Field><Name>a</Name></Field></SyncTable> | Add a <Field>",
         "<SyncTable><URL>hq:</URL><Name>t</Name><Key>a</Key><Field><Name>a</Name><Lookup><Table>p</Table></Lookup></Field></SyncTable> | needs a <Match>",
         "<RunSQL><SQL>a</SQL></RunSQL><SendTable><URL>hq:</URL><Name>t</Name></SendTable><RunSQL><SQL>b</SQL></RunSQL> | before or after"

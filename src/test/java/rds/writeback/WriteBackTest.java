@@ -26,7 +26,6 @@ import rds.request.Report;
 import rds.testing.Engine;
 import rds.testing.OwnIdsSuite;
 import rds.testing.TestSite;
-import rds.testing.Web;
 
 class WriteBackTest extends OwnIdsSuite {
   @Test
@@ -146,7 +145,7 @@ class WriteBackTest extends OwnIdsSuite {
     try (Session session = link.source.database().session()) {
       Receipts receipts = new Receipts(session, session.table("people").orElseThrow(), "north");
       receipts.add(
-          Stream.of(old, recent, undated).map(r -> new InsertResult(r, "1", null)).toList());
+          Stream.of(old, recent, undated).map(r -> new WriteResult(r, "1", null)).toList());
       assertThat(receipts.find(List.of(old))).containsOnlyKeys(old);
       receipts.add(List.of());
       assertThat(session.count("SELECT COUNT(row_key) FROM rds_receipts")).isEqualTo(2);
@@ -223,9 +222,20 @@ class WriteBackTest extends OwnIdsSuite {
           if (lost && !delivered) {
             held.add(request);
           } else {
-            HttpResponse<String> answer = send(request);
+            HttpResponse<byte[]> answer =
+                TestSite.HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()).join();
             if (!lost) {
-              Web.reply(answer.statusCode(), answer.body()).handle(exchange);
+              answer
+                  .headers()
+                  .map()
+                  .forEach(
+                      (name, values) -> {
+                        if (name.matches("(?i)RDS-.*|Content-(Type|Encoding)")) {
+                          exchange.getResponseHeaders().put(name, values);
+                        }
+                      });
+              exchange.sendResponseHeaders(answer.statusCode(), 0);
+              exchange.getResponseBody().write(answer.body());
             }
           }
           exchange.close();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -81,6 +82,21 @@ public final class ChangeSet {
     }
     Stream.concat(upserts.stream(), deletes.stream()).forEach(PendingWrite::count);
     return pending() == 0;
+  }
+
+  /** Hands over each row that {@link #applyAccepted} has left pending: its number, and why. */
+  public void forEachRefused(BiConsumer<Integer, String> consumer) {
+    for (PendingWrite change : Stream.concat(upserts.stream(), deletes.stream()).toList()) {
+      Bisection.Findings found = bisection.findings(change);
+      change.pending.stream()
+          .forEach(
+              number ->
+                  consumer.accept(
+                      number,
+                      found.refused.get(number)
+                          ? found.reason(number)
+                          : "too many other rows were refused"));
+    }
   }
 
   /** Writes rows that stand in each other's way, and then those that waited for them. */

@@ -9,6 +9,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import rds.database.Join;
+import rds.database.RowsRefused;
 import rds.database.schema.ForeignKey;
 import rds.database.schema.TableColumn;
 import rds.database.schema.Trigger.Event;
@@ -207,6 +208,9 @@ public final class PendingWrite {
         values,
         () -> {
           count[0] = writer().update(rows, evenIfEqual ? pairs : match.narrowed(pairs), values);
+          if (stage.triggersWin() && count[0] < rows.cardinality()) {
+            throw new RowsRefused("a trigger or a policy keeps the row as it is");
+          }
           if (check(rows, readBack, repair)) {
             // The check chose other rows, and the pairs are yet to be recorded.
             stage.join(stage.rows, rows);

@@ -52,6 +52,9 @@ final class ReadBack {
     }
     RowMatch stored = RowMatch.of(stage, stage.rows, rows);
     stage.refuse(RowNumbers.without(rows, stored.matched), whyMissing());
+    if (stage.triggersWin() && !triggers.isEmpty()) {
+      return;
+    }
     // An undo may insert several rows of one key, each of which differs from the others.
     if (!(event == Event.INSERT ? stored.equalToNone() : stored.changed).isEmpty()) {
       putRight(stored);

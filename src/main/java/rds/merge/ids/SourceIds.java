@@ -60,6 +60,11 @@ public final class SourceIds {
     return unknown;
   }
 
+  /** Whether a translated value stands for a row that the source lacks. */
+  public static boolean isUnknown(Row row, int index) {
+    return row.from(index) < row.to(index) && row.bytes()[row.from(index)] == UNKNOWN[0];
+  }
+
   /** Whether the source's ids still lead where they did when this was made. */
   public boolean stillHold() {
     return read.entrySet().stream()

@@ -1,6 +1,7 @@
 package rds.merge.outcome;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,8 @@ public record Outcome(
     List<RowNote> rows,
     PackedBadRows moreBadRows,
     @Nullable String tooManySkipped) {
+  /** Ends the sentence of {@link #troubles} about conflicts. */
+  public static final String HELD = " are held by conflicts. Choose the side to keep.";
 
   public Outcome(
       String table,
@@ -70,6 +73,28 @@ public record Outcome(
     return with(skipped + unsent, sent + moreSent, all, tooManySkipped);
   }
 
+  /** With what was received, deleted and linked before the merge that this counts. */
+  public Outcome recounted(long allReceived, long moreDeleted, long moreLinked) {
+    return new Outcome(
+        table,
+        allReceived,
+        inserted,
+        updated,
+        deleted + moreDeleted,
+        duplicates,
+        skipped,
+        linked + moreLinked,
+        sent,
+        pushed,
+        rows,
+        moreBadRows,
+        tooManySkipped);
+  }
+
+  public boolean holdsConflicts() {
+    return rows.stream().anyMatch(row -> row.kind() == RowNote.Kind.CONFLICT);
+  }
+
   public Outcome noting(List<RowNote> notes) {
     return sending(0, 0, notes);
   }
@@ -105,7 +130,9 @@ public record Outcome(
 
   /** A sentence for each thing that needs attention although the step has committed. */
   public List<String> troubles() {
-    return Stream.concat(drift().stream(), Stream.ofNullable(tooManySkipped)).toList();
+    String held = holdsConflicts() ? "Rows of " + table + HELD : null;
+    return Stream.concat(drift().stream(), Stream.of(tooManySkipped, held).filter(Objects::nonNull))
+        .toList();
   }
 
   /** What is left of it after a rollback: the rows received, and the bad ones. */

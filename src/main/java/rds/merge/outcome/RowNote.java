@@ -20,6 +20,10 @@ public record RowNote(Kind kind, String key, String detail) {
     /** A local row went to the source. */
     SEND,
     /** Not a row but a column, named as the key, which the source no longer sends. */
-    DRIFT
+    DRIFT,
+    /** Both sides have edited it, and it waits for someone to choose. */
+    CONFLICT,
+    /** One side's value gave way to the other's. */
+    LOST
   }
 }

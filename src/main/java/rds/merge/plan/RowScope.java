@@ -1,5 +1,6 @@
 package rds.merge.plan;
 
+import java.util.BitSet;
 import java.util.Optional;
 import rds.spill.Spool;
 import rds.value.Row;
@@ -27,6 +28,14 @@ public interface RowScope {
   /** Called when earlier steps have been merged; false if they have made the scope out of date. */
   default boolean confirm() {
     return true;
+  }
+
+  /**
+   * Present if the writes are decided already: the numbers of the incoming rows to insert. The
+   * others only update, and the rows with the {@link #keys} are all to go.
+   */
+  default Optional<BitSet> plannedInserts() {
+    return Optional.empty();
   }
 
   /** Told the key of each of those rows that the source lacks, if they are to stay. */

@@ -61,6 +61,7 @@ public final class Stage implements RowBatcher.Destination {
   private boolean dryRun;
   private boolean deferring;
   private boolean writtenByTriggers;
+  private boolean triggersWin;
 
   /** Why an attempt was undone, and the rows at fault if they are known. */
   public record Refusal(String reason, BitSet rows) {}
@@ -258,6 +259,15 @@ public final class Stage implements RowBatcher.Destination {
 
   public void writtenByTriggers() {
     writtenByTriggers = true;
+  }
+
+  /** Says that what a trigger makes of a written row is to stay. */
+  public void letTriggersWin() {
+    triggersWin = true;
+  }
+
+  public boolean triggersWin() {
+    return triggersWin;
   }
 
   /** Moves the table's id generators past the ids that were written. */

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 import rds.Progress;
 import rds.database.Databases;
 import rds.merge.plan.Mapping;
+import rds.merge.plan.MergeTarget;
+import rds.merge.twoway.TwoWayStep;
 import rds.protocol.Dataset;
 import rds.remote.HttpCalls;
 import rds.spill.SpoolFile;
@@ -43,6 +45,11 @@ public record RunContext(
 
   public Mapping mapping(PullStep step, @Nullable Dataset dataset) {
     return new Mapping(step, contents, dataset, steps);
+  }
+
+  /** Whether the run merges the step by its base. A verification only compares the two tables. */
+  public boolean syncsBothWays(PullStep step, MergeTarget target) {
+    return !verifies && TwoWayStep.applies(step, target.table(), steps);
   }
 
   public RunContext with(List<RequestTask.Step> others) {

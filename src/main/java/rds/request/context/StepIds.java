@@ -18,6 +18,7 @@ import rds.task.RequestTask;
 import rds.task.RunSql;
 import rds.task.SendStep;
 import rds.task.ServeStep;
+import rds.task.ServeStep.AllowedWrites;
 import rds.task.xml.Place;
 
 /**
@@ -122,9 +123,10 @@ public final class StepIds {
                 pull.compareEvery(),
                 pull.only(),
                 list(pull.ownIds().matchOn()),
-                pull.ownIds().writeBack(),
+                pull.ownIds().writeBack().any(),
                 place(pull.place()))
-        + (pull.exclude().isEmpty() ? "" : " exclude=" + list(pull.exclude()));
+        + (pull.exclude().isEmpty() ? "" : " exclude=" + list(pull.exclude()))
+        + (pull.ownIds().writeBack().edits() ? " edits" : "");
   }
 
   private static String feed(PullStep.Feed feed) {
@@ -174,7 +176,7 @@ public final class StepIds {
             list(serve.key()),
             serve.pageSize(),
             unlessNull(serve.follow(), StepIds::follow),
-            serve.allowInsert(),
+            unlessNull(serve.allowed(), AllowedWrites::table),
             place(serve.place()));
   }
 

@@ -1,6 +1,5 @@
 package rds.request.fetch;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,8 +25,6 @@ import rds.task.PullStep;
 
 /** Saves the positions that a run's sources give, in the transaction that stores their rows. */
 public final class Checkpoints {
-  /** How often a live task runs for the sake of a step that cannot be waited for. */
-  private static final Duration UNWATCHED = Duration.ofMinutes(1);
 
   private final RunContext context;
   private final Session session;
@@ -65,11 +62,11 @@ public final class Checkpoints {
     steps.forEach(
         (feed, its) -> {
           for (PullStep step : its) {
-            // A step with no position, or with rows to write back, runs on a timer.
+            // A step with no position runs on a timer.
             due.add(
                 save(step, feed, outcomes.apply(step))
-                    .filter(any -> !step.compareEvery().isZero() && !step.ownIds().writeBack())
-                    .orElse(Instant.now().plus(UNWATCHED)));
+                    .filter(any -> !step.compareEvery().isZero())
+                    .orElse(RunHints.byTimer()));
           }
           if (feed instanceof SiteFeed site) {
             site.source(context.http().resolve(its.get(0).feed().url()), followed.containsAll(its))
@@ -78,7 +75,7 @@ public final class Checkpoints {
         });
     return sources.isEmpty()
         ? Optional.empty()
-        : Optional.of(new RunHints(sources, Collections.min(due)));
+        : Optional.of(new RunHints(sources, List.of(), Collections.min(due)));
   }
 
   private Optional<Instant> save(PullStep step, Feed feed, Outcome outcome) {

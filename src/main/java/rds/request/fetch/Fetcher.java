@@ -22,7 +22,6 @@ import rds.feed.ConditionalFetch;
 import rds.feed.Feed;
 import rds.feed.ForeignFeed;
 import rds.feed.PageWalk;
-import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
 import rds.protocol.GapHeader;
@@ -145,12 +144,12 @@ public final class Fetcher implements AutoCloseable {
   }
 
   /** Notes whether the run has found a step's tables equal, before it commits. */
-  public void remember(PullStep step, Outcome outcome) {
+  public void remember(PullStep step, boolean equal) {
     if (!(selection(step) instanceof UnchangedRows)) {
       Optional<String> source = feed(step).head(step).map(Dataset::position);
       selector
           .equalTables()
-          .remember(step, outcome, source.filter(its -> !its.equals(Fingerprints.ASK)));
+          .remember(step, equal, source.filter(its -> !its.equals(Fingerprints.ASK)));
     }
   }
 
@@ -323,7 +322,7 @@ public final class Fetcher implements AutoCloseable {
     }
     Predicate<PullStep> hasNoNewerRows =
         step ->
-            !step.ownIds().writeBack()
+            !step.ownIds().writeBack().any()
                 && (selection(step) instanceof ChangedRows || selector.isEmpty(step));
     return new PartialDownload(
         context.scratch(),

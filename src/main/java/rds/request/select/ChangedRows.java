@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Optional;
+import rds.merge.base.RowLayout;
+import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
+import rds.merge.twoway.Fetched;
 import rds.protocol.Dataset;
 import rds.protocol.RowSink;
 import rds.protocol.RowsRequest.Want;
@@ -31,6 +34,13 @@ public record ChangedRows(Dataset dataset, StepPosition position, String since, 
     return key.isEmpty()
         ? List.of(table)
         : List.of(table, new GoneKeys(Dataset.gone(dataset.alias()), key, gone));
+  }
+
+  @Override
+  public Fetched fetched(MergeTarget target) {
+    RowLayout layout = RowLayout.of(target);
+    return new Fetched(
+        out -> gone.keys().orElseThrow().forEach(key -> out.accept(layout.id(key))), null, false);
   }
 
   @Override

@@ -14,11 +14,14 @@ import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.schema.TableColumn;
+import rds.merge.base.BaseTable;
+import rds.merge.base.RowLayout;
 import rds.merge.ids.SourceIds;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
+import rds.merge.twoway.Fetched;
 import rds.protocol.Dataset;
 import rds.protocol.Digest;
 import rds.protocol.RowsRequest.Part;
@@ -26,6 +29,7 @@ import rds.protocol.RowsRequest.Recipe;
 import rds.protocol.RowsRequest.Selection;
 import rds.protocol.RowsRequest.Want;
 import rds.request.context.RunContext;
+import rds.spill.LongMap;
 import rds.spill.ScratchSpace;
 import rds.spill.Spool;
 import rds.value.Row;
@@ -68,13 +72,20 @@ public final class Comparison implements RowSelection, RowScope {
   /** Whether earlier steps write, and so could change the ids that this one looks up. */
   private final boolean afterWrites;
 
+  /** Present for a two-way step, whose source is compared with the base, and not with the table. */
+  private final @Nullable BaseTable base;
+
+  private @Nullable LongMap unedited;
+
   Comparison(
       RunContext context,
       Session session,
       MergeTarget target,
       Dataset dataset,
       LocalOnlyKeys known,
-      boolean afterWrites) {
+      boolean afterWrites,
+      @Nullable BaseTable base) {
+    this.base = base;
     this.afterWrites = afterWrites;
     this.session = session;
     this.target = target;
@@ -83,7 +94,7 @@ public final class Comparison implements RowSelection, RowScope {
     List<String> columns = Mapping.aliases(target);
     List<Part> parts = target.synced().stream().map(field -> part(field, columns)).toList();
     keyColumns = target.isKeyless() ? parts.size() : target.keys();
-    Recipe recipe = new Recipe(known.seed(), keyColumns, parts);
+    Recipe recipe = new Recipe(base == null ? known.seed() : RowLayout.SEED, keyColumns, parts);
     selection = new Selection(dataset.alias(), columns, recipe);
     hasher = RowHasher.ofStored(recipe);
     local = new HashedRows(context.comparisons());
@@ -112,6 +123,16 @@ public final class Comparison implements RowSelection, RowScope {
 
   public void scan() {
     progress.begin("Comparing " + target.table().name());
+    if (base == null) {
+      scanTable();
+    } else {
+      Row none = new Row();
+      unedited = base.hashes((id, weight) -> local.add(none, id, weight), scratch);
+    }
+    local.shrink();
+  }
+
+  private void scanTable() {
     List<TableColumn> columns = target.synced().stream().map(MappedColumn::column).toList();
     String list = columns.stream().map(TableColumn::sql).collect(joining(", "));
     ids =
@@ -137,7 +158,6 @@ public final class Comparison implements RowSelection, RowScope {
             progress.advance(0);
           }
         });
-    local.shrink();
   }
 
   /** Takes in the source's digest, and gives how many cells or keys the next request will need. */
@@ -175,7 +195,7 @@ public final class Comparison implements RowSelection, RowScope {
   /** Ends the comparing, and lists the local rows whose keys differ. */
   public void finish() {
     localRows = differing == null ? local.count() : 0;
-    if (differing != null) {
+    if (differing != null && base == null) {
       local.pick(
           differing,
           key -> {
@@ -204,6 +224,17 @@ public final class Comparison implements RowSelection, RowScope {
   @Override
   public Optional<RowScope> beginReading() {
     return Optional.of(this);
+  }
+
+  @Override
+  public Fetched fetched(MergeTarget ignored) {
+    KeySet asked = differing;
+    // A reading uses them up.
+    LongMap hashes = unedited;
+    unedited = null;
+    return asked == null
+        ? Fetched.ALL
+        : new Fetched(out -> asked.stream().forEach(out), hashes, false);
   }
 
   @Override

@@ -13,7 +13,6 @@ import java.util.Optional;
 import rds.capture.Fingerprints;
 import rds.database.Query;
 import rds.database.Session;
-import rds.merge.outcome.Outcome;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
 import rds.request.context.RunContext;
@@ -114,8 +113,7 @@ public final class EqualTables {
     if (!Fingerprints.ASK.equals(dataset.position())
         || step.compareEvery().isZero()
         || step.lookups().findAny().isPresent()
-        || !target.matchOn().isEmpty()
-        || step.ownIds().writeBack()) {
+        || !target.matchOn().isEmpty()) {
       return Optional.empty();
     }
     return candidates
@@ -145,13 +143,13 @@ public final class EqualTables {
   }
 
   /** Called for a step that was not skipped, when all of the run's writes are made. */
-  public void remember(PullStep step, Outcome outcome, Optional<String> source) {
+  public void remember(PullStep step, boolean equal, Optional<String> source) {
     Candidate its = candidates.get(step);
     if (its == null || its.wasEmpty) {
       return;
     }
     List<String> lines = List.of();
-    if (outcome.changed() + outcome.skipped() + outcome.duplicates() > 0) {
+    if (!equal) {
       lines = BUSY;
     } else if (source.isPresent() && its.before().equals(its.now())) {
       lines = new Proof(its.definition(), its.begun, source.get(), its.before()).lines();

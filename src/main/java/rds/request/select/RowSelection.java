@@ -2,7 +2,9 @@ package rds.request.select;
 
 import java.util.List;
 import java.util.Optional;
+import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
+import rds.merge.twoway.Fetched;
 import rds.protocol.RowSink;
 import rds.protocol.RowsRequest.Want;
 
@@ -36,6 +38,11 @@ public sealed interface RowSelection extends AutoCloseable
 
   /** How to ask if the source refuses this, or its rows prove too few. Empty if all were sent. */
   Optional<Strategy> fallback();
+
+  /** What a two-way step knows of the rows that do not come. Called once for each reading. */
+  default Fetched fetched(MergeTarget target) {
+    return Fetched.ALL;
+  }
 
   /** Whether it kept from the table some of the rows that the source sent. */
   default boolean leftRowsOut() {

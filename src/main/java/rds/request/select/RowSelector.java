@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import rds.database.Session;
 import rds.database.schema.Table;
+import rds.merge.base.BaseTable;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
 import rds.protocol.Dataset;
@@ -95,18 +96,44 @@ public final class RowSelector {
     RowSelection rows =
         target
             .filter(any -> selective && !afterWritesToItsTable.contains(step))
-            .flatMap(
-                ready ->
-                    step.only() != null
-                        ? keys(step, ready, room)
-                        : changes(step, ready, dataset)
-                            .or(() -> none(step, ready, dataset))
-                            .or(() -> differences(step, ready, dataset)))
+            .flatMap(ready -> fewest(step, ready, dataset, room))
             .orElse(new RowSelection.All());
     return new Choice(
         target.map(Mapping::aliases).orElseGet(mapping::possibleAliases),
         rows,
         mayFollow(step) && equalTables.wantsFingerprint(step));
+  }
+
+  private Optional<RowSelection> fewest(
+      PullStep step, MergeTarget target, Dataset dataset, int room) {
+    if (step.only() != null) {
+      return keys(step, target, room);
+    }
+    if (context.syncsBothWays(step, target)) {
+      return BaseTable.current(session, step, target)
+          .flatMap(base -> sinceBase(step, target, dataset, base));
+    }
+    return changes(step, target, dataset)
+        .or(() -> step.ownIds().writeBack().any() ? Optional.empty() : none(step, target, dataset))
+        .or(() -> differences(step, target, dataset));
+  }
+
+  /**
+   * The base must learn of each row that is gone, which a source that follows a date cannot name.
+   */
+  private Optional<RowSelection> sinceBase(
+      PullStep step, MergeTarget target, Dataset dataset, BaseTable base) {
+    return (List.of().equals(dataset.key())
+            ? Optional.<RowSelection>empty()
+            : changes(step, target, dataset))
+        .or(() -> none(step, target, dataset))
+        .or(
+            () ->
+                isHashable(step, target)
+                    ? Optional.of(
+                        new Comparison(
+                            context, session, target, dataset, LocalOnlyKeys.none(), false, base))
+                    : Optional.empty());
   }
 
   /** The query of an {@code Only} must see what earlier steps write, so it may have to wait. */
@@ -141,7 +168,7 @@ public final class RowSelector {
     }
     return Optional.of(
         new Comparison(
-            context, session, target, dataset, localOnly(step), afterWrites.contains(step)));
+            context, session, target, dataset, localOnly(step), afterWrites.contains(step), null));
   }
 
   private boolean isHashable(PullStep step, MergeTarget target) {

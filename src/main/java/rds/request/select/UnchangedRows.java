@@ -2,7 +2,9 @@ package rds.request.select;
 
 import java.util.List;
 import java.util.Optional;
+import rds.merge.plan.MergeTarget;
 import rds.merge.plan.RowScope;
+import rds.merge.twoway.Fetched;
 import rds.protocol.RowsRequest.Want;
 
 /**
@@ -29,5 +31,10 @@ public record UnchangedRows(String alias, String since, KeyList none) implements
   @Override
   public void close() {
     none.close();
+  }
+
+  @Override
+  public Fetched fetched(MergeTarget target) {
+    return new Fetched(out -> {}, null, true);
   }
 }

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import rds.Words;
+import rds.merge.outcome.Outcome;
 import rds.site.history.RunRecord;
 
 /**
@@ -38,7 +39,7 @@ public record TaskStatus(
   public enum State {
     DISABLED,
     FAILING,
-    /** Its last run committed, but met drift or skipped too many rows. */
+    /** Its last run committed, but met drift, skipped too many rows or held conflicts. */
     INCOMPLETE,
     OVERDUE,
     RUNNING,
@@ -62,6 +63,11 @@ public record TaskStatus(
       return State.NEW;
     }
     return last.status() == RunRecord.Status.PARTIAL ? State.PARTIAL : State.OK;
+  }
+
+  /** Whether its last run left conflicts for someone to settle. */
+  public boolean holdsConflicts() {
+    return shortfall != null && shortfall.contains(Outcome.HELD);
   }
 
   /** Whether it is due by this time, and no run of it is under way. */

@@ -56,7 +56,7 @@ public record Listing<T>(List<T> items, long skipped, long matches, long total) 
       return search.isEmpty() && items.size() == SIZE;
     }
 
-    Listing<T> build() {
+    public Listing<T> build() {
       return new Listing<>(items, skip, matches, total);
     }
 

@@ -14,8 +14,11 @@ import rds.value.FieldType;
 import rds.value.Row;
 import rds.value.ValueType;
 
-/** What a source says of a row that was sent to it: its new key, or else why it has none. */
-record InsertResult(UUID receipt, @Nullable String key, @Nullable String refusal) {
+/**
+ * What a source says of a row that was sent to it: a key if it took the row, or else why it did
+ * not. An edit has neither if its row has changed there meanwhile.
+ */
+record WriteResult(UUID receipt, @Nullable String key, @Nullable String refusal) {
   static final Dataset ROWS =
       new Dataset(
           "verdict",
@@ -23,12 +26,12 @@ record InsertResult(UUID receipt, @Nullable String key, @Nullable String refusal
               .map(name -> new Column(name, ValueType.of(FieldType.TEXT)))
               .toList());
 
-  static InsertResult voided(UUID receipt) {
-    return new InsertResult(receipt, null, "it came too late, and has been withdrawn");
+  static WriteResult voided(UUID receipt) {
+    return new WriteResult(receipt, null, "it came too late, and has been withdrawn");
   }
 
   /** Writes a whole document. */
-  static void write(List<InsertResult> results, String task, XmlOutput out) {
+  static void write(List<WriteResult> results, String task, XmlOutput out) {
     RowWriter rows = new RowWriter(out.root(ResponseDocument.ROOT, task), ROWS);
     results.forEach(
         each -> rows.accept(Row.of(each.receipt().toString(), each.key(), each.refusal())));
