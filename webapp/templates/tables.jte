@@ -9,6 +9,7 @@
 @param Listing<String> tables = new Listing<>(List.of(), 0, 0, 0)
 @param String untrackable = null
 @param List<Tracking.Tracked> tracked = List.of()
+@param boolean offersLog = false
 @template.part.layout(page = page, section = "databases", title = "Tables of " + database, lead = "Start from a table, several or all: serve them to other sites, or fill them from one.", actions = @`
 !{var all = "?all=true&database=" + Page.escaped(database);}
 @if(tables.total() > 0)<a class="button" href="start/serve-tables${all}">Serve all</a>@endif
@@ -41,9 +42,13 @@
             <form class="row" method="post" action="databases/track">
               @template.part.csrf(page)
               <input type="hidden" name="database" value="${database}">
-              @if(log == null || !log.whole())<button name="table" value="${table}" data-confirm="Add triggers and a change log to ${table}?">${log == null ? "Track" : "Mend triggers"}</button>@endif
-              @if(log != null)<button name="table" value="${table}" formaction="databases/untrack" data-confirm="Remove the triggers and change log of ${table}?">Untrack</button>@endif
-              @if(log != null && !log.whole())<small>${log.state()}</small>@endif
+              !{boolean byLog = log != null && log.by() == Tracking.By.LOG;}
+              @if(log != null)<span>By ${log.by().word()}</span>@endif
+              @if(!byLog && (log == null || !log.whole()))<button name="table" value="${table}" data-confirm="Add triggers and a change log to ${table}?">${log == null ? "Track" : "Mend triggers"}</button>@endif
+              @if(byLog && !log.whole())<button name="table" value="${table}">Track again</button>@endif
+              @if(offersLog && !byLog)<button name="table" value="${table}" formaction="databases/track?by=log" data-confirm="${log == null ? null : "Remove the triggers of " + table + ", and follow the database's log?"}">Track by log</button>@endif
+              @if(log != null)<button name="table" value="${table}" formaction="databases/untrack" data-confirm="${byLog ? "Stop tracking " : "Remove the triggers and change log of "}${table}?">Untrack</button>@endif
+              @if(log != null && !log.whole())<small class="words">${log.state()}</small>@endif
             </form>
           @endif
         </td>

@@ -16,6 +16,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
+import rds.capture.log.TrackedTables;
 import rds.capture.triggers.Tracking;
 import rds.database.Session;
 import rds.database.schema.Table;
@@ -224,8 +225,8 @@ public record Drafts(Site site) {
   }
 
   private List<Tracking.Tracked> tracked(String database) {
-    try (Session session = site.databases().named(database).session()) {
-      return new Tracking(session).list();
+    try {
+      return site.databases().tracking(database, TrackedTables::list);
     } catch (Failure | DataAccessException e) {
       // A login that may not read the change logs can still serve the table, without them.
       return List.of();

@@ -47,10 +47,7 @@ public final class Maintenance implements AutoCloseable {
     every(Duration.ofHours(1), "trim the history", this::trim);
     every(Duration.ofHours(1), "sweep temporary files", this::sweep);
     every(Duration.ofMinutes(1), "tidy the journal", site.journal()::tidy);
-    every(
-        Duration.ofHours(1),
-        "tend change logs",
-        () -> site.locks().runUnlessHeld("prune", this::maintainChangeLogs));
+    every(Duration.ofHours(1), "tend change logs", this::tendChangeLogs);
   }
 
   private void plan() throws SchedulerException {
@@ -63,8 +60,14 @@ public final class Maintenance implements AutoCloseable {
     SpoolFile.sweep(site.home().scratch());
   }
 
-  private void maintainChangeLogs() {
+  /** The keys that a node has read from a database's log are its own to prune. */
+  private void tendChangeLogs() {
     Instant oldest = Instant.now().minus(site.settings().duration(Setting.KEEP_CHANGES));
+    site.databases().logReaders().prune(oldest);
+    site.locks().runUnlessHeld("prune", () -> tendTriggers(oldest));
+  }
+
+  private void tendTriggers(Instant oldest) {
     inEachDatabase("prune change logs", tracking -> tracking.prune(oldest));
     inEachDatabase("bring triggers up to date", Tracking::upgrade);
   }

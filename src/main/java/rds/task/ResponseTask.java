@@ -18,6 +18,12 @@ public record ResponseTask(
     return steps.stream().anyMatch(RunSql.class::isInstance);
   }
 
+  /** Whether any step has {@code Track}. */
+  public boolean tracks() {
+    return serves().stream().anyMatch(step -> step.follow() instanceof ServeStep.Track)
+        || steps.stream().anyMatch(step -> step instanceof ServeDatabase all && all.tracks());
+  }
+
   /** The steps that send rows. */
   public List<ServeStep> serves() {
     return steps.stream().filter(ServeStep.class::isInstance).map(ServeStep.class::cast).toList();

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
-import rds.capture.triggers.Tracking;
+import rds.capture.log.TrackedTables;
 import rds.database.RowPairing;
 import rds.database.Session;
 import rds.database.schema.Table;
@@ -160,14 +160,17 @@ public final class TableTasks {
   private void drop(SqlObjects.Index index) {
     if (indexes(index.database()).filter(other -> other.table().equals(index.table())).count()
         == 1) {
-      try (Session session = site.databases().named(index.database()).session()) {
-        Tracking tracking = new Tracking(session);
-        if (tracking.list().stream().anyMatch(tracked -> tracked.table().equals(index.table()))) {
-          tracking.untrack(index.table());
-        }
-      }
+      site.databases().tracking(index.database(), all -> untrack(all, index.table()));
     }
     site.sqlObjects().remove(index);
+  }
+
+  private static boolean untrack(TrackedTables all, String table) {
+    boolean tracked = all.list().stream().anyMatch(each -> each.table().equals(table));
+    if (tracked) {
+      all.untrack(table);
+    }
+    return tracked;
   }
 
   private String readers(Document task) {

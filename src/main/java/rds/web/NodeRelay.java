@@ -22,11 +22,11 @@ import org.apache.hc.core5.http.io.entity.InputStreamEntity;
 import rds.Threads;
 import rds.protocol.WaitHeader;
 import rds.site.cluster.Cluster;
-import rds.site.tasks.Document;
 
 /**
- * Passes a responder's call on to the node that keeps this caller's snapshots, sent keys and push.
- * Another node would answer rightly too, but with all rows, or by saying to start again.
+ * Passes a responder's call on to the node that keeps this caller's snapshots, sent keys and push,
+ * or that reads its database's log. * Another node would answer rightly too, but with all rows, or
+ * by saying to start again.
  */
 public final class NodeRelay implements AutoCloseable {
   /** Half of Tomcat's threads. */
@@ -62,14 +62,12 @@ public final class NodeRelay implements AutoCloseable {
     peers.close();
   }
 
-  /** False if the call is this node's to answer. */
+  /** False if the call is this node's to answer. All calls of the same work go to one node. */
   boolean passesOn(
-      Document task, String caller, HttpServletRequest request, HttpServletResponse response)
+      String work, String caller, HttpServletRequest request, HttpServletResponse response)
       throws RefusedCall, IOException {
     Optional<Cluster.Node> node =
-        request.getHeader(Peers.HEADER) == null
-            ? peers.other(task.id() + " " + caller)
-            : Optional.empty();
+        request.getHeader(Peers.HEADER) == null ? peers.other(work) : Optional.empty();
     if (node.isEmpty()) {
       return false;
     }

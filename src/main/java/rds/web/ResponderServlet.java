@@ -13,6 +13,7 @@ import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -137,10 +138,16 @@ public final class ResponderServlet extends HttpServlet {
             caller);
     String who = caller == null ? Accounts.ANONYMOUS : caller.name();
     ResponseTask steps = parsed.computeIfAbsent(task.xml(), TaskXml::response);
-    if (relay != null
-        && (post || keepsRows(steps, query))
-        && relay.passesOn(task, who, request, response)) {
-      return;
+    if (relay != null) {
+      Optional<String> work =
+          logWork(steps)
+              .or(
+                  () ->
+                      Optional.of(task.id() + " " + who)
+                          .filter(any -> post || keepsRows(steps, query)));
+      if (work.isPresent() && relay.passesOn(work.get(), who, request, response)) {
+        return;
+      }
     }
     if (!admission.enter(who)) {
       throw RefusedCall.busy();
@@ -178,6 +185,11 @@ public final class ResponderServlet extends HttpServlet {
     } finally {
       admission.leave(who);
     }
+  }
+
+  /** One node reads a database's log, and so answers all who follow it. */
+  private Optional<String> logWork(ResponseTask task) {
+    return task.tracks() ? site.databases().logWork(task.database()) : Optional.empty();
   }
 
   /** Whether one node had best answer all of a caller's GETs: those for pages, or for a queue. */

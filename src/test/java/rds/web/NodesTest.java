@@ -27,8 +27,11 @@ import rds.report.Health;
 import rds.request.RunOptions;
 import rds.site.runs.RunRequest;
 import rds.site.tasks.Document;
+import rds.testing.Engine;
+import rds.testing.LoggingServers;
 import rds.testing.RoundRobin;
 import rds.testing.StoreKind;
+import rds.testing.TestDb;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 import rds.testing.Web;
@@ -140,6 +143,40 @@ class NodesTest {
       // The next wait goes to the other node.
       TestSite.send("GET", proxy.url("/health"));
     }
+  }
+
+  @Test
+  void oneNodeReadsADatabasesLogForAllTablesAndCallers() {
+    TestDb shop = LoggingServers.fresh(Engine.POSTGRES);
+    one.ok("database", "add", "logged", shop.url());
+    List<String> tables = List.of("bolts", "nuts", "nails", "screws");
+    for (String table : tables) {
+      shop.sql("CREATE TABLE %s AS SELECT generate_series(1, 9) id, 0 n".formatted(table));
+      shop.sql("ALTER TABLE %s ADD PRIMARY KEY (id)".formatted(table));
+      assertThat(admin.submit("databases/track?by=log", "database", "logged", "table", table))
+          .contains("Tracking " + table, "By log");
+      one.response(
+          table,
+          "<Task><Database>logged</Database><SyncTable><Name>%s</Name><Key>id</Key><Track>%1$s</Track></SyncTable></Task>"
+              .formatted(table),
+          "branch",
+          "anonymous");
+      branch.request(table, pull(table));
+      assertThat(received(table)).isEqualTo(9);
+    }
+    for (String table : tables) {
+      // A comparison would fetch this row too.
+      branch.db().update("UPDATE %s SET n = 7 WHERE id = 5".formatted(table));
+      shop.sql("UPDATE %s SET n = 1 WHERE id = 1".formatted(table));
+      assertThat(received(table)).isEqualTo(1);
+      for (TestSite node : List.of(one, two)) {
+        assertThat(node.get("/RDSResponder?task=" + table).body()).contains("position=");
+      }
+    }
+    String slots = "SELECT 1 FROM pg_replication_slots WHERE database = current_database()";
+    assertThat(shop.rows(slots)).hasSize(1);
+    two.ok("untrack", "--all", "--db", "logged");
+    await().until(() -> shop.rows(slots).isEmpty());
   }
 
   @Test

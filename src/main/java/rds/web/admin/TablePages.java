@@ -15,7 +15,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.servlet.ModelAndView;
 import rds.Failure;
-import rds.capture.triggers.Tracking;
+import rds.capture.log.TrackedTables;
+import rds.capture.triggers.Tracking.By;
 import rds.database.Query;
 import rds.database.ResultColumn;
 import rds.database.Session;
@@ -50,7 +51,12 @@ record TablePages(Site site) {
           List<String> names = site.databases().inSession(database, TableNames::all);
           ModelAndView page = empty.get().addObject("tables", Listing.of(names, n -> n));
           try {
-            return page.addObject("tracked", tracking(database, Tracking::list));
+            return site.databases()
+                .tracking(
+                    database,
+                    all ->
+                        page.addObject("tracked", all.list())
+                            .addObject("offersLog", all.offersLog()));
           } catch (Failure | DataAccessException e) {
             // A login that may only read the application's tables can still serve them.
             return page.addObject("untrackable", FailureText.explain(e).problem());
@@ -71,8 +77,13 @@ record TablePages(Site site) {
   }
 
   @PostMapping("/track")
-  ModelAndView track(@RequestParam String database, @RequestParam String table) {
-    return change(database, tracking -> ReportText.tracked(tracking.track(table, List.of())));
+  ModelAndView track(
+      @RequestParam String database,
+      @RequestParam String table,
+      @RequestParam(required = false) @Nullable String by) {
+    return change(
+        database,
+        all -> ReportText.tracked(all.track(table, List.of(), by == null ? null : By.named(by))));
   }
 
   @PostMapping("/untrack")
@@ -115,13 +126,10 @@ record TablePages(Site site) {
         .addObject("rows", rows.build(session.count("SELECT COUNT(*) FROM " + table.sql())));
   }
 
-  private ModelAndView change(String database, Function<Tracking, String> work) {
+  private ModelAndView change(String database, Function<TrackedTables, String> work) {
     String page = "databases/tables?database=" + Page.escaped(database);
     return PageAnswers.attempt(
-        () -> PageAnswers.redirect(page, tracking(database, work)), () -> tables(database));
-  }
-
-  private <T> T tracking(String database, Function<Tracking, T> work) {
-    return site.databases().inSession(database, session -> work.apply(new Tracking(session)));
+        () -> PageAnswers.redirect(page, site.databases().tracking(database, work)),
+        () -> tables(database));
   }
 }

@@ -19,10 +19,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.manage.Drafts;
 import rds.site.access.Profile;
 import rds.site.databases.SiteDatabases;
 import rds.testing.Browser;
 import rds.testing.Engine;
+import rds.testing.LoggingServers;
 import rds.testing.RoundRobin;
 import rds.testing.SelfSigned;
 import rds.testing.TestDb;
@@ -141,6 +143,22 @@ class IntegrationPagesTest {
     db.sql("CREATE ROLE pages_reader LOGIN", "GRANT SELECT ON stock TO pages_reader");
     add("reader", new TestDb(db.engine(), db.url().replaceFirst("user=\\w+", "user=pages_reader")));
     assertThat(admin.page("databases/tables?database=reader")).contains("Serve it: stock");
+  }
+
+  @Test
+  void aTableIsTrackedByLogOrThePageSaysWhatTheServerLacks() {
+    String table = "CREATE TABLE stock (id INT PRIMARY KEY)";
+    add("plain", Engine.POSTGRES.fresh().sql(table));
+    assertThat(admin.submit("databases/track?by=log", "database", "plain", "table", "stock"))
+        .contains("ALTER SYSTEM SET wal_level = logical;", "Track by log");
+    add("logged", LoggingServers.fresh(Engine.POSTGRES).sql(table));
+    assertThat(admin.submit("databases/track?by=log", "database", "logged", "table", "stock"))
+        .contains("By log", "Stop tracking stock?")
+        .doesNotContain("Track by log");
+    assertThat(new Drafts(site.site()).serving("logged", "stock")).contains("<Track>stock</Track>");
+    assertThat(admin.submit("databases/untrack", "database", "logged", "table", "stock"))
+        .contains("Track by log");
+    assertThat(admin.page("databases/tables?database=default")).doesNotContain("Track by log");
   }
 
   @Test
