@@ -20,6 +20,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import rds.capture.triggers.Tracking.By;
 import rds.testing.Engine;
 
 /** Plays random cases. Its options are in docs/faults.md. */
@@ -30,6 +31,7 @@ class GeneratorTest {
   private final int cases = Integer.getInteger("generator.cases", 60);
   private final List<Engine> engines =
       option("generator.engines", "postgres,mariadb,sqlite").map(Engine::valueOf).toList();
+  private final List<By> ways = option("generator.by", "triggers,log").map(By::valueOf).toList();
   private final Set<Feature> with =
       option("generator.with", "").map(Feature::valueOf).collect(toSet());
   private final Set<Feature> without =
@@ -66,6 +68,7 @@ class GeneratorTest {
     Engine source = dice.pick(engines);
     Engine copy = dice.pick(engines);
     String name = "case" + seed;
+    sites.by = source == Engine.SQLITE ? By.TRIGGERS : ways.get(Math.floorMod(seed, ways.size()));
     Consumer<Transcript> history =
         dice.use(Feature.WHOLE_DATABASE)
             ? new DatabaseCase(name, source, copy, dice, sites, statistics)::play
@@ -89,6 +92,9 @@ class GeneratorTest {
     }
     List<String> traits = new ArrayList<>(List.of("from " + source, "to " + copy));
     dice.used.forEach(feature -> traits.add(feature.name()));
+    if (dice.used.contains(Feature.TRACK)) {
+      traits.add("tracked by " + sites.by.word());
+    }
     traits.forEach(trait -> statistics.count("case: " + trait));
     if (violation != null) {
       String script =

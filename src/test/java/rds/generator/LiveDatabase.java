@@ -10,6 +10,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import rds.testing.Engine;
+import rds.testing.TestDb;
 
 /** One side's database, as its application uses it. It is emptied and used for case after case. */
 final class LiveDatabase implements AutoCloseable {
@@ -22,10 +23,10 @@ final class LiveDatabase implements AutoCloseable {
   private final SingleConnectionDataSource connection;
   private Transcript transcript = new Transcript();
 
-  LiveDatabase(Engine engine, String side) {
-    this.engine = engine;
+  LiveDatabase(TestDb db, String side) {
+    this.engine = db.engine();
     this.side = side;
-    url = engine.fresh().url();
+    url = db.url();
     connection =
         new SingleConnectionDataSource(
             url

@@ -10,8 +10,7 @@ import java.util.TreeSet;
 import java.util.function.Supplier;
 import rds.Failure;
 import rds.Progress;
-import rds.capture.triggers.Tracking;
-import rds.database.Session;
+import rds.capture.triggers.Tracking.By;
 import rds.report.Json;
 import rds.request.RunOptions;
 import rds.site.Site;
@@ -22,6 +21,8 @@ import rds.site.runs.RunRequest;
 import rds.site.tasks.Document;
 import rds.site.tasks.Documents;
 import rds.testing.Engine;
+import rds.testing.LoggingServers;
+import rds.testing.TestDb;
 import rds.testing.TestSite;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -40,6 +41,13 @@ final class SitePair implements AutoCloseable {
   private final TestSite office;
   private final TestSite branch;
   private final Map<String, String> published = new HashMap<>();
+
+  /** The databases that are tracked by log, which emptying them does not undo. */
+  private final Set<String> logged = new TreeSet<>();
+
+  /** How the next case tracks its tables. */
+  By by = By.TRIGGERS;
+
   private Transcript transcript = new Transcript();
   private long lastRun;
 
@@ -47,8 +55,8 @@ final class SitePair implements AutoCloseable {
     office = new TestSite(folder.resolve("office"));
     branch = new TestSite(folder.resolve("branch"));
     for (Engine engine : engines) {
-      sources.put(engine, addDatabase(office, engine, "source"));
-      copies.put(engine, addDatabase(branch, engine, "copy"));
+      sources.put(engine, addDatabase(office, LoggingServers.fresh(engine), "source"));
+      copies.put(engine, addDatabase(branch, engine.fresh(), "copy"));
       branch.ok("database", "add", sourceAtBranch(engine), sources.get(engine).url);
     }
     String token = office.ok("account", "add", ACCOUNT);
@@ -56,14 +64,15 @@ final class SitePair implements AutoCloseable {
     branch.okPiped(token, "remote", "add", url, "--name", REMOTE, "--token-file", "-");
   }
 
-  private static LiveDatabase addDatabase(TestSite site, Engine engine, String side) {
-    LiveDatabase database = new LiveDatabase(engine, side);
+  private static LiveDatabase addDatabase(TestSite site, TestDb db, String side) {
+    Engine engine = db.engine();
+    LiveDatabase database = new LiveDatabase(db, side);
     site.ok("database", "add", engine.name(), database.url);
     if (engine == Engine.POSTGRES) {
       database.sql(
           "DO $$ BEGIN CREATE ROLE "
               + PLAIN_LOGIN
-              + " LOGIN; EXCEPTION WHEN duplicate_object THEN END $$");
+              + " LOGIN REPLICATION; EXCEPTION WHEN duplicate_object THEN END $$");
       site.ok("database", "add", PLAIN_LOGIN, database.url.replace("=postgres", "=" + PLAIN_LOGIN));
     }
     return database;
@@ -73,6 +82,8 @@ final class SitePair implements AutoCloseable {
   void reset(Transcript next) {
     transcript = next;
     published.clear();
+    logged.forEach(database -> office.ok("untrack", "--all", "--db", database));
+    logged.clear();
     for (Site site : List.of(office.site(), branch.site())) {
       site.documents().list(Document.Kind.REQUEST).forEach(site.documents()::remove);
       site.documents().list(Document.Kind.RESPONSE).forEach(site.documents()::remove);
@@ -80,9 +91,15 @@ final class SitePair implements AutoCloseable {
   }
 
   void track(CaseModel model, TableModel table) {
-    transcript.add("rds", "track " + table.name);
-    try (Session session = office.site().databases().named(sourceName(model)).session()) {
-      new Tracking(session).track(table.name, List.of());
+    String database = sourceName(model);
+    noteTracking(table.name, database);
+    office.site().databases().tracking(database, all -> all.track(table.name, List.of(), by));
+  }
+
+  private void noteTracking(String tables, String database) {
+    transcript.add("rds", "track " + tables + " --by " + by.word());
+    if (by == By.LOG) {
+      logged.add(database);
     }
   }
 
@@ -91,9 +108,15 @@ final class SitePair implements AutoCloseable {
     return "source_" + engine;
   }
 
+  /** Runs the statements that the command asks for, as an administrator would. */
   void trackAll(Engine source) {
-    transcript.add("rds", "track --all");
-    office.ok("track", "--all", "--db", source.name());
+    noteTracking("--all", source.name());
+    String[] track = {"track", "--all", "--by", by.word(), "--db", source.name()};
+    TestSite.Result first = office.rds(track);
+    if (first.status() != 0) {
+      first.err().lines().filter(line -> line.endsWith(";")).forEach(sources.get(source)::sql);
+      office.ok(track);
+    }
   }
 
   void serve(String name, String database, String steps) {
