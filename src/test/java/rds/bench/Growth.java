@@ -12,6 +12,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 import rds.Words;
+import rds.capture.triggers.Tracking.By;
 import rds.testing.Engine;
 import rds.testing.Servers;
 import rds.testing.TestDb;
@@ -40,7 +41,7 @@ public final class Growth {
         Served branch = new Served();
         Connection writer = DriverManager.getConnection(source.db().url());
         Connection reader = DriverManager.getConnection(copy.db().url())) {
-      Live.follow(office, source.db(), branch, copy.db());
+      Live.follow(office, source.db(), By.TRIGGERS, branch, copy.db());
       Live live = new Live(writer, reader);
       Figures figures = new Figures();
       Path home = branch.site.home.folder();

@@ -3,6 +3,7 @@ package rds.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -16,15 +17,17 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
+import rds.capture.triggers.Tracking.By;
 import rds.testing.Engine;
 import rds.testing.Link;
+import rds.testing.Program;
 import rds.testing.Servers;
 import rds.testing.TestDb;
 
 /**
  * Times a change on its way to a copy, from the return of its commit until a reader, who looks each
- * millisecond, sees it. Arguments: the rows; then any of {@code rds}, {@code logical} and {@code
- * symmetricds}.
+ * millisecond, sees it. Arguments: the rows; then {@code triggers} or {@code log} for RDS; then any
+ * of {@code logical}, {@code debezium}, {@code symmetricds} and the other of those two.
  */
 public final class Live {
   static final String SERVED =
@@ -54,7 +57,7 @@ public final class Live {
 
     TIMES.forEach(
         (size, figures) -> {
-          String title = "Live, PostgreSQL, %s of %,d".formatted(size, rows);
+          String title = "Live by %s, PostgreSQL, %s of %,d".formatted(peers.get(0), size, rows);
           String tail =
               size.equals("one row")
                   ? "99th percentile: " + Figures.span(figures.percentile(peers.get(0), 99))
@@ -70,7 +73,7 @@ public final class Live {
 
   private static void run(String peer, int rows) throws Exception {
     Servers.Server server =
-        peer.equals("logical")
+        List.of("log", "logical", "debezium").contains(peer)
             ? Servers.startPostgres("wal_level=logical")
             : Servers.startPostgres();
     People source = people(server, "office");
@@ -85,7 +88,8 @@ public final class Live {
         case "logical" -> subscribe(server, source.db(), copy.db());
         case "symmetricds" ->
             office.server = SymmetricDs.start(office.folder, source.db(), copy.db());
-        default -> follow(office, source.db(), branch, copy.db());
+        case "debezium" -> office.server = debezium(office.folder, server, copy.db());
+        default -> follow(office, source.db(), By.named(peer), branch, copy.db());
       }
       new Live(writer, reader).measure(peer, rows);
       Awaitility.await()
@@ -102,8 +106,8 @@ public final class Live {
     return People.create(new TestDb(Engine.POSTGRES, server.url(database)));
   }
 
-  static void serve(Served office, TestDb source) throws IOException {
-    office.site.ok("track", "people", "--db", source.url());
+  static void serve(Served office, TestDb source, By by) throws IOException {
+    office.site.ok("track", "people", "--by", by.word(), "--db", source.url());
     office.site.response("People", SERVED, "anonymous");
     office.start("--db", source.url());
   }
@@ -116,8 +120,9 @@ public final class Live {
         "<DeleteMissing>true</DeleteMissing>");
   }
 
-  static void follow(Served office, TestDb source, Served branch, TestDb copy) throws IOException {
-    serve(office, source);
+  static void follow(Served office, TestDb source, By by, Served branch, TestDb copy)
+      throws IOException {
+    serve(office, source, by);
     branch.site.request("People", "<Task>" + copying(office) + "</Task>", "--live");
     branch.start("--db", copy.url());
   }
@@ -131,6 +136,33 @@ public final class Live {
         ("CREATE SUBSCRIPTION people CONNECTION 'host=127.0.0.1 port=%d user=postgres dbname=office'"
                 + " PUBLICATION people WITH (create_slot = false, copy_data = false)")
             .formatted(server.port()));
+  }
+
+  private static Program debezium(Path folder, Servers.Server server, TestDb copy)
+      throws IOException, InterruptedException {
+    Program program =
+        new Program(
+            folder,
+            "java",
+            "-Xmx1g",
+            "-cp",
+            PeerJars.classpath("debezium", folder),
+            Path.of("bench/DebeziumCopy.java").toAbsolutePath().toString(),
+            "" + server.port(),
+            copy.url());
+    try {
+      Awaitility.await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(
+              () ->
+                  assertThat(copy.rows("SELECT state FROM pg_stat_replication"))
+                      .as(program.output())
+                      .contains("streaming"));
+    } catch (RuntimeException | Error e) {
+      program.close();
+      throw e;
+    }
+    return program;
   }
 
   private void measure(String peer, int rows) throws SQLException, InterruptedException {

@@ -9,27 +9,11 @@ import rds.testing.TestDb;
 
 /** Two SymmetricDS nodes in one process, which route and push over HTTP every 100 ms. */
 final class SymmetricDs {
-  private static final Path JARS = Path.of("target/symmetricds").toAbsolutePath();
-
   private SymmetricDs() {}
 
   static Program start(Path folder, TestDb source, TestDb copy)
       throws IOException, InterruptedException {
-    if (!Files.exists(JARS)) {
-      String pom = Path.of("bench/symmetricds.xml").toAbsolutePath().toString();
-      try (Program fetch =
-          new Program(
-              folder,
-              "mvn",
-              "-B",
-              "-q",
-              "-f",
-              pom,
-              "dependency:copy-dependencies",
-              "-DoutputDirectory=" + JARS)) {
-        fetch.ends(0);
-      }
-    }
+    String jars = PeerJars.classpath("symmetricds", folder);
     int port = Servers.freePort();
     Files.writeString(
         Files.createDirectories(folder.resolve("conf")).resolve("symmetric-server.properties"),
@@ -68,7 +52,7 @@ final class SymmetricDs {
             "java",
             "-Xmx1g",
             "-cp",
-            JARS + "/*",
+            jars,
             "org.jumpmind.symmetric.SymmetricLauncher",
             "--host",
             "127.0.0.1",

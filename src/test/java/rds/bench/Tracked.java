@@ -21,41 +21,56 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import rds.Threads;
 import rds.Words;
 import rds.capture.triggers.Tracking;
+import rds.capture.triggers.Tracking.By;
 import rds.database.Session;
 import rds.protocol.WaitHeader;
 import rds.testing.Engine;
 import rds.testing.Link;
+import rds.testing.LoggingServers;
 import rds.testing.Servers;
 import rds.testing.TestSite;
 
 /**
- * What tracking costs. Arguments: {@code writes} and an engine, for the application's writes;
- * {@code idle} and the rows, for a run with nothing to do; or {@code crowd} and the callers.
+ * What tracking costs. Arguments: {@code writes}, an engine, and {@code triggers} or {@code log},
+ * for the application's writes; {@code idle} and the rows, for a run with nothing to do; or {@code
+ * crowd} and the callers.
  */
 public final class Tracked {
   private Tracked() {}
 
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
-      case "writes" -> writes(Engine.valueOf(args[1].toUpperCase(Locale.ROOT)));
+      case "writes" -> writes(Engine.valueOf(args[1].toUpperCase(Locale.ROOT)), By.named(args[2]));
       case "idle" -> idle(Integer.parseInt(args[1]));
       default -> crowd(Integer.parseInt(args[1]));
     }
   }
 
-  /** Commits do not wait for the disk here, which would hide the triggers' share. */
-  private static void writes(Engine engine) throws SQLException {
-    Figures figures = new Figures();
+  /** Commits do not wait for the disk here, which would hide the tracking's share. */
+  private static void writes(Engine engine, By by) throws SQLException {
     List<People> tables = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      tables.add(People.create(engine.fresh()));
+      tables.add(People.create(by == By.LOG ? LoggingServers.fresh(engine) : engine.fresh()));
       tables.get(i).fill(1, 100_000);
     }
-    try (Session session = tables.get(1).db().database().session()) {
-      new Tracking(session).track("people", List.of());
+    try (Link link = new Link(tables.get(1).db(), People.create(engine.fresh()).db())) {
+      link.tracking(all -> all.track("people", List.of(), by));
+      String step = copying(link);
+      // A run starts the log's reader, and waits until it is idle again.
+      writes(tables, by, by == By.LOG ? () -> link.sync(step) : () -> {});
     }
+  }
+
+  private static String copying(Link link) {
+    return Link.step(link.serve("t", Live.SERVED.replaceAll("</?Task>", "")), "people", "id", "");
+  }
+
+  private static void writes(List<People> tables, By by, Runnable settle) throws SQLException {
+    Figures figures = new Figures();
+    Engine engine = tables.get(0).db().engine();
     for (int round = 0; round < 9; round++) {
       for (People table : tables) {
+        settle.run();
         String kind = table.equals(tables.get(0)) ? "untracked" : "tracked";
         try (Connection connection = DriverManager.getConnection(table.db().url())) {
           JdbcTemplate jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
@@ -72,7 +87,7 @@ public final class Tracked {
         }
       }
     }
-    String title = tables.get(0).title(100_000) + ", tracked: ";
+    String title = tables.get(0).title(100_000) + ", tracked by " + by.word() + ": ";
     figures.row(
         title + "1,000 updates of one row", List.of("tracked, singly"), "untracked, singly", "");
     figures.row(title + "one update of 10,000", List.of("tracked"), "untracked", "");
@@ -89,8 +104,7 @@ public final class Tracked {
       try (Session session = link.source.database().session()) {
         new Tracking(session).track("people", List.of());
       }
-      String step =
-          Link.step(link.serve("t", Live.SERVED.replaceAll("</?Task>", "")), "people", "id", "");
+      String step = copying(link);
       link.sync(step);
       Figures figures = new Figures();
       IntStream.range(0, 150)
@@ -107,7 +121,7 @@ public final class Tracked {
     People source = Live.people(Servers.startPostgres(), "office");
     source.fill(1, 1000);
     try (Served office = new Served()) {
-      Live.serve(office, source.db());
+      Live.serve(office, source.db(), By.TRIGGERS);
       String url = office.url + "/RDSResponder?task=People";
       String start = position(TestSite.send("GET", url).body());
       Path threads = Path.of("/proc/" + office.server.process.pid() + "/task");
