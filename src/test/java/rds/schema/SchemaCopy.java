@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.util.Set;
 import java.util.function.Consumer;
 import rds.Progress;
 import rds.database.Session;
@@ -39,7 +40,7 @@ public final class SchemaCopy {
 
   static SchemaSync plan(DatabaseDefinition definition, TestDb target) {
     try (Session session = target.database().session()) {
-      return SchemaSync.plan(session, definition);
+      return SchemaSync.plan(session, definition, Set.of());
     }
   }
 

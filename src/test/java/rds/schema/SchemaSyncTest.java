@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -147,11 +148,13 @@ class SchemaSyncTest {
     DatabaseDefinition definition = SchemaCopy.read(source);
     try (WriteTransaction transaction = WriteTransaction.open(target.database(), 1)) {
       transaction.beginDdl();
-      SchemaSync.plan(transaction.session(), definition).beforeLoad(transaction.session(), true);
+      SchemaSync.plan(transaction.session(), definition, Set.of())
+          .beforeLoad(transaction.session(), true);
     }
     assertThat(RichSchema.catalog(target)).isEqualTo(empty);
     SchemaCopy.commit(
-        target, session -> SchemaSync.plan(session, definition).beforeLoad(session, false));
+        target,
+        session -> SchemaSync.plan(session, definition, Set.of()).beforeLoad(session, false));
     assertThat(RichSchema.catalog(target)).isNotEqualTo(RichSchema.catalog(source));
     SchemaCopy.copy(source, target);
     assertThat(RichSchema.catalog(target)).containsExactlyElementsOf(RichSchema.catalog(source));

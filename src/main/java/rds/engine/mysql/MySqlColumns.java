@@ -1,5 +1,6 @@
 package rds.engine.mysql;
 
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import rds.database.JdbcSession;
@@ -7,7 +8,7 @@ import rds.database.RowsRefused;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
 
-/** Changes a column's type on MySQL, which takes only a whole new definition. */
+/** Changes a column on MySQL, which takes only a whole new definition. */
 final class MySqlColumns {
   private MySqlColumns() {}
 
@@ -17,13 +18,36 @@ final class MySqlColumns {
     if (column.declared().startsWith("timestamp")) {
       bare = bare.replace("DATETIME", "TIMESTAMP");
     }
+    modify(session, table, column, bare, rest -> rest);
+  }
+
+  /** The server shows NULL or NOT NULL right after the character set and the collation. */
+  static void setNullable(JdbcSession session, Table table, TableColumn column, boolean nullable) {
+    modify(
+        session,
+        table,
+        column,
+        column.declared(),
+        rest ->
+            rest.replaceFirst(
+                "^((?: CHARACTER SET \\w+)?(?: COLLATE \\w+)?)(?: NOT NULL| NULL)?(?: DEFAULT NULL)?",
+                nullable ? "$1 NULL" : "$1 NOT NULL"));
+  }
+
+  private static void modify(
+      JdbcSession session,
+      Table table,
+      TableColumn column,
+      String type,
+      UnaryOperator<String> rest) {
     String modes = session.text("SELECT @@sql_mode");
     // Under other modes, such as ANSI, the definition shown lacks AUTO_INCREMENT and more.
     session.update("SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'");
     try {
       session.define(
           "ALTER TABLE %s MODIFY %s %s%s"
-              .formatted(table.sql(), column.sql(), bare, afterType(session, table, column)));
+              .formatted(
+                  table.sql(), column.sql(), type, rest.apply(afterType(session, table, column))));
     } finally {
       session.update("SET sql_mode = '" + modes + "'");
     }

@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import rds.database.Session;
 import rds.database.TypeMap;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.schema.IndexDefinition;
 import rds.schema.ObjectName;
 import rds.schema.TableDefinition.Partitioning;
@@ -238,6 +240,11 @@ final class MySqlDdl extends DdlDialect {
   @Override
   protected Optional<String> setNotNull(ObjectName table, String column, String declaration) {
     return Optional.of("ALTER TABLE " + sql(table) + " MODIFY " + declaration);
+  }
+
+  @Override
+  protected void setNullable(Table table, TableColumn column, boolean nullable) {
+    MySqlColumns.setNullable(session, table, column, nullable);
   }
 
   @Override

@@ -47,9 +47,14 @@ final class DatabaseCopy {
     TableSteps tables = new TableSteps(context, session, step, source);
     this.wanted = tables.wanted();
     context.progress().begin("Reading the target's schema");
-    this.schema = SchemaSync.plan(session, wanted);
+    this.schema = SchemaSync.plan(session, wanted, source.copied().definitions());
     wanted.tables().forEach(table -> add(session, table, tables));
     findGone(session, tables);
+    // Said at once, since one of them may be why rows are refused.
+    if (!schema.dropped().isEmpty()) {
+      warn(
+          "The source no longer has these, which stay here until you drop them:", schema.dropped());
+    }
     if (steps.isEmpty() && source.copied().isEmpty() && !context.verifies()) {
       throw step.rules()
           .place()
@@ -106,14 +111,16 @@ final class DatabaseCopy {
 
   /** Whether {@link #beforeLoad} locks tables that others may be using. */
   boolean altersTables() {
-    return creates && steps.stream().filter(PullStep::createTable).count() > created.size();
+    return creates
+        && (schema.liftsRules()
+            || steps.stream().filter(PullStep::createTable).count() > created.size());
   }
 
   /** Plans again, since another run or an earlier attempt may have done some of it. */
   void beforeLoad(Session session) {
     if (creates && schema.hasChanges()) {
       context.progress().begin("Creating the tables");
-      schema = SchemaSync.plan(session, wanted);
+      schema = SchemaSync.plan(session, wanted, source.copied().definitions());
       schema.beforeLoad(session, !context.commits());
     }
   }
@@ -121,28 +128,38 @@ final class DatabaseCopy {
   /** Called when the rows are committed, or a dry run has ended. Nothing here fails the run. */
   void finish(Database database) {
     if (context.commits()) {
-      source.copied().remember(database);
-      if (creates && schema.needsCompleting()) {
-        complete(database);
+      source.copied().remember(database, followed());
+      if (creates && schema.needsCompleting() && complete(database)) {
+        source.copied().remember(database, followed());
       }
     } else if (!created.isEmpty()) {
       context.warn("A run would create " + some(created) + ".");
     }
     if (creates && !schema.leftOut().isEmpty()) {
-      context.warn(schema.leftOut().stream().collect(joining("\n  ", "Left out:\n  ", "")));
+      warn("Left out:", schema.leftOut());
     }
   }
 
-  private void complete(Database database) {
+  private Set<Long> followed() {
+    return creates ? schema.history() : source.copied().definitions();
+  }
+
+  private void warn(String heading, List<String> items) {
+    context.warn(heading + "\n  " + String.join("\n  ", items));
+  }
+
+  private boolean complete(Database database) {
     try (WriteTransaction transaction = definingTransaction(database)) {
       schema.afterLoad(transaction.session(), context.progress());
       transaction.beginWriting();
       transaction.commit();
+      return true;
     } catch (DataAccessException e) {
       unfinished(SqlErrors.failure(context.progress().doing() + " failed", e));
     } catch (Failure e) {
       unfinished(e);
     }
+    return false;
   }
 
   private void unfinished(Failure failure) {
@@ -180,6 +197,12 @@ final class DatabaseCopy {
     }
     if (schema.isNew(table)) {
       created.add(name);
+    }
+    for (String column : schema.miscomputed(table)) {
+      note(
+          name,
+          "The source has changed how it computes %s.%s, so the values here differ. Drop the column here, and the next run adds it anew."
+              .formatted(name, column));
     }
     boolean altered =
         step.rules().createTable()

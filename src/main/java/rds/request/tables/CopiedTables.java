@@ -12,14 +12,16 @@ import rds.request.context.RunContext;
 import rds.request.context.StepIds;
 
 /**
- * Remembers, beside the columns, which tables of a database have been copied from one source, and
- * which patterns have held something of that source back.
+ * Remembers, beside the columns, which tables of a database have been copied from one source, how
+ * it defined them, and which patterns have held something of it back.
  */
 public final class CopiedTables {
   private final RunContext context;
   private final CopiedColumns memory;
   private final long id;
+  private final long definitionsId;
   private final Set<Long> known;
+  private Set<Long> definitions;
   private final Set<Long> added = new HashSet<>();
 
   /** Ends the session's transaction. */
@@ -28,7 +30,15 @@ public final class CopiedTables {
     this.id = StepIds.tables(source);
     String target = Long.toHexString(StepIds.tables(session.dialect().location()));
     this.memory = new CopiedColumns(context.scratch().resolve("copied-tables").resolve(target));
-    this.known = read(session);
+    this.definitionsId = StepIds.tables(source + "\ndefinitions");
+    Map<Long, Set<Long>> remembered = read(session);
+    this.known = new HashSet<>(remembered.getOrDefault(id, Set.of()));
+    this.definitions = remembered.getOrDefault(definitionsId, Set.of());
+  }
+
+  /** The source's definitions, as the target last followed them. */
+  public Set<Long> definitions() {
+    return definitions;
   }
 
   public boolean isEmpty() {
@@ -52,24 +62,31 @@ public final class CopiedTables {
   }
 
   /** Called after the commit, so nothing here may fail the run. */
-  public void remember(Database database) {
-    if (known.containsAll(added)) {
+  public void remember(Database database, Set<Long> followed) {
+    if (known.containsAll(added) && definitions.equals(followed)) {
       return;
     }
     try {
       // Another step may have the same source.
+      Set<Long> merged = new HashSet<>();
       try (Session session = database.session()) {
-        added.addAll(read(session));
+        Map<Long, Set<Long>> now = read(session);
+        added.addAll(now.getOrDefault(id, Set.of()));
+        merged.addAll(now.getOrDefault(definitionsId, Set.of()));
       }
-      memory.write(database, context.lock(), Map.of(id, added));
+      merged.removeIf(it -> definitions.contains(it) && !followed.contains(it));
+      followed.stream().filter(it -> !definitions.contains(it)).forEach(merged::add);
+      memory.write(database, context.lock(), Map.of(id, added, definitionsId, merged));
+      known.addAll(added);
+      definitions = followed;
     } catch (IOException | Failure e) {
       context.warn("A table that the source no longer sends may go unnoticed: " + e.getMessage());
     }
   }
 
-  private Set<Long> read(Session session) {
+  private Map<Long, Set<Long>> read(Session session) {
     try {
-      return memory.read(session, Set.of(id)).getOrDefault(id, Set.of());
+      return memory.read(session, Set.of(id, definitionsId));
     } catch (IOException e) {
       throw Failure.failed("Cannot read which tables have been copied: " + e.getMessage(), e);
     } finally {

@@ -146,16 +146,19 @@ final class ColumnSql {
     return found.map(CounterSql::clause);
   }
 
+  /** What follows DEFAULT, for a column that has this type here. */
+  Optional<String> defaultValue(ColumnDefinition column, Default given, String type) {
+    return translation.exact()
+        ? written(given.value(), type)
+        : portable(column.type(), given.value(), type);
+  }
+
   private String defaults(ColumnDefinition column, Default given, String type, String label) {
     String sql = "";
     if (!PortableExpressions.uncast(given.value()).equals(Expression.Constant.NULL)) {
-      Optional<String> value =
-          translation.exact()
-              ? written(given.value(), type)
-              : portable(column.type(), given.value(), type);
       sql =
           translation
-              .listing("the default of " + label, value)
+              .listing("the default of " + label, defaultValue(column, given, type))
               .map(it -> " DEFAULT " + it)
               .orElse("");
     }

@@ -10,6 +10,8 @@ import rds.database.Ddl;
 import rds.database.Session;
 import rds.database.TableNames;
 import rds.database.TypeMap;
+import rds.database.schema.Table;
+import rds.database.schema.TableColumn;
 import rds.schema.ColumnDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.IndexDefinition;
@@ -212,6 +214,13 @@ public class DdlDialect {
   protected Optional<String> setNotNull(ObjectName table, String column, String declaration) {
     return Optional.of(
         "ALTER TABLE %s ALTER COLUMN %s SET NOT NULL".formatted(sql(table), session.quote(column)));
+  }
+
+  /** Allows or forbids NULL in a column, and keeps all else about it. */
+  protected void setNullable(Table table, TableColumn column, boolean nullable) {
+    session.define(
+        "ALTER TABLE %s ALTER COLUMN %s %s NOT NULL"
+            .formatted(table.sql(), column.sql(), nullable ? "DROP" : "SET"));
   }
 
   // Keys and indexes

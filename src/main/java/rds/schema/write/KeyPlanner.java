@@ -1,6 +1,7 @@
 package rds.schema.write;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,6 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import rds.schema.ColumnDefinition;
-import rds.schema.DatabaseDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.IndexDefinition;
 import rds.schema.IndexDefinition.Kind;
@@ -40,7 +40,7 @@ final class KeyPlanner {
       Translation translation,
       TargetNames names,
       Map<ObjectName, TablePair> pairs,
-      DatabaseDefinition target,
+      Collection<TableDefinition> target,
       SchemaPlan plan) {
     this.translation = translation;
     this.dialect = translation.dialect();
@@ -48,7 +48,7 @@ final class KeyPlanner {
     this.pairs = pairs;
     this.plan = plan;
     for (TableDefinition table :
-        target.tables().stream().flatMap(TableDefinition::withPartitions).toList()) {
+        target.stream().flatMap(TableDefinition::withPartitions).toList()) {
       indexNames.add(scoped(table.name(), table.name().name()));
       table.indexes().forEach(index -> indexNames.add(scoped(table.name(), index.name())));
       table.foreignKeys().forEach(key -> foreignKeyNames.add(lower(key.name())));
@@ -251,11 +251,7 @@ final class KeyPlanner {
 
   /** The names that an index may get, the best first. */
   private List<String> candidates(TablePair table, IndexDefinition index) {
-    String own =
-        index.name().isEmpty()
-            ? String.join("_", index.columns()) + (index.isUnique() ? "_key" : "_idx")
-            : index.name();
-    String qualified = table.name().name() + "_" + own;
+    String qualified = table.name().name() + "_" + ownName(index);
     return Stream.of(index.name(), qualified, names.hashed(qualified, qualified))
         .filter(
             name ->
@@ -264,6 +260,12 @@ final class KeyPlanner {
                     && !dialect.isReserved(new ObjectName(null, name)))
         .map(names::natural)
         .toList();
+  }
+
+  static String ownName(IndexDefinition index) {
+    return index.name().isEmpty()
+        ? String.join("_", index.columns()) + (index.isUnique() ? "_key" : "_idx")
+        : index.name();
   }
 
   private boolean hasIndex(TablePair table, IndexDefinition wanted) {
@@ -287,7 +289,7 @@ final class KeyPlanner {
         || (index.isPlain() && index.parts().size() == wanted.parts().size() && !wanted.isUnique());
   }
 
-  private static List<String> orders(IndexDefinition index) {
+  static List<String> orders(IndexDefinition index) {
     return index.parts().stream()
         .map(part -> part.descending() + " " + part.collation() + " " + part.operatorClass())
         .toList();

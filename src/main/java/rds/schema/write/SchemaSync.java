@@ -3,10 +3,13 @@ package rds.schema.write;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import rds.Failure;
 import rds.Progress;
@@ -22,16 +25,17 @@ import rds.schema.read.SchemaReader;
 import rds.schema.write.DdlDialect.Feature;
 
 /**
- * Brings a database into line with a definition, around the load of its rows. It adds and widens,
- * and never drops. What it plans is the difference between the two, so a run that was cut short is
- * completed by the next.
+ * Brings a database into line with a definition, around the load of its rows. It adds, widens and
+ * redefines, and drops only what it makes anew. What it plans is the difference between the two, so
+ * a run that was cut short is completed by the next.
  */
 public final class SchemaSync {
-  private final SchemaPlan plan = new SchemaPlan();
+  private final SchemaPlan plan;
   private final TargetNames names;
   private final Map<ObjectName, TablePair> pairs;
 
-  private SchemaSync(Session session, DatabaseDefinition source) {
+  private SchemaSync(Session session, DatabaseDefinition source, Set<Long> history) {
+    plan = new SchemaPlan(new SourceHistory(history));
     DatabaseDefinition target = SchemaReader.of(session).readAll();
     DdlDialect dialect = DdlDialect.of(session);
     boolean exact = !source.engine().isEmpty() && source.engine().equals(target.engine());
@@ -56,14 +60,45 @@ public final class SchemaSync {
     if (exact && dialect.has(Feature.USER_TYPES)) {
       new UserTypePlanner(translation, names, plan).plan(source.types(), target.types());
     }
-    KeyPlanner keys = new KeyPlanner(translation, names, pairs, target, plan);
+    pairs.replaceAll(
+        (name, pair) -> new RevisionPlanner(translation, names, pairs, plan, pair).plan());
+    Map<ObjectName, TableDefinition> kept = new HashMap<>();
+    Stream.concat(
+            target.tables().stream(),
+            pairs.values().stream().flatMap(pair -> Stream.ofNullable(pair.existing())))
+        .forEach(table -> kept.put(table.name(), table));
+    KeyPlanner keys = new KeyPlanner(translation, names, pairs, kept.values(), plan);
     TablePlanner tables = new TablePlanner(translation, names, pairs, keys, plan);
     pairs.values().forEach(tables::plan);
   }
 
-  /** Compares, and changes nothing. The other methods may be given other sessions. */
-  public static SchemaSync plan(Session session, DatabaseDefinition source) {
-    return new SchemaSync(session, source);
+  /**
+   * Compares, and changes nothing. The other methods may be given other sessions.
+   *
+   * @param history what {@link #history} gave in the last run from this source
+   */
+  public static SchemaSync plan(Session session, DatabaseDefinition source, Set<Long> history) {
+    return new SchemaSync(session, source, history);
+  }
+
+  /** The source's definitions, as far as the target has followed them by now. */
+  public Set<Long> history() {
+    return plan.history.numbers();
+  }
+
+  /** Whether {@link #beforeLoad} drops a rule from a table, which locks it. */
+  public boolean liftsRules() {
+    return !plan.revisionsBeforeLoad.isEmpty();
+  }
+
+  /** The keys, checks and the like that the source has dropped, and the target still has. */
+  public List<String> dropped() {
+    return printable(plan.dropped);
+  }
+
+  /** The target's columns that it generates as the source no longer does. */
+  public List<String> miscomputed(TableDefinition table) {
+    return plan.miscomputed.getOrDefault(table.name(), List.of());
   }
 
   /** The table's name in the target, as a step writes it. */
@@ -92,8 +127,9 @@ public final class SchemaSync {
 
   /** Whether {@link #beforeLoad} has anything to do. */
   public boolean hasChanges() {
-    return Stream.of(plan.shared, plan.creations, plan.alterations, plan.widenings)
-        .anyMatch(changes -> !changes.isEmpty());
+    return liftsRules()
+        || Stream.of(plan.shared, plan.creations, plan.alterations, plan.widenings)
+            .anyMatch(changes -> !changes.isEmpty());
   }
 
   /**
@@ -120,6 +156,7 @@ public final class SchemaSync {
       }
     }
     if (!alterationsSkipped) {
+      plan.revisionsBeforeLoad.forEach(revision -> apply(session, revision));
       plan.widenings.forEach(change -> widen(session, change));
       plan.alterations.forEach(change -> apply(session, change));
     }
@@ -135,13 +172,16 @@ public final class SchemaSync {
 
   /** Whether {@link #afterLoad} has anything to do. */
   public boolean needsCompleting() {
-    return !plan.indexes.isEmpty() || !plan.foreignKeys.isEmpty();
+    return !plan.indexes.isEmpty()
+        || !plan.foreignKeys.isEmpty()
+        || !plan.revisionsAfterLoad.isEmpty();
   }
 
   /**
    * Builds indexes, checks and foreign keys, in the DDL phase of a transaction after the load's.
    */
   public void afterLoad(Session session, Progress progress) {
+    plan.revisionsAfterLoad.forEach(revision -> apply(session, revision));
     for (DdlChange change :
         Stream.concat(plan.indexes.stream(), plan.foreignKeys.stream()).toList()) {
       progress.begin("Building " + change.what());
@@ -151,8 +191,12 @@ public final class SchemaSync {
 
   /** What the source has and the target does not get, each such as "the view totals". */
   public List<String> leftOut() {
-    // The texts may be another site's, and go to terminals and logs.
-    return plan.leftOut.stream().map(what -> what.replaceAll("\\p{Cc}", " ")).toList();
+    return printable(plan.leftOut);
+  }
+
+  /** The texts may be another site's, and go to terminals and logs. */
+  private static List<String> printable(Collection<String> texts) {
+    return texts.stream().map(what -> what.replaceAll("\\p{Cc}", " ")).toList();
   }
 
   private void planSchemas(DdlDialect dialect, List<UserType> types, boolean exact) {
@@ -200,6 +244,19 @@ public final class SchemaSync {
       throw Failure.failed("Creating %s failed: %s".formatted(change.what(), first));
     }
     plan.leftOut.add("%s (%s)".formatted(change.what(), first));
+  }
+
+  private void apply(Session session, SchemaPlan.Revision revision) {
+    List<String> refusals = new ArrayList<>();
+    for (Consumer<Session> attempt : revision.attempts()) {
+      Optional<String> refusal = new Ddl(session).attempt(() -> attempt.accept(session));
+      if (refusal.isEmpty()) {
+        plan.history.note(revision.part());
+        return;
+      }
+      refusals.add(refusal.get());
+    }
+    plan.leftOut.add("%s (%s)".formatted(revision.what(), refusals.get(0)));
   }
 
   private void widen(Session session, SchemaPlan.TypeChange change) {
