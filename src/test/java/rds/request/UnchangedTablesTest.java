@@ -71,6 +71,19 @@ class UnchangedTablesTest extends EngineSuite {
   }
 
   @Test
+  void bytesThatAreNoTextHaveAFingerprintOnMySql() {
+    assumeTrue(engine == Engine.MARIADB);
+    try (Link mysql = new Link(Engine.freshMySql(), Engine.freshMySql())) {
+      mysql.both(
+          "CREATE TABLE t (id INT PRIMARY KEY, b BINARY(2))", "INSERT INTO t VALUES (1, x'81ff')");
+      String step = mysql.step("t", "id", "");
+      await().until(() -> mysql.sync(step).received() == 0);
+      mysql.source.sql("UPDATE t SET b = x'8dff'");
+      assertThat(mysql.sync(step).updated()).isOne();
+    }
+  }
+
+  @Test
   void aFilterThatReadsAnotherTableIsFollowed() {
     assumeTrue(engine != Engine.SQLITE, "a filtered table is always compared");
     link.source.sql("CREATE TABLE shown (id INT)", "INSERT INTO shown VALUES (1), (2)");

@@ -24,9 +24,13 @@ final class MySqlFingerprint {
     return Fingerprints.text(session, rows.selecting(sum.formatted(row)));
   }
 
-  /** A FLOAT's own text has only six digits. */
+  /**
+   * A FLOAT's own text has only six digits. MySQL quotes only valid text, as any bytes are in
+   * latin1.
+   */
   private static String quoted(String sql, Column column) {
     boolean rounded = column.type().kind() == ValueType.Kind.FLOAT;
-    return "QUOTE(CAST(%s%s AS BINARY))".formatted(sql, rounded ? " + 0e0" : "");
+    return "QUOTE(CONVERT(CAST(%s%s AS BINARY) USING latin1))"
+        .formatted(sql, rounded ? " + 0e0" : "");
   }
 }
