@@ -125,6 +125,17 @@ record People(TestDb db, Shape shape) {
         .formatted(dump(), copy.client(), columns, columns.replaceAll("\\w+", "excluded.$0"));
   }
 
+  /** Percona's tool, which compares checksums that the server makes. It fails if rows differ. */
+  String tableSyncTo(People copy) {
+    return "pt-table-sync --no-version-check --print %s %s".formatted(dsn(), copy.dsn());
+  }
+
+  private String dsn() {
+    URI url = URI.create(db.url().substring("jdbc:".length()));
+    return "h=127.0.0.1,u=root,P=%d,D=%s,t=people"
+        .formatted(url.getPort(), url.getPath().substring(1));
+  }
+
   private String client() {
     URI url = URI.create(db.url().substring("jdbc:".length()));
     return db.engine() == Engine.SQLITE

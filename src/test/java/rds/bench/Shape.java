@@ -10,6 +10,7 @@ import rds.testing.Engine;
 /** How a benchmark's tables differ from the plain table of people. */
 enum Shape {
   PEOPLE("people"),
+  QUERY("people from a query, which is never skipped"),
   UUID_KEY("people with a uuid key"),
   COMPOSITE_KEY("people with a key of two columns"),
   UNINDEXED("people, with no index in the copy"),

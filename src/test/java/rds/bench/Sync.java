@@ -23,6 +23,7 @@ import tools.jackson.databind.JsonNode;
  */
 public final class Sync {
   private static final String PIPE = "dump and load";
+  private static final String PT_TABLE_SYNC = "`pt-table-sync`";
   private static final List<String> PHASES = List.of("load", "none", "some");
 
   private final Served branch;
@@ -45,10 +46,9 @@ public final class Sync {
     source.fill(1, rows);
     office.site.ok("database", "add", name, source.db().url());
     branch.site.ok("database", "add", name, copy.db().url());
+    String from = shape == Shape.QUERY ? "<SQL>SELECT * FROM $</SQL>" : "<Name>$</Name>";
     office.site.response(
-        name,
-        task("<SyncTable><SQL>SELECT * FROM $</SQL><RowAlias>$</RowAlias></SyncTable>"),
-        "branch");
+        name, task("<SyncTable>" + from + "<RowAlias>$</RowAlias></SyncTable>"), "branch");
     branch.site.request(
         name,
         task(
@@ -80,10 +80,9 @@ public final class Sync {
   }
 
   private void measure(int rounds) {
-    boolean scripted =
-        source.db().engine() == Engine.POSTGRES
-            && source.shape() == Shape.PEOPLE
-            && rows == 1_000_000;
+    boolean headline = source.shape() == Shape.PEOPLE && rows == 1_000_000;
+    boolean scripted = headline && source.db().engine() == Engine.POSTGRES;
+    boolean checksummed = headline && source.db().engine() == Engine.MARIADB;
     if (!isHuge()) { // These runs only warm the two sites.
       branch.run(name);
       source.edit(100, ++edits);
@@ -95,6 +94,9 @@ public final class Sync {
       phases("site", () -> branch.run(name));
       if (!isHuge()) {
         phases("command", () -> branch.command("run", name));
+      }
+      if (checksummed) {
+        figures.time(PT_TABLE_SYNC, () -> Served.shell(source.tableSyncTo(copy)));
       }
       if (scripted) {
         copy.settle();
@@ -109,7 +111,7 @@ public final class Sync {
     }
     source.empty();
     copy.empty();
-    print(scripted);
+    print(scripted, checksummed);
   }
 
   /** Starting and warming a JVM count for nothing at this size. */
@@ -121,6 +123,9 @@ public final class Sync {
     copy.empty();
     time(way + "load", run, "inserted", rows);
     copy.settle();
+    // A table is skipped from the third run that finds nothing changed.
+    branch.run(name);
+    branch.run(name);
     time(way + "none", run, "updated", 0);
     source.edit(100, ++edits);
     time(way + "some", run, "updated", rows / 100);
@@ -136,18 +141,21 @@ public final class Sync {
         });
   }
 
-  private void print(boolean scripted) {
+  private void print(boolean scripted, boolean checksummed) {
     String title = source.title(rows);
     List<String> site = PHASES.stream().map("site"::concat).toList();
     figures.row(
         title + ": site", site, PIPE, site.stream().map(bytes::get).collect(joining(" / ")));
     if (!isHuge()) {
-      figures.row("The same: command", PHASES.stream().map("command"::concat).toList(), PIPE, "");
+      figures.row(title + ": command", PHASES.stream().map("command"::concat).toList(), PIPE, "");
     }
     if (scripted) {
       figures.row(
-          "The same: site, nothing changed", List.of("sitenone"), "a hand-tuned `psql` script", "");
-      figures.row("The same: site, 1% changed", List.of("sitesome"), "the `psql` script", "");
+          title + ": nothing changed", List.of("sitenone"), "a hand-tuned `psql` script", "");
+      figures.row(title + ": 1% changed", List.of("sitesome"), "the `psql` script", "");
+    }
+    if (checksummed) {
+      figures.row(title + ": nothing changed", List.of("sitenone"), PT_TABLE_SYNC, "");
     }
   }
 
