@@ -57,7 +57,9 @@ final class PostgresSchemaReader extends SchemaReader {
   /** With only the default schema on the path, every name in any other is shown with its schema. */
   @Override
   public DatabaseDefinition readAll() {
-    String path = session.text("SELECT current_setting('search_path')");
+    // The planner overrates these queries, and would spend half a second on compiling them.
+    String path =
+        session.text("SELECT current_setting('search_path'), set_config('jit', 'off', true)");
     session.text(
         "SELECT set_config('search_path', coalesce(quote_ident(current_schema()), ''), true)");
     DatabaseDefinition definition = super.readAll();
