@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.database.Database;
@@ -21,6 +22,7 @@ import rds.merge.plan.SelectList;
 import rds.schema.write.TableCreator;
 import rds.spill.ScratchSpace;
 import rds.task.MaxDelete;
+import rds.value.BadValue;
 import rds.value.Column;
 import rds.value.Converter;
 import rds.value.Row;
@@ -207,9 +209,18 @@ public record DatabaseTrial(Database database, Path scratch) {
         Table table = session.table(name).orElseThrow();
         new SelectList()
             .add(table.sql(), table.columns())
-            .scan(session, table.sql(), row -> rows.add(row.text(0) + "=" + row.text(1)));
+            .scan(session, table.sql(), row -> rows.add(row.text(0) + "=" + plain(row.text(1))));
       }
       return rows.stream().sorted().toList();
+    }
+
+    /** In the text form of the type that was tried, which the engine may store as another. */
+    private @Nullable String plain(@Nullable String stored) {
+      try {
+        return stored == null ? null : columns.get(1).type().convert(stored);
+      } catch (BadValue e) {
+        return stored;
+      }
     }
 
     Finding expect(String... wanted) {

@@ -29,6 +29,7 @@ class DatabaseTrialTest {
           .isEqualTo(
               switch (engine) {
                 case SQLITE -> List.of("18 digits", "30 digits");
+                case HSQLDB -> List.of("Dates");
                 case DERBY -> List.of("Times");
                 case DUCKDB -> List.of("Skipping refused rows");
                 case FIREBIRD -> List.of("30 digits", "Timestamps");
