@@ -76,6 +76,10 @@ final class LiveSite implements AutoCloseable {
       try (Stream<Path> all = Files.walk(root)) {
         all.skip(1)
             .filter(file -> !file.startsWith(commands.home.scratch().resolve("tomcat")))
+            // These notes are meant to outlast their run.
+            .filter(file -> !file.startsWith(commands.home.scratch().resolve("equal-tables")))
+            .filter(file -> !file.startsWith(commands.home.scratch().resolve("copied-columns")))
+            .filter(file -> !file.equals(commands.home.scratch().resolve("downloads")))
             .forEach(files::add);
       }
     }

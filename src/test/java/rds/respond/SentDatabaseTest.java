@@ -131,6 +131,8 @@ class SentDatabaseTest {
     assertThat(site.ok("track", "--all")).contains("Tracking 2 tables");
     String url = serve("<Track>*</Track>");
     received(url);
+    // On MariaDB, adding the foreign keys after the first load brings one comparison.
+    received(url);
     // Only a comparison notices an edit to the copy.
     copy.sql(
         "UPDATE people SET town = 'edited' WHERE town = 'a'", "UPDATE visits SET note = 'edited'");
