@@ -14,6 +14,7 @@ public record DatabaseDefinition(
     String engine,
     List<TableDefinition> tables,
     List<UserType> types,
+    List<FreeSequence> sequences,
     List<String> extensions,
     List<Omission> leftOut) {
 

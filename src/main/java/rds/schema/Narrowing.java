@@ -37,6 +37,7 @@ public final class Narrowing {
   private final Set<Omission> leftOut = new LinkedHashSet<>();
   private final Set<String> userTypes = new HashSet<>();
   private final Set<String> usedTypes = new HashSet<>();
+  private final Set<String> usedSequences = new HashSet<>();
 
   private Narrowing() {}
 
@@ -64,6 +65,12 @@ public final class Narrowing {
         whole.engine(),
         narrowed,
         narrowing.used(whole.types()),
+        whole.sequences().stream()
+            .filter(
+                it ->
+                    tables.test(it.name().written())
+                        || narrowing.usedSequences.contains(it.name().written()))
+            .toList(),
         whole.extensions(),
         List.copyOf(narrowing.leftOut));
   }
@@ -189,6 +196,7 @@ public final class Narrowing {
   }
 
   private void use(Expression expression) {
+    expression.nodes().forEach(node -> FreeSequence.drawnBy(node).ifPresent(usedSequences::add));
     expression
         .nodes()
         .filter(Expression.Cast.class::isInstance)

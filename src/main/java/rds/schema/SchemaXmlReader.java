@@ -47,6 +47,7 @@ final class SchemaXmlReader {
     String engine = text("engine");
     List<TableDefinition> tables = new ArrayList<>();
     List<UserType> types = new ArrayList<>();
+    List<FreeSequence> sequences = new ArrayList<>();
     List<String> extensions = new ArrayList<>();
     List<Omission> leftOut = new ArrayList<>();
     Set<ObjectName> names = new HashSet<>();
@@ -58,12 +59,16 @@ final class SchemaXmlReader {
         }
         case "Enum" -> types.add(enumeration());
         case "Domain" -> types.add(domain());
+        case "Sequence" -> {
+          Long drawn = in.attribute("last") == null ? null : in.number("last", 0);
+          sequences.add(last(new FreeSequence(sequence(), drawn)));
+        }
         case "Extension" -> extensions.add(last(text("name")));
         case "LeftOut" -> leftOut.add(last(new Omission(name(), text("what"))));
         default -> in.xml().skipElement();
       }
     }
-    return new DatabaseDefinition(engine, tables, types, extensions, leftOut);
+    return new DatabaseDefinition(engine, tables, types, sequences, extensions, leftOut);
   }
 
   private UserType enumeration() throws XMLStreamException {
@@ -163,17 +168,18 @@ final class SchemaXmlReader {
 
   private Identity identity() throws XMLStreamException {
     return new Identity(
-        choice("kind", Identity.Kind.BY_DEFAULT),
-        in.attribute("name") == null
-            ? null
-            : new Sequence(
-                name(),
-                text("declared"),
-                in.number("start", 1),
-                in.number("increment", 1),
-                in.number("min", 1),
-                in.number("max", Long.MAX_VALUE),
-                flag("cycles")));
+        choice("kind", Identity.Kind.BY_DEFAULT), in.attribute("name") == null ? null : sequence());
+  }
+
+  private Sequence sequence() throws XMLStreamException {
+    return new Sequence(
+        name(),
+        text("declared"),
+        in.number("start", 1),
+        in.number("increment", 1),
+        in.number("min", 1),
+        in.number("max", Long.MAX_VALUE),
+        flag("cycles"));
   }
 
   private IndexDefinition index(Set<String> columns) throws XMLStreamException {

@@ -23,6 +23,10 @@ record SchemaXmlWriter(XmlOutput out) {
     start(element).text("engine", definition.engine());
     definition.extensions().forEach(name -> start("Extension").text("name", name).end());
     definition.types().forEach(this::type);
+    for (FreeSequence free : definition.sequences()) {
+      start("Sequence").sequence(free.sequence());
+      out.attribute("last", free.last()).end();
+    }
     definition.tables().forEach(table -> start("Table").table(table).end());
     definition
         .leftOut()
@@ -77,14 +81,18 @@ record SchemaXmlWriter(XmlOutput out) {
       start("Identity").text("kind", word(identity.kind()));
       Sequence sequence = identity.sequence();
       if (sequence != null) {
-        name(sequence.name()).text("declared", sequence.declared());
-        out.attribute("start", sequence.start()).attribute("increment", sequence.increment());
-        out.attribute("min", sequence.min()).attribute("max", sequence.max());
-        flag("cycles", sequence.cycles());
+        sequence(sequence);
       }
       end();
     }
     end();
+  }
+
+  private void sequence(Sequence sequence) {
+    name(sequence.name()).text("declared", sequence.declared());
+    out.attribute("start", sequence.start()).attribute("increment", sequence.increment());
+    out.attribute("min", sequence.min()).attribute("max", sequence.max());
+    flag("cycles", sequence.cycles());
   }
 
   private void index(IndexDefinition index) {

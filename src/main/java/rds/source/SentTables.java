@@ -68,6 +68,7 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
             narrowed.engine(),
             parentsFirst(narrowed.tables()),
             narrowed.types(),
+            narrowed.sequences(),
             narrowed.extensions(),
             Stream.concat(
                     narrowed.leftOut().stream(),

@@ -38,6 +38,7 @@ public final class TableFilter {
     this.database = database;
     this.defaultSchema = session.call(c -> Optional.ofNullable(c.getSchema())).orElse(null);
     database.leftOut().forEach(other -> objects.put(other.owner().written(), other.owner()));
+    database.sequences().forEach(it -> objects.put(it.name().written(), it.name()));
     database.tables().forEach(table -> objects.put(table.name().written(), table.name()));
     database.tables().forEach(table -> tables.put(table.name().written(), table));
     includedColumns = patterns.include().stream().filter(this::mayNameColumns).toList();

@@ -169,10 +169,6 @@ final class PostgresDdl extends DdlDialect {
                       kind == Identity.Kind.ALWAYS ? "ALWAYS" : "BY DEFAULT",
                       sequence == null ? "" : " (" + named + options + ")")));
     }
-    String type =
-        sequence != null && COUNTERS.contains(sequence.declared())
-            ? " AS " + sequence.declared()
-            : "";
     String owner =
         "ALTER SEQUENCE %s OWNED BY %s.%s"
             .formatted(sql(name), sql(table), session.quote(counter.column()));
@@ -180,8 +176,32 @@ final class PostgresDdl extends DdlDialect {
         new CounterSql(
             " DEFAULT nextval(" + string(sql(name)) + ")",
             "",
-            List.of("CREATE SEQUENCE IF NOT EXISTS " + sql(name) + type + options),
+            List.of(creation(name, sequence)),
             kind == Identity.Kind.SHARED || exists(name) ? List.of() : List.of(owner)));
+  }
+
+  @Override
+  protected Optional<String> createSequence(Sequence sequence) {
+    return Optional.of(sequence.name())
+        .filter(name -> !isReserved(name))
+        .map(name -> creation(name, sequence));
+  }
+
+  @Override
+  protected Optional<String> advanceSequence(Sequence sequence, long last) {
+    String name = string(sql(sequence.name()));
+    return Optional.of(
+        "SELECT setval(%s, %s) WHERE coalesce(pg_sequence_last_value(%1$s) %s %2$s, true)"
+            .formatted(name, last, sequence.increment() > 0 ? "<" : ">"));
+  }
+
+  private String creation(ObjectName name, @Nullable Sequence sequence) {
+    String sql = "CREATE SEQUENCE IF NOT EXISTS " + sql(name);
+    return sequence == null
+        ? sql
+        : sql
+            + (COUNTERS.contains(sequence.declared()) ? " AS " + sequence.declared() : "")
+            + options(sequence);
   }
 
   private static String options(Sequence sequence) {

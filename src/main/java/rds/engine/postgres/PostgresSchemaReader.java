@@ -21,7 +21,6 @@ import rds.schema.ColumnDefinition;
 import rds.schema.ColumnDefinition.Default;
 import rds.schema.ColumnDefinition.Generated;
 import rds.schema.ColumnDefinition.Identity;
-import rds.schema.ColumnDefinition.Sequence;
 import rds.schema.DatabaseDefinition;
 import rds.schema.ForeignKeyDefinition;
 import rds.schema.ForeignKeyDefinition.Rule;
@@ -77,6 +76,7 @@ final class PostgresSchemaReader extends SchemaReader {
     readIndexes();
     readConstraints();
     readTypes();
+    PostgresSequences.readFree(rows, sequences::add, unread -> omit("sequence", unread));
     readOmissions();
   }
 
@@ -117,12 +117,13 @@ final class PostgresSchemaReader extends SchemaReader {
           LEFT JOIN pg_sequence ON seqrelid = CASE
             WHEN attidentity <> '' THEN (SELECT min(objid) FROM pg_depend WHERE refclassid = 'pg_class'::regclass
               AND refobjid = attrelid AND refobjsubid = attnum AND classid = 'pg_class'::regclass AND deptype = 'i')
-            WHEN pg_get_expr(adbin, adrelid) ~ '^nextval[(]''[^()]*''::regclass[)]$' THEN (SELECT min(refobjid) FROM pg_depend
+            WHEN pg_get_expr(adbin, adrelid) ~ %s THEN (SELECT min(refobjid) FROM pg_depend
               WHERE classid = 'pg_attrdef'::regclass AND objid = d.oid AND refobjid <> attrelid) END
           LEFT JOIN pg_class s ON s.oid = seqrelid LEFT JOIN pg_namespace sn ON sn.oid = s.relnamespace
         WHERE c.relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped
           AND (has_column_privilege(attrelid, attnum, 'SELECT') OR NOT has_any_column_privilege(attrelid, 'SELECT'))
-        ORDER BY attrelid, attnum""",
+        ORDER BY attrelid, attnum"""
+            .formatted(PostgresSequences.COUNTER),
         (table, r) -> {
           String expression = r.getString(6);
           String generated = r.getString(7);
@@ -151,16 +152,7 @@ final class PostgresSchemaReader extends SchemaReader {
           case "d" -> Identity.Kind.BY_DEFAULT;
           default -> r.getBoolean(17) ? Identity.Kind.SERIAL : Identity.Kind.SHARED;
         };
-    return new Identity(
-        kind,
-        new Sequence(
-            name(r, 9),
-            r.getString(11),
-            r.getLong(12),
-            r.getLong(13),
-            r.getLong(14),
-            r.getLong(15),
-            r.getBoolean(16)));
+    return new Identity(kind, PostgresSequences.read(r, 9));
   }
 
   private void readPartitions() {
@@ -342,11 +334,8 @@ final class PostgresSchemaReader extends SchemaReader {
         (table, r) -> omit(r.getString(2), r.getString(3), table.name));
     rows.each(
         """
-        SELECT home, proname, CASE prokind WHEN 'p' THEN 'procedure' ELSE 'function' END
+        SELECT DISTINCT home, proname, CASE prokind WHEN 'p' THEN 'procedure' ELSE 'function' END
         FROM pg_proc p JOIN n ON n.oid = pronamespace WHERE p.oid NOT IN (TABLE foreign_object)
-        UNION SELECT home, relname, 'sequence' FROM pg_class c JOIN n ON n.oid = relnamespace WHERE relkind = 'S'
-          AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE refobjsubid > 0 OR deptype = 'e')
-          AND c.oid NOT IN (SELECT refobjid FROM pg_depend WHERE classid = 'pg_attrdef'::regclass)
         ORDER BY 3, 1, 2""",
         r -> omit(r.getString(3), name(r, 1)));
   }

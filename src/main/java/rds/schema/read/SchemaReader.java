@@ -15,6 +15,7 @@ import rds.database.TableNames;
 import rds.schema.ColumnDefinition;
 import rds.schema.DatabaseDefinition;
 import rds.schema.DatabaseDefinition.Omission;
+import rds.schema.FreeSequence;
 import rds.schema.Narrowing;
 import rds.schema.ObjectName;
 import rds.schema.TableDefinition;
@@ -33,6 +34,7 @@ public abstract class SchemaReader {
 
   protected final Session session;
   protected final List<UserType> types = new ArrayList<>();
+  protected final List<FreeSequence> sequences = new ArrayList<>();
   protected final List<String> extensions = new ArrayList<>();
   private final String engine;
   private final Map<ObjectName, TableDraft> tables = new LinkedHashMap<>();
@@ -61,7 +63,7 @@ public abstract class SchemaReader {
             .filter(table -> !table.isPartition())
             .map(table -> table.finish(columns -> typed(table.name, columns)))
             .toList();
-    return new DatabaseDefinition(engine, read, types, extensions, leftOut);
+    return new DatabaseDefinition(engine, read, types, sequences, extensions, leftOut);
   }
 
   /** Adds the tables and all else. */

@@ -205,6 +205,15 @@ public class DdlDialect {
         .filter(any -> counter.first());
   }
 
+  protected Optional<String> createSequence(ColumnDefinition.Sequence sequence) {
+    return Optional.empty();
+  }
+
+  /** The statement that moves a sequence on to a value, unless it is past that. */
+  protected Optional<String> advanceSequence(ColumnDefinition.Sequence sequence, long last) {
+    return Optional.empty();
+  }
+
   /** A further part of a table's definition that such a column needs. */
   protected Optional<String> counterIndex(Counter counter) {
     return Optional.empty();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +21,6 @@ import rds.schema.ColumnDefinition;
 import rds.schema.DatabaseDefinition;
 import rds.schema.ObjectName;
 import rds.schema.TableDefinition;
-import rds.schema.UserType;
 import rds.schema.read.SchemaReader;
 import rds.schema.write.DdlDialect.Feature;
 
@@ -39,7 +39,8 @@ public final class SchemaSync {
     DatabaseDefinition target = SchemaReader.of(session).readAll();
     DdlDialect dialect = DdlDialect.of(session);
     boolean exact = !source.engine().isEmpty() && source.engine().equals(target.engine());
-    Translation translation = new Translation(dialect, exact, new HashMap<>(), plan.leftOut::add);
+    Translation translation =
+        new Translation(dialect, exact, new HashMap<>(), new HashSet<>(), plan.leftOut::add);
     names = new TargetNames(dialect, exact, target);
     pairs = names.pair(source.tables());
     source.leftOut().forEach(omission -> plan.leftOut.add(omission.what()));
@@ -55,8 +56,9 @@ public final class SchemaSync {
                               plan.shared.add(DdlChange.optional("the extension " + name, sql))));
     }
     if (dialect.has(Feature.SCHEMAS)) {
-      planSchemas(dialect, exact ? source.types() : List.of(), exact);
+      planSchemas(dialect, source, exact);
     }
+    new SequencePlanner(translation, names, plan).plan(source.sequences(), target.sequences());
     if (exact && dialect.has(Feature.USER_TYPES)) {
       new UserTypePlanner(translation, names, plan).plan(source.types(), target.types());
     }
@@ -199,8 +201,12 @@ public final class SchemaSync {
     return texts.stream().map(what -> what.replaceAll("\\p{Cc}", " ")).toList();
   }
 
-  private void planSchemas(DdlDialect dialect, List<UserType> types, boolean exact) {
-    List<ObjectName> wanted = new ArrayList<>(types.stream().map(UserType::name).toList());
+  private void planSchemas(DdlDialect dialect, DatabaseDefinition source, boolean exact) {
+    List<ObjectName> wanted = new ArrayList<>();
+    if (exact) {
+      source.types().forEach(type -> wanted.add(type.name()));
+      source.sequences().forEach(sequence -> wanted.add(sequence.name()));
+    }
     for (TablePair pair : pairs.values()) {
       wanted.add(pair.name());
       if (exact) {

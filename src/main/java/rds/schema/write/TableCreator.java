@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import rds.database.Catalog;
 import rds.database.Ddl;
 import rds.database.Session;
@@ -55,7 +56,7 @@ public record TableCreator(Session session) {
             .distinct()
             .collect(toMap(it -> it, new Ddl(session)::natural));
     return new TableSql(
-        new Translation(dialect, false, Map.of(), what -> {}),
+        new Translation(dialect, false, Map.of(), Set.of(), what -> {}),
         new TablePair(definition, name, null, names),
         ColumnSql.NearestTypes.forKey(dialect, key, width));
   }

@@ -138,6 +138,25 @@ class SourceMigrationTest {
   }
 
   @Test
+  void sequencesOfNoColumnGoOnFromTheSourcesValues() {
+    start("POSTGRES", "POSTGRES");
+    link.source.sql(
+        "CREATE SCHEMA app",
+        "CREATE SEQUENCE app.ids INCREMENT 50",
+        "CREATE SEQUENCE \"Codes\" INCREMENT -1",
+        "SELECT setval('app.ids', 101), setval('\"Codes\"', -7)",
+        "ALTER TABLE orders ALTER code SET DEFAULT 'C' || nextval('\"Codes\"')");
+    assertThat(copy("")).isEmpty();
+    link.target.sql("INSERT INTO orders (id, note) VALUES (2, '')");
+    assertThat(link.target.rows("SELECT code FROM orders WHERE id = 2")).containsExactly("C-8");
+
+    link.source.sql("SELECT nextval('app.ids')");
+    assertThat(copy("")).isEmpty();
+    assertThat(link.target.rows("SELECT nextval('app.ids') + nextval('\"Codes\"')"))
+        .containsExactly("192");
+  }
+
+  @Test
   void aColumnThatIsComputedAnewIsDrift() {
     start("POSTGRES", "POSTGRES");
     String add = "ALTER TABLE orders ADD total INT GENERATED ALWAYS AS (size * %d) STORED";
