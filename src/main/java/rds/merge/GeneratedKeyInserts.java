@@ -30,6 +30,9 @@ import rds.value.Row;
 
 /** Inserts rows that have no key yet, and learns the key that the table gives each. */
 public final class GeneratedKeyInserts {
+  /** Why a row is refused that its sender could not read back. */
+  public static final String HIDDEN = "the task would not show this row to you";
+
   /** Without the hidden rows, the task's query may hide others. This bounds the tries. */
   private static final int ATTEMPTS = 5;
 
@@ -98,7 +101,7 @@ public final class GeneratedKeyInserts {
       given.forEach(
           (number, key) -> {
             if (unwanted.contains(key)) {
-              refusals.put(number, "the task would not show this row to you");
+              refusals.put(number, HIDDEN);
             }
           });
       throw new RowsRefused("some rows must not stay");

@@ -15,9 +15,7 @@ import rds.merge.base.Edit;
 import rds.merge.base.LocalRows;
 import rds.merge.base.RowLayout;
 import rds.merge.base.RowValues;
-import rds.merge.outcome.RowNote;
 import rds.merge.plan.MappedColumn;
-import rds.merge.plan.MergeTarget;
 import rds.merge.twoway.Outgoing;
 import rds.spill.ScratchSpace;
 import rds.value.Row;
@@ -76,14 +74,13 @@ final class BasedInserts {
   }
 
   /** Holds as conflicts the rows that the source has refused, given why by their local ids. */
-  List<RowNote> hold(TableColumn ownId, Map<String, String> refused) {
-    RefusedEdits held = new RefusedEdits(ledger.step(), layout);
-    MergeTarget target = outgoing.plan().orElseThrow().target();
+  void hold(TableColumn ownId, Map<String, String> refused, SendNotes notes) {
+    Outgoing.Plan plan = outgoing.plan().orElseThrow();
     try (ScratchSpace scratch = new ScratchSpace(ledger.context().scratch())) {
       ledger.write(
           session -> {
             Map<Edit, String> edits = new LinkedHashMap<>();
-            new LocalRows(session, target, scratch)
+            new LocalRows(session, plan.target(), scratch)
                 .unkeyed(
                     ownId,
                     row -> {
@@ -96,11 +93,11 @@ final class BasedInserts {
                     });
             ConflictTable.Entries entries =
                 new ConflictTable(session, ledger.step()).read(key -> {}, scratch);
-            edits.forEach((edit, why) -> held.add(entries, edit, Conflict.WHOLE_ROW, why));
+            edits.forEach(
+                (edit, why) -> notes.hold(entries, plan.head(), edit, Conflict.WHOLE_ROW, why));
             entries.flush();
           });
     }
-    return held.notes;
   }
 
   void confirm(Map<UUID, WriteResult> results) {

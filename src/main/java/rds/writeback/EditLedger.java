@@ -101,8 +101,9 @@ record EditLedger(long step, Table table, WriteBackContext context, WriteBackEnd
   }
 
   private boolean isForgotten(SentEdits.Answered batch) {
-    return requireNonNull(endpoint.settle(List.of(batch.receipt())).get(batch.receipt())).key()
-        == null;
+    return endpoint.takesWrites()
+        && requireNonNull(endpoint.settle(List.of(batch.receipt())).get(batch.receipt())).key()
+            == null;
   }
 
   /** The source has been restored from before this batch, whose edits are thus unsent again. */

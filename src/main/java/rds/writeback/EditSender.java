@@ -3,20 +3,15 @@ package rds.writeback;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
-import rds.Failure;
 import rds.Words;
 import rds.capture.PositionTable;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.merge.base.Conflict;
 import rds.merge.base.ConflictTable;
 import rds.merge.base.Edit;
@@ -46,7 +41,7 @@ final class EditSender implements AutoCloseable {
   private final RowLayout layout;
   private final EditEncoder encoder;
   private final ScratchSpace scratch;
-  private final List<RowNote> notes = new ArrayList<>();
+  private final SendNotes notes = new SendNotes();
 
   /** Those that the next run must look at again, though nothing is wrong with them. */
   private final Outgoing.Edits left;
@@ -56,7 +51,6 @@ final class EditSender implements AutoCloseable {
   private EditBatch batch = new EditBatch();
   private long sent;
   private boolean stale;
-  private boolean failed;
 
   EditSender(EditLedger ledger, Outgoing outgoing, Permissions permissions) {
     this.ledger = ledger;
@@ -76,7 +70,7 @@ final class EditSender implements AutoCloseable {
     Consumer<Edit> note =
         edit -> {
           if (sent++ < StepCounts.EXAMPLES) {
-            notes.add(new RowNote(RowNote.Kind.SEND, layout.key(edit.row()), describe(edit)));
+            notes.add(RowNote.Kind.SEND, layout.key(edit.row()), describe(edit));
           }
         };
     outgoing.upserts().forEach(note);
@@ -109,7 +103,8 @@ final class EditSender implements AutoCloseable {
     if (outgoing.count() == 0) {
       return;
     }
-    guarded(
+    notes.attempt(
+        "edits",
         () ->
             ledger.write(
                 session -> {
@@ -125,7 +120,7 @@ final class EditSender implements AutoCloseable {
   }
 
   Outcome addTo(Outcome merged) {
-    return merged.sending(sent, outgoing.count() - sent, notes);
+    return merged.sending(sent, outgoing.count() - sent, notes.notes);
   }
 
   @Override
@@ -139,7 +134,8 @@ final class EditSender implements AutoCloseable {
     if (edits.count() == 0) {
       return;
     }
-    guarded(
+    notes.attempt(
+        "edits",
         () -> {
           context.progress().begin("Sending edits of " + plan.target().table().name());
           try (Outgoing.Edits ready = linked(edits)) {
@@ -169,10 +165,7 @@ final class EditSender implements AutoCloseable {
             if (unknown.length == 0) {
               ready.add(known);
             } else {
-              leave(
-                  edit,
-                  "not sent: %s is a row that the source does not have"
-                      .formatted(layout.show(known.row(), IntStream.of(unknown))));
+              leave(edit, SendNotes.unknown(layout.show(known.row(), IntStream.of(unknown))));
             }
           });
     }
@@ -206,14 +199,14 @@ final class EditSender implements AutoCloseable {
 
   private void leave(Edit edit, String why) {
     left.add(edit);
-    note(RowNote.Kind.BAD, layout.key(edit.row()), why);
+    notes.add(RowNote.Kind.BAD, layout.key(edit.row()), why);
   }
 
   private void hold(Session session) {
     long step = plan.head().step();
     ConflictTable.Entries held = new ConflictTable(session, step).read(key -> {}, scratch);
     left.forEach(edit -> held.revisit(layout.id(edit.row()), edit.row().first(layout.keys())));
-    RefusedEdits conflicts = new RefusedEdits(step, layout);
+
     Spool.Cursor cursor = reasons.from(0);
     Row reason = new Row();
     refused.forEach(
@@ -224,39 +217,10 @@ final class EditSender implements AutoCloseable {
               EditAction.of(edit) == EditAction.UPDATE
                   ? encoder.filled(edit)
                   : IntStream.of(Conflict.WHOLE_ROW);
-          String why = "the source refused it: " + reason.text(0);
-          columns.forEach(column -> conflicts.add(held, edit, column, why));
+          String why = SendNotes.refused(reason.text(0));
+          columns.forEach(column -> notes.hold(held, plan.head(), edit, column, why));
         });
     held.flush();
-    notes.addAll(conflicts.notes);
-  }
-
-  /** The run has committed, so a failure only leaves edits for the next one. */
-  private void guarded(Runnable work) {
-    try {
-      if (!failed) {
-        work.run();
-      }
-    } catch (DataAccessException e) {
-      giveUp(SqlErrors.failure("the database failed", e));
-    } catch (Failure e) {
-      giveUp(e);
-    }
-  }
-
-  private void giveUp(Failure failure) {
-    failed = true;
-    notes.add(
-        new RowNote(
-            RowNote.Kind.BAD,
-            "edits",
-            "left for the next run, which will not make any twice. " + failure.getMessage()));
-  }
-
-  private void note(RowNote.Kind kind, String key, String detail) {
-    if (notes.size() < StepCounts.EXAMPLES) {
-      notes.add(new RowNote(kind, key, detail));
-    }
   }
 
   private String describe(Edit edit) {

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import rds.Names;
 import rds.compare.RowHasher;
 import rds.database.schema.TableColumn;
+import rds.merge.GeneratedKeyInserts;
 import rds.merge.KeyedWrites;
 import rds.merge.WriteTransaction;
 import rds.merge.base.PackedValues;
@@ -168,7 +169,6 @@ final class SourceEdits {
         mapped.rules());
   }
 
-  /** A new row's NULL for a column that allows none, and has a default, asks for the default. */
   private void stage(MergeTarget target, BitSet filled, Consumer<Row> out) {
     List<TableColumn> columns = target.columns();
     int[] sent = filled.stream().map(edits::value).toArray();
@@ -179,8 +179,7 @@ final class SourceEdits {
           (refusals.containsKey(number) ? noKey : edits.key(edit).orElseThrow()).into(row);
           boolean inserts = edits.action(edit).equals(Optional.of(EditAction.INSERT));
           for (int index : sent) {
-            TableColumn column = columns.get(row.size());
-            boolean defaults = !column.nullable() && column.fill() == TableColumn.Fill.DEFAULT;
+            boolean defaults = WritableTable.nullMeansDefault(columns.get(row.size()));
             if (inserts && defaults && !edit.hasValue(index)) {
               row.addAbsent();
             } else {
@@ -234,8 +233,7 @@ final class SourceEdits {
       read(shown, (row, number) -> written.clear(number));
     }
     Map<Integer, String> hidden = new HashMap<>();
-    written.stream()
-        .forEach(number -> hidden.put(number, "the task would not show this row to you"));
+    written.stream().forEach(number -> hidden.put(number, GeneratedKeyInserts.HIDDEN));
     return hidden;
   }
 

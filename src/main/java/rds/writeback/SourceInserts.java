@@ -139,7 +139,6 @@ public final class SourceInserts {
     return QUOTED_ROW.matcher(reason).replaceAll("");
   }
 
-  /** A NULL for a column that allows none, and has a default, asks for the default. */
   private static void read(
       Spool rows, List<UUID> receipts, Set<UUID> decided, MergeTarget target, Consumer<Row> out) {
     Iterator<UUID> receipt = receipts.iterator();
@@ -150,10 +149,7 @@ public final class SourceInserts {
           if (!decided.contains(receipt.next())) {
             values.clear();
             for (int i = 1; i < row.size(); i++) {
-              TableColumn column = columns.get(i - 1);
-              if (!row.hasValue(i)
-                  && !column.nullable()
-                  && column.fill() == TableColumn.Fill.DEFAULT) {
+              if (!row.hasValue(i) && WritableTable.nullMeansDefault(columns.get(i - 1))) {
                 values.addAbsent();
               } else {
                 values.add(row, i);

@@ -146,6 +146,11 @@ final class WritableTable {
         .target(session, table, Set.of());
   }
 
+  /** Whether a new row's NULL asks for the column's default, as where it allows no NULL. */
+  static boolean nullMeansDefault(TableColumn column) {
+    return !column.nullable() && column.fill() == TableColumn.Fill.DEFAULT;
+  }
+
   /** What the step's query calls a column that it sends. */
   String nameOf(Column column) {
     return step.fields().stream()

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import javax.xml.stream.XMLStreamException;
 import org.jspecify.annotations.Nullable;
 import rds.Failure;
@@ -80,6 +81,12 @@ final class WriteBackEndpoint {
   /** The source's key, and the columns that it lets such an edit fill. Empty if it takes none. */
   Optional<Dataset> offer(EditAction action) {
     return Names.find(action.offered(step.feed().rowAlias()), offers(), Dataset::alias);
+  }
+
+  /** Whether the source takes any write for these rows, without which it answers for no receipt. */
+  boolean takesWrites() {
+    return Stream.of(EditAction.values()).anyMatch(action -> offer(action).isPresent())
+        || Names.find(step.feed().rowAlias(), offers(), Dataset::alias).isPresent();
   }
 
   Map<UUID, WriteResult> edit(EditBatch edits, EditEncoder encoder) {

@@ -3,7 +3,6 @@ package rds.writeback;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +15,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Names;
 import rds.Progress;
 import rds.database.Database;
 import rds.database.Session;
-import rds.database.SqlErrors;
 import rds.merge.WriteTransaction;
 import rds.merge.ids.SourceIds;
 import rds.merge.outcome.Outcome;
@@ -48,7 +45,7 @@ final class WriteBackSender {
   private final Map<String, String> refused = new LinkedHashMap<>();
 
   private final Map<String, String> waiting = new LinkedHashMap<>();
-  private final List<RowNote> notes = new ArrayList<>();
+  private final SendNotes notes = new SendNotes();
   private final WriteBackEndpoint endpoint;
   private long sent;
   private long unconfirmed;
@@ -130,7 +127,7 @@ final class WriteBackSender {
                   IntStream.range(0, fields.size())
                       .mapToObj(i -> StepCounts.value(fields.get(i).column(), row, i + 1))
                       .collect(joining(", "));
-              notes.add(note(RowNote.Kind.SEND, row, values));
+              notes.add(RowNote.Kind.SEND, StepCounts.value(rows.id(), row, 0), values);
             }
           });
     }
@@ -138,24 +135,24 @@ final class WriteBackSender {
 
   /** {@code base} is present in a two-way step. */
   void send(@Nullable BasedInserts base) {
-    try {
-      context.progress().begin("Sending new rows of " + rows.table().name());
-      boolean more;
-      try (Session session = database.session()) {
-        more = rows.exist(session);
-      }
-      while (more) {
-        more = sendBatch(base);
-      }
-      if (base != null && !refused.isEmpty()) {
-        notes.addAll(base.hold(rows.id(), refused));
-        unconfirmed += refused.size();
-        refused.clear();
-      }
-    } catch (DataAccessException e) {
-      giveUp(SqlErrors.failure("the database failed", e));
-    } catch (Failure e) {
-      giveUp(e);
+    if (!notes.attempt("new rows", () -> sendAll(base))) {
+      unconfirmed = Math.max(unconfirmed, 1);
+    }
+  }
+
+  private void sendAll(@Nullable BasedInserts base) {
+    context.progress().begin("Sending new rows of " + rows.table().name());
+    boolean more;
+    try (Session session = database.session()) {
+      more = rows.exist(session);
+    }
+    while (more) {
+      more = sendBatch(base);
+    }
+    if (base != null && !refused.isEmpty()) {
+      base.hold(rows.id(), refused, notes);
+      unconfirmed += refused.size();
+      refused.clear();
     }
   }
 
@@ -163,20 +160,16 @@ final class WriteBackSender {
     Stream<RowNote> bad =
         Stream.concat(refused.entrySet().stream(), waiting.entrySet().stream())
             .limit(StepCounts.EXAMPLES)
-            .map(each -> note(RowNote.Kind.BAD, Row.of(each.getKey()), each.getValue()));
+            .map(
+                each ->
+                    new RowNote(
+                        RowNote.Kind.BAD,
+                        StepCounts.value(rows.id(), Row.of(each.getKey()), 0),
+                        each.getValue()));
     return merged.sending(
         sent,
         refused.size() + waiting.size() + unconfirmed,
-        Stream.concat(notes.stream(), bad).toList());
-  }
-
-  private void giveUp(Failure failure) {
-    unconfirmed = Math.max(unconfirmed, 1);
-    notes.add(
-        new RowNote(
-            RowNote.Kind.BAD,
-            "new rows",
-            "left for the next run, which will not send any twice. " + failure.getMessage()));
+        Stream.concat(notes.notes.stream(), bad).toList());
   }
 
   /** Whether another batch may have rows. */
@@ -206,7 +199,7 @@ final class WriteBackSender {
       for (Outbox.Entry entry : batch.entries()) {
         WriteResult result = requireNonNull(results.get(entry.receipt()));
         if (result.key() == null) {
-          refused.put(entry.localId(), "the source refused it: " + result.refusal());
+          refused.put(entry.localId(), SendNotes.refused(result.refusal()));
         }
       }
       return full || !waiting.isEmpty();
@@ -249,8 +242,8 @@ final class WriteBackSender {
             } else {
               waiting.put(
                   id,
-                  "not sent: %s is a row that the source does not have"
-                      .formatted(StepCounts.value(fields.get(unknown).column(), row, unknown + 1)));
+                  SendNotes.unknown(
+                      StepCounts.value(fields.get(unknown).column(), row, unknown + 1)));
             }
           });
       outbox.add(batch.entries());
@@ -296,10 +289,6 @@ final class WriteBackSender {
 
   private Outbox outbox(Session session) {
     return new Outbox(session, rows, step.feed().url());
-  }
-
-  private RowNote note(RowNote.Kind kind, Row idFirst, String detail) {
-    return new RowNote(kind, StepCounts.value(rows.id(), idFirst, 0), detail);
   }
 
   /** The {@code MatchOn} columns by their names at the source; empty for one that is not sent. */

@@ -1,9 +1,11 @@
 package rds.writeback;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static rds.request.Report.Status.PARTIAL;
 
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import rds.capture.triggers.Tracking;
@@ -262,6 +264,37 @@ class TwoWayTest extends TwoWaySuite {
     assertThat(notes(report, Kind.LOST)).anyMatch(note -> note.contains("not mine"));
     assertSettles(steps, CUSTOMERS, "1|office|shop", "3|c|3", "4|NULL|NULL");
     assertThat(link.source.rows(ORDERS)).containsExactly("1|pot", "4|pan");
+
+    link.serve("t", "<SyncDatabase><AllowUpdate>orders</AllowUpdate></SyncDatabase>");
+    set(link.source, 3, "email = 'read only'");
+    assertSettles(steps, "SELECT email FROM customers WHERE id = 3", "read only");
+  }
+
+  @Test
+  void aTableIsSkippedOnlyWhileNothingIsPending() {
+    assumeTrue(List.of(Engine.POSTGRES, Engine.MARIADB).contains(engine));
+    createTables("");
+    String steps = step("customers", BOTH_WAYS);
+    ok(steps);
+    untilSkipped(steps);
+    set(link.target, 1, "phone = 'shop'");
+    assertSettles(steps, CUSTOMERS, "1|a|shop", "2|b|2", "3|c|3");
+
+    untilSkipped(steps);
+    set(link.source, 2, "email = 'office'");
+    set(link.target, 2, "email = 'shop'");
+    for (int i = 0; i < 4; i++) {
+      run(steps, PARTIAL);
+    }
+    keep(Side.LOCAL);
+    assertThat(link.awaitChange(steps)).as("a choice wakes a live task").contains(true);
+    assertSettles(steps, CUSTOMERS, "1|a|shop", "2|shop|2", "3|c|3");
+  }
+
+  /** A run that skips the table gets no digest, of hundreds of bytes. */
+  private void untilSkipped(String steps) {
+    long comparing = ok(steps.replace(DELETE, DELETE + "<CompareEvery>0</CompareEvery>")).bytes();
+    await().pollDelay(Duration.ZERO).until(() -> ok(steps).bytes() < comparing - 200);
   }
 
   private static void track(TestDb database) {
