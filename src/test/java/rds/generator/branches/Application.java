@@ -91,14 +91,20 @@ record Application(String name, SiteDatabase site, Schema schema, EditOracle ora
             .formatted(schema.children(), idOf(parent), oracle.time(), row.label()));
   }
 
+  /**
+   * A branch that keeps a deleted row has its label twice, once another has brought the row back.
+   */
   private void delete(Seen row) {
-    if (run("DELETE FROM %s WHERE label = '%s'".formatted(row.table(), row.label()))) {
+    if (run(
+        "DELETE FROM %s WHERE label = '%s' AND a = '%s' AND b = '%s'"
+            .formatted(row.table(), row.label(), row.a(), row.b()))) {
       oracle.deleted(name, row);
     }
   }
 
   private String idOf(Seen parent) {
-    return "%s FROM %s WHERE label = '%s'".formatted(schema.id(), schema.parents(), parent.label());
+    return "%s FROM %s WHERE label = '%s' LIMIT 1"
+        .formatted(schema.id(), schema.parents(), parent.label());
   }
 
   private boolean run(String sql) {

@@ -98,6 +98,8 @@ final class EditOracle {
 
   /** A value that comes back to a row that has been there all along was applied twice. */
   synchronized void sawAtOffice(List<Seen> rows) {
+    // A row that was deleted may rightly come back as another site had it.
+    replacedAtOffice.removeIf(value -> deleted.containsKey(rowOf.get(value)));
     Set<String> labels = new HashSet<>();
     for (Seen row : rows) {
       assertThat(labels.add(row.label())).as(row.label() + " is at the office once").isTrue();
@@ -113,9 +115,7 @@ final class EditOracle {
         .flatMap(row -> Stream.of(row.a(), row.b()))
         .filter(value -> !now.contains(value))
         .forEach(replacedAtOffice::add);
-    // A row that was deleted may rightly come back as another site had it.
-    replacedAtOffice.removeIf(
-        value -> !labels.contains(rowOf.get(value)) || deleted.containsKey(rowOf.get(value)));
+    replacedAtOffice.removeIf(value -> !labels.contains(rowOf.get(value)));
     atOffice = rows;
   }
 
