@@ -42,6 +42,8 @@ final class TwoWay {
         into.time("both", () -> expect(branch.run("Shop"), "sent", rows));
         assertThat(shop.fingerprint()).isEqualTo(source.fingerprint());
         branch.run("Copy");
+        // Both tasks are to start a round alike, after a run that changed nothing.
+        branch.run("Copy");
         JsonNode[] quiet = new JsonNode[1];
         into.time("unchanged", () -> quiet[0] = branch.run("Shop"));
         bytes = quiet[0].required("bytes").asLong();
