@@ -30,7 +30,7 @@ public final class Logged {
   private Logged(Engine engine, Served office, Served branch) throws IOException {
     this.office = office;
     source = LoggingServers.fresh(engine).sql(TABLE, "INSERT INTO people VALUES (0)");
-    copy = Engine.POSTGRES.fresh().sql(TABLE);
+    copy = Engine.SQLITE.fresh().sql("PRAGMA journal_mode = WAL", TABLE);
     Live.follow(office, source, By.LOG, branch, copy);
     awaitCopied(0);
   }
@@ -48,8 +48,11 @@ public final class Logged {
   }
 
   private void transaction(int rows) throws IOException {
-    String numbers = source.engine().pick("generate_series(1, %d)", "seq_1_to_%d", "", "");
-    source.sql("INSERT INTO people SELECT * FROM " + numbers.formatted(rows));
+    String load =
+        source.engine() == Engine.POSTGRES
+            ? "COPY people FROM PROGRAM 'seq %d'"
+            : "INSERT INTO people SELECT seq FROM seq_1_to_%d";
+    source.sql(load.formatted(rows));
     figures.time("copied", () -> awaitCopied(rows));
     assertThat(copy.rows("SELECT count(*) FROM people")).containsExactly("" + (rows + 1));
     assertThat(office.server.output()).doesNotContain("OutOfMemory", "Stopped reading");
@@ -63,7 +66,7 @@ public final class Logged {
   private void retained() {
     source.sql("CREATE TABLE busy (v TEXT)");
     long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
-    write("serving", "Only another table is written, for", () -> System.nanoTime() > end);
+    write("serving", "Writing hard to a table that nobody follows", () -> System.nanoTime() > end);
     signal("STOP");
     write("frozen", "Until the slot of a frozen site is gone", () -> kept().isEmpty());
     signal("CONT");
