@@ -51,8 +51,17 @@ public abstract class SchemaReader {
   }
 
   public final DatabaseDefinition read() {
+    List<TableDefinition> readable = new ArrayList<>();
+    for (TableDefinition table : readAll().tables()) {
+      if (table.columns().isEmpty()) {
+        omit("columnless table", table.name());
+      } else {
+        readable.add(table);
+      }
+    }
     // A key may need a table or a column that the login cannot see.
-    return Narrowing.of(readAll(), table -> true, (table, column) -> Narrowing.Sending.VALUE);
+    return Narrowing.of(
+        definition(readable), table -> true, (table, column) -> Narrowing.Sending.VALUE);
   }
 
   /** With the types that no table uses, and the keys that lead out of sight. */
@@ -63,6 +72,10 @@ public abstract class SchemaReader {
             .filter(table -> !table.isPartition())
             .map(table -> table.finish(columns -> typed(table.name, columns)))
             .toList();
+    return definition(read);
+  }
+
+  private DatabaseDefinition definition(List<TableDefinition> read) {
     return new DatabaseDefinition(engine, read, types, sequences, extensions, leftOut);
   }
 

@@ -7,6 +7,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import rds.merge.outcome.Outcome;
 import rds.request.Report;
 import rds.testing.Engine;
 import rds.testing.Link;
@@ -154,6 +155,26 @@ class SourceMigrationTest {
     assertThat(copy("")).isEmpty();
     assertThat(link.target.rows("SELECT nextval('app.ids') + nextval('\"Codes\"')"))
         .containsExactly("192");
+  }
+
+  @Test
+  void theReportTellsTablesOfOneNameApart() {
+    start("POSTGRES", "POSTGRES");
+    link.source.sql("CREATE SCHEMA old", "CREATE TABLE old.orders (id INT PRIMARY KEY)");
+    assertThat(link.run(STEP.formatted("")).steps())
+        .extracting(Outcome::table)
+        .containsExactlyInAnyOrder("shops", "orders", "old.orders");
+  }
+
+  @Test
+  void aTableWithNoColumnStopsNoOther() {
+    start("POSTGRES", "POSTGRES");
+    link.source.sql("CREATE TABLE hollow ()");
+    assertThat(
+            copy(
+                "<Table><Name>orders</Name><Field><Name>code</Name><Mask>Null</Mask></Field></Table>"))
+        .contains("the columnless table hollow");
+    assertThat(link.target.rows("SELECT id FROM orders")).containsExactly("1");
   }
 
   @Test
