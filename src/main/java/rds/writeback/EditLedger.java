@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.capture.ChangeProbe;
 import rds.capture.PositionTable;
@@ -22,6 +23,7 @@ import rds.merge.base.BaseHead;
 import rds.merge.base.BaseTable;
 import rds.merge.base.ConflictTable;
 import rds.merge.base.Edit;
+import rds.merge.base.LostValues;
 import rds.merge.base.RowLayout;
 import rds.merge.base.RowValues;
 import rds.merge.base.SentEdits;
@@ -82,6 +84,15 @@ record EditLedger(long step, Table table, WriteBackContext context, WriteBackEnd
           "Edits of %s are on their way to the source. Run the task again, without --from."
               .formatted(table.name()),
           null);
+    }
+  }
+
+  /** Called as a run ends that reports them. */
+  void forgetLosses() {
+    try {
+      write(session -> new LostValues(session, step).clear());
+    } catch (Failure | DataAccessException e) {
+      // The next run only reports them again.
     }
   }
 

@@ -94,6 +94,12 @@ final class WriteBackStep implements AutoCloseable {
     }
   }
 
+  void forgetLosses() {
+    if (ledger != null && outgoing.hasLosses()) {
+      ledger.forgetLosses();
+    }
+  }
+
   Optional<EditSender> edits() {
     return Optional.ofNullable(edits);
   }

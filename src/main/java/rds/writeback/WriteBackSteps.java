@@ -84,6 +84,7 @@ public final class WriteBackSteps implements AutoCloseable {
       senders.forEach(EditSender::sendRefusedAgain);
     }
     senders.forEach(EditSender::finish);
+    order.forEach(WriteBackStep::forgetLosses);
   }
 
   /** What tells of a local change that this run may not have seen. */

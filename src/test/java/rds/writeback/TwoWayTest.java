@@ -5,16 +5,25 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static rds.request.Report.Status.PARTIAL;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import rds.Failure;
+import rds.Progress;
 import rds.capture.triggers.Tracking;
+import rds.database.Database;
+import rds.database.ReplicatedWrites;
 import rds.database.Session;
 import rds.merge.base.Side;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote.Kind;
 import rds.request.Report;
+import rds.request.Requester;
 import rds.request.RunOptions;
+import rds.task.TaskXml;
 import rds.testing.Engine;
 import rds.testing.TestDb;
 
@@ -99,6 +108,39 @@ class TwoWayTest extends TwoWaySuite {
             .containsExactly(winners.get(i));
       }
     }
+  }
+
+  @Test
+  void aValueThatLostIsReportedThoughItsRunIsKilledAfterTheCommit(@TempDir Path folder) {
+    createTables("");
+    String steps = step("customers", BOTH_WAYS + "<OnConflict>Local</OnConflict>");
+    ok(steps);
+    set(link.source, 2, "email = 'office'");
+    set(link.target, 2, "email = 'shop'");
+    Database dying =
+        link.target
+            .database()
+            .through(
+                session ->
+                    new ReplicatedWrites() {
+                      @Override
+                      public void commit(Runnable commit) {
+                        commit.run();
+                        if (session.count("SELECT COUNT(*) FROM rds_lost") > 0) {
+                          throw Failure.failed("killed");
+                        }
+                      }
+                    });
+    try (Requester killed =
+        new Requester(name -> dying, name -> Optional.empty(), List::of, folder)) {
+      Report report =
+          killed.run(
+              TaskXml.request("<Task>" + steps + "</Task>"), RunOptions.APPLY, new Progress());
+      assertThat(report.failure()).hasMessage("killed");
+    }
+    assertThat(notes(ok(steps), Kind.LOST)).singleElement().asString().contains("was \"office\"");
+    assertThat(notes(ok(steps), Kind.LOST)).isEmpty();
+    assertThat(link.source.rows(CUSTOMERS)).contains("2|shop|2");
   }
 
   @Test

@@ -35,6 +35,10 @@ final class ConflictNotes {
     }
   }
 
+  List<RowNote> lost() {
+    return lost;
+  }
+
   List<RowNote> notes() {
     return Stream.of(held, waiting, lost).flatMap(List::stream).toList();
   }

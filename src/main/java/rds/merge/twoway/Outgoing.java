@@ -21,6 +21,7 @@ public final class Outgoing implements AutoCloseable {
   private final Set<String> heldBack = new HashSet<>();
   private @Nullable Plan plan;
   private boolean holdsConflicts;
+  private boolean hasLosses;
   private Edits upserts;
   private Edits deletes;
 
@@ -81,11 +82,21 @@ public final class Outgoing implements AutoCloseable {
     deletes = new Edits(scratch);
     heldBack.clear();
     holdsConflicts = false;
+    hasLosses = false;
     plan = next;
   }
 
   void add(Edit edit) {
     (edit.after() == null ? deletes : upserts).add(edit);
+  }
+
+  void noteLosses() {
+    hasLosses = true;
+  }
+
+  /** Whether the run's report has values that lost, which are stored until it ends. */
+  public boolean hasLosses() {
+    return hasLosses;
   }
 
   void noteConflict() {

@@ -17,6 +17,7 @@ import rds.merge.base.BaseRow;
 import rds.merge.base.BaseTable;
 import rds.merge.base.ConflictTable;
 import rds.merge.base.Edit;
+import rds.merge.base.LostValues;
 import rds.merge.base.PackedValues;
 import rds.merge.base.RowLayout;
 import rds.merge.base.RowValues;
@@ -45,6 +46,7 @@ public final class TwoWayTable {
   private final ScratchSpace scratch;
   private final BaseTable base;
   private final ConflictTable conflicts;
+  private final LostValues lost;
   private final IncomingRows incoming;
   private final Candidates candidates;
   private final LocalWrites writes;
@@ -59,6 +61,7 @@ public final class TwoWayTable {
   private @Nullable LongMap hashes;
   private ConflictTable.@Nullable Entries entries;
   private @Nullable RowDecisions decisions;
+  private List<RowNote> unreported = List.of();
   private long dropped;
   private boolean holdsUnkeyed;
 
@@ -85,9 +88,12 @@ public final class TwoWayTable {
     id = BaseHead.id(step.step(), target.table());
     base = new BaseTable(session, id, layout);
     conflicts = new ConflictTable(session, id);
+    lost = new LostValues(session, id);
     if (commits) {
       base.create();
       conflicts.create();
+      lost.create();
+      unreported = lost.read();
       new SentEdits(session, id).create();
     }
     String alias = step.step().feed().rowAlias();
@@ -126,6 +132,7 @@ public final class TwoWayTable {
         .outcome()
         .recounted(incoming.received(), dropped, linked.linked())
         .noting(linked.rows().stream().filter(note -> note.kind() == RowNote.Kind.LINK).toList())
+        .noting(unreported)
         .noting(notes.notes());
   }
 
@@ -264,6 +271,10 @@ public final class TwoWayTable {
         scratch);
     held.flush();
     held.dropOthers();
+    lost.add(notes.lost(), unreported.size());
+    if (!unreported.isEmpty() || !notes.lost().isEmpty()) {
+      step.outgoing().noteLosses();
+    }
     if (ownIds != null) {
       ownIds.clearKeys(candidates);
     }

@@ -28,6 +28,7 @@ final class SiteDatabase implements AutoCloseable {
           "rds_base_steps",
           "rds_conflicts",
           "rds_edits",
+          "rds_lost",
           "rds_outbox",
           "rds_receipts",
           "rds_positions");
