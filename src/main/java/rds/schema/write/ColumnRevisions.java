@@ -22,6 +22,13 @@ record ColumnRevisions(
     generation(column, has);
   }
 
+  /** New rows have no value for a column that was copied, and that the source no longer sends. */
+  void planUnsent(ColumnDefinition has) {
+    if (has.automatic() == null) {
+      nullability(has.allowingNull(), Optional.of(has));
+    }
+  }
+
   /** The rows may need NULL to be allowed, and may have to be there before it is forbidden. */
   private void nullability(ColumnDefinition column, Optional<ColumnDefinition> has) {
     boolean nullable = column.nullable();

@@ -59,6 +59,12 @@ final class RevisionPlanner {
     for (ColumnDefinition column : source.columns()) {
       columns.plan(column, here.column(table.column(column.name())).filter(any -> known));
     }
+    here.columns().stream()
+        .filter(column -> known && !isSent(Stream.of(column.name())))
+        .filter(
+            column ->
+                here.primaryKey().stream().noneMatch(key -> key.columns().contains(column.name())))
+        .forEach(columns::planUnsent);
     partitions(here);
     TableDefinition kept =
         new TableDefinition(

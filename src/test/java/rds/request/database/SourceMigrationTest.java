@@ -178,6 +178,24 @@ class SourceMigrationTest {
   }
 
   @Test
+  void aDroppedColumnThatNeededAValueIsDriftAndKeepsNoRowOut() {
+    start("POSTGRES", "POSTGRES");
+    copy("");
+    link.source.sql("ALTER TABLE orders DROP note", "INSERT INTO orders (id) VALUES (2)");
+    assertThat(link.run(STEP.formatted("")).drift()).singleElement().asString().contains("note");
+    assertThat(link.target.rows("SELECT coalesce(note, '-') FROM orders ORDER BY id"))
+        .containsExactly("a", "-");
+  }
+
+  @Test
+  void aDefaultDrawsOnlyFromASequenceThatTheSourceDescribes() {
+    start("POSTGRES", "POSTGRES");
+    link.both("CREATE SEQUENCE rds_private");
+    link.source.sql("ALTER TABLE orders ALTER size SET DEFAULT 1 + nextval('rds_private')");
+    assertThat(copy("")).contains("the default of orders.size");
+  }
+
+  @Test
   void aColumnThatIsComputedAnewIsDrift() {
     start("POSTGRES", "POSTGRES");
     String add = "ALTER TABLE orders ADD total INT GENERATED ALWAYS AS (size * %d) STORED";
