@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
  *
  * <p>Arguments: a {@code psql} script that fills the source, and the rounds.
  */
-public final class Database {
+public final class WholeCopy {
   private static final String PIPE = "`pg_dump \\| psql`";
   private static final String CENSUS =
       """
@@ -30,12 +30,12 @@ public final class Database {
   private final Servers.Server server = Servers.startPostgres();
   private final Figures figures = new Figures();
 
-  private Database() {}
+  private WholeCopy() {}
 
   public static void main(String[] args) throws IOException {
     try (Served office = new Served();
         Served branch = new Served()) {
-      Database bench = new Database();
+      WholeCopy bench = new WholeCopy();
       bench.fill(Path.of(args[0]));
       bench.firstCopies(branch, Integer.parseInt(args[1]));
       bench.unchanged(office, branch);
