@@ -76,6 +76,9 @@ public final class Session extends JdbcSession implements AutoCloseable {
     } catch (SQLException | DataAccessException e) {
       discard.on(connection);
       throw e instanceof DataAccessException wrapped ? SqlErrors.cause(wrapped) : (SQLException) e;
+    } catch (RuntimeException e) {
+      discard.on(connection);
+      throw e;
     }
   }
 
