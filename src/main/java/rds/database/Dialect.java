@@ -249,6 +249,11 @@ public abstract class Dialect {
     return false;
   }
 
+  /** Whether any column may hold any value, so that only {@code Literals} tell them exactly. */
+  public boolean hasLiterals() {
+    return false;
+  }
+
   /** The type as which a column's values are read and written back without any change. */
   public ValueType verbatim(TableColumn column) {
     return column.type();

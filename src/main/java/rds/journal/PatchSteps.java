@@ -102,8 +102,10 @@ final class PatchSteps {
           "The journal has values for %s.%s, but the table has no such column. Add it first."
               .formatted(table.name(), field.name()));
     }
-    if (column.type().kind() == ValueType.Kind.ANY
-        || session.dialect().verbatim(column).equals(field.type())) {
+    if (field.type().isLiteral()
+        ? session.dialect().hasLiterals()
+        : column.type().kind() == ValueType.Kind.ANY
+            || session.dialect().verbatim(column).equals(field.type())) {
       column = column.typed(field.type());
     }
     Converter converter = new Converter(field.type(), null, column.type());

@@ -56,7 +56,7 @@ public record Dataset(
     out.attribute("growth", growth).start("Columns");
     for (Column column : columns) {
       out.start("Column").attribute("name", XmlNames.escape(column.name()));
-      writeType(column.type().with(), out);
+      writeType(column.type().isLiteral() ? column.type().literal() : column.type().with(), out);
       out.end();
     }
     out.end();

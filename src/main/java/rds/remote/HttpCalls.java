@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import rds.Progress;
@@ -19,9 +20,16 @@ public final class HttpCalls implements AutoCloseable {
   private final AtomicLong droppedBytes = new AtomicLong();
   private final List<Download> downloads = Collections.synchronizedList(new ArrayList<>());
 
+  private final Map<String, String> fetchHeaders = new ConcurrentHashMap<>();
+
   public HttpCalls(DocumentSource client, Progress progress) {
     this.client = client;
     this.progress = progress;
+  }
+
+  /** From now on, each request for a description, digests or rows has this header. */
+  public void whenFetching(String header, String value) {
+    fetchHeaders.put(header, value);
   }
 
   public URI resolve(String url) {
@@ -33,7 +41,7 @@ public final class HttpCalls implements AutoCloseable {
   }
 
   public Download get(URI url, Map<String, String> headers) {
-    return add(client.get(url, headers, progress));
+    return add(client.get(url, fetching(headers), progress));
   }
 
   public Download post(URI url, Map<String, String> headers, byte[] xml) {
@@ -46,7 +54,14 @@ public final class HttpCalls implements AutoCloseable {
   public Download postForRows(URI url, byte[] xml, @Nullable PartialDownload partial) {
     Map<String, String> headers =
         Map.of("Content-Type", "application/xml", PackedRows.HEADER, PackedRows.wanted());
-    return add(client.postForRows(url, headers, xml, partial, progress));
+    return add(client.postForRows(url, fetching(headers), xml, partial, progress));
+  }
+
+  /** These headers, and those of {@link #whenFetching}. */
+  public Map<String, String> fetching(Map<String, String> headers) {
+    Map<String, String> all = new HashMap<>(fetchHeaders);
+    all.putAll(headers);
+    return all;
   }
 
   /** Closes a download before the run ends. */

@@ -29,7 +29,8 @@ public record ExpandedTask(Call call, @Nullable SentSchema schema) {
         try (Session session = databases.named(task.database()).session()) {
           SentTables sent = SentTables.of(session, whole);
           requireOwnAliases(task, sent);
-          steps.addAll(sent.steps());
+          boolean literals = call.headers().apply(SentSchema.LITERALS) != null;
+          sent.steps().forEach(table -> steps.add(table.withLiterals(literals)));
           schema = sent.schema();
         }
       } else {

@@ -9,13 +9,10 @@ import rds.database.schema.TableColumn;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
 import rds.value.Converter;
-import rds.value.ValueType;
+import rds.value.Literals;
 
 /** A table as the log sees it: the columns that hold values, those of its primary key first. */
 record SharedTable(Table table, List<TableColumn> columns) {
-  private static final ValueType EXACT =
-      ValueType.of(ValueType.Kind.ANY).with(ValueType.Extra.LITERALS);
-
   static SharedTable of(Table table) {
     return new SharedTable(
         table,
@@ -24,7 +21,7 @@ record SharedTable(Table table, List<TableColumn> columns) {
                 table.columns().stream()
                     .filter(column -> column.fill() != TableColumn.Fill.COMPUTED))
             .distinct()
-            .map(column -> column.typed(EXACT))
+            .map(column -> column.typed(Literals.TYPE))
             .toList());
   }
 
@@ -63,7 +60,7 @@ record SharedTable(Table table, List<TableColumn> columns) {
 
   /** For merging rows of its first columns. */
   MergeTarget target(int width) {
-    Converter none = new Converter(EXACT, null, EXACT);
+    Converter none = new Converter(Literals.TYPE, null, Literals.TYPE);
     List<MappedColumn> fields =
         columns.stream()
             .limit(width)

@@ -20,6 +20,7 @@ import rds.database.ResultColumn;
 import rds.database.Session;
 import rds.database.schema.TableColumn;
 import rds.spill.Spool;
+import rds.value.ByteSearch;
 import rds.value.Row;
 
 /**
@@ -77,6 +78,11 @@ final class WriteSet implements AutoCloseable {
             if (i < table.keys() && !row.hasValue(i)) {
               throw Failure.failed(
                   "Nothing was written: %s.%s is part of the primary key, so it cannot be NULL in a shared table."
+                      .formatted(table.table().name(), table.names().get(i)));
+            }
+            if (!ByteSearch.isUtf8(row.bytes(), row.from(i), row.to(i))) {
+              throw Failure.failed(
+                  "Nothing was written: a text in %s.%s is not valid UTF-8. Store such bytes as a BLOB."
                       .formatted(table.table().name(), table.names().get(i)));
             }
             block.add(row, i);

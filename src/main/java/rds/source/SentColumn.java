@@ -104,6 +104,17 @@ record SentColumn(ResultColumn pick, Column column, @Nullable Mask mask) {
     }
   }
 
+  /** With its values as literals, unless it has a mask, or a type that the task gives it. */
+  SentColumn literal() {
+    ValueType type = column.type().literal();
+    return mask != null || !pick.type().equals(column.type())
+        ? this
+        : new SentColumn(
+            new ResultColumn(pick.index(), type, pick.name()),
+            new Column(column.name(), type),
+            null);
+  }
+
   Converter converter() {
     ValueType read = pick().type();
     return new Converter(

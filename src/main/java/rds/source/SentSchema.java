@@ -28,6 +28,9 @@ public record SentSchema(DatabaseDefinition definition, Map<String, List<String>
   /** A request with this header gets the schema, as the first child of the answer's root. */
   public static final String HEADER = "RDS-Schema";
 
+  /** A request with this header gets the tables' values as literals, if their engine has those. */
+  public static final String LITERALS = "RDS-Literals";
+
   /** Each table's written name, and a number too if an earlier one has it in any letter case. */
   public static Map<ObjectName, String> aliases(DatabaseDefinition definition) {
     Map<ObjectName, String> aliases = new LinkedHashMap<>();

@@ -101,6 +101,9 @@ public final class SourceQuery {
     Query query = statements.get(0).query();
     List<Column> columns = session.describe(query);
     List<SentColumn> sent = SentColumn.all(step, content, isContent, columns);
+    if (step.literals() && session.dialect().hasLiterals()) {
+      sent.replaceAll(SentColumn::literal);
+    }
     Supplier<byte[]> secret =
         () -> {
           throw new IllegalStateException("A masked query was read before maskedBy.");
@@ -218,7 +221,8 @@ public final class SourceQuery {
                     column.name()
                         + column.type().kind()
                         + column.type().size()
-                        + column.type().scale());
+                        + column.type().scale()
+                        + (column.type().isLiteral() ? " literal" : ""));
     return Hashing.xxh3_64()
         .hashCharsToLong(
             List.of(

@@ -47,6 +47,11 @@ public record Field(
     return new Field(name, alias, null, null, null, List.of(), place);
   }
 
+  /** Whether it asks for no change to the values that come. */
+  public boolean isPlain() {
+    return type == null && value == null && format == null && nullIf.isEmpty() && lookup == null;
+  }
+
   public Field with(@Nullable Mask other) {
     return new Field(name, alias, type, value, format, nullIf, lookup, other, place);
   }

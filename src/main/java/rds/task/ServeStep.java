@@ -10,6 +10,7 @@ import rds.task.xml.Place;
  * @param key the columns that identify a row, if the task names them
  * @param pageSize rows per page for a plain client; 0 is all
  * @param allowed present if a caller with a write grant may change a table
+ * @param literals whether the caller takes values with their storage classes, where they have any
  */
 public record ServeStep(
     From from,
@@ -19,18 +20,36 @@ public record ServeStep(
     int pageSize,
     @Nullable Follow follow,
     @Nullable AllowedWrites allowed,
-    Place place)
+    Place place,
+    boolean literals)
     implements ResponseTask.Step {
+
+  public ServeStep(
+      From from,
+      String rowAlias,
+      List<Field> fields,
+      List<String> key,
+      int pageSize,
+      @Nullable Follow follow,
+      @Nullable AllowedWrites allowed,
+      Place place) {
+    this(from, rowAlias, fields, key, pageSize, follow, allowed, place, false);
+  }
+
+  /** The same step, for a caller that takes literals or does not. */
+  public ServeStep withLiterals(boolean taken) {
+    return new ServeStep(from, rowAlias, fields, key, pageSize, follow, allowed, place, taken);
+  }
 
   /** The same step, following this table's log. */
   public ServeStep tracking(String table) {
     return new ServeStep(
-        from, rowAlias, fields, key, pageSize, new Track(List.of(table)), allowed, place);
+        from, rowAlias, fields, key, pageSize, new Track(List.of(table)), allowed, place, literals);
   }
 
   /** The same step, taking these writes. */
   public ServeStep allowing(AllowedWrites writes) {
-    return new ServeStep(from, rowAlias, fields, key, pageSize, follow, writes, place);
+    return new ServeStep(from, rowAlias, fields, key, pageSize, follow, writes, place, literals);
   }
 
   public boolean masks() {

@@ -32,6 +32,11 @@ public final class Converter {
   /** Whether a value that is already in the target's text form can be copied as it is. */
   private final boolean copiesAsIs;
 
+  /** Whether the source sends {@link Literals}, and the target takes plain values. */
+  private final boolean unquotes;
+
+  private boolean keepsClass;
+
   /**
    * @param source the type that the stream gives the field
    * @param declared the {@code Type} that the task gives it
@@ -55,11 +60,19 @@ public final class Converter {
             && (declared == FieldType.DATE_ONLY || !target.as(declared).equals(target));
     this.declared = saysMore ? declared : null;
     this.target = target;
+    this.unquotes = source.isLiteral() && !target.isLiteral();
     this.copiesAsIs =
         notation == null
             && !saysMore
+            && (!unquotes || target.kind() == Kind.INTEGER)
             && source.isBinary() == target.isBinary()
             && !(source.isTemporal() && target.isText());
+  }
+
+  /** Refuses the literals that a column with no type would then hold as another class. */
+  public Converter keepingClass() {
+    keepsClass = true;
+    return this;
   }
 
   /** The task's {@code Type}, where it says more than the column's own. */
@@ -78,6 +91,9 @@ public final class Converter {
 
   /** A quick proof that the value is already as it will be stored. */
   public boolean keeps(Row in, int index) {
+    if (target.isLiteral()) {
+      return !in.hasValue(index) || Literals.holds(in.bytes(), in.from(index), in.to(index));
+    }
     return !in.hasValue(index)
         || (copiesAsIs
             && target.holds(in.bytes(), in.from(index), in.to(index))
@@ -92,7 +108,10 @@ public final class Converter {
 
   /** The stored form of this text; null if it stands for NULL. */
   public @Nullable String convert(String written) throws BadValue {
-    String bare = source.kind() == Kind.CHAR ? Texts.unpadded(written) : written;
+    if (target.isLiteral()) {
+      return Literals.checked(written);
+    }
+    String bare = source.kind() == Kind.CHAR ? Texts.unpadded(written) : plain(written);
     String text = notation == null ? bare : notation.read(bare);
     if (text == null) {
       return null;
@@ -119,12 +138,24 @@ public final class Converter {
     return target.convert(read(text));
   }
 
+  private String plain(String written) throws BadValue {
+    if (!unquotes) {
+      return written;
+    }
+    if (keepsClass && !Literals.isOf(target, written)) {
+      throw new BadValue(
+          "would change its type, in a column that has none. Give the column a type at the source");
+    }
+    return Literals.plain(
+        source.kind() == Kind.ANY && target.isBinary() ? target : source, written);
+  }
+
   /** Whether converting this text, which can be converted, drops digits that are not zeros. */
   public boolean rounds(String written) throws BadValue {
     if (target.scale() < 0 || !(target.isTemporal() || target.family() == FieldType.NUMBER)) {
       return false;
     }
-    String text = notation == null ? written : requireNonNull(notation.read(written));
+    String text = notation == null ? plain(written) : requireNonNull(notation.read(plain(written)));
     if (target.isTemporal()) {
       Matcher fraction = FRACTION.matcher(text);
       return fraction.find() && fraction.group(1).length() > target.scale();

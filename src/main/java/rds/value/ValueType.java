@@ -91,6 +91,15 @@ public record ValueType(Kind kind, int size, int scale, Set<Extra> extras) {
     return new ValueType(kind, size, scale, Set.of(more));
   }
 
+  /** The same column, with its values as {@link Literals}. */
+  public ValueType literal() {
+    return with(Extra.LITERALS);
+  }
+
+  public boolean isLiteral() {
+    return extras.contains(Extra.LITERALS);
+  }
+
   /** This type if it is already of the named one, which says less; otherwise the named one. */
   public ValueType as(@Nullable FieldType named) {
     boolean same = named == family() || (named == FieldType.DATE && kind == Kind.DATE);

@@ -208,7 +208,10 @@ final class SqliteDialect extends Dialect {
 
   @Override
   public Optional<String> differs(ValueType type, String a, String b) {
-    return Optional.of("%s IS NOT %s COLLATE BINARY".formatted(a, b));
+    String values = "%1$s IS NOT %2$s COLLATE BINARY";
+    // SQLite takes 1 and 1.0 for equal.
+    String classes = "(" + values + " OR typeof(%1$s) <> typeof(%2$s))";
+    return Optional.of((type.isLiteral() ? classes : values).formatted(a, b));
   }
 
   @Override
@@ -237,11 +240,17 @@ final class SqliteDialect extends Dialect {
         .formatted(super.delete(join), String.join(", ", join.key()), staged, join.work());
   }
 
+  @Override
+  public boolean hasLiterals() {
+    return true;
+  }
+
   /** Any column may hold any text, such as a date in its application's own spelling. */
   @Override
   public ValueType verbatim(TableColumn column) {
     boolean kept =
-        column.type().family() == FieldType.NUMBER
+        column.type().isLiteral()
+            || column.type().family() == FieldType.NUMBER
             || SqliteTypes.affinity(column.declared()).matches("BLOB|TEXT")
             || column.type().isBinary();
     return kept ? column.type() : ValueType.of(ValueType.Kind.ANY);

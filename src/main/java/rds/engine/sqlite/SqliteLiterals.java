@@ -1,28 +1,27 @@
 package rds.engine.sqlite;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Arrays;
 import java.util.Base64;
+import rds.value.Literals;
 import rds.value.Row;
 
-/**
- * A text form that keeps a value's storage class, whatever its column is declared as: {@code 7},
- * {@code 7.0}, {@code 'text'} with nothing escaped, or {@code b'base64'}.
- */
+/** Reads and binds {@link Literals}. */
 final class SqliteLiterals {
   private SqliteLiterals() {}
 
-  static void read(ResultSet rows, int column, Row row) throws SQLException {
+  /** A text that is not valid UTF-8 keeps its bytes, for whoever stores it to refuse. */
+  static void read(ResultSet rows, int column, Row row, boolean utf8) throws SQLException {
     Object value = rows.getObject(column);
-    if (value instanceof String text) {
-      if (text.indexOf('\uFFFD') >= 0
-          && !Arrays.equals(text.getBytes(UTF_8), rows.getBytes(column))) {
-        throw new SQLException("a text is not valid UTF-8; store such bytes as a BLOB");
-      }
+    if (value instanceof String text && utf8 && text.indexOf('\uFFFD') >= 0) {
+      byte[] bytes = rows.getBytes(column);
+      byte[] quoted = new byte[bytes.length + 2];
+      System.arraycopy(bytes, 0, quoted, 1, bytes.length);
+      quoted[0] = '\'';
+      quoted[bytes.length + 1] = '\'';
+      row.add(quoted, 0, quoted.length);
+    } else if (value instanceof String text) {
       row.add("'" + text + "'");
     } else if (value instanceof byte[] bytes) {
       row.add("b'" + Base64.getEncoder().encodeToString(bytes) + "'");
@@ -32,11 +31,10 @@ final class SqliteLiterals {
   }
 
   static void bind(PreparedStatement statement, int index, String text) throws SQLException {
-    int last = text.length() - 1;
-    if (text.charAt(0) == '\'') {
-      statement.setString(index, text.substring(1, last));
-    } else if (text.charAt(0) == 'b') {
-      statement.setBytes(index, Base64.getDecoder().decode(text.substring(2, last)));
+    if (Literals.isText(text)) {
+      statement.setString(index, Literals.content(text));
+    } else if (Literals.isBytes(text)) {
+      statement.setBytes(index, Base64.getDecoder().decode(Literals.content(text)));
     } else if (text.indexOf('.') >= 0 || text.endsWith("Infinity")) {
       statement.setDouble(index, Double.parseDouble(text));
     } else {

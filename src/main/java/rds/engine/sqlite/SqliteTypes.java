@@ -19,6 +19,7 @@ import rds.database.RowsRefused;
 import rds.database.TypeMap;
 import rds.database.schema.TableColumn;
 import rds.value.Column;
+import rds.value.Literals;
 import rds.value.Numbers;
 import rds.value.StoredForm;
 import rds.value.ValueType;
@@ -153,8 +154,8 @@ final class SqliteTypes extends TypeMap {
 
   @Override
   public Reader reader(ValueType type) {
-    if (type.extras().contains(Extra.LITERALS)) {
-      return SqliteLiterals::read;
+    if (type.isLiteral()) {
+      return (rows, i, row) -> SqliteLiterals.read(rows, i, row, utf8);
     }
     if (type.isBinary()) {
       return super.reader(type);
@@ -164,8 +165,8 @@ final class SqliteTypes extends TypeMap {
 
   @Override
   public Binder binder(ValueType type) {
-    if (type.extras().contains(Extra.LITERALS)) {
-      return SqliteLiterals::bind;
+    if (type.isLiteral()) {
+      return wholeNumbers(SqliteLiterals::bind);
     }
     if (type.isTemporal()) {
       return (s, i, text) -> s.setString(i, StoredForm.sql(text));
@@ -181,9 +182,27 @@ final class SqliteTypes extends TypeMap {
 
   @Override
   public Binder writer(TableColumn column) {
+    if (column.type().isLiteral()) {
+      String affinity = affinity(column.declared());
+      return affinity.equals("BLOB")
+          ? super.writer(column)
+          : checked(super.writer(column), literal -> checkClass(literal, affinity.equals("TEXT")));
+    }
     return column.declared().toUpperCase(Locale.ROOT).startsWith(FRACTIONAL)
         ? checked(super.writer(column), SqliteTypes::checkReal)
         : super.writer(column);
+  }
+
+  /** Only a column of another affinity can have held such a value. */
+  private static void checkClass(String literal, boolean textColumn) {
+    if (textColumn && !Literals.isText(literal) && !Literals.isBytes(literal)) {
+      throw new RowsRefused("SQLite would store the number %s as a text".formatted(literal));
+    }
+    if (!textColumn
+        && Literals.isText(literal)
+        && NUMBER.matcher(literal).region(1, literal.length() - 1).matches()) {
+      throw new RowsRefused("SQLite would store the text %s as a number".formatted(literal));
+    }
   }
 
   /** A NUMERIC column would keep a long whole number as an integer, and this one cannot. */

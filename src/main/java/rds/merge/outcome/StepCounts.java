@@ -14,6 +14,7 @@ import rds.Limit;
 import rds.database.schema.TableColumn;
 import rds.merge.outcome.RowNote.Kind;
 import rds.merge.plan.MergeTarget;
+import rds.value.Literals;
 import rds.value.Row;
 
 /** Counts what one step does, and keeps examples. The loader's thread reports here too. */
@@ -101,12 +102,15 @@ public final class StepCounts {
     int length = row.to(index) - row.from(index);
     String text =
         new String(row.bytes(), row.from(index), Math.min(length, 4 * SHOWN_CHARACTERS + 4), UTF_8);
+    boolean literal = column.type().isLiteral();
+    boolean bare =
+        literal ? !Literals.isText(text) : !column.type().isText() && text.matches("[\\w.:+-]+");
+    text = literal && !bare && text.length() > 1 ? Literals.content(text) : text;
     StringBuilder shown = new StringBuilder();
     for (int c : text.codePoints().limit(SHOWN_CHARACTERS).toArray()) {
       shown.append(Character.isISOControl(c) ? "\\u%04X".formatted(c) : Character.toString(c));
     }
     shown.append(text.codePointCount(0, text.length()) > SHOWN_CHARACTERS ? "..." : "");
-    boolean bare = !column.type().isText() && text.matches("[\\w.:+-]+");
     return bare ? shown.toString() : "\"" + shown + "\"";
   }
 

@@ -32,6 +32,7 @@ import rds.value.BadValue;
 import rds.value.Column;
 import rds.value.Converter;
 import rds.value.FieldType;
+import rds.value.Literals;
 import rds.value.Notation;
 import rds.value.ValueType;
 import rds.value.ValueType.Kind;
@@ -268,6 +269,22 @@ public final class Mapping {
     // A SQLite column with no type takes whatever comes.
     boolean untyped =
         described.declared().isEmpty() || described.declared().equalsIgnoreCase("ANY");
+    ValueType sent = sourceType(field);
+    boolean asSent =
+        sent.isLiteral()
+            && step.feed().wholeDatabase()
+            && field.isPlain()
+            && session.dialect().hasLiterals();
+    if (asSent
+        && takesLiterals(described)
+        && (untyped || described.type().literal().equals(sent))) {
+      return new MappedColumn(
+          described.typed(Literals.TYPE),
+          source(field).orElseThrow().name(),
+          new Converter(sent, null, Literals.TYPE),
+          null,
+          Role.SYNCED);
+    }
     UnaryOperator<ValueType> holding =
         given -> untyped ? ValueType.of(given.kind()) : described.type();
     ResolvedLookup lookup =
@@ -293,14 +310,25 @@ public final class Mapping {
             .wrong("The <Value> for \"%s\" %s.".formatted(column.name(), e.getMessage()));
       }
     }
+    Converter converter =
+        new Converter(sent, declared, type, Notation.of(field.format(), field.nullIf()));
     return new MappedColumn(
         column,
         alias,
-        new Converter(
-            sourceType(field), declared, type, Notation.of(field.format(), field.nullIf())),
+        asSent && untyped ? converter.keepingClass() : converter,
         fallback,
         Role.SYNCED,
         lookup);
+  }
+
+  /**
+   * A counter holds only integers. Edits that go back, and the keys of an {@code Only}, are plain
+   * values, which must match those that come.
+   */
+  private boolean takesLiterals(TableColumn column) {
+    return column.fill() != TableColumn.Fill.IDENTITY
+        && step.ownIds().equals(OwnIds.NONE)
+        && step.only() == null;
   }
 
   private static Failure noColumn(Table table, Field field) {

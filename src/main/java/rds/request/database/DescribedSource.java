@@ -57,6 +57,9 @@ record DescribedSource(
     HttpCalls http = context.http();
     String url = step.rules().feed().url();
     Path saved = context.savedStream();
+    if (saved == null && target.dialect().hasLiterals()) {
+      http.whenFetching(SentSchema.LITERALS, "1");
+    }
     Download answer =
         saved != null
             ? http.open(saved)
@@ -102,6 +105,7 @@ record DescribedSource(
         .forEach(copied::addExclusion);
     Map<String, PullStep.From> local =
         sent.steps().stream()
+            .map(rows -> rows.withLiterals(target.dialect().hasLiterals()))
             .collect(
                 toMap(rows -> rows.rowAlias(), rows -> new PullStep.From(from.database(), rows)));
     return new DescribedSource(url, sent.schema(), local, null, copied);

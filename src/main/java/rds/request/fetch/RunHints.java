@@ -4,6 +4,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +21,7 @@ import rds.protocol.TaskDescription;
 import rds.protocol.WaitHeader;
 import rds.remote.Download;
 import rds.remote.RemoteClient;
+import rds.source.SentSchema;
 
 /**
  * What a task's last run leaves for waiting, and for a quick next run.
@@ -90,7 +92,15 @@ public record RunHints(List<Source> sources, List<ChangeProbe> probes, Instant d
     }
     long seconds = Math.min(left / 1000 + 1, WaitHeader.MOST_SECONDS);
     Map<String, String> headers =
-        Map.of("Content-Type", "application/xml", WaitHeader.HEADER, Long.toString(seconds));
+        new HashMap<>(
+            Map.of("Content-Type", "application/xml", WaitHeader.HEADER, Long.toString(seconds)));
+    // A position holds only for the form in which its rows were sent.
+    if (sources.stream()
+        .flatMap(source -> source.description().datasets().stream())
+        .flatMap(dataset -> dataset.columns().stream())
+        .anyMatch(column -> column.type().isLiteral())) {
+      headers.put(SentSchema.LITERALS, "1");
+    }
     Progress all = new Progress();
     Runnable stop = () -> all.stop("The wait is over.");
     progress.onStop(stop);

@@ -155,7 +155,7 @@ final class SiteFeed implements Feed {
   }
 
   private Download post(RowsRequest request) {
-    return http.post(url, Map.of(), request.toBytes());
+    return http.post(url, http.fetching(Map.of()), request.toBytes());
   }
 
   private void takeDigest(Map<String, Digest> digests) {
