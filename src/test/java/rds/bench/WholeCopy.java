@@ -25,7 +25,8 @@ public final class WholeCopy {
           'SELECT sum(hashtext(t::text)) n FROM ' || oid::regclass || ' t', false, true, '')))[1],
         (SELECT count(*) FROM pg_index WHERE indrelid = c.oid),
         (SELECT count(*) FROM pg_constraint WHERE conrelid = c.oid)
-      FROM pg_class c WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace ORDER BY 1""";
+      FROM pg_class c WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND relname !~ '^rds_'
+      ORDER BY 1""";
 
   private final Servers.Server server = Servers.startPostgres();
   private final Figures figures = new Figures();
