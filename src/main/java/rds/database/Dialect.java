@@ -281,6 +281,14 @@ public abstract class Dialect {
   /** Called before a work table is searched by number again and again. */
   public void searching(WorkTable work) {}
 
+  /**
+   * Drops the primary key of a table that this transaction has created, where building it over all
+   * rows is quicker than keeping it up. Gives the statement that adds it again.
+   */
+  public Optional<String> postponeKey(Table table) {
+    return Optional.empty();
+  }
+
   // Statements
 
   /** A condition that two values of this type differ at all, if SQL can be trusted to tell. */

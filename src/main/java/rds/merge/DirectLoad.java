@@ -1,5 +1,6 @@
 package rds.merge;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import rds.database.Batch;
 import rds.database.RowsRefused;
@@ -15,6 +16,8 @@ final class DirectLoad implements RowBatcher.Destination {
   private final RecordedWrites writes;
   private final MergeTarget target;
   private final @Nullable StoredValueCheck stored;
+  private int batches;
+  private Optional<String> postponedKey = Optional.empty();
 
   DirectLoad(RecordedWrites writes, MergeTarget target) {
     this.writes = writes;
@@ -25,6 +28,10 @@ final class DirectLoad implements RowBatcher.Destination {
 
   @Override
   public void load(Row values, int width, int count) {
+    // One batch is too few rows to repay it.
+    if (++batches == 2) {
+      postponedKey = writes.session().dialect().postponeKey(target.table());
+    }
     Batch batch = new Batch(target.table().sql(), target.columns(), values, width, 0, count);
     writes.session().load(batch);
     writes.loaded(target, values, width);
@@ -34,7 +41,8 @@ final class DirectLoad implements RowBatcher.Destination {
   }
 
   /** Called when all rows are in. */
-  void check() {
+  void finish() {
+    postponedKey.ifPresent(writes.session()::update);
     if (stored != null) {
       stored.requireLoaded();
     }

@@ -301,7 +301,7 @@ public final class Merge {
     Runnable load =
         () -> {
           batchers.addAll(receive(wave, loads::get, true));
-          loads.values().forEach(DirectLoad::check);
+          loads.values().forEach(DirectLoad::finish);
         };
     if (writes.attempt(load).isPresent()) {
       progress.advance(-progress.rows());

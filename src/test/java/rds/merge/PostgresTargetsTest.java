@@ -2,6 +2,7 @@ package rds.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,41 @@ class PostgresTargetsTest {
     assertThat(outcome.rows())
         .allSatisfy(row -> assertThat(row.detail()).containsPattern("row(-level)? security"));
     assertThat(owner.rows("SELECT * FROM t ORDER BY 1")).containsExactly("1|old", "2|b", "8|x");
+  }
+
+  /** Enough for several batches, and so for the key to be built after them. */
+  private void fillLargeSource() {
+    owner.sql("GRANT CREATE ON SCHEMA public TO clerk");
+    link.source.sql(
+        "CREATE TABLE big AS SELECT g AS id, repeat('x', 1000) AS v FROM generate_series(1, 6000) g");
+  }
+
+  @Test
+  void aLargeNewTableHasItsKeyInTheEndEvenIfARowRepeatsOne() {
+    fillLargeSource();
+    String step = link.step("big", "id", "<CreateTable>true</CreateTable>");
+    String key = "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conname = 'big_pkey'";
+    assertThat(link.sync(step).inserted()).isEqualTo(6000);
+    assertThat(owner.rows(key)).containsExactly("PRIMARY KEY (id)");
+
+    owner.sql("DROP TABLE big");
+    link.source.sql("INSERT INTO big VALUES (5999, 'last')");
+    assertThat(link.sync(step))
+        .extracting(Outcome::inserted, Outcome::duplicates)
+        .containsExactly(6000L, 1L);
+    assertThat(owner.rows("SELECT v FROM big WHERE id = 5999")).containsExactly("last");
+    assertThat(owner.rows(key)).containsExactly("PRIMARY KEY (id)");
+  }
+
+  @Test
+  void aLargeLoadLeavesTheKeyOfAnOlderTableAlone() {
+    fillLargeSource();
+    link.target.sql("CREATE TABLE big (id INT PRIMARY KEY, v TEXT)");
+    String index = "SELECT 'big_pkey'::regclass::oid";
+    List<String> before = owner.rows(index);
+    link.sync("<RunSQL><SQL>TRUNCATE big</SQL></RunSQL>" + link.step("big", "id", ""));
+    assertThat(owner.rows("SELECT count(*) FROM big")).containsExactly("6000");
+    assertThat(owner.rows(index)).isEqualTo(before);
   }
 
   @Test

@@ -45,6 +45,20 @@ final class PostgresDialect extends Dialect {
   private static final String KEEP_ALIVE =
       "SET LOCAL tcp_keepalives_idle = 15; SET LOCAL tcp_keepalives_interval = 5; SET LOCAL tcp_keepalives_count = 3; SET LOCAL tcp_user_timeout = 30000;";
 
+  /**
+   * A primary key of which its definition tells everything, if no other session can see its table
+   * yet. A foreign key from or to the table shows as its triggers.
+   */
+  private static final String NEW_PLAIN_KEY =
+      """
+      SELECT quote_ident(conname), pg_get_constraintdef(k.oid) FROM pg_constraint k
+        JOIN pg_class t ON t.oid = conrelid JOIN pg_type r ON r.oid = t.reltype
+        JOIN pg_index ON indexrelid = conindid JOIN pg_class i ON i.oid = conindid
+      WHERE conrelid = ?::regclass AND contype = 'p' AND t.relkind = 'r' AND NOT (t.relhastriggers OR t.relispartition)
+        AND age(r.xmin) <= 0 AND t.oid IN (SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'AccessExclusiveLock')
+        AND NOT condeferrable AND i.reloptions IS NULL AND i.reltablespace = 0
+        AND NOT (indisreplident OR indisclustered) AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = k.oid AND deptype = 'n')""";
+
   private static final Pattern SESSION_STATE = Pattern.compile("(?i)advisory_lock|set_config");
 
   /**
@@ -203,6 +217,18 @@ final class PostgresDialect extends Dialect {
   public void searching(WorkTable work) {
     session.update(
         "CREATE INDEX IF NOT EXISTS %s_n ON %1$s (%s)".formatted(work.name(), WorkTable.NUMBER));
+  }
+
+  @Override
+  public Optional<String> postponeKey(Table table) {
+    String alter = "ALTER TABLE %s %s CONSTRAINT %s";
+    Optional<Map.Entry<String, String>> key =
+        session
+            .query(NEW_PLAIN_KEY, (r, n) -> Map.entry(r.getString(1), r.getString(2)), table.sql())
+            .stream()
+            .findFirst();
+    key.ifPresent(it -> session.update(alter.formatted(table.sql(), "DROP", it.getKey())));
+    return key.map(it -> alter.formatted(table.sql(), "ADD", it.getKey()) + " " + it.getValue());
   }
 
   @Override
