@@ -121,7 +121,8 @@ final class CopyCommand extends Subcommand implements Callable<Integer> {
                 name != null ? NameRules.checked("task", name) : "copy " + from + " " + into,
                 xml(from, into),
                 new RunOptions(dryRun ? Mode.DRY_RUN : Mode.APPLY, null, allowDeletes, !overwrite),
-                "command"));
+                "command",
+                true));
   }
 
   private void save(String task) {

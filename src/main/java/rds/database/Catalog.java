@@ -146,6 +146,12 @@ public class Catalog {
     return name.sql(session);
   }
 
+  private String label(Name name) {
+    return name.schema() == null || tables(null).contains(name)
+        ? name.table()
+        : name.schema() + "." + name.table();
+  }
+
   private Table describe(Name name) {
     return session.call(
         connection -> {
@@ -174,7 +180,13 @@ public class Catalog {
             indexes.add(new Table.Index(primaryKey, true));
           }
           return new Table(
-              name.table(), sql(name), columns, primaryKey, indexes, descendants(name));
+              name.table(),
+              label(name),
+              sql(name),
+              columns,
+              primaryKey,
+              indexes,
+              descendants(name));
         });
   }
 

@@ -90,7 +90,7 @@ final class PatchSteps {
     session.dialect().checkTransactional(table);
     int keys = (int) key.fields().stream().filter(each -> each.use() == Use.FIND).count();
     List<MappedColumn> fields = key.fields().stream().map(each -> mapped(table, each)).toList();
-    var rules = new MergeTarget.Rules(key.triggersOff(), false, false, true);
+    var rules = new MergeTarget.Rules(key.triggersOff(), false, false, true, false);
     return new MergeTarget(table, fields, keys, key.criteria(), null, false, List.of(), rules);
   }
 

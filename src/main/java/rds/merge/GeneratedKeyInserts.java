@@ -66,7 +66,7 @@ public final class GeneratedKeyInserts {
   public List<Result> add(
       int count, Consumer<Consumer<Row>> rows, UnaryOperator<Set<String>> hidden) {
     RecordedWrites writes = transaction.writes(null);
-    writes.progress().begin("Writing " + target.table().name());
+    writes.progress().begin("Writing " + target.table().label());
     Map<Integer, String> given = new HashMap<>();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       if (session.attempt(() -> insert(rows, hidden, given)).isEmpty()) {
@@ -79,7 +79,7 @@ public final class GeneratedKeyInserts {
     }
     throw Failure.failed(
         "The task's query shows other new rows of %s each time. Take any LIMIT out of it."
-            .formatted(target.table().name()));
+            .formatted(target.table().label()));
   }
 
   private void insert(

@@ -83,7 +83,7 @@ public final class KeyedWrites {
    * @return by number, why each of the other rows was refused
    */
   public Map<Integer, String> apply(Actions actions, Supplier<Map<Integer, String>> unwanted) {
-    writes.progress().begin("Writing " + stage.target.table().name());
+    writes.progress().begin("Writing " + stage.target.table().label());
     writes.recorder().nextMerge();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       if (writes.attempt(() -> write(actions, unwanted)).isEmpty()) {
@@ -95,7 +95,7 @@ public final class KeyedWrites {
     }
     throw Failure.failed(
         "The task's query shows other rows of %s after each write. Take any LIMIT out of it."
-            .formatted(stage.target.table().name()));
+            .formatted(stage.target.table().label()));
   }
 
   private void write(Actions actions, Supplier<Map<Integer, String>> unwanted) {

@@ -334,7 +334,7 @@ public final class Merge {
   }
 
   private String names() {
-    return tables.get(0).target.table().name()
+    return tables.get(0).target.table().label()
         + (tables.size() > 1 ? " and " + (tables.size() - 1) + " more" : "");
   }
 }

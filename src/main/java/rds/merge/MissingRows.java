@@ -87,10 +87,11 @@ final class MissingRows {
     long total = stage.session.count("SELECT COUNT(*) FROM " + target.covered());
     if (!guard.allows(deletions, total)) {
       String cure =
-          "If the source has really lost them, run once with --allow-deletes, or raise <MaxDelete>.";
+          "If the source has really lost them, run once with --allow-deletes"
+              + target.cure(", or raise <MaxDelete>.", ".");
       throw Failure.failed(
               "This run would delete %,d of the %,d rows in %s, so nothing was changed."
-                  .formatted(deletions, total, target.table().name()))
+                  .formatted(deletions, total, target.table().label()))
           .curedBy(Cure.Action.ALLOW_DELETES.of("", cure));
     }
   }

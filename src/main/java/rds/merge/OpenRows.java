@@ -55,7 +55,7 @@ final class OpenRows {
       if (!new ChangeSet(List.of(completion), List.of(), writes).applyAccepted()) {
         throw Failure.failed(
             "New rows of %s could be neither completed nor skipped, so nothing was changed: a row that they refer to is missing or was refused, or the table refuses to update them."
-                .formatted(completion.stage.target.table().name()));
+                .formatted(completion.stage.target.table().label()));
       }
     }
   }

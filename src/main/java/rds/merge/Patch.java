@@ -110,7 +110,7 @@ public final class Patch {
         if (stage.counts.count(Kind.BAD) > 0) {
           throw new RowConflict(
               "%s refuses these rows:%s"
-                  .formatted(stage.target.table().name(), stage.counts.listed()));
+                  .formatted(stage.target.table().label(), stage.counts.listed()));
         }
       }
       throw e;
@@ -264,7 +264,7 @@ public final class Patch {
 
   /** Stages the step's rows, and counts them. */
   private int load(Step step, Stage stage) {
-    writes.progress().begin("Reading the journal of " + step.target().table().name());
+    writes.progress().begin("Reading the journal of " + step.target().table().label());
     stage.rows.clear();
     try (BatchLoader loader = new BatchLoader()) {
       RowBatcher batcher =

@@ -103,7 +103,7 @@ public final class TableMerge {
     List<String> warnings = rounding(target, rounded);
     if (leftOutside > 0) {
       String rows =
-          (leftOutside == 1 ? "row of %s is" : "rows of %s are").formatted(target.table().name());
+          (leftOutside == 1 ? "row of %s is" : "rows of %s are").formatted(target.table().label());
       warnings.add(
           "%,d linked %s no longer within the step's <SQLCriteria>, and so left alone."
               .formatted(leftOutside, rows));
@@ -114,7 +114,7 @@ public final class TableMerge {
   /** A warning for each field of which so many values were rounded. */
   public static List<String> rounding(MergeTarget target, long[] rounded) {
     List<String> warnings = new ArrayList<>();
-    String table = target.table().name();
+    String table = target.table().label();
     for (int i = 0; i < rounded.length; i++) {
       if (rounded[i] > 0) {
         String column = target.columns().get(i).name();

@@ -152,7 +152,12 @@ final class TriggerWrites {
 
   private static Failure failure(TableMerge table, String when, String cure) {
     return Failure.failed(
-        "Triggers change rows of %s %s, so nothing was changed. %s<Triggers>Off</Triggers> in the steps keeps them from firing."
-            .formatted(table.target.table().name(), when, cure));
+        "Triggers change rows of %s %s, so nothing was changed. %s"
+            .formatted(
+                table.target.table().label(),
+                when,
+                table.target.cure(
+                    cure + "<Triggers>Off</Triggers> in the steps keeps them from firing.",
+                    "Disable them in the target, or leave the table out with --exclude.")));
   }
 }

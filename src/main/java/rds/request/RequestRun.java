@@ -159,11 +159,7 @@ final class RequestRun {
     for (Map.Entry<PullStep, Outcome> merged : attempt.outcomes().entrySet()) {
       PullStep step = merged.getKey();
       Outcome whole = writeBack.addTo(step, merged.getValue());
-      outcomes.add(
-          skipped
-              .check(step, merged.getValue(), whole)
-              .noting(drift.notes(step))
-              .qualifiedAs(step.name()));
+      outcomes.add(skipped.check(step, merged.getValue(), whole).noting(drift.notes(step)));
     }
     outcomes.addAll(attempt.cascaded());
     outcomes.addAll(databases.drift());

@@ -44,6 +44,16 @@ public record SentTables(SentSchema schema, List<ServeStep> steps, TableFilter f
       Session session, ServeDatabase step, BiPredicate<TableFilter, String> passes) {
     DatabaseDefinition whole = SchemaReader.of(session).read();
     TableFilter filter = new TableFilter(step.patterns(), whole, session);
+    for (String pattern : step.patterns().exclude()) {
+      Optional<ObjectName> table = filter.partitioned(pattern);
+      if (table.isPresent()) {
+        throw step.place()
+            .of("Exclude")
+            .wrong(
+                "\"%s\" is to be excluded, but names a partition of %s, whose rows are copied as one table. Exclude all of %2$s, or none of it."
+                    .formatted(pattern, table.get()));
+      }
+    }
     for (String pattern : filter.unknownExclusions()) {
       if (!passes.test(filter, pattern)) {
         throw step.place()

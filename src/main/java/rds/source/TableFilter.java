@@ -93,6 +93,15 @@ public final class TableFilter {
         .toList();
   }
 
+  /** A table that is left in, though this pattern names a partition of it, and nothing else. */
+  Optional<ObjectName> partitioned(String pattern) {
+    return database.tables().stream()
+        .filter(table -> table.withPartitions().skip(1).anyMatch(it -> names(pattern, it.name())))
+        .map(TableDefinition::name)
+        .filter(name -> covers(name.written()) && !isFound(pattern))
+        .findFirst();
+  }
+
   /** Whether the pattern names this table, or one of these columns of it. */
   public boolean names(String pattern, String written, Supplier<List<String>> columns) {
     List<String> parts = columnParts(List.of(pattern), name(written));

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import rds.task.xml.ElementReader;
+import rds.task.xml.Place;
 import rds.task.xml.TaskElement;
 import rds.task.xml.TaskMistake;
 import rds.task.xml.TaskSchema;
@@ -36,7 +37,15 @@ public final class TaskXml {
   }
 
   public static RequestTask request(String xml) {
-    TaskElement list = list(xml);
+    return request(list(xml));
+  }
+
+  /** A request task that a command has written, so that messages speak of its options. */
+  public static RequestTask command(String xml) {
+    return request(list(xml).at(Place.COMMAND));
+  }
+
+  private static RequestTask request(TaskElement list) {
     return TaskRules.request(
         REQUEST.normalize(list, "TaskList", RESPONSE::knows), namespaces(list));
   }

@@ -137,7 +137,7 @@ final class EditSender implements AutoCloseable {
     notes.attempt(
         "edits",
         () -> {
-          context.progress().begin("Sending edits of " + plan.target().table().name());
+          context.progress().begin("Sending edits of " + plan.target().table().label());
           try (Outgoing.Edits ready = linked(edits)) {
             ready.forEach(
                 edit -> {

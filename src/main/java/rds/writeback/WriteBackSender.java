@@ -110,7 +110,7 @@ final class WriteBackSender {
     } else if (outbox(session).entries().stream().anyMatch(Outbox.Entry::sameSource)) {
       throw Failure.passing(
           "Rows of %s are on their way to the source, and would come back twice. Run the task again, without --from."
-              .formatted(rows.table().name()),
+              .formatted(rows.table().label()),
           null);
     }
   }
@@ -141,7 +141,7 @@ final class WriteBackSender {
   }
 
   private void sendAll(@Nullable BasedInserts base) {
-    context.progress().begin("Sending new rows of " + rows.table().name());
+    context.progress().begin("Sending new rows of " + rows.table().label());
     boolean more;
     try (Session session = database.session()) {
       more = rows.exist(session);

@@ -208,6 +208,84 @@ class CopyCommandTest {
     assertThat(site.column("SELECT name FROM sqlite_master")).doesNotContain("orders");
   }
 
+  @Test
+  void errorsNameOptionsAndASavedTaskItsElements() throws IOException {
+    TestDb source = shop(Engine.SQLITE);
+    TestDb target = Engine.SQLITE.fresh();
+    String from = source.url();
+    String into = target.url();
+    site.ok("copy", from, into, "--save", "Saved");
+    assertCure(site.rds("copy", from, into, "--exclude", "ordres"), "is to be excluded");
+
+    source.sql("ALTER TABLE customers DROP COLUMN password");
+    assertCure(site.rds("copy", from, into), "--exclude customers.password");
+
+    target.sql("CREATE UNIQUE INDEX once ON orders (item)");
+    source.sql("UPDATE orders SET item = 'tea'");
+    assertCure(site.rds("copy", from, into), "column out with --exclude");
+    assertThat(site.rds("run", "Saved").err()).contains("<BadRows>Skip</BadRows>");
+
+    source.sql("DELETE FROM orders");
+    assertCure(site.rds("copy", from, into), "--allow-deletes");
+    source.sql("DROP TABLE orders");
+    assertCure(site.rds("copy", from, into), "--exclude orders");
+  }
+
+  private static void assertCure(Result result, String cure) {
+    assertThat(result.status()).isNotZero();
+    assertThat(result.out() + result.err()).contains(cure).doesNotContainPattern("<[A-Z]|Line \\d");
+  }
+
+  @Test
+  void aDefaultThatIsLeftOutIsListedUntilTheColumnHasOne() {
+    String function = "CREATE FUNCTION code() RETURNS int LANGUAGE sql AS 'SELECT 7'";
+    TestDb source =
+        Engine.POSTGRES.fresh().sql(function, "CREATE TABLE t (n int NOT NULL DEFAULT code())");
+    TestDb target = Engine.POSTGRES.fresh();
+    for (int run = 0; run < 2; run++) {
+      assertThat(site.ok("copy", source.url(), target.url(), "--json")).contains("default of t.n");
+    }
+
+    target.sql(function, "ALTER TABLE t ALTER n SET DEFAULT code()");
+    assertThat(site.ok("copy", source.url(), target.url(), "--json")).doesNotContain("default of");
+  }
+
+  @Test
+  void anInvisibleColumnIsCopiedAndListed() {
+    TestDb source =
+        Engine.MARIADB
+            .fresh()
+            .sql(
+                "CREATE TABLE t (id int PRIMARY KEY, pin int INVISIBLE)",
+                "INSERT INTO t (id, pin) VALUES (1, 42)");
+    TestDb target = Engine.MARIADB.fresh();
+
+    assertThat(site.ok("copy", source.url(), target.url(), "--json"))
+        .contains("the INVISIBLE of the column pin of t");
+    assertThat(target.rows("SELECT id, pin FROM t")).containsExactly("1|42");
+  }
+
+  @Test
+  void aPartitionIsNotExcludedAloneAndAnUndoNamesSchemas() {
+    TestDb source =
+        Engine.POSTGRES
+            .fresh()
+            .sql(
+                "CREATE SCHEMA sales",
+                "CREATE TABLE sales.orders (id int PRIMARY KEY) PARTITION BY RANGE (id)",
+                "CREATE TABLE sales.orders_old PARTITION OF sales.orders DEFAULT",
+                "INSERT INTO sales.orders VALUES (1)");
+    String target = Engine.POSTGRES.fresh().url();
+    site.ok("copy", source.url(), target);
+    assertThat(site.ok("undo", "1")).contains("sales.orders");
+
+    for (String pattern : List.of("sales.orders_old", "*_old")) {
+      assertCure(
+          site.rds("copy", source.url(), target, "--exclude", pattern),
+          "names a partition of sales.orders");
+    }
+  }
+
   /** More work tables than PostgreSQL is asked to drop at the commit. */
   @Test
   void changesManyTablesAtOnce() {

@@ -109,7 +109,7 @@ class HostileSchemaTest {
         SchemaCopy.parse("<Schema><Table " + name + "><Column name='a'/></Table></Schema>");
     assertThatThrownBy(() -> SchemaCopy.plan(definition, Engine.POSTGRES.fresh()))
         .isInstanceOf(Failure.class)
-        .hasMessageEndingWith("Leave it out with <Exclude>.");
+        .hasMessageEndingWith("Rename or exclude it.");
   }
 
   @Test

@@ -8,12 +8,14 @@ import rds.Names;
 /**
  * A table as the database describes it.
  *
+ * @param label its name in messages and reports: after its schema, unless it is found without
  * @param sql its name, quoted and qualified for use in a statement
  * @param indexes the columns of each index that covers all rows, the primary key included
  * @param descendants the {@code sql} of each table that inherits from it, whose rows it shows too
  */
 public record Table(
     String name,
+    String label,
     String sql,
     List<TableColumn> columns,
     List<String> primaryKey,

@@ -70,6 +70,12 @@ final class MySqlSchemaReader extends SchemaReader {
           new Check(check.get(1), expression(check.get(2), table), check.get(3).equals("YES")));
     }
     readIndexes();
+    if (!mariaDb) {
+      each(
+          "SELECT DISTINCT table_name, index_name FROM information_schema.statistics WHERE table_schema = database() AND is_visible = 'NO' ORDER BY 1, 2",
+          r ->
+              omit("INVISIBLE of the index", r.getString(2), new ObjectName(null, r.getString(1))));
+    }
     readForeignKeys();
     readPartitions();
     each(
@@ -120,6 +126,9 @@ final class MySqlSchemaReader extends SchemaReader {
           String given = r.getString(6);
           String extra = requireNonNullElse(r.getString(7), "");
           String generation = requireNonNullElse(r.getString(8), "");
+          if (extra.contains("INVISIBLE")) {
+            omit("INVISIBLE of the column", r.getString(2), table.name);
+          }
           table.addColumn(
               r.getString(2),
               json ? "json" : declared,

@@ -97,12 +97,12 @@ class StandardDialect extends Dialect {
   protected void checkWritable() {
     if (!session.call(c -> c.getMetaData().supportsTransactions())) {
       throw Failure.wrong(
-          "%s has no transactions, so a run that failed would leave half of its rows. Choose another <Database>."
+          "%s has no transactions, so a run that failed would leave half of its rows. Choose another database."
               .formatted(session.product()));
     }
     if (session.product().startsWith("Microsoft SQL Server")) {
       throw Failure.wrong(
-          "RDS can serve the tables of SQL Server, but not store rows in them. Choose another <Database>.");
+          "RDS can serve the tables of SQL Server, but not store rows in them. Choose another database.");
     }
   }
 

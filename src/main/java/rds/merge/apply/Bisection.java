@@ -87,7 +87,7 @@ public final class Bisection {
       before = pending(changes);
       for (PendingWrite change : changes) {
         if (!change.pending.isEmpty()) {
-          writes.progress().begin("Writing " + change.stage.target.table().name());
+          writes.progress().begin("Writing " + change.stage.target.table().label());
           triggers.around(
               List.of(change), () -> change.attempt(RowNumbers.copy(change.pending), writes));
         }

@@ -123,8 +123,10 @@ final class KeylessRows implements AutoCloseable {
         || stage.session.enforcement().obstacle(all).isPresent()) {
       stage.refuse(
           lacking,
-          "%s changes or drops it. Name the columns that it sets in the step's <Exclude>, or have the trigger leave RDS's writes alone"
-              .formatted(fired.stream().map(Trigger::label).collect(Collectors.joining(" or "))));
+          "%s changes or drops it. Name the columns that it sets in %s, or have the trigger leave RDS's writes alone"
+              .formatted(
+                  fired.stream().map(Trigger::label).collect(Collectors.joining(" or ")),
+                  target.exclusion()));
     }
     TableWriter silent = new TableWriter(stage, true);
     altered.forEach(row -> deletion.add(row, whole(row)));

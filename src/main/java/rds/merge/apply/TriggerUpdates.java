@@ -71,7 +71,7 @@ record TriggerUpdates(RecordedWrites writes) {
     if (repair.attempt(match.changed, writes.unrecorded()).isPresent()) {
       throw Failure.failed(
           "Triggers that cannot be switched off change rows of %s, which then refuse their own values. Nothing was changed. Drop or disable the triggers until this is done."
-              .formatted(copy.target.table().name()));
+              .formatted(copy.target.table().label()));
     }
   }
 }

@@ -119,7 +119,7 @@ final class ForwardReferences {
       }
       throw Failure.failed(
           "Rows of %s could be neither completed nor skipped, so nothing was changed. They refer to new rows, and the update that fills that in was refused:%s"
-              .formatted(stage.target.table().name(), resolved.counts.listed()));
+              .formatted(stage.target.table().label(), resolved.counts.listed()));
     }
   }
 

@@ -1,7 +1,6 @@
 package rds.merge.outcome;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -106,26 +105,6 @@ public record Outcome(
         .filter(row -> row.kind() == RowNote.Kind.DRIFT)
         .map(RowNote::detail)
         .toList();
-  }
-
-  /** With the table's schema, if the step's name for it has one. */
-  public Outcome qualifiedAs(String written) {
-    return !written.toLowerCase(Locale.ROOT).endsWith("." + table.toLowerCase(Locale.ROOT))
-        ? this
-        : new Outcome(
-            written,
-            received,
-            inserted,
-            updated,
-            deleted,
-            duplicates,
-            skipped,
-            linked,
-            sent,
-            pushed,
-            rows,
-            moreBadRows,
-            tooManySkipped);
   }
 
   public Outcome withTooManySkipped(@Nullable String sentence) {

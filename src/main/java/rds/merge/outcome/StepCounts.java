@@ -119,13 +119,16 @@ public final class StepCounts {
     long bad = count(Kind.BAD);
     if (bad > 0 && !target.skipBadRows() && !tolerant) {
       throw Failure.failed(
-          "%s%d bad row%s for %s, so nothing was changed:%s\nMend the rows, or add <BadRows>Skip</BadRows> to apply the others."
+          "%s%d bad row%s for %s, so nothing was changed:%s\nMend the rows, or %s."
               .formatted(
                   bad >= EXAMPLES ? "At least " : "",
                   bad,
                   bad == 1 ? "" : "s",
-                  target.table().name(),
-                  listed()));
+                  target.table().label(),
+                  listed(),
+                  target.cure(
+                      "add <BadRows>Skip</BadRows> to apply the others",
+                      "leave their table or column out with --exclude")));
     }
   }
 
@@ -139,7 +142,7 @@ public final class StepCounts {
   public Failure tooManyRefused() {
     return Failure.failed(
         "The database refused more rows for %s than %s The first:%s"
-            .formatted(target.table().name(), Limit.REFUSED_ROWS.describe(), listed()));
+            .formatted(target.table().label(), Limit.REFUSED_ROWS.describe(), listed()));
   }
 
   /** The first bad rows, a line each. */
@@ -152,7 +155,7 @@ public final class StepCounts {
 
   public synchronized Outcome outcome() {
     return new Outcome(
-        target.table().name(),
+        target.table().label(),
         received,
         count(Kind.INSERT),
         count(Kind.UPDATE),

@@ -130,8 +130,11 @@ public final class Mapping {
       } else if (mapped.size() < step.key().size()) {
         throw step.place()
             .wrong(
-                "The column \"%s\" is computed, so it cannot be in <Key>."
-                    .formatted(column.name()));
+                step.place().isCommand()
+                    ? "The target computes %s.%s, which is the source's key. Leave the table out with --exclude."
+                        .formatted(table.label(), column.name())
+                    : "The column \"%s\" is computed, so it cannot be in <Key>."
+                        .formatted(column.name()));
       }
     }
     if (step.content()) {
@@ -150,7 +153,8 @@ public final class Mapping {
                 step.triggersOff(),
                 step.lastWins(),
                 !step.ownIds().equals(OwnIds.NONE),
-                step.feed().wholeDatabase()));
+                step.feed().wholeDatabase(),
+                step.place().isCommand()));
     if (aliases(target).isEmpty()) {
       throw step.place().wrong("The source has none of this step's fields. Check each <Alias>.");
     }

@@ -37,12 +37,15 @@ public record MergeTarget(
    * @param lastWins whether any number of rows may repeat a key with other values
    * @param linked whether the key is the source's id for a row that has a life of its own here
    * @param emptyKeys whether an empty text is a key like any other, as it is in a database's copy
+   * @param command whether {@code rds copy} made the step, so that a cure must be one of its
+   *     options
    */
-  public record Rules(boolean triggersOff, boolean lastWins, boolean linked, boolean emptyKeys) {
-    public static final Rules USUAL = new Rules(false, false, false, false);
+  public record Rules(
+      boolean triggersOff, boolean lastWins, boolean linked, boolean emptyKeys, boolean command) {
+    public static final Rules USUAL = new Rules(false, false, false, false, false);
 
     /** Triggers that cannot be kept from firing still fire. */
-    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false, false);
+    public static final Rules WITHOUT_TRIGGERS = new Rules(true, false, false, false, false);
   }
 
   /** For rows that come with their action, and not from a task's step. */
@@ -63,13 +66,24 @@ public record MergeTarget(
   }
 
   public MergeTarget withoutTriggers() {
-    Rules silent = new Rules(true, rules.lastWins(), rules.linked(), rules.emptyKeys());
+    Rules silent =
+        new Rules(true, rules.lastWins(), rules.linked(), rules.emptyKeys(), rules.command());
     return new MergeTarget(
         table, fields, keys, criteria, deleteMissing, skipBadRows, matchOn, silent);
   }
 
   public MergeTarget withoutCriteria() {
     return new MergeTarget(table, fields, keys, null, deleteMissing, skipBadRows, matchOn, rules);
+  }
+
+  /** Of two cures, the one that the user has: in a task's XML, or among a command's options. */
+  public String cure(String forTask, String forCommand) {
+    return rules.command() ? forCommand : forTask;
+  }
+
+  /** How the user leaves columns out. */
+  public String exclusion() {
+    return cure("the step's <Exclude>", "--exclude, as TABLE.COLUMN");
   }
 
   /** Whether two of the source's keys could become one here, which only all rows together show. */

@@ -94,7 +94,7 @@ final class CascadedRows {
       if (refusal == null && !permitted.test(row)) {
         refusal =
             "a foreign key would also %s the row %s of %s, which the run did not write"
-                .formatted(deleting ? "delete" : "change", key(row), table.table().name());
+                .formatted(deleting ? "delete" : "change", key(row), table.table().label());
       }
       (deleting ? deleted : updated).add(row);
       if ((deleting ? deletes++ : updates++) < EXAMPLES) {
@@ -141,7 +141,7 @@ final class CascadedRows {
   }
 
   Outcome outcome() {
-    return Outcome.of(table.table().name(), 0, updates, deletes, notes);
+    return Outcome.of(table.table().label(), 0, updates, deletes, notes);
   }
 
   /** Records the rows as they are before the statement. */

@@ -102,8 +102,10 @@ public final class Duplicates {
     if (differing * 10 > rows) {
       throw Failure.failed(
           ("%,d of the %,d rows for %s repeat a key with other values, as %s does, so nothing was changed."
-                  + " Add to <Key> the columns that tell the rows apart, or say <Duplicates>Last</Duplicates> to keep only the last of each.")
-              .formatted(differing, rows, target.table().name(), stage.counts.key(last, 0)));
+                  + target.cure(
+                      " Add to <Key> the columns that tell the rows apart, or say <Duplicates>Last</Duplicates> to keep only the last of each.",
+                      " Give the target's key the type and collation of the source's, or leave the table out with --exclude."))
+              .formatted(differing, rows, target.table().label(), stage.counts.key(last, 0)));
     }
   }
 

@@ -161,7 +161,7 @@ public final class RowBatcher implements RowSink {
 
   private void take(Row row, int refused, String refusal) {
     if (rows == 0) {
-      progress.begin("Receiving " + target.table().name());
+      progress.begin("Receiving " + target.table().label());
     }
     if (rows == 0 && translator != null) {
       // The loader's thread may be using the session.

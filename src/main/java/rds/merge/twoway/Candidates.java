@@ -288,6 +288,6 @@ final class Candidates {
   private Failure repeated(RowValues row) {
     return Failure.failed(
         "%s has several rows with %s, so RDS cannot tell which one's edits to send. Keep one, and give the key a unique index."
-            .formatted(target.table().name(), layout.key(row)));
+            .formatted(target.table().label(), layout.key(row)));
   }
 }

@@ -109,7 +109,7 @@ final class IncomingRows implements RowSink {
     if (earlier != 0 && earlier != weight && !target.rules().lastWins()) {
       throw Failure.failed(
           "The source sends different rows for %s with %s. To sync in both directions, the <Key> must tell its rows apart."
-              .formatted(target.table().name(), layout.key(values())));
+              .formatted(target.table().label(), layout.key(values())));
     }
     if (earlier != 0 || known.get(id) != weight) {
       changed.put(id, PackedValues.of(values()));

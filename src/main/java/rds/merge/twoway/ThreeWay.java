@@ -62,7 +62,7 @@ final class ThreeWay {
           .of("OnConflict")
           .wrong(
               "<OnConflict> compares \"%s\", which this step does not sync for %s."
-                  .formatted(onConflict.column(), target.table().name()));
+                  .formatted(onConflict.column(), target.table().label()));
     }
     for (int i : TwoWayStep.sendable(target)) {
       String alias = TwoWayStep.alias(target, i);

@@ -144,7 +144,7 @@ public final class TwoWayTable {
   public List<String> warnings() {
     return Stream.concat(
             TableMerge.rounding(target, incoming.rounded()).stream(),
-            notes.warnings(target.table().name()))
+            notes.warnings(target.table().label()))
         .toList();
   }
 
@@ -335,7 +335,7 @@ public final class TwoWayTable {
       throw Failure.failed(
               ("%s has lost %,d of its %,d rows, and this run would delete them at the source, so nothing was changed."
                       + " To fetch them again, run the task once without Delete in its <WriteBack>.")
-                  .formatted(target.table().name(), deletions, total))
+                  .formatted(target.table().label(), deletions, total))
           .curedBy(Cure.Action.ALLOW_DELETES.of("", cure));
     }
   }

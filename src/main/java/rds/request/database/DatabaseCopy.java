@@ -230,8 +230,12 @@ final class DatabaseCopy {
       if (source.copied().has(table) && !sent.contains(table) && tables.covers(table)) {
         note(
             table,
-            "The source no longer sends the table %s, so its rows are going stale. Drop or rename it, or exclude it with <Exclude>%1$s</Exclude> or --exclude."
-                .formatted(table));
+            "The source no longer sends the table %s, so its rows are going stale. Drop or rename it, or exclude it with %s."
+                .formatted(
+                    table,
+                    step.rules().place().isCommand()
+                        ? "--exclude " + Words.shell(table)
+                        : "<Exclude>" + table + "</Exclude>"));
       }
     }
   }

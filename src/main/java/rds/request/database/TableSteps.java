@@ -107,7 +107,9 @@ final class TableSteps {
       throw rules
           .place()
           .wrong(
-              "%s.%s is excluded, but is in the table's <Key>. Keep it, or give the <Table> another <Key>."
+              (rules.place().isCommand()
+                      ? "%s.%s is in --exclude, but is in the table's key. Keep it, or exclude the whole table."
+                      : "%s.%s is excluded, but is in the table's <Key>. Keep it, or give the <Table> another <Key>.")
                   .formatted(table.name(), excludedKey.get()));
     }
     return made;

@@ -122,7 +122,7 @@ public final class Comparison implements RowSelection, RowScope {
   }
 
   public void scan() {
-    progress.begin("Comparing " + target.table().name());
+    progress.begin("Comparing " + target.table().label());
     if (base == null) {
       scanTable();
     } else {

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import rds.Failure;
+import rds.Words;
 import rds.database.Database;
 import rds.database.Session;
 import rds.database.schema.TableColumn;
@@ -103,8 +104,13 @@ public final class Drift {
     return new RowNote(
         RowNote.Kind.DRIFT,
         column,
-        "The source no longer sends %s.%s, so its values are going stale. Drop or rename the column, or add <Exclude>%s</Exclude> to the step."
-            .formatted(target.table().name(), column, pattern));
+        "The source no longer sends %s.%s, so its values are going stale. Drop or rename the column, or add %s."
+            .formatted(
+                target.table().label(),
+                column,
+                target.cure(
+                    "<Exclude>" + pattern + "</Exclude> to the step",
+                    "--exclude " + Words.shell(pattern))));
   }
 
   private void warn(Exception e) {

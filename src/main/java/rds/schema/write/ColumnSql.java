@@ -58,7 +58,7 @@ final class ColumnSql {
   }
 
   String declare(ColumnDefinition column) {
-    String label = table.source().name() + "." + column.name();
+    String label = label(column);
     String type = type(column);
     StringBuilder sql = new StringBuilder(quote(column.name()) + " " + type);
     if (translation.exact()) {
@@ -73,8 +73,7 @@ final class ColumnSql {
     if (column.automatic() instanceof Default given) {
       sql.append(defaults(column, given, type, label));
     } else if (column.automatic() instanceof Generated generated) {
-      Optional<String> clause =
-          translation.listing("the expression that generates " + label, generated(generated));
+      Optional<String> clause = generation(column, generated);
       sql.append(clause.orElse(""));
       // The application gives it no value.
       nullable |= clause.isEmpty() && !table.source().key().contains(column.name());
@@ -85,6 +84,24 @@ final class ColumnSql {
               .orElse(""));
     }
     return sql + (nullable ? "" : " NOT NULL");
+  }
+
+  /** For a column that is there without them, lists a default or generation that it cannot get. */
+  void listLacking(ColumnDefinition column, String type) {
+    if (column.automatic() instanceof Default given) {
+      defaults(column, given, type, label(column));
+    } else if (column.automatic() instanceof Generated generated) {
+      generation(column, generated);
+    }
+  }
+
+  private String label(ColumnDefinition column) {
+    return table.source().name() + "." + column.name();
+  }
+
+  private Optional<String> generation(ColumnDefinition column, Generated generated) {
+    return translation.listing(
+        "the expression that generates " + label(column), generated(generated));
   }
 
   /** The statement, between those that its columns need before and after it. */

@@ -78,6 +78,9 @@ final class TablePlanner {
           existing == null ? Optional.empty() : existing.column(table.column(column.name()));
       if (found.isPresent()) {
         widen(table, found.get(), column);
+        if (found.get().automatic() == null) {
+          declaring.listLacking(column, found.get().declared());
+        }
       } else if (existing != null) {
         add(sql, column);
       }

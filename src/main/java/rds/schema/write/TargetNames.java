@@ -56,7 +56,7 @@ final class TargetNames {
       ObjectName name = names.getOrDefault(table.name(), table.name());
       if (dialect.isReserved(name) || !taken.add(name)) {
         throw Failure.failed(
-            "The source's table %s cannot have the name %s here. Leave it out with <Exclude>."
+            "The source's table %s cannot have the name %s here. Rename or exclude it."
                 .formatted(table.name(), name));
       }
       TableDefinition found =
@@ -175,7 +175,7 @@ final class TargetNames {
               column);
       if (clash != null) {
         throw Failure.failed(
-            "The columns \"%s\" and \"%s\" of %s would have one name here. Leave one out with <Exclude>."
+            "The columns \"%s\" and \"%s\" of %s would have one name here. Rename or exclude one."
                 .formatted(clash, column, table.name()));
       }
       names.put(column, name);

@@ -46,7 +46,10 @@ public final class TaskRuns implements AutoCloseable {
   }
 
   Report perform(RunRequest request, long run, Progress progress, TransactionHistory history) {
-    RequestTask task = parsed.computeIfAbsent(request.xml(), TaskXml::request);
+    RequestTask task =
+        request.fromOptions()
+            ? TaskXml.command(request.xml())
+            : parsed.computeIfAbsent(request.xml(), TaskXml::request);
     Pusher pusher = new Pusher(requester(history), databases, contents, remotes, scratch);
     return journalled(
         request,

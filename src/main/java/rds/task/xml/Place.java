@@ -9,6 +9,9 @@ import rds.Failure;
  * @param children where the elements inside it start, by their names; no part of its identity
  */
 public record Place(int line, int column, Map<String, Place> children) {
+  /** Of every element of the task that {@code rds copy} makes, whose text its user never sees. */
+  public static final Place COMMAND = new Place(0, 0);
+
   public Place(int line, int column) {
     this(line, column, Map.of());
   }
@@ -18,9 +21,15 @@ public record Place(int line, int column, Map<String, Place> children) {
     return children.getOrDefault(child, this);
   }
 
+  public boolean isCommand() {
+    return equals(COMMAND);
+  }
+
   /** A failure that the task's author must mend here. */
   public Failure wrong(String message) {
-    return new TaskMistake(line, column, this + ": " + message, null);
+    return isCommand()
+        ? Failure.wrong(message)
+        : new TaskMistake(line, column, this + ": " + message, null);
   }
 
   @Override
@@ -35,6 +44,6 @@ public record Place(int line, int column, Map<String, Place> children) {
 
   @Override
   public String toString() {
-    return "Line " + line + ", column " + column;
+    return isCommand() ? "rds copy" : "Line " + line + ", column " + column;
   }
 }

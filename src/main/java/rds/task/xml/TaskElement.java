@@ -30,6 +30,12 @@ public record TaskElement(
     return Stream.concat(Stream.of(this), children.stream().flatMap(TaskElement::all));
   }
 
+  /** The same, with itself and all inside it at one place. */
+  public TaskElement at(Place other) {
+    return new TaskElement(
+        name, attributes, text, children.stream().map(child -> child.at(other)).toList(), other);
+  }
+
   public @Nullable TaskElement child(String name) {
     return children(name).stream().findFirst().orElse(null);
   }
