@@ -46,7 +46,14 @@ class OwnTablesUpgradeTest {
 
   private static void followsChanges(TestSite office, TestSite branch) {
     List<String> ids = branch.database().rows(IDS);
-    branch.ok("run", Released.task("branch-stock"));
+    // While the office renews its triggers, it gives no position.
+    Awaitility.await()
+        .pollDelay(Duration.ZERO)
+        .until(
+            () -> {
+              branch.ok("run", Released.task("branch-stock"));
+              return !branch.database().rows(IDS).isEmpty();
+            });
     assertThat(branch.database().rows(STOCK))
         .containsExactly("anvil|10", "bolt|20", "drill|40", "file|6");
     // The task's hash is the same, though this release adds that of the table's incarnation.
