@@ -45,6 +45,21 @@ public final class Main {
           RestoreCommand.class,
           CompletionCommand.class);
 
+  /** Lambdas for these would keep picocli's largest class out of the launcher's archive. */
+  private record Errors(Terminal terminal)
+      implements CommandLine.IParameterExceptionHandler, CommandLine.IExecutionExceptionHandler {
+    @Override
+    public int handleParseException(ParameterException wrong, String[] args) {
+      return wrongCall(terminal, wrong);
+    }
+
+    @Override
+    public int handleExecutionException(
+        Exception thrown, CommandLine command, CommandLine.ParseResult parsed) {
+      return fail(terminal, thrown);
+    }
+  }
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -61,12 +76,13 @@ public final class Main {
         COMMANDS.stream().filter(each -> each.getSimpleName().equalsIgnoreCase(name)).toList();
     (called.isEmpty() || called.contains(CompletionCommand.class) ? COMMANDS : called)
         .forEach(root::addSubcommand);
+    Errors errors = new Errors(terminal);
     root.setOut(terminal.out())
         .setErr(terminal.err())
         .setExpandAtFiles(false)
         .setUsageHelpWidth(100)
-        .setParameterExceptionHandler((wrong, all) -> wrongCall(terminal, wrong))
-        .setExecutionExceptionHandler((thrown, command, parsed) -> fail(terminal, thrown));
+        .setParameterExceptionHandler(errors)
+        .setExecutionExceptionHandler(errors);
     try {
       return root.execute(args.length == 0 ? new String[] {"--help"} : helpLast(args));
     } catch (LinkageError | VirtualMachineError e) {

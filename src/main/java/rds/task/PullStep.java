@@ -41,6 +41,12 @@ public record PullStep(
     Place place)
     implements RequestTask.Step {
 
+  /** A run keys many maps by its steps, and hashing all of a step's fields is slow. */
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+
   /**
    * Where the rows come from. Those from the next page to the namespaces concern foreign feeds.
    *
