@@ -1,6 +1,9 @@
 package rds.capture;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * A table whose changes are logged, as it is just now.
@@ -12,4 +15,19 @@ import java.util.List;
  *     apply to this login, and columns that are computed when read
  */
 public record TrackedTable(
-    String name, String quoted, List<String> key, String storage, List<String> expressions) {}
+    String name, String quoted, List<String> key, String storage, List<String> expressions) {
+  private static final Pattern STORED_NAME = Pattern.compile("(?:\\\\[\\\\,]|[^,])+");
+
+  /** A key's columns as one text. A name may itself hold a comma. */
+  public static String stored(List<String> key) {
+    return key.stream().map(name -> name.replaceAll("[\\\\,]", "\\\\$0")).collect(joining(","));
+  }
+
+  public static List<String> keyOf(String stored) {
+    return STORED_NAME
+        .matcher(stored)
+        .results()
+        .map(name -> name.group().replaceAll("\\\\([\\\\,])", "$1"))
+        .toList();
+  }
+}

@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.testing.Servers;
 import rds.testing.TestDb;
 
 /** Changes that the binary log does not give as rows, and the settings that it needs. */
@@ -110,6 +111,30 @@ class BinlogTest extends SourceSuite {
         "CREATE TABLE odd (id DOUBLE PRIMARY KEY)");
     assertThatThrownBy(() -> track("old")).hasMessageContaining("InnoDB");
     assertThatThrownBy(() -> track("odd")).hasMessageContaining("--by triggers");
+  }
+
+  @Test
+  void comparesAfterAChangeToADayThatDoesNotExist() {
+    link.both("DROP TABLE t", "CREATE TABLE t (id DATE PRIMARY KEY, v VARCHAR(20))");
+    link.source.sql("INSERT INTO t VALUES ('2020-03-02', 'a')");
+    compared();
+    link.source.sql(
+        "SET sql_mode = ALLOW_INVALID_DATES",
+        "INSERT INTO t VALUES ('2020-02-31', 'b')",
+        "DELETE FROM t WHERE v = 'b'");
+    compared();
+  }
+
+  /** Such a server logs no TRUNCATE of a session that has not chosen the table's database. */
+  @Test
+  void refusesALogThatLeavesOutDatabases() {
+    assumeTrue(source == TrackedSource.MARIADB_LOG && System.getProperty("mysqld") == null);
+    Servers.Server server =
+        Servers.startMariaDb(
+            "--log-bin=binlog", "--binlog-format=ROW", "--binlog-do-db=mysql", "--debug-no-sync");
+    serveAs(
+        new TestDb(engine(), server.url("mysql")).sql("CREATE TABLE t (id INTEGER PRIMARY KEY)"));
+    assertThatThrownBy(() -> track("t")).hasMessageContaining("remove binlog_do_db");
   }
 
   @Test

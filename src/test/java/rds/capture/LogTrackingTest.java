@@ -271,6 +271,12 @@ class LogTrackingTest extends SourceSuite {
   }
 
   @Test
+  void saysThatATableIsGone() {
+    link.source.sql("DROP TABLE t");
+    assertThat(listed().state()).endsWith("The table is gone. Bring it back, or untrack it.");
+  }
+
+  @Test
   void aPositionCannotBeMadeUp() {
     follow(WHOLE);
     String real = position();

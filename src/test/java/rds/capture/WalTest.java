@@ -162,6 +162,41 @@ class WalTest extends FollowSuite {
   }
 
   @Test
+  void followsADatabaseThatQuotesAllNames() {
+    String database = link.source.rows("SELECT current_database()").get(0);
+    serveAs(link.source.sql("ALTER DATABASE " + database + " SET quote_all_identifiers = on"));
+    follow(WHOLE);
+    link.source.sql("UPDATE t SET v = 'x' WHERE id = 1");
+    assertThat(followed()).isEqualTo(1);
+    assertEqualTables();
+  }
+
+  @Test
+  void reportsADeletedKeyThatItsDomainNoLongerAllows() {
+    link.source.sql(
+        "CREATE DOMAIN whole AS INTEGER",
+        "CREATE DOMAIN code AS whole",
+        "ALTER TABLE t ALTER id TYPE code");
+    follow(WHOLE);
+    link.source.sql("DELETE FROM t WHERE id = 1", "ALTER DOMAIN whole ADD CHECK (VALUE > 1)");
+    followed();
+    assertThat(copy()).containsExactly("2|b");
+  }
+
+  @Test
+  void namesTheSchemaOfAKeysTypeThatTheLoginMayNotUse() {
+    link.source.sql(
+        "CREATE SCHEMA types",
+        "CREATE TYPE types.size AS ENUM ('S', 'M')",
+        "CREATE TABLE sizes (id types.size PRIMARY KEY)",
+        "CREATE ROLE sizer LOGIN REPLICATION",
+        "GRANT SELECT ON sizes TO sizer");
+    serveAs(new TestDb(engine(), link.source.url().replaceFirst("user=.*", "user=sizer")));
+    assertThatThrownBy(() -> track("sizes"))
+        .hasMessageEndingWith("\nGRANT USAGE ON SCHEMA types TO sizer;");
+  }
+
+  @Test
   void readsKeysInTheDatabasesEncoding() {
     link.source.sql("CREATE DATABASE western ENCODING 'WIN1252' TEMPLATE template0");
     serveAs(new TestDb(engine(), link.source.url().replaceFirst("test\\d+_log", "western")));

@@ -6,6 +6,8 @@ import rds.capture.TrackedTable;
 
 /** How a table appears in the database's log. Equal ones are read in the same way. */
 public interface LoggedTable {
+  String GONE = "The table is gone. Bring it back, or untrack it.";
+
   TrackedTable table();
 
   /** The names under which the log tells of changes that reach this table. */

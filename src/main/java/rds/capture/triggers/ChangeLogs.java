@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Random;
 import org.springframework.jdbc.core.JdbcTemplate;
 import rds.capture.Obstacle;
+import rds.capture.TrackedTable;
 import rds.database.OwnTable;
 import rds.database.Session;
 
@@ -56,7 +57,7 @@ public final class ChangeLogs {
                 r.getString(1),
                 r.getString(2),
                 r.getString(3),
-                r.getString(4).isEmpty() ? List.of() : List.of(r.getString(4).split(",", -1)),
+                TrackedTable.keyOf(r.getString(4)),
                 r.getString(5)));
   }
 

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.springframework.dao.DataAccessException;
 import rds.Failure;
 import rds.Names;
+import rds.capture.TrackedTable;
 import rds.database.Session;
 import rds.database.SqlErrors;
 import rds.database.schema.Table;
@@ -90,7 +91,7 @@ public final class Tracking {
               log,
               tracked.table(),
               table.sql(),
-              String.join(",", names),
+              TrackedTable.stored(names),
               ChangeLog.VERSION_MARK);
       plan.forEach(session::define);
       String setUp = ChangeLog.VERSION_MARK + triggers.setUp(log, table.sql(), names);

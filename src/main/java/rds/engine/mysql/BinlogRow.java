@@ -16,6 +16,7 @@ import com.github.shyiko.mysql.binlog.event.deserialization.WriteRowsEventDataDe
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Serializable;
+import java.time.YearMonth;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -50,7 +51,13 @@ record BinlogRow(@Nullable Image before, @Nullable Image after) {
     if (EventType.isUpdate(type)) {
       UpdateRowsEventData rows =
           read(
-              new UpdateRowsEventDataDeserializer(tables).setMayContainExtraInformation(extended),
+              new UpdateRowsEventDataDeserializer(tables) {
+                @Override
+                protected @Nullable Long asUnixTime(
+                    int y, int m, int d, int h, int min, int s, int ms) {
+                  return exists(y, m, d) ? super.asUnixTime(y, m, d, h, min, s, ms) : null;
+                }
+              }.setMayContainExtraInformation(extended),
               event);
       return rows.getRows().stream()
           .map(
@@ -62,7 +69,13 @@ record BinlogRow(@Nullable Image before, @Nullable Image after) {
     } else if (EventType.isWrite(type)) {
       WriteRowsEventData rows =
           read(
-              new WriteRowsEventDataDeserializer(tables).setMayContainExtraInformation(extended),
+              new WriteRowsEventDataDeserializer(tables) {
+                @Override
+                protected @Nullable Long asUnixTime(
+                    int y, int m, int d, int h, int min, int s, int ms) {
+                  return exists(y, m, d) ? super.asUnixTime(y, m, d, h, min, s, ms) : null;
+                }
+              }.setMayContainExtraInformation(extended),
               event);
       return rows.getRows().stream()
           .map(row -> new BinlogRow(null, Image.of(rows.getIncludedColumns(), row)))
@@ -70,11 +83,22 @@ record BinlogRow(@Nullable Image before, @Nullable Image after) {
     }
     DeleteRowsEventData rows =
         read(
-            new DeleteRowsEventDataDeserializer(tables).setMayContainExtraInformation(extended),
+            new DeleteRowsEventDataDeserializer(tables) {
+              @Override
+              protected @Nullable Long asUnixTime(
+                  int y, int m, int d, int h, int min, int s, int ms) {
+                return exists(y, m, d) ? super.asUnixTime(y, m, d, h, min, s, ms) : null;
+              }
+            }.setMayContainExtraInformation(extended),
             event);
     return rows.getRows().stream()
         .map(row -> new BinlogRow(Image.of(rows.getIncludedColumns(), row), null))
         .toList();
+  }
+
+  /** A server may store February 31, which the library would take for a day in March. */
+  private static boolean exists(int year, int month, int day) {
+    return month >= 1 && month <= 12 && YearMonth.of(year, month).isValidDay(day);
   }
 
   /**

@@ -69,7 +69,9 @@ record BinlogTable(
                 + " WHERE table_schema = database() AND table_name = ? AND engine = 'InnoDB'",
             (r, n) -> List.of(r.getString(1), r.getString(2), r.getString(3)),
             own);
-    if (found.isEmpty() || !quoted.equals(session.quote(own))) {
+    if (found.isEmpty() && session.locate(name).isEmpty()) {
+      throw Failure.wrong(LoggedTable.GONE);
+    } else if (found.isEmpty() || !quoted.equals(session.quote(own))) {
       throw refusal("It is not an InnoDB table of the database that the URL names.");
     }
     String database = found.get(0).get(0);

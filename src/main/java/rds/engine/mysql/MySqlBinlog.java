@@ -30,8 +30,8 @@ final class MySqlBinlog implements DatabaseLog {
   private final Session session;
   private final boolean mariaDb;
 
-  /** The end of the log, and the databases that it is confined to or leaves out. */
-  private record Status(BinlogPlace end, String only, String except) {}
+  /** The end of the log, and whether it leaves out some databases. */
+  private record Status(BinlogPlace end, boolean filtered) {}
 
   MySqlBinlog(Session session) {
     this.session = session;
@@ -75,7 +75,10 @@ final class MySqlBinlog implements DatabaseLog {
       missing.add(option(mariaDb ? "set log_slave_updates" : "set log_replica_updates"));
     }
     try {
-      status().forEach(status -> missing.addAll(filters(status)));
+      // A filter goes by the session's database, so it may drop the TRUNCATE of a table in any.
+      if (status().stream().anyMatch(Status::filtered)) {
+        missing.add(option("remove binlog_do_db and binlog_ignore_db"));
+      }
     } catch (DataAccessException e) {
       if (SqlErrors.code(e) != LACKS_PRIVILEGE) {
         throw e;
@@ -83,16 +86,6 @@ final class MySqlBinlog implements DatabaseLog {
       missing.add(BinlogConnection.grant(session));
     }
     return missing;
-  }
-
-  private List<String> filters(Status status) {
-    String database = session.text("SELECT database()");
-    if (!status.only().isEmpty() && !List.of(status.only().split(",", -1)).contains(database)) {
-      return List.of(option("add binlog_do_db = " + database));
-    }
-    return List.of(status.except().split(",", -1)).contains(database)
-        ? List.of(option("remove binlog_ignore_db = " + database))
-        : List.of();
   }
 
   private String set(String name, String value) {
@@ -117,7 +110,8 @@ final class MySqlBinlog implements DatabaseLog {
         renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
         (r, n) ->
             new Status(
-                new BinlogPlace(r.getString(1), r.getLong(2)), r.getString(3), r.getString(4)));
+                new BinlogPlace(r.getString(1), r.getLong(2)),
+                !(r.getString(3) + r.getString(4)).isEmpty()));
   }
 
   private BinlogPlace end() {

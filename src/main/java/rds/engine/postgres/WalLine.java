@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one message of {@code test_decoding}, such as {@code table public.t: UPDATE: old-key:
- * id[integer]:1 new-tuple: id[integer]:2 v[text]:'it''s'}. Its bytes are in the database's
+ * Reads one message of {@code test_decoding}, such as {@code table "public"."t": UPDATE: old-key:
+ * "id"[integer]:1 new-tuple: "id"[integer]:2 "v"["text"]:'it''s'}. Its bytes are in the database's
  * encoding, in which no character has a part that looks like ASCII.
  */
 final class WalLine {
@@ -49,7 +49,7 @@ final class WalLine {
     return Long.parseLong(new String(bytes, at, end - at, ISO_8859_1));
   }
 
-  /** A table's name with its schema, each quoted if it must be. */
+  /** A table's name with its schema, both quoted. */
   String table() {
     int from = at;
     skipTo(':', ',', '"');

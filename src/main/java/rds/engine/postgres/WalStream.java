@@ -35,7 +35,7 @@ final class WalStream implements LogStream {
 
   /**
    * The time-outs have the server drop the slot of a site that hangs, at whichever step. The rest
-   * make each value's text mean the same to any session.
+   * make each value's text mean the same to any session, and give each name one spelling.
    */
   private static final String SETTINGS =
       """
@@ -43,7 +43,7 @@ final class WalStream implements LogStream {
         ('wal_sender_timeout', '%1$ds'), ('idle_session_timeout', '%1$ds'), ('idle_in_transaction_session_timeout', '%1$ds'),
         ('lock_timeout', '%2$dms'), ('statement_timeout', '0'), ('transaction_timeout', '0'), ('application_name', 'rds_log_reader'),
         ('TimeZone', 'UTC'), ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('IntervalStyle', 'postgres'),
-        ('quote_all_identifiers', 'off')) AS wanted (name, value) USING (name)""";
+        ('quote_all_identifiers', 'on')) AS wanted (name, value) USING (name)""";
 
   private final Connection connection;
   private final PGReplicationStream stream;

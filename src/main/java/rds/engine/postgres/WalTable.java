@@ -23,21 +23,29 @@ import rds.database.Session;
 record WalTable(TrackedTable table, List<String> names, List<String> columns, List<String> types)
     implements LoggedTable {
 
-  /** The log has a row's old key only if that is part of the table's replica identity. */
+  /**
+   * The log has a row's old key only if that is part of the table's replica identity. A key is read
+   * as its domain's base type, since a deleted one need not meet the domain's checks of today.
+   */
   private static final String FACTS =
       PostgresLogState.WITH_TABLE
           + """
           , members AS (SELECT c.oid, c.xmin, relfilenode, relkind, relpersistence, relreplident, n.xmin AS schema_xmin,
-              format('%%I.%%I', nspname, relname) AS name
+              nspname, relname
             FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = ANY (ARRAY(TABLE tree))),
-            key AS (SELECT quote_ident(attname) AS name, attname, format_type(atttypid, atttypmod) AS type, place
-              FROM t, unnest(?::name[]) WITH ORDINALITY AS k (wanted, place), pg_attribute WHERE attrelid = id AND attname = wanted)
-          SELECT CASE WHEN id IS NULL THEN 'The table is gone.'
-              WHEN EXISTS (SELECT FROM members WHERE relkind NOT IN ('r', 'p')) THEN 'It is a view or a foreign table, or a partition is.'
+            key AS (WITH RECURSIVE typed AS (
+                SELECT attname, atttypid AS type, place
+                FROM t, unnest((SELECT ?::name[])) WITH ORDINALITY AS k (wanted, place), pg_attribute WHERE attrelid = id AND attname = wanted
+                UNION ALL SELECT attname, (SELECT typbasetype FROM pg_type WHERE oid = type), place FROM typed WHERE type <> 0)
+              SELECT attname, type, place, (SELECT typnamespace FROM pg_type WHERE oid = type) AS schema FROM typed
+              WHERE (SELECT typtype <> 'd' FROM pg_type WHERE oid = type))
+          SELECT CASE WHEN EXISTS (SELECT FROM members WHERE relkind NOT IN ('r', 'p')) THEN 'It is a view or a foreign table, or a partition is.'
               WHEN EXISTS (SELECT FROM members WHERE relkind = 'r' AND relpersistence <> 'p') THEN 'It is unlogged, or a partition is.'
               WHEN EXISTS (SELECT FROM members JOIN pg_inherits ON inhparent = oid WHERE relkind = 'r') THEN 'Other tables inherit from it.' END,
             ARRAY(SELECT format('GRANT SELECT ON %%s TO %%I;', id, current_user) WHERE NOT has_any_column_privilege(id, 'SELECT')
-              UNION ALL SELECT format('ALTER TABLE %%s REPLICA IDENTITY FULL;', m.name) FROM members m
+              UNION ALL SELECT DISTINCT format('GRANT USAGE ON SCHEMA %%s TO %%I;', schema::regnamespace, current_user) FROM key
+              WHERE NOT has_schema_privilege(schema, 'USAGE')
+              UNION ALL SELECT format('ALTER TABLE %%I.%%I REPLICA IDENTITY FULL;', nspname, relname) FROM members m
               WHERE relkind = 'r' AND relreplident <> 'f' AND NOT ARRAY(SELECT attname FROM key) <@ ARRAY(
                 SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])
                 WHERE indrelid = m.oid AND indimmediate AND indisvalid
@@ -47,18 +55,22 @@ record WalTable(TrackedTable table, List<String> names, List<String> columns, Li
               UNION ALL SELECT xmin::text FROM pg_index WHERE indrelid = ANY (ARRAY(TABLE tree)) AND (indisprimary OR indisreplident)
               UNION ALL %s ORDER BY 1)),
             %s,
-            ARRAY(SELECT name FROM members WHERE relkind = 'r' ORDER BY 1),
-            ARRAY(SELECT name FROM key ORDER BY place), ARRAY(SELECT type FROM key ORDER BY place)
-          FROM t"""
+            ARRAY(SELECT format('"%%s"."%%s"', replace(nspname, '"', '""'), replace(relname, '"', '""')) FROM members WHERE relkind = 'r' ORDER BY 1),
+            ARRAY(SELECT format_type(type, -1) FROM key ORDER BY place)
+          FROM t WHERE id IS NOT NULL"""
               .formatted(PostgresLogState.DEFINITIONS, PostgresLogState.POLICIES);
 
   static WalTable read(Session session, String name, String quoted, List<String> key) {
     return session
-        .query(FACTS, (r, n) -> of(r, name, quoted, key), quoted, key.toArray(String[]::new))
-        .get(0);
+        .query(
+            FACTS, (r, n) -> of(r, session, name, quoted, key), quoted, key.toArray(String[]::new))
+        .stream()
+        .findFirst()
+        .orElseThrow(() -> Failure.wrong(GONE));
   }
 
-  private static WalTable of(ResultSet facts, String name, String quoted, List<String> key)
+  private static WalTable of(
+      ResultSet facts, Session session, String name, String quoted, List<String> key)
       throws SQLException {
     if (facts.getString(1) != null) {
       throw Failure.wrong(facts.getString(1) + " Use <ChangedAt>, or let runs compare.");
@@ -70,8 +82,8 @@ record WalTable(TrackedTable table, List<String> names, List<String> columns, Li
     return new WalTable(
         new TrackedTable(name, quoted, key, facts.getString(3), list(facts, 4)),
         list(facts, 5),
-        list(facts, 6),
-        list(facts, 7));
+        key.stream().map(session::quote).toList(),
+        list(facts, 6));
   }
 
   private static List<String> list(ResultSet row, int column) throws SQLException {

@@ -1,6 +1,7 @@
 package rds.site.databases;
 
 import java.util.List;
+import rds.capture.TrackedTable;
 import rds.capture.log.LogRegistry;
 import rds.database.Address;
 import rds.site.store.Store;
@@ -12,10 +13,7 @@ record StoredLogRegistry(Store store) implements LogRegistry {
     return store.list(
         "SELECT name, quoted, key_columns FROM logged_tables WHERE address = ? ORDER BY name",
         (row, n) ->
-            new Listed(
-                row.getString(1),
-                row.getString(2),
-                row.getString(3).isEmpty() ? List.of() : List.of(row.getString(3).split(",", -1))),
+            new Listed(row.getString(1), row.getString(2), TrackedTable.keyOf(row.getString(3))),
         database.toString());
   }
 
@@ -27,7 +25,7 @@ record StoredLogRegistry(Store store) implements LogRegistry {
         database.toString(),
         table.quoted(),
         table.table(),
-        String.join(",", table.key()));
+        TrackedTable.stored(table.key()));
   }
 
   @Override
