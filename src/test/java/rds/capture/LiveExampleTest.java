@@ -11,7 +11,12 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import rds.site.tasks.Document;
+import rds.testing.Engine;
+import rds.testing.LoggingServers;
+import rds.testing.TestDb;
 import rds.testing.TestSite;
 import rds.testing.Visitor;
 
@@ -59,6 +64,18 @@ class LiveExampleTest {
       assertThat(admin.submit("databases/untrack", "database", "default", "table", "stock"))
           .contains("No longer tracking stock");
       assertThat(region.rds("untrack", "stock").status()).isEqualTo(2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"triggers", "log"})
+  void remembersAKeyWhoseNamesHoldCommas(String by, @TempDir Path folder) {
+    TestDb db =
+        LoggingServers.fresh(Engine.POSTGRES)
+            .sql("CREATE TABLE t (\"a\\\" INT, \",b,c\" INT, PRIMARY KEY (\"a\\\", \",b,c\"))");
+    try (TestSite site = new TestSite(folder)) {
+      site.ok("track", "t", "--by", by, "--db", db.url());
+      assertThat(site.ok("track", "--db", db.url())).contains("a\\,,b,c", by, "in place");
     }
   }
 

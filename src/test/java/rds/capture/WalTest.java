@@ -9,12 +9,17 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import rds.Limit;
 import rds.Threads;
+import rds.capture.log.DatabaseLog;
+import rds.capture.log.LoggedTable;
 import rds.capture.triggers.Tracking.By;
+import rds.database.Session;
 import rds.testing.Engine;
 import rds.testing.LoggingServers;
 import rds.testing.SystemProperty;
@@ -194,6 +199,19 @@ class WalTest extends FollowSuite {
     serveAs(new TestDb(engine(), link.source.url().replaceFirst("user=.*", "user=sizer")));
     assertThatThrownBy(() -> track("sizes"))
         .hasMessageEndingWith("\nGRANT USAGE ON SCHEMA types TO sizer;");
+  }
+
+  @Test
+  void theServerPlansATablesFactsOnceAndStillTellsOfEachChange() {
+    try (Session session = link.source.database().session()) {
+      Supplier<LoggedTable> facts = () -> DatabaseLog.of(session).describe("t", "t", List.of("id"));
+      assertThat(Stream.generate(facts).limit(12).distinct()).hasSize(1);
+      assertThat(session.count("SELECT sum(generic_plans) FROM pg_prepared_statements"))
+          .isPositive();
+      LoggedTable before = facts.get();
+      link.source.sql("TRUNCATE t");
+      assertThat(facts.get()).isNotEqualTo(before);
+    }
   }
 
   @Test

@@ -1,6 +1,5 @@
 package rds.engine.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -62,12 +61,13 @@ final class PostgresCatalog extends Catalog {
   public Optional<String> version(Name name) {
     return Optional.of(
         sql(name)
-            + session.texts(
+            + PlannedQueries.texts(
+                session,
                 """
             SELECT xmin::text || ctid FROM pg_attribute WHERE attrelid = ?::regclass
             UNION ALL SELECT xmin::text || ctid FROM pg_index WHERE indrelid = ?::regclass
             UNION ALL SELECT xmin::text || ctid FROM pg_inherits WHERE inhparent = ?::regclass
-                    UNION ALL SELECT xmin::text || ctid || current_user FROM pg_class WHERE oid = ?::regclass""",
+            UNION ALL SELECT xmin::text || ctid || current_user FROM pg_class WHERE oid = ?::regclass""",
                 sql(name),
                 sql(name),
                 sql(name),
@@ -76,11 +76,12 @@ final class PostgresCatalog extends Catalog {
 
   @Override
   public List<Name> list(DatabaseMetaData meta, @Nullable String schema) {
-    return session.query(
+    return PlannedQueries.query(
+        session,
         """
         SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
         WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND relpersistence <> 't' AND nspname <> 'pg_catalog'
-          AND coalesce(nspname = ?::text, pg_table_is_visible(c.oid))
+          AND coalesce(nspname = (SELECT ?::text), pg_table_is_visible(c.oid))
         ORDER BY 2""",
         (r, n) -> new Name(r.getString(1), r.getString(2)),
         schema);
@@ -89,7 +90,8 @@ final class PostgresCatalog extends Catalog {
   /** A login that may read only some columns sees a table of just those. */
   @Override
   public List<ColumnInfo> columns(DatabaseMetaData meta, Name name) {
-    return session.query(
+    return PlannedQueries.query(
+        session,
         """
             SELECT attname, typname, NOT (attnotnull OR typnotnull),
               CASE WHEN attgenerated <> '' THEN 'COMPUTED'
@@ -167,8 +169,11 @@ final class PostgresCatalog extends Catalog {
 
   @Override
   public String incarnation(Name name) {
-    return session.text(
-        "SELECT concat(oid, ' ', relfilenode) FROM pg_class WHERE oid = ?::regclass", sql(name));
+    return PlannedQueries.texts(
+            session,
+            "SELECT concat(oid, ' ', relfilenode) FROM pg_class WHERE oid = ?::regclass",
+            sql(name))
+        .get(0);
   }
 
   @Override
@@ -185,25 +190,24 @@ final class PostgresCatalog extends Catalog {
   /** Foreign keys are triggers too, so one query is enough for a table that has neither. */
   @Override
   public TableSchema schema(Table table, Name name) {
-    return requireNonNull(
-        session
-            .jdbc()
-            .queryForObject(
-                """
+    return PlannedQueries.query(
+            session,
+            """
                 SELECT relhastriggers OR relhasrules OR relhassubclass, row_security_active(oid) OR relkind NOT IN ('r', 'p'),
                   ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attidentity = 'a')
                 FROM pg_class c WHERE oid = ?::regclass""",
-                (r, n) -> {
-                  boolean active = r.getBoolean(1);
-                  return new TableSchema(
-                      table,
-                      active ? foreignKeys(name, true) : List.of(),
-                      active ? triggers(name) : List.of(),
-                      r.getBoolean(2),
-                      Set.copyOf(texts(r, 3)),
-                      active ? deferrableUniques(name) : List.of());
-                },
-                sql(name)));
+            (r, n) -> {
+              boolean active = r.getBoolean(1);
+              return new TableSchema(
+                  table,
+                  active ? foreignKeys(name, true) : List.of(),
+                  active ? triggers(name) : List.of(),
+                  r.getBoolean(2),
+                  Set.copyOf(texts(r, 3)),
+                  active ? deferrableUniques(name) : List.of());
+            },
+            sql(name))
+        .get(0);
   }
 
   /** The copies that partitions have of a key are left out, unless the table is one itself. */

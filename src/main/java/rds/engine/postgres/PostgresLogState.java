@@ -68,7 +68,7 @@ final class PostgresLogState {
                   log, r.getString(3), List.of((String[]) r.getArray(4).getArray()))
               : ChangeLogState.blocked(Obstacle.unwritable(rights.formatted(log.name())));
         };
-    return session.query(STATE, read, log.quoted(), log.name()).stream()
+    return PlannedQueries.query(session, STATE, read, log.quoted(), log.name()).stream()
         .findFirst()
         .orElse(outOfDate);
   }

@@ -155,9 +155,10 @@ final class PostgresTriggers extends TrackingTriggers {
   /** An extension's functions, as for citext, only extend the built-in ones to its types. */
   @Override
   public List<String> userFunctions(List<String> names) {
-    return session.texts(
+    return PlannedQueries.texts(
+        session,
         """
-            SELECT proname FROM pg_proc p WHERE proname = ANY (?::name[]) AND pronamespace <> 'pg_catalog'::regnamespace
+            SELECT proname FROM pg_proc p WHERE proname = ANY ((SELECT ?)::name[]) AND pronamespace <> 'pg_catalog'::regnamespace
               AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')""",
         (Object) names.toArray(String[]::new));
   }

@@ -61,9 +61,12 @@ record WalTable(TrackedTable table, List<String> names, List<String> columns, Li
               .formatted(PostgresLogState.DEFINITIONS, PostgresLogState.POLICIES);
 
   static WalTable read(Session session, String name, String quoted, List<String> key) {
-    return session
-        .query(
-            FACTS, (r, n) -> of(r, session, name, quoted, key), quoted, key.toArray(String[]::new))
+    return PlannedQueries.query(
+            session,
+            FACTS,
+            (r, n) -> of(r, session, name, quoted, key),
+            quoted,
+            key.toArray(String[]::new))
         .stream()
         .findFirst()
         .orElseThrow(() -> Failure.wrong(GONE));
