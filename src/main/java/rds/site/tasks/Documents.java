@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ConcurrentLruCache;
 import rds.Cure;
 import rds.Failure;
 import rds.Words;
@@ -27,6 +28,10 @@ import rds.task.TaskXml;
 /** The site's tasks and contents, with their earlier versions. */
 public final class Documents implements Contents {
   private static final int VERSIONS_KEPT = 50;
+
+  /** By XML. Each fetch of a plain table first looks for its name among all contents. */
+  private static final ConcurrentLruCache<String, String> CONTENT_NAMES =
+      new ConcurrentLruCache<>(1000, xml -> TaskXml.content(xml).name());
 
   private final Store store;
   private final Timetable timetable;
@@ -176,7 +181,7 @@ public final class Documents implements Contents {
         .or(
             () ->
                 list(Kind.CONTENT).stream()
-                    .filter(each -> TaskXml.content(each.xml()).name().equalsIgnoreCase(name))
+                    .filter(each -> CONTENT_NAMES.get(each.xml()).equalsIgnoreCase(name))
                     .findFirst());
   }
 
