@@ -122,9 +122,7 @@ final class TaskExecution implements AutoCloseable {
     }
     sources.forEach(
         (step, its) -> namingStep(step, () -> its.forEach(source -> reader.accept(step, source))));
-    if (since.isEmpty() || task.serves().stream().anyMatch(step -> step.follow() == null)) {
-      session.dialect().checkSnapshot();
-    }
+    session.dialect().checkSnapshot();
   }
 
   private Optional<List<SourceQuery>> rowsSince(

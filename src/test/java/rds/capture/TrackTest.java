@@ -2,6 +2,7 @@ package rds.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
+import rds.Threads;
 import rds.capture.triggers.Tracking;
 import rds.database.Database;
 import rds.database.Session;
@@ -105,6 +108,29 @@ class TrackTest extends SourceSuite {
       open.commit();
     }
     assertThat(followed()).isEqualTo(1);
+  }
+
+  /** To a snapshot from before the rewrite the table is empty, and every changed key seems gone. */
+  @Test
+  void deletesNothingAfterWaitingForAMigrationThatRewritesTheTable() throws SQLException {
+    assumeTrue(engine() == Engine.POSTGRES);
+    follow(WHOLE);
+    List<String> before = copy();
+    followed();
+    link.source.sql("UPDATE t SET v = v WHERE id = 1");
+    try (Connection migration = writer("ALTER TABLE t ALTER id TYPE INTEGER USING id + 0")) {
+      CompletableFuture<?> run = Threads.start("run", () -> link.run(step));
+      await()
+          .until(
+              () ->
+                  !link.source
+                      .rows(
+                          "SELECT pid FROM pg_locks WHERE relation = 't'::regclass AND NOT granted")
+                      .isEmpty());
+      migration.commit();
+      run.join();
+    }
+    assertThat(copy()).isEqualTo(before);
   }
 
   @Test

@@ -18,6 +18,8 @@ import rds.Limit;
 import rds.Threads;
 import rds.capture.log.DatabaseLog;
 import rds.capture.log.LoggedTable;
+import rds.capture.log.TrackedTables;
+import rds.capture.triggers.Tracking;
 import rds.capture.triggers.Tracking.By;
 import rds.database.Session;
 import rds.testing.Engine;
@@ -189,22 +191,29 @@ class WalTest extends FollowSuite {
   }
 
   @Test
-  void namesTheSchemaOfAKeysTypeThatTheLoginMayNotUse() {
+  void namesTheSchemaOfATableOrItsKeysTypeThatTheLoginMayNotUse() {
     link.source.sql(
         "CREATE SCHEMA types",
         "CREATE TYPE types.size AS ENUM ('S', 'M')",
         "CREATE TABLE sizes (id types.size PRIMARY KEY)",
         "CREATE ROLE sizer LOGIN REPLICATION",
-        "GRANT SELECT ON sizes TO sizer");
+        "CREATE TABLE types.kinds (id INTEGER PRIMARY KEY)",
+        "GRANT SELECT ON sizes, types.kinds TO sizer");
+    track("types.kinds");
     serveAs(new TestDb(engine(), link.source.url().replaceFirst("user=.*", "user=sizer")));
     assertThatThrownBy(() -> track("sizes"))
         .hasMessageEndingWith("\nGRANT USAGE ON SCHEMA types TO sizer;");
+    List<Tracking.Tracked> all = link.tracking(TrackedTables::list);
+    assertThat(all)
+        .extracting(Tracking.Tracked::state)
+        .anyMatch(state -> state.endsWith("\nGRANT USAGE ON SCHEMA types TO sizer;"));
   }
 
   @Test
   void theServerPlansATablesFactsOnceAndStillTellsOfEachChange() {
     try (Session session = link.source.database().session()) {
-      Supplier<LoggedTable> facts = () -> DatabaseLog.of(session).describe("t", "t", List.of("id"));
+      Supplier<LoggedTable> facts =
+          () -> DatabaseLog.of(session).describe("t", "public.t", List.of("id"));
       assertThat(Stream.generate(facts).limit(12).distinct()).hasSize(1);
       assertThat(session.count("SELECT sum(generic_plans) FROM pg_prepared_statements"))
           .isPositive();

@@ -115,10 +115,10 @@ final class PostgresDialect extends Dialect {
   public void checkSnapshot() {
     String rewritten =
         """
-        SELECT count(*) FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+        SELECT 1 FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
         WHERE pid = pg_backend_pid() AND pg_relation_filenode(relation) IS NOT NULL
           AND (c.oid IS NULL OR relkind IN ('r', 'm') AND relfilenode NOT IN (0, pg_relation_filenode(relation)))""";
-    if (session.count(rewritten) > 0) {
+    if (!PlannedQueries.texts(session, rewritten).isEmpty()) {
       throw Failure.passing("A table was rewritten while the task began to read it.", null);
     }
   }

@@ -9,10 +9,14 @@ import rds.database.Session;
 
 /** Reads the {@link ChangeLogState} of an intact log on PostgreSQL. */
 final class PostgresLogState {
-  /** Names the table {@code t}, its partitions, and the policies that apply to this login. */
+  /**
+   * Names the table {@code t}, its partitions, and the policies that apply to this login. {@code
+   * to_regclass} would fail in a schema that the login may not use.
+   */
   static final String WITH_TABLE =
       """
-      WITH t AS (SELECT to_regclass(?) AS id),
+      WITH t AS (SELECT (SELECT c.oid::regclass FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+          WHERE nspname = part[1]::name AND relname = part[2]::name) AS id FROM parse_ident((SELECT ?)) part),
         tree AS (SELECT id FROM t UNION SELECT relid FROM t, pg_partition_tree(id)),
         policies AS (SELECT o.xmin, pg_get_expr(polqual, polrelid) AS qual FROM t JOIN pg_policy o ON polrelid = id
           WHERE polcmd IN ('r', '*') AND row_security_active(id)

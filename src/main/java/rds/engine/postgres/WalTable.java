@@ -43,8 +43,8 @@ record WalTable(TrackedTable table, List<String> names, List<String> columns, Li
               WHEN EXISTS (SELECT FROM members WHERE relkind = 'r' AND relpersistence <> 'p') THEN 'It is unlogged, or a partition is.'
               WHEN EXISTS (SELECT FROM members JOIN pg_inherits ON inhparent = oid WHERE relkind = 'r') THEN 'Other tables inherit from it.' END,
             ARRAY(SELECT format('GRANT SELECT ON %%s TO %%I;', id, current_user) WHERE NOT has_any_column_privilege(id, 'SELECT')
-              UNION ALL SELECT DISTINCT format('GRANT USAGE ON SCHEMA %%s TO %%I;', schema::regnamespace, current_user) FROM key
-              WHERE NOT has_schema_privilege(schema, 'USAGE')
+              UNION ALL SELECT format('GRANT USAGE ON SCHEMA %%s TO %%I;', schema::regnamespace, current_user)
+              FROM (SELECT schema FROM key UNION SELECT relnamespace FROM pg_class WHERE oid = id) used WHERE NOT has_schema_privilege(schema, 'USAGE')
               UNION ALL SELECT format('ALTER TABLE %%I.%%I REPLICA IDENTITY FULL;', nspname, relname) FROM members m
               WHERE relkind = 'r' AND relreplident <> 'f' AND NOT ARRAY(SELECT attname FROM key) <@ ARRAY(
                 SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[0:indnkeyatts - 1])
