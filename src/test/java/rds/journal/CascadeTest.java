@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import rds.testing.Engine;
+import rds.testing.Link;
 import rds.testing.TestDb;
 
 /** The rows that foreign keys delete or change along with a run's. */
@@ -92,6 +93,35 @@ class CascadeTest extends JournalSuite {
     assertThat(dump(all)).isEqualTo(before);
     site.ok("undo", undo);
     assertThat(dump(all)).isEqualTo(after);
+  }
+
+  @Test
+  void anUpdateThatWaitsForAChainOfDeletionsIsMadeAndUndone() {
+    String a = "CREATE TABLE a (id INT PRIMARY KEY, place INT UNIQUE, b INT%s)";
+    String b = "CREATE TABLE b (id INT PRIMARY KEY, a INT%s)";
+    String toA = ", FOREIGN KEY (a) REFERENCES a (id)";
+    String toB = " FOREIGN KEY (b) REFERENCES b (id)";
+    link.source.sql(a.formatted(""), b.formatted(""), "INSERT INTO a VALUES (9, 33, NULL)");
+    if (engine == Engine.SQLITE) {
+      link.target.sql(a.formatted("," + toB), b.formatted(toA));
+    } else {
+      link.target.sql(a.formatted(""), b.formatted(toA), "ALTER TABLE a ADD" + toB);
+    }
+    link.target.sql(
+        "INSERT INTO a VALUES (3, 33, NULL)",
+        "INSERT INTO b VALUES (4, 3)",
+        "INSERT INTO a VALUES (9, 1, 4)");
+    List<String> before = dump("a", "b");
+
+    String delete = "<DeleteMissing>true</DeleteMissing><MaxDelete>100%</MaxDelete>";
+    String run =
+        run(
+            link.step("a", "id", delete)
+                + Link.step(
+                    link.serve("b", "<SyncTable><Name>b</Name></SyncTable>"), "b", "id", delete));
+    assertThat(dump("a", "b")).containsExactly("a 9|33|NULL");
+    site.ok("undo", run, "--db", link.target.url());
+    assertThat(dump("a", "b")).isEqualTo(before);
   }
 
   @Test

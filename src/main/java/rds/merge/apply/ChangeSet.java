@@ -78,6 +78,9 @@ public final class ChangeSet {
         resolveCircles(upserts, true);
         resolveCircles(deletes, true);
       }
+      if (pending() == before && !bisection.isUnfinished()) {
+        new BlockedDeletions(upserts, deletes, writes).resolve(triggers);
+      }
       gained = pending() < before || (pass == 0 && bisection.isUnfinished());
     }
     Stream.concat(upserts.stream(), deletes.stream()).forEach(PendingWrite::count);
