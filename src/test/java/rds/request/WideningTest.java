@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -113,6 +117,23 @@ class WideningTest extends EngineSuite {
     link.sync(link.step("t", "id", fields("id", "price")));
     assertThat(link.target.rows("SELECT id FROM t WHERE price = 0 ORDER BY id"))
         .isEqualTo(IntStream.rangeClosed(1, 40).mapToObj(String::valueOf).toList());
+  }
+
+  @Test
+  void anOpenSessionsTriggerStillWorksOnTheWiderColumn() throws SQLException {
+    assumeTrue(engine == Engine.POSTGRES);
+    link.source.sql("DROP TABLE t", "CREATE TABLE t (id int PRIMARY KEY, n bigint)");
+    link.target.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, n int)",
+        "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.n := NEW.n + 1; RETURN NEW; END'",
+        "CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()");
+    try (Connection application = DriverManager.getConnection(link.target.url());
+        Statement statement = application.createStatement()) {
+      statement.execute("INSERT INTO t VALUES (1, 1)");
+      link.sync(link.step("t", "id", CREATE));
+      statement.execute("INSERT INTO t VALUES (2, 5000000000)");
+    }
+    assertThat(link.target.rows("SELECT n FROM t ORDER BY id")).containsExactly("2", "5000000001");
   }
 
   @Test

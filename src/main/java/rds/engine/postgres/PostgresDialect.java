@@ -290,6 +290,17 @@ final class PostgresDialect extends Dialect {
             table.sql(),
             column.name());
     super.alterType(table, column, type + String.join("", collation));
+    // An open session keeps the old type in a trigger function's plans, and then fails each write.
+    // Any change to the function has it planned again.
+    session
+        .texts(
+            """
+        SELECT DISTINCT format('ALTER FUNCTION %s COST %s', p.oid::regprocedure, procost)
+        FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
+        WHERE lanname = 'plpgsql' AND pg_has_role(proowner, 'USAGE')
+          AND (tgrelid = ?::regclass OR tgrelid IN (SELECT relid FROM pg_partition_tree(?::regclass)))""",
+            table.sql(), table.sql())
+        .forEach(session::define);
   }
 
   @Override
