@@ -93,9 +93,15 @@ final class CaseModel {
         .anyMatch(column -> column.foreignKey.parent() == table);
   }
 
-  /** Whether new rows may be stored before those whose ids they look up, and completed later. */
+  /** Whether new rows may be stored before those that they refer to, and completed later. */
   boolean looksAhead(TableModel table) {
-    return table.references().stream().anyMatch(column -> column.needsLookup() && !column.required);
+    return table.references().stream()
+        .filter(column -> !column.required)
+        .anyMatch(column -> column.needsLookup() || refersTo(column.foreignKey.parent(), table));
+  }
+
+  private static boolean refersTo(TableModel child, TableModel parent) {
+    return child.references().stream().anyMatch(column -> column.foreignKey.parent() == parent);
   }
 
   /** Whether the engine and the login let a run write without firing triggers. */

@@ -34,7 +34,7 @@ record CopyWriter(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase 
     } else if (table.has(LOCAL_CRITERIA) && dice.chance(30)) {
       update(table, dice.pick(rows), "origin = 2");
     } else if (table.has(ABSENT_TABLE) || dice.chance(50)) {
-      update(table, dice.pick(rows), "amount = " + dice.between(0, 20));
+      update(table, dice.pick(rows), "amount = " + amount(table, "" + dice.between(0, 20)));
     } else {
       writeNote(table, dice.pick(rows));
     }
@@ -75,6 +75,18 @@ record CopyWriter(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase 
     update(table, row, "note = '" + row.get("note") + "'");
   }
 
+  /**
+   * Where a policy would keep a sent row from taking its key, a run reports all new rows as one,
+   * and the oracle cannot tell which have arrived.
+   */
+  private static String amount(TableModel table, String drawn) {
+    boolean barred =
+        table.has(WRITE_BACK)
+            && table.has(Feature.ROW_POLICY)
+            && Obstacles.isBarred(Map.of("amount", drawn));
+    return barred ? "1" : drawn;
+  }
+
   private void update(TableModel table, Map<String, String> row, String assignment) {
     copy.write("UPDATE %s SET %s WHERE %s".formatted(table.name, assignment, table.where(row)));
   }
@@ -96,6 +108,7 @@ record CopyWriter(CaseModel model, Dice dice, LiveDatabase source, LiveDatabase 
         types.put(column.copyName, column.type);
       }
     }
+    row.computeIfPresent("amount", (column, drawn) -> amount(table, drawn));
     if (unlinked && table.has(MATCH_ON) && dice.chance(60)) {
       List<Map<String, String>> theirs = source.rows(table.name);
       theirs.stream()

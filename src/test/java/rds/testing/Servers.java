@@ -149,8 +149,7 @@ public final class Servers {
     Path daemon = require("mariadbd", "MariaDB");
     Server server = new Server("mariadb", freePort(), "root");
     Path data = folder().resolve("mariadb" + server.port());
-    List<String> common =
-        List.of("--no-defaults", "--datadir=" + data, "--user=" + System.getProperty("user.name"));
+    List<String> common = ownFolders(data);
     finish(
         start(
             with(require("mariadb-install-db", "MariaDB"), common),
@@ -175,11 +174,7 @@ public final class Servers {
             "MySQL");
     Server server = new Server("mariadb", freePort(), "root");
     Path data = folder().resolve("mysql" + server.port());
-    List<String> command =
-        with(
-            daemon,
-            List.of(
-                "--no-defaults", "--datadir=" + data, "--user=" + System.getProperty("user.name")));
+    List<String> command = with(daemon, ownFolders(data));
     finish(start(command, "--initialize-insecure", "--innodb-flush-method=nosync"));
     command.addAll(
         List.of(
@@ -255,6 +250,17 @@ public final class Servers {
     assumeTrue(found.isPresent() || inCi(), skip);
     return found.orElseThrow(
         () -> new AssertionError(engine + " is not installed, and CI may skip nothing"));
+  }
+
+  /** A server that starts deletes the temporary tables of any other with the same tmpdir. */
+  private static List<String> ownFolders(Path data) {
+    Path temporary = data.resolveSibling(data.getFileName() + "-tmp");
+    temporary.toFile().mkdir();
+    return List.of(
+        "--no-defaults",
+        "--datadir=" + data,
+        "--tmpdir=" + temporary,
+        "--user=" + System.getProperty("user.name"));
   }
 
   private static List<String> with(Path program, List<String> arguments) {
