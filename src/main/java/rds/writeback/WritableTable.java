@@ -44,12 +44,12 @@ final class WritableTable {
   private final Map<Column, TableColumn> writable = new LinkedHashMap<>();
 
   WritableTable(
-      Session session, ServeStep step, Contents contents, Map<String, Query.Parameter> values) {
+      Session session, ServeStep step, Contents contents, SourceQuery source) {
     this.session = session;
     this.step = step;
     this.contents = contents;
     allowed = requireNonNull(step.allowed());
-    source = SourceQuery.open(session, step, contents, values);
+    this.source = source;
     table = TableLookup.require(session, allowed.table(), step.place());
     for (String name : step.key().isEmpty() ? table.primaryKey() : step.key()) {
       Column sent =

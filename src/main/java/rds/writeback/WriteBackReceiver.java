@@ -1,5 +1,6 @@
 package rds.writeback;
 
+import rds.source.SourceQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -226,7 +227,8 @@ public record WriteBackReceiver(
   }
 
   private WritableTable table(Session session, ServeStep step) {
-    return new WritableTable(session, step, contents, call.values());
+    SourceQuery source = SourceQuery.open(session, step, contents, call.values());
+    return new WritableTable(session, step, contents, source.maskedBy(databases));
   }
 
   private Stream<ServeStep> steps() {
