@@ -105,7 +105,7 @@ final class UniqueSwaps {
           .ifPresent(
               found -> {
                 placeholders.put(field, found);
-                values.put(column(field).sql(), MergeTarget.staged(field));
+                values.put(column(field).sql(), stage.incoming(field));
               });
     }
     if (values.isEmpty()) {
@@ -133,12 +133,13 @@ final class UniqueSwaps {
 
   private void stagePlaceholders(
       BitSet rows, Map<Integer, Placeholders> placeholders, int[] count) {
-    int width = target.fields().size() + 1;
+    int width = stage.rows.table.columns().size();
+    int numberAt = target.fields().size();
     Row batch = new Row();
     stage.rows.scan(
         stage.among(rows),
         row -> {
-          for (int i = 0; i < width - 1; i++) {
+          for (int i = 0; i < numberAt; i++) {
             Placeholders given = placeholders.get(i);
             if (i < target.keys()) {
               batch.add(row, i);
@@ -147,9 +148,11 @@ final class UniqueSwaps {
             }
           }
           batch.add(Integer.toString(- ++count[0]));
+          // A row that was sent without the field keeps its value, which nothing would put back.
+          batch.add(stage.absences(LazyWorkTable.number(row, numberAt)));
         });
     int loaded = batch.size() / width;
-    session.load(new Batch(stage.rows.name(), stage.rows.numbered(), batch, width, 0, loaded));
+    session.load(new Batch(stage.rows.name(), stage.rows.table.columns(), batch, width, 0, loaded));
   }
 
   private TableColumn column(int field) {

@@ -118,6 +118,13 @@ public final class Stage implements RowBatcher.Destination {
     return absent;
   }
 
+  /** The part of a row's note that {@link #incoming} reads. */
+  public String absences(int number) {
+    StringBuilder note = new StringBuilder("-".repeat(target.fields().size()));
+    absent.forEach((field, lacking) -> note.setCharAt(field, lacking.get(number) ? 'x' : '-'));
+    return note.toString();
+  }
+
   /** What a matched row's column should hold: the staged value, or its own if that is absent. */
   public String incoming(int field) {
     if (!absent.containsKey(field)) {
