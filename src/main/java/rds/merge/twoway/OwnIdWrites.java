@@ -9,7 +9,6 @@ import rds.merge.Patch;
 import rds.merge.WriteTransaction;
 import rds.merge.base.RowLayout;
 import rds.merge.base.RowValues;
-import rds.merge.outcome.Outcome;
 import rds.merge.plan.MappedColumn;
 import rds.merge.plan.MergeTarget;
 import rds.spill.LongMap;
@@ -21,10 +20,11 @@ import rds.value.Row;
 final class OwnIdWrites {
   final TableColumn ownId;
   private final Patch patch;
-  private final Spool dropped;
+  private final Spool droppedFirst;
+  private final Spool droppedLast;
   private final LongMap unlinked;
   private final Spool unlinkedIds;
-  private final List<Patch.Step> dropping;
+  private final MergeTarget byId;
   private final List<Patch.Step> unlinking;
 
   /** Made in the DDL phase. */
@@ -32,10 +32,11 @@ final class OwnIdWrites {
       WriteTransaction transaction, MergeTarget target, TableColumn ownId, ScratchSpace scratch) {
     this.ownId = ownId;
     patch = new Patch(transaction, scratch, false);
-    dropped = scratch.spool();
+    droppedFirst = scratch.spool();
+    droppedLast = scratch.spool();
     unlinked = new LongMap(scratch);
     unlinkedIds = scratch.spool();
-    dropping = List.of(new Patch.Step(Patch.Action.REMOVE, byId(target, ownId), dropped::forEach));
+    byId = byId(target, ownId);
     unlinking =
         List.of(
             new Patch.Step(
@@ -43,7 +44,7 @@ final class OwnIdWrites {
                 byId(target, ownId, target.key().get(0)),
                 unlinkedIds::forEach));
     if (!transaction.session().dialect().hasTemporaryTables()) {
-      patch.prepare(dropping);
+      patch.prepare(dropping(droppedFirst));
       patch.prepare(unlinking);
     }
   }
@@ -70,21 +71,30 @@ final class OwnIdWrites {
     return requireNonNull(unkeyed.get(0)).substring(RowLayout.LOCAL_ID.length());
   }
 
-  void drop(RowValues unkeyed) {
-    dropped.add(Row.of(localId(unkeyed)));
+  void drop(RowValues unkeyed, boolean afterMerge) {
+    (afterMerge ? droppedLast : droppedFirst).add(Row.of(localId(unkeyed)));
   }
 
   void unlink(long id) {
     unlinked.put(id, 1);
   }
 
-  /** Deletes the new rows whose parents are about to go, and counts them. */
-  long deleteDropped() {
-    if (dropped.size() == 0) {
-      return 0;
+  /**
+   * Deletes new rows: before the merge deletes their parents, or after it has moved their children.
+   */
+  void deleteDropped(boolean afterMerge) {
+    Spool ids = afterMerge ? droppedLast : droppedFirst;
+    if (ids.size() > 0) {
+      patch.apply(dropping(ids));
     }
-    patch.apply(dropping);
-    return patch.finish().stream().mapToLong(Outcome::deleted).findFirst().orElse(0);
+  }
+
+  long dropped() {
+    return droppedFirst.size() + droppedLast.size();
+  }
+
+  private List<Patch.Step> dropping(Spool ids) {
+    return List.of(new Patch.Step(Patch.Action.REMOVE, byId, ids::forEach));
   }
 
   /** Makes rows new again, where the source has deleted them and they are to stay. */

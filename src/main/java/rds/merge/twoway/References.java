@@ -92,6 +92,14 @@ final class References {
   }
 
   private void check(Reference reference, long id, Decision child) {
+    RowDecisions parents = reference.parent();
+    long local = reference.parentOf(child.row().local());
+    if (local >= 0
+        && parents.candidates().has(local)
+        && parents.rules().isUnkeyed(parents.candidates().key(local))
+        && !reference.child().rules().isUnkeyed(child.row().row())) {
+      parents.tie(local, Tie.REFERRED_TO);
+    }
     if (child.isHeld()) {
       check(reference, id, child, reference.parentOf(child.row().local()));
       check(reference, id, child, reference.parentOf(child.row().source()));

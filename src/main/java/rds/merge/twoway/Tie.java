@@ -11,7 +11,9 @@ enum Tie {
   /** Its parent's deletion here has won. */
   FOLLOWS_LOCAL(4),
   /** Its parent's deletion at the source has won. */
-  FOLLOWS_SOURCE(8);
+  FOLLOWS_SOURCE(8),
+  /** It has no key, and a row that has one refers to it until the merge has written that row. */
+  REFERRED_TO(16);
 
   private final long bit;
 

@@ -18,6 +18,7 @@ public final class TwoWayMerge {
   private final Progress progress;
   private final List<TwoWayTable> tables;
   private final boolean commits;
+  private final List<TwoWayTable> childrenFirst = new ArrayList<>();
 
   /** Each table comes after those that it looks ids up in. */
   public TwoWayMerge(WriteTransaction transaction, List<TwoWayTable> tables, boolean commits) {
@@ -55,12 +56,14 @@ public final class TwoWayMerge {
       tables.get(i).plan(order.indexOf(decisions.get(i)), allowDeletes);
     }
     for (int i = order.size() - 1; i >= 0; i--) {
-      tables.get(decisions.indexOf(order.get(i))).deleteUnkeyed();
+      childrenFirst.add(tables.get(decisions.indexOf(order.get(i))));
     }
+    childrenFirst.forEach(table -> table.deleteUnkeyed(false));
   }
 
   /** Called after the merge. */
   public void store() {
+    childrenFirst.forEach(table -> table.deleteUnkeyed(true));
     if (commits) {
       tables.forEach(TwoWayTable::store);
     }

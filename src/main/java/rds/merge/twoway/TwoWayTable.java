@@ -62,7 +62,6 @@ public final class TwoWayTable {
   private ConflictTable.@Nullable Entries entries;
   private @Nullable RowDecisions decisions;
   private List<RowNote> unreported = List.of();
-  private long dropped;
   private boolean holdsUnkeyed;
 
   /** Made in the DDL phase. Unless the run {@code commits}, it leaves no table behind. */
@@ -130,7 +129,7 @@ public final class TwoWayTable {
     Outcome linked = links == null ? Outcome.of("", 0, 0, 0, List.of()) : links.outcome();
     return merge
         .outcome()
-        .recounted(incoming.received(), dropped, linked.linked())
+        .recounted(incoming.received(), ownIds == null ? 0 : ownIds.dropped(), linked.linked())
         .noting(linked.rows().stream().filter(note -> note.kind() == RowNote.Kind.LINK).toList())
         .noting(unreported)
         .noting(notes.notes());
@@ -231,7 +230,7 @@ public final class TwoWayTable {
             notes.add(decision, layout.key(candidates.key(row)));
           }
           if (ownIds != null && all.rules().isUnkeyed(candidates.key(row))) {
-            planUnkeyed(decision, ownIds);
+            planUnkeyed(decision, Tie.REFERRED_TO.isIn(all.ties().get(row)), ownIds);
           } else if (ownIds != null && all.rules().unlinks(decision)) {
             ownIds.unlink(row);
           } else if (decision.action() == Decision.Action.MERGE) {
@@ -248,8 +247,10 @@ public final class TwoWayTable {
     }
   }
 
-  void deleteUnkeyed() {
-    dropped = ownIds == null ? 0 : ownIds.deleteDropped();
+  void deleteUnkeyed(boolean afterMerge) {
+    if (ownIds != null) {
+      ownIds.deleteDropped(afterMerge);
+    }
   }
 
   /** Stores the base and the conflicts, once the merge has written the table. */
@@ -283,12 +284,12 @@ public final class TwoWayTable {
     }
   }
 
-  private void planUnkeyed(Decision decision, OwnIdWrites byId) {
+  private void planUnkeyed(Decision decision, boolean referredTo, OwnIdWrites byId) {
     RowValues row = decision.row().row();
     if (decision.isHeld()) {
       step.outgoing().heldBack().add(OwnIdWrites.localId(row));
     } else if (decision.removes()) {
-      byId.drop(row);
+      byId.drop(row, referredTo);
     }
   }
 
