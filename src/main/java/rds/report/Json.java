@@ -84,7 +84,9 @@ public final class Json {
     json.writeStringProperty("base", conflict.base());
     json.writeStringProperty("local", conflict.local());
     json.writeStringProperty("source", conflict.source());
-    json.writeStringProperty("reason", conflict.reason());
+    if (conflict.reason() != null) {
+      json.writeStringProperty("reason", conflict.reason());
+    }
   }
 
   public static String shared(List<SchemaStatus> schemas) {

@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import rds.Names;
-import rds.database.Query;
 import rds.database.Session;
 import rds.database.schema.Table;
 import rds.database.schema.TableColumn;
@@ -43,8 +42,7 @@ final class WritableTable {
   /** The same for the others that a caller may fill. */
   private final Map<Column, TableColumn> writable = new LinkedHashMap<>();
 
-  WritableTable(
-      Session session, ServeStep step, Contents contents, SourceQuery source) {
+  WritableTable(Session session, ServeStep step, Contents contents, SourceQuery source) {
     this.session = session;
     this.step = step;
     this.contents = contents;

@@ -1,6 +1,5 @@
 package rds.writeback;
 
-import rds.source.SourceQuery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -40,6 +39,7 @@ import rds.remote.Download;
 import rds.respond.BadCall;
 import rds.respond.Call;
 import rds.respond.CallOutcome;
+import rds.source.SourceQuery;
 import rds.spill.ScratchSpace;
 import rds.spill.Spool;
 import rds.task.Contents;

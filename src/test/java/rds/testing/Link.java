@@ -74,9 +74,7 @@ public final class Link implements AutoCloseable {
             List::of,
             scratch);
     pusher = new Pusher(requester, name -> target.database(), defined, List::of, scratch);
-    receiver =
-        new PushReceiver(
-            name -> source.database(), defined, responder, TransactionHistory.NONE, scratch);
+    receiver = new PushReceiver(sources, defined, responder, TransactionHistory.NONE, scratch);
   }
 
   public LogReaders logReaders() {

@@ -24,6 +24,11 @@ final class LoggedDatabases implements Databases, LogReaders.Provider, LogRegist
   }
 
   @Override
+  public byte[] secret() {
+    return new byte[32];
+  }
+
+  @Override
   public Database named(String name) {
     return db;
   }

@@ -91,6 +91,24 @@ class TwoWayGuardsTest extends TwoWaySuite {
   }
 
   @Test
+  void aMaskedColumnIsNeverWrittenAndTheOthersAre() {
+    createTables("");
+    link.source.sql("DELETE FROM orders");
+    url =
+        link.serve(
+            "t",
+            served(
+                "customers",
+                fields("id", "phone") + "<Field><Name>email</Name><Mask>Hash</Mask></Field>"));
+    String steps = step("customers", BOTH_WAYS);
+    ok(steps);
+    set(link.target, 1, "email = 'shop', phone = 'shop'");
+    link.target.sql("DELETE FROM customers WHERE id = 2");
+    assertThat(notes(ok(steps), Kind.LOST)).singleElement().asString().contains("email");
+    assertThat(link.source.rows(CUSTOMERS)).containsExactly("1|a|shop", "3|c|3");
+  }
+
+  @Test
   void theSourcesTriggersHaveTheLastWord() {
     assumeTrue(engine == Engine.SQLITE);
     createTables("");

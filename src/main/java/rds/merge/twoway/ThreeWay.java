@@ -1,10 +1,14 @@
 package rds.merge.twoway;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import rds.merge.base.Conflict;
 import rds.merge.base.RowLayout;
@@ -25,6 +29,13 @@ final class ThreeWay {
   private static final String UNSENT = "the step does not send such a change";
   private static final String ORPHAN = "the row that it refers to is deleted";
 
+  /** The usual names of the time of a row's last change. */
+  private static final Pattern STAMP =
+      Pattern.compile(
+          "(?i)(row_?|date_?)?(last_?)?(updated?|modified|changed|edited)(_?(at|on|date|time|ts|utc))?");
+
+  private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ]\\d");
+
   private final long step;
   private final RowLayout layout;
   private final Permissions permissions;
@@ -36,6 +47,9 @@ final class ThreeWay {
 
   /** The columns in which two rows that were never synced conflict. Elsewhere the source wins. */
   private final BitSet contended = new BitSet();
+
+  /** The columns that every edit of a row moves, and in which two edits thus never conflict. */
+  private final BitSet stamps = new BitSet();
 
   private final BitSet references = new BitSet();
   private final Function<Conflict, @Nullable Side> choices;
@@ -67,6 +81,7 @@ final class ThreeWay {
     for (int i : TwoWayStep.sendable(target)) {
       String alias = TwoWayStep.alias(target, i);
       updated.set(i, i >= layout.keys() && permissions.updated().test(alias));
+      stamps.set(i, STAMP.matcher(layout.name(i)).matches());
       contended.set(i, updated.get(i) || (!ownIds && permissions.inserted().test(alias)));
     }
   }
@@ -121,6 +136,11 @@ final class ThreeWay {
       if (!editedHere && !(follows == Side.LOCAL && references.get(i))) {
         continue;
       }
+      if (isStamp(i, local, source)) {
+        boolean later = SameValue.compare(local.get(i), source.get(i)) > 0;
+        kept.set(i, ancestor != null && updated.get(i) && (later || !editedThere));
+        continue;
+      }
       Conflict conflict = Conflict.of(step, layout, row, i);
       Contested result;
       if (follows != null && references.get(i)) {
@@ -153,7 +173,7 @@ final class ThreeWay {
     if (!permissions.delete()) {
       return whole(row, Side.SOURCE, UNSENT);
     }
-    return needed || !layout.same(row.ancestor(), row.source())
+    return needed || edits(row.ancestor(), requireNonNull(row.source())).length > 0
         ? contest(row, needed, true)
         : sending(row);
   }
@@ -167,11 +187,24 @@ final class ThreeWay {
     int[] edits =
         ancestor == null
             ? IntStream.range(0, deletesMissing ? layout.size() : 0).toArray()
-            : layout.differing(ancestor, local);
+            : edits(ancestor, local);
     if (needed || IntStream.of(edits).anyMatch(updated::get)) {
       return contest(row, needed, permissions.insert());
     }
     return missing(row, ancestor == null || edits.length == 0 ? null : UNSENT);
+  }
+
+  private int[] edits(RowValues ancestor, RowValues now) {
+    return IntStream.of(layout.differing(ancestor, now))
+        .filter(i -> !isStamp(i, ancestor, now))
+        .toArray();
+  }
+
+  /** Goes by the values, since SQLite keeps times in columns of any type. */
+  private boolean isStamp(int column, RowValues a, RowValues b) {
+    return stamps.get(column)
+        && Stream.of(a.get(column), b.get(column))
+            .allMatch(text -> text == null || TIME.matcher(text).lookingAt());
   }
 
   /** For a row that the source lacks, and is not to get. */
