@@ -176,6 +176,28 @@ class TwoWayTest extends TwoWaySuite {
   }
 
   @Test
+  void twoNewRowsWithOneKeyDoNotGetEachOthersChildren() {
+    createTables("");
+    ok(both(""));
+    link.source.sql(
+        "INSERT INTO customers (id, email) VALUES (4, 'office')",
+        "INSERT INTO orders VALUES (2, 4, 'pan')");
+    link.target.sql(
+        "INSERT INTO customers (id, email) VALUES (4, 'shop')",
+        "INSERT INTO orders VALUES (3, 4, 'lid')");
+    run(both(""), Report.Status.PARTIAL);
+    String items =
+        "SELECT email, item FROM customers JOIN orders ON customer = customers.id ORDER BY 1, 2";
+    assertThat(link.source.rows(items)).containsExactly("a|pot", "office|pan");
+    assertThat(link.target.rows(items)).containsExactly("a|pot", "shop|lid");
+    link.target.sql(
+        "INSERT INTO customers (id, email) VALUES (5, 'shop')",
+        "UPDATE orders SET customer = 5 WHERE id = 3",
+        "DELETE FROM customers WHERE id = 4");
+    assertSettles(both(""), items, "a|pot", "office|pan", "shop|lid");
+  }
+
+  @Test
   void aSwapOfUniqueValuesLeavesThoseOfOtherEditedRows() {
     link.both("CREATE TABLE t (id INT PRIMARY KEY, code VARCHAR(9) UNIQUE, n INT)");
     link.source.sql("INSERT INTO t VALUES (1, 'a', 0), (2, 'b', 0), (3, 'c', 0)");

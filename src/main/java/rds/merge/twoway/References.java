@@ -115,6 +115,11 @@ final class References {
     }
     Decision parent = parents.of(parentId);
     RowVersions row = parent.row();
+    // Two rows with one key may be strangers, and neither is to get the other's children.
+    if (parents.rules().collides(parent)
+        && reference.parentOf(child.row().local()) != reference.parentOf(child.row().source())) {
+      changed |= reference.child().tie(childId, Tie.WAITING);
+    }
     Side lacking = row.lacking();
     // With no foreign key, a side may delete a parent and keep its child.
     if (lacking == null || reference.parentOf(child.row().on(lacking)) == parentId) {

@@ -47,6 +47,15 @@ record RowDecisions(
     return any[0];
   }
 
+  boolean hasCollisions() {
+    boolean[] any = {false};
+    candidates.forEach(
+        id ->
+            any[0] =
+                any[0] || (candidates.versions(id).ancestor() == null && rules.collides(of(id))));
+    return any[0];
+  }
+
   /** Whether the row had no such tie yet. */
   boolean tie(long id, Tie tie) {
     return !tie.isIn(ties.put(id, ties.get(id) | tie.bit()));

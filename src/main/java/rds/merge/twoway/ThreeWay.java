@@ -96,6 +96,12 @@ final class ThreeWay {
     return ownIds && OwnIdWrites.isUnkeyed(row);
   }
 
+  /** Whether it is held because each side has given the key to a row of its own. */
+  boolean collides(Decision decision) {
+    RowVersions row = decision.row();
+    return !ownIds && decision.isHeld() && row.ancestor() == null && row.lacking() == null;
+  }
+
   /** Whether the row must give up its key, to be sent as a new one. */
   boolean unlinks(Decision decision) {
     RowValues merged = decision.merged();

@@ -49,6 +49,8 @@ public final class TwoWayMerge {
     if (!deleting.isEmpty()) {
       children.forEach(child -> child.claimParents(session, deleting));
       tables.forEach(TwoWayTable::addUnkeyed);
+    }
+    if (!deleting.isEmpty() || decisions.stream().anyMatch(RowDecisions::hasCollisions)) {
       new References(session, decisions).settle();
     }
     List<RowDecisions> order = any ? parentsFirst(decisions) : decisions;
