@@ -193,6 +193,11 @@ public abstract class Dialect {
 
   public abstract boolean ddlCommits();
 
+  /** Whether a column that is altered to hold fewer digits of a second cuts them off, unrounded. */
+  public boolean cutsSeconds() {
+    return false;
+  }
+
   /** Runs DDL of ours. */
   protected void define(Runnable statement) {
     statement.run();

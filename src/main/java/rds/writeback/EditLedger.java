@@ -77,6 +77,22 @@ record EditLedger(long step, Table table, WriteBackContext context, WriteBackEnd
         .forEachOrdered(last -> takeBack(last.orElseThrow().batch()));
   }
 
+  /** Commits by itself, since the DDL that follows may outlast a run that fails. */
+  void followTable() {
+    try (Session session = context.database().session()) {
+      if (BaseHead.find(session, step).filter(head -> head.outgrows(table)).isEmpty()) {
+        return;
+      }
+    }
+    try (ScratchSpace scratch = new ScratchSpace(context.scratch())) {
+      write(
+          session -> {
+            head(session).shrinkTo(table, session, scratch);
+            new PositionTable(session).forget(table);
+          });
+    }
+  }
+
   /** Called in the run's transaction. */
   void requireSettled(Session session) {
     if (!new SentEdits(session, step).unanswered().isEmpty()) {

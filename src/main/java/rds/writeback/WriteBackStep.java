@@ -20,6 +20,7 @@ final class WriteBackStep implements AutoCloseable {
   private final @Nullable LoggedChanges log;
   private final @Nullable ChangeProbe choices;
   private final PullStep step;
+  private final Table table;
   private final WriteBackEndpoint endpoint;
   private final boolean ownIds;
   private final @Nullable WriteBackSender unkeyed;
@@ -37,6 +38,7 @@ final class WriteBackStep implements AutoCloseable {
       WriteBackContext context,
       WriteBackEndpoint endpoint) {
     this.step = step;
+    this.table = table;
     this.endpoint = endpoint;
     commits = context.commits();
     boolean twoWay = TwoWayStep.applies(step, table, context.steps());
@@ -57,6 +59,7 @@ final class WriteBackStep implements AutoCloseable {
       permissions = new EditOffer(step, endpoint).permissions(ownIds);
       if (commits) {
         ledger.settle();
+        ledger.followTable();
       }
     }
     if (unkeyed != null) {
@@ -65,7 +68,7 @@ final class WriteBackStep implements AutoCloseable {
   }
 
   TwoWayStep twoWay() {
-    return new TwoWayStep(step, permissions, log, false, outgoing);
+    return new TwoWayStep(step, permissions, log, table, outgoing);
   }
 
   void check(Session session) {

@@ -58,7 +58,7 @@ public final class WriteBackSteps implements AutoCloseable {
     }
     Outgoing none = new Outgoing(scratch);
     unsent.add(none);
-    return new TwoWayStep(step, Permissions.assumed(step.ownIds().writeBack()), null, true, none);
+    return new TwoWayStep(step, Permissions.assumed(step.ownIds().writeBack()), null, null, none);
   }
 
   /** Called in the run's transaction, once its steps are done. */

@@ -364,6 +364,37 @@ class TwoWayTest extends TwoWaySuite {
   }
 
   @Test
+  void whatAMigrationTakesFromAColumnIsNoEdit() {
+    createTables("");
+    String steps = step("customers", BOTH_WAYS + CREATE);
+    ok(steps);
+    set(link.target, 1, "email = 'shop'");
+    link.target.sql("ALTER TABLE customers DROP COLUMN phone");
+    Report dry = link.run(steps, new RunOptions(RunOptions.Mode.DRY_RUN, null, false));
+    assertThat(notes(dry, Kind.SEND)).singleElement().asString().doesNotContain("phone");
+    assertSettles(steps, CUSTOMERS, "1|shop|1", "2|b|2", "3|c|3");
+
+    assumeTrue(engine == Engine.POSTGRES || engine == Engine.MARIADB);
+    String time = engine.pick("TIMESTAMP", "DATETIME", "", "");
+    link.source.sql(
+        "ALTER TABLE customers ADD d DECIMAL(9, 4), ADD f DOUBLE PRECISION, ADD t %s(6)"
+            .formatted(time),
+        "UPDATE customers SET d = 1.2345, f = 0.123456789012, t = '2020-01-01 10:00:00.75'");
+    ok(steps);
+    String query = "SELECT d, f, t FROM customers";
+    String[] exact = link.source.rows(query).toArray(String[]::new);
+    String alter = engine.pick("ALTER %s TYPE %s", "MODIFY %s %s", "", "");
+    link.target.sql(
+        "ALTER TABLE customers "
+            + String.join(
+                ", ",
+                alter.formatted("d", "DECIMAL(9, 2)"),
+                alter.formatted("f", "FLOAT(24)"),
+                alter.formatted("t", time + "(0)")));
+    assertSettles(steps, query, exact);
+  }
+
+  @Test
   void aTrackedTableIsNotScannedAndWakesItsTask() {
     assumeTrue(List.of(Engine.POSTGRES, Engine.MARIADB, Engine.SQLITE).contains(engine));
     createTables("");

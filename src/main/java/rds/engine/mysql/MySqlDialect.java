@@ -245,6 +245,11 @@ final class MySqlDialect extends Dialect {
   }
 
   @Override
+  public boolean cutsSeconds() {
+    return types.isMariaDb();
+  }
+
+  @Override
   public boolean ddlCommits() {
     return true;
   }

@@ -42,6 +42,10 @@ final class MySqlTypes extends TypeMap {
     maxPacket = maxAllowedPacket;
   }
 
+  boolean isMariaDb() {
+    return mariaDb;
+  }
+
   long maxPacket() {
     return maxPacket;
   }

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import rds.database.Session;
 import rds.merge.plan.MergeTarget;
 import rds.spill.BlobMap;
@@ -158,12 +157,11 @@ public final class BaseTable {
 
   /** Gives every row the step's present columns. */
   public void convertFrom(RowLayout earlier, ScratchSpace scratch) {
-    int[] positions =
-        IntStream.range(0, layout.size()).map(i -> earlier.position(layout.name(i))).toArray();
+    AlteredRows altered = new AlteredRows(earlier, layout, session.dialect());
     BlobMap rows = new BlobMap(scratch);
     readAll(rows);
     clear();
-    rows.forEach(id -> add(BaseRow.read(rows.get(id)).map(it -> layout.converted(it, positions))));
+    rows.forEach(id -> add(BaseRow.read(rows.get(id)).map(altered)));
     table.flush();
   }
 

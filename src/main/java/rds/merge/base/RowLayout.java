@@ -20,9 +20,9 @@ import rds.merge.plan.MergeTarget;
 import rds.merge.plan.ResolvedLookup;
 import rds.protocol.RowsRequest.Part;
 import rds.protocol.RowsRequest.Recipe;
-import rds.value.BadValue;
 import rds.value.Row;
 import rds.value.ValueType;
+import rds.value.Widening;
 
 /**
  * The columns of a two-way step, its key's first. Every version of a row is in the form that the
@@ -87,6 +87,26 @@ public final class RowLayout {
       slots.add(new Slot(text(slot, 0), type, PackedValues.next(in)));
     }
     return new RowLayout(text(head, 0), number(head, 1), slots);
+  }
+
+  /**
+   * Without the columns that the table has lost, and with those that it has narrowed as it has
+   * them.
+   */
+  RowLayout within(Table local) {
+    List<Slot> left = new ArrayList<>(slots.subList(0, keys));
+    for (Slot slot : slots.subList(keys, size())) {
+      local
+          .column(slot.name())
+          .map(TableColumn::type)
+          .map(
+              type ->
+                  slot.lookup() == null && Widening.of(type, slot.type()).isPresent()
+                      ? new Slot(slot.name(), type, null)
+                      : slot)
+          .ifPresent(left::add);
+    }
+    return new RowLayout(table, keys, left);
   }
 
   /** A target that reads these columns; empty if the database no longer has them all. */
@@ -180,20 +200,6 @@ public final class RowLayout {
   public boolean isLocalId(RowValues row, int column) {
     String text = row.get(column);
     return slots.get(column).lookup() != null && text != null && text.startsWith(LOCAL_ID);
-  }
-
-  /** A row of an earlier layout in this one. A column that is new counts as having been NULL. */
-  RowValues converted(RowValues row, int[] positions) {
-    return RowValues.of(
-        size(),
-        i -> {
-          String text = positions[i] < 0 ? null : row.get(positions[i]);
-          try {
-            return text == null ? null : type(i).convert(text);
-          } catch (BadValue e) {
-            return text;
-          }
-        });
   }
 
   /** A row's key, as {@code id=7}. */

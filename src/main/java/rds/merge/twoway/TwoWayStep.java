@@ -18,14 +18,15 @@ import rds.task.RequestTask;
  * What one run knows of a two-way step before its transaction.
  *
  * @param log present if the local table is tracked
- * @param tableIsNew whether the run makes the table, so that it lacks rows which nobody deleted
+ * @param found the table as it was before the run; null if the run makes it, so that it lacks rows
+ *     which nobody deleted
  * @param outgoing takes the edits that are to be sent after the commit
  */
 public record TwoWayStep(
     PullStep step,
     Permissions permissions,
     @Nullable LoggedChanges log,
-    boolean tableIsNew,
+    @Nullable Table found,
     Outgoing outgoing) {
 
   /**

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import rds.Cure;
 import rds.Failure;
 import rds.database.Session;
+import rds.database.schema.Table;
 import rds.merge.TableMerge;
 import rds.merge.WriteTransaction;
 import rds.merge.base.BaseHead;
@@ -149,11 +150,17 @@ public final class TwoWayTable {
 
   /** Brings the base up to the step as it is now, and gives what takes the source's rows. */
   RowSink open(boolean commits) {
+    Table found = step.found();
+    if (!commits && found != null) {
+      BaseHead.find(session, id)
+          .filter(its -> its.outgrows(found))
+          .ifPresent(its -> its.shrinkTo(found, session, scratch));
+    }
     Optional<BaseHead> stored = BaseHead.find(session, id);
-    if (stored.filter(its -> its.has(layout)).isPresent() && !step.tableIsNew()) {
+    if (stored.filter(its -> its.has(layout)).isPresent() && found != null) {
       head = stored.get();
     } else {
-      if (step.tableIsNew()) {
+      if (found == null) {
         base.clear();
       } else {
         stored.ifPresent(earlier -> base.convertFrom(earlier.layout(), scratch));
