@@ -116,7 +116,8 @@ final class WritableTable {
 
   /** The columns outside the key to which the action may give values. */
   List<Column> columns(EditAction action) {
-    Set<String> owning = action == EditAction.UPDATE ? OwnerColumns.of(step) : Set.of();
+    Set<String> owning =
+        action == EditAction.UPDATE ? OwnerColumns.of(step, table.name()) : Set.of();
     return writable.entrySet().stream()
         .filter(each -> action != EditAction.DELETE && !owning.contains(each.getValue().name()))
         .map(Map.Entry::getKey)
