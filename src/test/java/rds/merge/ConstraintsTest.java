@@ -80,6 +80,25 @@ class ConstraintsTest extends EngineSuite {
   }
 
   @Test
+  void aChildThatMovesIntoADeletedRowsPlaceOutlivesItsOldParent() {
+    link.source.sql(
+        "CREATE TABLE dept (id INT PRIMARY KEY)",
+        "CREATE TABLE emp (id INT PRIMARY KEY, dept INT, desk INT)",
+        "INSERT INTO dept VALUES (2)",
+        "INSERT INTO emp VALUES (7, 2, 80)");
+    link.target.sql(
+        "CREATE TABLE dept (id INT PRIMARY KEY)",
+        "CREATE TABLE emp (id INT PRIMARY KEY, dept INT, desk INT UNIQUE, note VARCHAR(9),"
+            + " FOREIGN KEY (dept) REFERENCES dept (id) ON DELETE CASCADE)",
+        "INSERT INTO dept VALUES (1), (2)",
+        "INSERT INTO emp VALUES (7, 1, 70, 'local'), (8, 2, 80, NULL)");
+
+    assertThat(link.run(MergeSteps.of(link, DELETE, "dept", "emp")).failure()).isNull();
+    assertThat(link.target.rows("SELECT * FROM emp")).containsExactly("7|2|80|local");
+    assertThat(link.target.rows("SELECT * FROM dept")).containsExactly("2");
+  }
+
+  @Test
   void aCircleWithADeferrableReference() {
     assumeTrue(engine == Engine.POSTGRES || engine == Engine.SQLITE, "no key can be deferred");
     circle(" NOT NULL", "DEFERRABLE");

@@ -9,6 +9,7 @@ import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import rds.database.schema.ForeignKey;
 import rds.database.schema.TableColumn;
 import rds.database.schema.TableSchema;
 import rds.merge.outcome.RowNote.Kind;
@@ -69,11 +70,9 @@ public final class ChangeSet {
     boolean gained = true;
     for (int pass = 0; gained && pending() > 0; pass++) {
       long before = pending();
-      for (List<PendingWrite> changes : List.of(upserts, deletes)) {
-        bisection.whole(changes);
-        resolveCircles(changes, false);
-        bisection.bisect(changes, pass);
-      }
+      write(upserts, pass);
+      retryBeforeCascades(pass);
+      write(deletes, pass);
       if (pending() == before) {
         resolveCircles(upserts, true);
         resolveCircles(deletes, true);
@@ -85,6 +84,34 @@ public final class ChangeSet {
     }
     Stream.concat(upserts.stream(), deletes.stream()).forEach(PendingWrite::count);
     return pending() == 0;
+  }
+
+  private void write(List<PendingWrite> changes, int pass) {
+    bisection.whole(changes);
+    resolveCircles(changes, false);
+    bisection.bisect(changes, pass);
+  }
+
+  /**
+   * A row that is to get another parent may be waiting for a deletion in its own table. It must be
+   * updated before its old parent goes, or the cascade would take it and its local values.
+   */
+  private void retryBeforeCascades(int pass) {
+    for (int i = 0; i < deletes.size() && Bisection.pending(upserts) > 0; i++) {
+      long before = pending();
+      if (deletes.subList(i + 1, deletes.size()).stream().anyMatch(this::cascades)) {
+        bisection.whole(List.of(deletes.get(i)));
+      }
+      if (pending() < before) {
+        write(upserts, pass);
+      }
+    }
+  }
+
+  private boolean cascades(PendingWrite delete) {
+    return !delete.pending.isEmpty()
+        && writes.session().referrers(delete.stage.target.table()).stream()
+            .anyMatch(ForeignKey::cascades);
   }
 
   /** Hands over each row that {@link #applyAccepted} has left pending: its number, and why. */
