@@ -213,7 +213,7 @@ final class CaseHistory {
   private void restore() {
     if (sourceBackup == null) {
       sourceBackup = dice.offers(RESTORE_SOURCE) ? new DatabaseDump(source) : null;
-    } else if (dice.use(RESTORE_SOURCE, 70)) {
+    } else if (!oracle.awaitsQueuedRows(source.state()) && dice.use(RESTORE_SOURCE, 70)) {
       sourceBackup.restore();
       oracle.sourceRestored(source.state());
       if (model.has(CHANGED_AT)) {

@@ -57,6 +57,12 @@ final class RunOracle {
     }
   }
 
+  /** Such rows arrive from the responder's store, even if a restore takes them from the source. */
+  boolean awaitsQueuedRows(DatabaseState source) {
+    return source.tables().getOrDefault("queue", List.of()).stream()
+        .anyMatch(row -> isMarked(row) && !delivered.contains(row.get("id")));
+  }
+
   /** The source has forgotten some of what it sent, and may send it again. */
   void sourceRestored(DatabaseState source) {
     delivered.retainAll(
