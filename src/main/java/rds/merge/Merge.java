@@ -17,6 +17,7 @@ import rds.merge.apply.ExampleRows;
 import rds.merge.apply.PendingWrite;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote;
+import rds.merge.record.CascadeWatcher;
 import rds.merge.record.RecordedWrites;
 import rds.merge.stage.BatchLoader;
 import rds.merge.stage.RowBatcher;
@@ -104,6 +105,11 @@ public final class Merge {
     if (stage(tables)) {
       tables.forEach(table -> table.resolveIds(writes, dryRun));
     }
+  }
+
+  /** Must come before {@link #apply}. */
+  public void watch(CascadeWatcher watcher) {
+    writes.watch(watcher);
   }
 
   /** What foreign keys have deleted or changed along with the rows that were written. */

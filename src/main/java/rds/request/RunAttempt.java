@@ -18,6 +18,7 @@ import rds.merge.LookupOrder;
 import rds.merge.Merge;
 import rds.merge.TableMerge;
 import rds.merge.WriteTransaction;
+import rds.merge.base.UneditedWrites;
 import rds.merge.outcome.Outcome;
 import rds.merge.plan.Mapping;
 import rds.merge.plan.MergeTarget;
@@ -205,6 +206,10 @@ final class RunAttempt implements AutoCloseable {
         new GroupRows(transaction, group.stream().map(this::prepare).toList(), context.commits());
     rows.decide(allowDeletes);
     Merge merge = new Merge(transaction, tables, List.copyOf(merged), rows);
+    UneditedWrites cascades = new UneditedWrites(session, scratch);
+    if (context.commits()) {
+      merge.watch(cascades);
+    }
     merged.addAll(tables);
     List<TableMerge> insufficient;
     try {
@@ -221,6 +226,7 @@ final class RunAttempt implements AutoCloseable {
     cascaded.addAll(merge.cascaded());
     if (insufficient.isEmpty()) {
       rows.storeBases();
+      cascades.follow();
     }
     return insufficient.isEmpty()
         ? group.stream().filter(this::missedDeletions).toList()

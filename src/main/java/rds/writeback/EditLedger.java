@@ -87,7 +87,7 @@ record EditLedger(long step, Table table, WriteBackContext context, WriteBackEnd
     try (ScratchSpace scratch = new ScratchSpace(context.scratch())) {
       write(
           session -> {
-            head(session).shrinkTo(table, session, scratch);
+            BaseTable.shrink(session, head(session), table, scratch);
             new PositionTable(session).forget(table);
           });
     }

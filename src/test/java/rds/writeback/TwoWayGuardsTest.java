@@ -109,6 +109,25 @@ class TwoWayGuardsTest extends TwoWaySuite {
   }
 
   @Test
+  void whatARunsOwnDeletionCascadesToIsNotSent() {
+    createTables("ON DELETE CASCADE");
+    link.source.sql("INSERT INTO orders VALUES (2, 1, 'pan'), (3, 2, 'lid'), (4, 3, 'cup')");
+    url =
+        link.serve(
+            "t",
+            served("customers", "<SQLCriteria>edited = 0</SQLCriteria>") + served("orders", ""));
+    String steps = both("<MaxDelete>9</MaxDelete><BadRows>Skip</BadRows>");
+    ok(steps);
+    set(link.source, 1, "edited = 1");
+    link.target.sql("UPDATE orders SET item = 'wok' WHERE id = 2");
+    link.run(steps);
+    assertThat(link.target.rows("SELECT id FROM orders ORDER BY id")).containsExactly("3", "4");
+    assertThat(notes(run(steps, PARTIAL), Kind.BAD)).hasSize(2);
+    set(link.source, 1, "edited = 0");
+    assertSettles(steps, "SELECT item FROM orders ORDER BY id", "pot", "wok", "lid", "cup");
+  }
+
+  @Test
   void theSourcesTriggersHaveTheLastWord() {
     assumeTrue(engine == Engine.SQLITE);
     createTables("");

@@ -10,7 +10,6 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import rds.database.Session;
 import rds.database.schema.Table;
-import rds.spill.ScratchSpace;
 import rds.task.PullStep;
 
 /**
@@ -55,17 +54,6 @@ public record BaseHead(
   /** Whether the table has since lost a column of the base, or digits of one. */
   public boolean outgrows(Table table) {
     return !has(layout.within(table));
-  }
-
-  /**
-   * Takes from the base what the table has lost. This must come before {@code CreateTable} puts the
-   * columns back, or their NULLs and rounded values would pass for edits.
-   */
-  public void shrinkTo(Table table, Session session, ScratchSpace scratch) {
-    RowLayout left = layout.within(table);
-    new BaseTable(session, step, left).convertFrom(layout, scratch);
-    new SentEdits(session, step).clear();
-    new BaseHead(step, url, left, null, Instant.EPOCH).save(session);
   }
 
   public BaseHead at(@Nullable String position, Instant time) {

@@ -1,10 +1,12 @@
 package rds.merge.base;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import rds.database.Session;
+import rds.database.schema.Table;
 import rds.merge.plan.MergeTarget;
 import rds.spill.BlobMap;
 import rds.spill.LongMap;
@@ -153,6 +155,17 @@ public final class BaseTable {
                   }
                 }),
         scratch);
+  }
+
+  /**
+   * Takes from a base what its table has lost. This must come before {@code CreateTable} puts the
+   * columns back, or their NULLs and rounded values would pass for edits.
+   */
+  public static void shrink(Session session, BaseHead head, Table local, ScratchSpace scratch) {
+    RowLayout left = head.layout().within(local);
+    new BaseTable(session, head.step(), left).convertFrom(head.layout(), scratch);
+    new SentEdits(session, head.step()).clear();
+    new BaseHead(head.step(), head.url(), left, null, Instant.EPOCH).save(session);
   }
 
   /** Gives every row the step's present columns. */

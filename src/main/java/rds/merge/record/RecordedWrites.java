@@ -50,6 +50,7 @@ public final class RecordedWrites {
   private final Set<String> updatedByTriggers = new HashSet<>();
   private boolean playback;
   private Cascades.Guard guard = Cascades.Guard.NONE;
+  private CascadeWatcher watcher = CascadeWatcher.NONE;
   private boolean findsCascades;
 
   /** Only a write transaction makes these. With no scratch space, it looks for no cascades. */
@@ -86,6 +87,10 @@ public final class RecordedWrites {
   /** From now on, a write is refused if it would cascade to a row that this does not permit. */
   public void guard(Cascades.Guard next) {
     guard = next;
+  }
+
+  public void watch(CascadeWatcher next) {
+    watcher = next;
   }
 
   /**
@@ -127,6 +132,7 @@ public final class RecordedWrites {
   public Optional<String> attempt(Runnable action) {
     int mark = recorder.mark();
     int counted = cascaded.size();
+    Runnable unwatch = watcher.mark();
     Optional<String> refusal =
         session.attempt(
             () -> {
@@ -136,6 +142,7 @@ public final class RecordedWrites {
     loadedUnrecorded.clear();
     if (refusal.isPresent()) {
       recorder.rollBack(mark);
+      unwatch.run();
       cascaded.subList(counted, cascaded.size()).clear();
     }
     return refusal;
@@ -200,7 +207,8 @@ public final class RecordedWrites {
       }
       before.run();
       recorded.forEach(rows -> rows.recordBefore(recorder));
-      cascades.run(write);
+      watcher.watch(
+          found.stream().map(rows -> rows.table.table()).toList(), () -> cascades.run(write));
       recorded.forEach(rows -> rows.recordAfter(recorder));
       if (!found.isEmpty()) {
         recorder.nextMerge();

@@ -154,7 +154,7 @@ public final class TwoWayTable {
     if (!commits && found != null) {
       BaseHead.find(session, id)
           .filter(its -> its.outgrows(found))
-          .ifPresent(its -> its.shrinkTo(found, session, scratch));
+          .ifPresent(its -> BaseTable.shrink(session, its, found, scratch));
     }
     Optional<BaseHead> stored = BaseHead.find(session, id);
     if (stored.filter(its -> its.has(layout)).isPresent() && found != null) {
