@@ -17,6 +17,7 @@ import rds.capture.triggers.Tracking;
 import rds.database.Database;
 import rds.database.ReplicatedWrites;
 import rds.database.Session;
+import rds.merge.base.Conflict;
 import rds.merge.base.Side;
 import rds.merge.outcome.Outcome;
 import rds.merge.outcome.RowNote.Kind;
@@ -186,6 +187,9 @@ class TwoWayTest extends TwoWaySuite {
         "INSERT INTO customers (id, email) VALUES (4, 'shop')",
         "INSERT INTO orders VALUES (3, 4, 'lid')");
     run(both(""), Report.Status.PARTIAL);
+    assertThat(conflicts())
+        .map(Conflict::reason)
+        .containsExactly("the two rows have never been synced");
     String items =
         "SELECT email, item FROM customers JOIN orders ON customer = customers.id ORDER BY 1, 2";
     assertThat(link.source.rows(items)).containsExactly("a|pot", "office|pan");

@@ -34,7 +34,9 @@ public record Conflict(
     String local = text(layout, row.local(), column);
     String source = text(layout, row.source(), column);
     byte[] identity = PackedValues.of(RowValues.of(key, name, local, source));
-    long id = Hashing.xxh3_64(step).hashBytesToLong(identity) >>> 4;
+    // The ids of one row's conflicts begin alike, so that a list has them together.
+    long ofRow = Hashing.xxh3_64(step).hashCharsToLong(key) >>> 44;
+    long id = (ofRow << 40) | (Hashing.xxh3_64(step).hashBytesToLong(identity) >>> 24);
     return new Conflict(id, key, name, text(layout, row.ancestor(), column), local, source, null);
   }
 

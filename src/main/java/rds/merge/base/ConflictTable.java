@@ -47,7 +47,7 @@ public final class ConflictTable {
   public void forEachOpen(Consumer<Conflict> consumer) {
     table.scan(
         List.of("id", "shown"),
-        OPEN,
+        OPEN + " ORDER BY id",
         row -> consumer.accept(Conflict.read(StepTable.number(row, 0), StepTable.bytes(row, 1))));
   }
 

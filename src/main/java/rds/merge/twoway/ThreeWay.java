@@ -27,6 +27,7 @@ import rds.task.WriteBack.OnConflict;
  */
 final class ThreeWay {
   private static final String UNSENT = "the step does not send such a change";
+  private static final String STRANGERS = "the two rows have never been synced";
   private static final String ORPHAN = "the row that it refers to is deleted";
 
   /** The usual names of the time of a row's last change. */
@@ -147,7 +148,8 @@ final class ThreeWay {
         kept.set(i, ancestor != null && updated.get(i) && (later || !editedThere));
         continue;
       }
-      Conflict conflict = Conflict.of(step, layout, row, i);
+      Conflict conflict =
+          Conflict.of(step, layout, row, i).because(ancestor == null ? STRANGERS : null);
       Contested result;
       if (follows != null && references.get(i)) {
         result = new Contested(conflict.because(ORPHAN), follows);
