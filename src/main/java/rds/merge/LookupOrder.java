@@ -38,9 +38,24 @@ public final class LookupOrder {
         (child, parent) ->
             child.fields().stream()
                 .anyMatch(field -> field.looksUpIn(parent) && !field.column().nullable());
+    BiPredicate<MergeTarget, Table> requires =
+        (child, parent) ->
+            session.schema(child.table()).foreignKeys().stream()
+                .filter(key -> key.parent().isIn(parent))
+                .anyMatch(
+                    key ->
+                        child.columns().stream()
+                            .anyMatch(
+                                it -> !it.nullable() && key.child().columns().contains(it.name())));
     while (!left.isEmpty()) {
       int next =
-          Stream.of(looksUp.or(refers), needs.or(refers), looksUp, needs)
+          Stream.of(
+                  looksUp.or(refers),
+                  needs.or(refers),
+                  looksUp.or(requires),
+                  needs.or(requires),
+                  looksUp,
+                  needs)
               .flatMapToInt(waits -> free(targets, waits))
               .findFirst()
               .orElse(0);

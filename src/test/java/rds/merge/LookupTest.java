@@ -59,6 +59,28 @@ class LookupTest extends OwnIdsSuite {
   }
 
   @Test
+  void aCircleMayHaveAPlainForeignKeyThatAllowsNoNull() {
+    link.source.sql(
+        "CREATE TABLE teams (id INT PRIMARY KEY, leader INT)",
+        "ALTER TABLE people ADD team INT",
+        "INSERT INTO teams VALUES (3, 7)",
+        "INSERT INTO people (id, team) VALUES (7, 3)");
+    link.target.sql(
+        "CREATE TABLE teams (id INT PRIMARY KEY, leader INT, FOREIGN KEY (leader) REFERENCES people (id))",
+        "ALTER TABLE people ADD team INT DEFAULT 0 NOT NULL");
+    if (engine != Engine.SQLITE) {
+      link.target.sql("ALTER TABLE people ADD FOREIGN KEY (team) REFERENCES teams (id)");
+    }
+    String teams = link.serve("teams", "<SyncTable><Name>teams</Name></SyncTable>");
+    String leader = fields("id") + "<Field><Name>leader</Name>" + LOOKUP + "</Field>";
+    String hq = "<Field><Name>hq</Name><Alias>id</Alias></Field>";
+    link.sync(
+        link.step("people", "hq", hq + fields("team")) + Link.step(teams, "teams", "id", leader));
+    assertThat(link.target.rows("SELECT hq, team FROM people p JOIN teams t ON leader = p.id"))
+        .containsExactly("7|3");
+  }
+
+  @Test
   void aPlainForeignKeyMayLeadToAStepThatLooksIdsUp() {
     link.source.sql(
         "CREATE TABLE seats (id INT PRIMARY KEY, person INT)",
