@@ -196,7 +196,9 @@ final class ExpectedCopy {
             .filter(delete -> delete.old().get(key).equals(incoming.get(column.name)))
             .forEach(
                 delete -> {
-                  table.mapped().forEach(mapped -> row.put(mapped.copyName, ANY));
+                  table.mapped().stream()
+                      .filter(mapped -> !table.key.contains(mapped))
+                      .forEach(mapped -> row.put(mapped.copyName, ANY));
                   row.put(column.name, delete.old().get("id"));
                 });
       }
