@@ -180,7 +180,7 @@ class MaskTest {
     assertThat(refusal(FIELDS + "<ChangedAt>id</ChangedAt>"))
         .contains("tells callers its latest value");
     assertThat(refusal(FIELDS + "<Key>id</Key><AllowInsert>people</AllowInsert>"))
-        .contains("each new key");
+        .contains("need the real key");
     String step = "<SyncTable><URL>hq:?task=T</URL><Name>people</Name><Key>id</Key>%s</SyncTable>";
     assertThat(pull(step.formatted(FIELDS)).toString()).contains("already left its source");
   }

@@ -321,7 +321,8 @@ public final class Servers {
   }
 
   private static void stop() {
-    for (Process process : RUNNING) {
+    // The id of one that has ended may be another program's by now.
+    for (Process process : RUNNING.stream().filter(Process::isAlive).toList()) {
       // A polite stop would wait for clients. The data is thrown away.
       List<ProcessHandle> children = process.descendants().toList();
       process.destroyForcibly().onExit().join();
