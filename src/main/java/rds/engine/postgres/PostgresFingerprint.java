@@ -18,7 +18,7 @@ final class PostgresFingerprint {
   private static final String DEFINITION =
       """
       WITH RECURSIVE family(id) AS (
-        SELECT to_regclass(?)::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
+        SELECT to_regclass((SELECT ?::text))::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
       SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()),
         (SELECT oid FROM pg_database WHERE datname = current_database()),
         (SELECT sum(hashtextextended(enumlabel, oid::int8)) FROM pg_enum),
@@ -27,7 +27,7 @@ final class PostgresFingerprint {
       JOIN pg_attribute a ON attrelid = id AND attnum > 0 AND NOT attisdropped
       JOIN pg_type t ON t.oid = atttypid
       LEFT JOIN pg_type inner_type ON inner_type.oid = greatest(t.typelem, t.typbasetype)
-      HAVING has_table_privilege(to_regclass(?), 'SELECT') AND bool_and(relkind IN ('r', 'p', 'm')
+      HAVING has_table_privilege(to_regclass((SELECT ?::text)), 'SELECT') AND bool_and(relkind IN ('r', 'p', 'm')
         AND t.typtype <> 'c' AND t.typname !~ '^_?(reg|aclitem)'
         AND (inner_type.oid IS NULL OR inner_type.typtype IN ('b', 'e') AND inner_type.typname !~ '^(reg|_)'))
       """;
@@ -38,7 +38,7 @@ final class PostgresFingerprint {
     Query query =
         rows.selecting(
             "concat(count(*), ' ', sum(hashtextextended(xmin::text, hashtidextended(ctid, tableoid::int8))))");
-    return session.texts(DEFINITION, rows.table(), rows.table()).stream()
+    return PlannedQueries.texts(session, DEFINITION, rows.table(), rows.table()).stream()
         .findFirst()
         .map(definition -> definition + " " + Fingerprints.text(session, query));
   }
