@@ -13,9 +13,9 @@ import java.util.Set;
  */
 record RunResult(
     int exit, String error, long changed, long growth, Set<String> badRows, List<Long> journalled) {
-  /** All but the runs' numbers. */
+  /** All but the runs' numbers, and the ids that new parents drew from a sequence. */
   List<Object> told() {
-    return List.of(exit, error, changed, growth, badRows);
+    return List.of(exit, error.replaceAll("_id=\\d+", "_id"), changed, growth, badRows);
   }
 
   boolean failed() {
