@@ -80,13 +80,21 @@ final class RunOracle {
       throw new Violation("a run that must load skipped rows", result);
     } else if (result.failed()
         && model.tables.stream().allMatch(table -> table.has(SKIP_BAD_ROWS))
-        && !result.error().contains("neither completed nor skipped")) {
+        && !result.error().contains("neither completed nor skipped")
+        && !isLeftToTheCommit(result)) {
       throw new Violation(
           "a run that must skip failed: " + Violation.gist(result.error()), obstacles);
     } else if (!result.failed() && (result.exit() == 3) != (drift || !result.badRows().isEmpty())) {
       throw new Violation(
           "exit " + result.exit() + (drift ? " with" : " without") + " drift", result);
     }
+  }
+
+  /** Under row security a login cannot check a deferred foreign key, so the commit does. */
+  private boolean isLeftToTheCommit(RunResult result) {
+    return model.plainLogin
+        && model.has(Feature.ROW_POLICY)
+        && result.error().matches("Committing failed.*violates foreign key.*");
   }
 
   /** The copy must be right for one of the states that the source had. */
