@@ -57,7 +57,9 @@ class MaskTest {
 
   @AfterEach
   void close() {
-    site.close();
+    if (site != null) {
+      site.close();
+    }
   }
 
   private static String mask(String column, String mask) {

@@ -58,7 +58,9 @@ class SentDatabaseTest {
 
   @AfterEach
   void close() {
-    site.close();
+    if (site != null) {
+      site.close();
+    }
   }
 
   private String serve(String inside) {

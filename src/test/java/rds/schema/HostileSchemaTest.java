@@ -107,7 +107,8 @@ class HostileSchemaTest {
   void theTablesOfTheEngineAndOfRdsAreRefused(String name) {
     DatabaseDefinition definition =
         SchemaCopy.parse("<Schema><Table " + name + "><Column name='a'/></Table></Schema>");
-    assertThatThrownBy(() -> SchemaCopy.plan(definition, Engine.POSTGRES.fresh()))
+    TestDb target = Engine.POSTGRES.fresh();
+    assertThatThrownBy(() -> SchemaCopy.plan(definition, target))
         .isInstanceOf(Failure.class)
         .hasMessageEndingWith("Rename or exclude it.");
   }

@@ -38,8 +38,8 @@ class MySqlTlsTest {
         "&useSSL=true&verifyServerCertificate=true"
       })
   void checksTheCertificateIfAsked(String settings) {
-    assertThatThrownBy(() -> isEncrypted(withPassword() + settings))
-        .hasMessageContaining("certificate");
+    String url = withPassword() + settings;
+    assertThatThrownBy(() -> isEncrypted(url)).hasMessageContaining("certificate");
   }
 
   @Test

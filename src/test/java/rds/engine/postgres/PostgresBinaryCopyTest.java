@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +28,12 @@ import rds.value.Row;
 /** A large batch, which goes in binary, is stored as its rows are when each goes as text. */
 class PostgresBinaryCopyTest {
   private static final int ROWS = 1000;
-  private static final TestDb DB = Engine.POSTGRES.fresh();
+  private static TestDb database;
+
+  @BeforeAll
+  static void open() {
+    database = Engine.POSTGRES.fresh();
+  }
 
   private final Random random = new Random(1);
 
@@ -80,7 +86,7 @@ class PostgresBinaryCopyTest {
   }
 
   private static void load(String name, Row values, int rowsAtOnce) {
-    try (Session session = DB.database().session()) {
+    try (Session session = database.database().session()) {
       Table table = session.table(name).orElseThrow();
       int width = table.columns().size();
       for (int row = 0; row < ROWS; row += rowsAtOnce) {
@@ -91,12 +97,12 @@ class PostgresBinaryCopyTest {
   }
 
   private static List<String> stored(String table) {
-    return DB.rows("SELECT t::text FROM " + table + " t ORDER BY ctid");
+    return database.rows("SELECT t::text FROM " + table + " t ORDER BY ctid");
   }
 
   @Test
   void usualValuesAllGoInBinary() throws SQLException {
-    DB.sql(
+    database.sql(
         "CREATE DOMAIN code AS char(6)",
         """
         CREATE TABLE by_text (a int2, b int4, c int8, d float4, e float8, f numeric, g numeric(12, 2),
@@ -108,8 +114,8 @@ class PostgresBinaryCopyTest {
       anyRow().forEach(value -> values.add(random.nextInt(20) == 0 ? null : value));
     }
     load("by_text", values, 10);
-    try (Session session = DB.database().session();
-        Connection connection = DriverManager.getConnection(DB.url())) {
+    try (Session session = database.database().session();
+        Connection connection = DriverManager.getConnection(database.url())) {
       Table table = session.table("by_binary").orElseThrow();
       Batch all = new Batch("by_binary", table.columns(), values, values.size() / ROWS, 0, ROWS);
       assertThat(PostgresBinaryCopy.load(connection, all).from()).isEqualTo(ROWS);
@@ -118,7 +124,7 @@ class PostgresBinaryCopyTest {
   }
 
   private static Row withOneUnusual(String type, String usual, String unusual) {
-    DB.sql("DROP TABLE IF EXISTS t", "CREATE TABLE t (filler text, v " + type + ")");
+    database.sql("DROP TABLE IF EXISTS t", "CREATE TABLE t (filler text, v " + type + ")");
     Row values = new Row();
     for (int row = 0; row < ROWS; row++) {
       values.add("x".repeat(100));
@@ -142,8 +148,8 @@ class PostgresBinaryCopyTest {
   })
   void anUnusualValueGoesAsText(String type, String usual, String unusual) {
     load("t", withOneUnusual(type, usual, unusual), ROWS);
-    assertThat(DB.rows("SELECT count(*) FROM t")).containsExactly("" + ROWS);
-    assertThat(DB.rows("SELECT 1 FROM t WHERE v = '" + unusual + "'")).hasSize(1);
+    assertThat(database.rows("SELECT count(*) FROM t")).containsExactly("" + ROWS);
+    assertThat(database.rows("SELECT 1 FROM t WHERE v = '" + unusual + "'")).hasSize(1);
   }
 
   @ParameterizedTest

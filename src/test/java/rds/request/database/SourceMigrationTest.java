@@ -40,7 +40,9 @@ class SourceMigrationTest {
 
   @AfterEach
   void close() {
-    link.close();
+    if (link != null) {
+      link.close();
+    }
   }
 
   /** Gives the warnings of a run that must succeed. */
